@@ -1,0 +1,1 @@
+"""Frozen types and pure rules, shared by every other package."""

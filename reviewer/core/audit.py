@@ -1,0 +1,25 @@
+"""A random sample, drawn once and kept, from which the toxic rate of unreviewed samples is estimated."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Stratum:
+    low: float  # its scores are above this
+    high: float
+    population: int
+    keys: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Audit:
+    id: str
+    time: str
+    run_id: str
+    threshold: float
+    seed: int
+    strata: tuple[Stratum, ...]
+
+    @property
+    def keys(self) -> tuple[str, ...]:
+        return tuple(key for stratum in self.strata for key in stratum.keys)

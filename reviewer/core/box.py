@@ -1,0 +1,104 @@
+"""Axis-aligned boxes, in metres, z up."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, Self, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+Vector: TypeAlias = tuple[float, float, float]
+
+# The corner order of the ScanRefer benchmark.
+_SIGNS = np.array([[1, 1, -1, -1] * 2, [1, -1, -1, 1] * 2, [1] * 4 + [-1] * 4]).T
+EDGES = ((0, 1), (1, 2), (2, 3), (3, 0), (4, 5), (5, 6), (6, 7), (7, 4), (0, 4), (1, 5), (2, 6), (3, 7))
+
+
+def vector(values: Iterable[float]) -> Vector:
+    x, y, z = values
+    return float(x), float(y), float(z)
+
+
+@dataclass(frozen=True, slots=True)
+class Box:
+    center: Vector
+    size: Vector
+
+    @classmethod
+    def between(cls, low: Array, high: Array) -> Self:
+        return cls(vector((low + high) / 2), vector(high - low))
+
+    @classmethod
+    def around(cls, points: Array) -> Self:
+        return cls.between(points.min(axis=0), points.max(axis=0))
+
+    @classmethod
+    def enclosing(cls, boxes: Iterable["Box"]) -> Self:
+        return cls.around(np.array([corner for box in boxes for corner in (box.low, box.high)]))
+
+    @classmethod
+    def of(cls, numbers: Sequence[float]) -> Self:
+        """The box `[cx, cy, cz, dx, dy, dz]`."""
+        return cls(vector(numbers[:3]), vector(numbers[3:6]))
+
+    @property
+    def numbers(self) -> list[float]:
+        return [*self.center, *self.size]
+
+    @property
+    def is_valid(self) -> bool:
+        return all(map(math.isfinite, self.numbers)) and min(self.size) >= 0
+
+    @property
+    def low(self) -> Array:
+        return np.array(self.center) - np.array(self.size) / 2
+
+    @property
+    def high(self) -> Array:
+        return np.array(self.center) + np.array(self.size) / 2
+
+    @property
+    def volume(self) -> float:
+        return math.prod(self.size)
+
+    @property
+    def radius(self) -> float:
+        return math.hypot(*self.size) / 2
+
+    @property
+    def corners(self) -> Array:
+        corners: Array = np.array(self.center) + _SIGNS * np.array(self.size) / 2
+        return corners
+
+    def contains(self, points: Array, margin: float = 0.0) -> Array:
+        return np.asarray(((points >= self.low - margin) & (points <= self.high + margin)).all(axis=-1))
+
+    def _overlaps(self, other: "Box") -> list[float]:
+        """Along each axis, the length that both boxes cover; negative where they are apart."""
+        return [
+            min(a + s / 2, b + t / 2) - max(a - s / 2, b - t / 2)
+            for a, s, b, t in zip(self.center, self.size, other.center, other.size, strict=True)
+        ]
+
+    def iou(self, other: "Box") -> float:
+        shared = math.prod(max(0.0, length) for length in self._overlaps(other))
+        return shared / (self.volume + other.volume - shared) if shared else 0.0
+
+    def gap(self, other: "Box") -> float:
+        """The distance between the two surfaces; 0 where they touch."""
+        return math.hypot(*(min(0.0, length) for length in self._overlaps(other)))
+
+
+def transformed(points: Array, matrix: Array) -> Array:
+    moved: Array = points @ matrix[:3, :3].T + matrix[:3, 3]
+    return moved
+
+
+def entry_distances(origins: Array, directions: Array, low: Array, high: Array) -> Array:
+    """How far along each ray a box is first met, or infinity. The arguments broadcast."""
+    steps = np.where(np.abs(directions) < 1e-12, 1e-12, directions)
+    first, second = (low - origins) / steps, (high - origins) / steps
+    near = np.maximum(np.minimum(first, second).max(axis=-1), 0)
+    return np.where(near <= np.maximum(first, second).min(axis=-1), near, np.inf)

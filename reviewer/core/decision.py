@@ -1,0 +1,144 @@
+"""What curators say, and the status that follows from it.
+
+No rule here reads a clock. A decision names the decisions that it replaces, so any two copies of a
+project that hold the same records agree on every status, in whatever order the records arrived.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal, TypeAlias
+
+from reviewer.core.box import Box
+from reviewer.core.sample import Sample
+
+Action: TypeAlias = Literal["accept", "edit", "discard", "unsure", "undo"]
+
+STATUS_AFTER = {"accept": "accepted", "edit": "edited", "discard": "discarded", "unsure": "unsure"}
+STATUSES = ("pending", *STATUS_AFTER.values(), "conflict")
+UNDECIDED = ("pending", "unsure")
+
+REASONS = {
+    "several_fit": "Several objects fit",
+    "wrong_target": "Wrong target",
+    "false_attribute": "False attribute",
+    "false_relation": "False relation",
+    "depends_on_viewpoint": "Depends on viewpoint",
+    "missing_object": "Object missing from the scan",
+    "bad_mask": "Bad instance mask",
+    "wrong_class": "Wrong class",
+    "nonsense": "Nonsense",
+    "typo": "Typo only",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Edit:
+    """How a sample should differ from its source. None leaves a part as the source has it."""
+
+    text: str | None = None
+    targets: tuple[int, ...] | None = None
+    box: Box | None = None
+
+    def __bool__(self) -> bool:
+        return any(part is not None for part in (self.text, self.targets, self.box))
+
+    @staticmethod
+    def between(source: Sample, wanted: Sample) -> "Edit":
+        return Edit(
+            None if wanted.description == source.description else wanted.description,
+            None if set(wanted.targets) == set(source.targets) else tuple(sorted(wanted.targets)),
+            wanted.box,
+        )
+
+    def applied(self, sample: Sample) -> Sample:
+        if not self:
+            return sample
+        return replace(
+            sample,
+            description=sample.description if self.text is None else self.text,
+            targets=sample.targets if self.targets is None else self.targets,
+            box=self.box or sample.box,
+        )
+
+
+NO_EDIT = Edit()
+
+
+@dataclass(frozen=True, slots=True)
+class Decision:
+    id: str
+    key: str
+    action: Action
+    curator: str
+    time: str
+    edit: Edit = NO_EDIT
+    reason: str | None = None
+    note: str = ""
+    replaces: tuple[str, ...] = ()
+    undoes: str | None = None  # undoing an undo is a redo
+    ruling: bool = False
+    fits: tuple[int, ...] | None = None  # the objects clicked in blind review
+    visible: tuple[str, ...] = ()  # what was on screen
+    proposal: str | None = None  # the engine whose repair this edit began as
+    seconds: float | None = None
+    guideline: str | None = None
+
+    @property
+    def blind(self) -> bool:
+        return "description" in self.visible and "target" not in self.visible
+
+
+def in_force(decisions: Sequence[Decision]) -> list[Decision]:
+    """The decisions that have not been undone."""
+    undoers: dict[str, list[str]] = {}
+    for decision in decisions:
+        if decision.undoes:
+            undoers.setdefault(decision.undoes, []).append(decision.id)
+
+    def stands(decision_id: str) -> bool:
+        chain = [decision_id]
+        for link in chain:  # grows as it is read; a long run of undo and redo must not recurse
+            chain.extend(undoers.get(link, ()))
+        standing: dict[str, bool] = {}
+        for link in reversed(chain):
+            standing[link] = not any(standing[undoer] for undoer in undoers.get(link, ()))
+        return standing[decision_id]
+
+    return [decision for decision in decisions if decision.action != "undo" and stands(decision.id)]
+
+
+def standing(decisions: Sequence[Decision]) -> list[Decision]:
+    """The decisions in force that no other in force replaces: each curator's last word, or a ruling."""
+    live = in_force(decisions)
+    replaced = {earlier for decision in live for earlier in decision.replaces}
+    return sorted((decision for decision in live if decision.id not in replaced), key=lambda d: d.id)
+
+
+def first_decisions(decisions: Sequence[Decision]) -> dict[str, Decision]:
+    """Each curator's first word on one sample. Rulings and undone slips do not count."""
+    live = sorted(in_force(decisions), key=lambda d: (len(d.replaces), d.id), reverse=True)
+    return {decision.curator: decision for decision in live if not decision.ruling}
+
+
+def settle(decisions: Sequence[Decision]) -> tuple[str, Edit]:
+    """One sample's status, and the edit that applies. Being unsure contradicts nobody."""
+    last_words = standing(decisions)
+    positions = {(d.action, d.edit) for d in last_words if d.action != "unsure"}
+    if not positions:
+        return ("unsure" if last_words else "pending"), NO_EDIT
+    if len(positions) > 1:
+        return "conflict", NO_EDIT
+    action, edit = positions.pop()
+    return STATUS_AFTER[action], edit
+
+
+def replaced_by(decisions: Sequence[Decision], curator: str, *, ruling: bool) -> tuple[str, ...]:
+    """What a new decision replaces: the curator's own earlier ones or, for a ruling, everyone's."""
+    return tuple(sorted(d.id for d in in_force(decisions) if ruling or d.curator == curator))
+
+
+def finds_fault(action: str, reasons: Iterable[str | None] = ()) -> bool | None:
+    """Whether a decision calls the source sample toxic. A mended typo does not; unsure says nothing."""
+    if action == "unsure":
+        return None
+    return action != "accept" and set(reasons) != {"typo"}

@@ -1,0 +1,17 @@
+"""Where the files that ship with Reviewer, and the user's own settings, are."""
+
+import os
+from pathlib import Path
+
+_PACKAGE = Path(__file__).resolve().parent.parent
+# A wheel carries both folders inside the package; a checkout has them beside it.
+_ROOT = _PACKAGE if (_PACKAGE / "assets").is_dir() else _PACKAGE.parent
+
+ASSETS = _ROOT / "assets"
+PROMPTS = _ROOT / "prompts"
+
+
+def config_folder() -> Path:
+    import platformdirs
+
+    return Path(os.environ.get("REVIEWER_CONFIG") or platformdirs.user_config_dir("reviewer", False))

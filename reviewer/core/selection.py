@@ -1,0 +1,32 @@
+"""Which samples a queue or a run is about."""
+
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+Order: TypeAlias = Literal["score", "scene", "source"]
+
+
+@dataclass(frozen=True, slots=True)
+class Selection:
+    """Every part that is set narrows the choice."""
+
+    keys: tuple[str, ...] = ()
+    scenes: tuple[str, ...] = ()
+    sources: tuple[str, ...] = ()
+    labels: tuple[str, ...] = ()
+    statuses: tuple[str, ...] = ()
+    causes: tuple[str, ...] = ()
+    min_score: float | None = None
+    max_score: float | None = None
+    run: str | None = None  # take scores and causes from this jury run instead of the newest
+    disagreement: bool = False  # a grounder picked another object, or two juries are far apart
+    search: str = ""
+    objects: tuple[int, int] | None = None  # the least and most objects in the scene
+    sample: int | None = None  # this many, drawn at random with the seed
+    seed: int = 0
+    shard: tuple[int, int] | None = None  # part I of N, counted from 1; a scene is never split
+    limit: int | None = None
+    order: Order = "source"
+
+
+EVERYTHING = Selection()

@@ -1,0 +1,53 @@
+"""What a grounding run did, step by step."""
+
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from reviewer.core.box import Box
+from reviewer.core.view import View
+
+StepKind: TypeAlias = Literal[
+    "plan", "thought", "targets", "landmarks", "relation", "look", "error", "choice"
+]
+Outcome: TypeAlias = Literal["chosen", "several_fit", "nothing_fits", "failed"]
+
+
+@dataclass(frozen=True, slots=True)
+class Mark:
+    """A box that a step concerned."""
+
+    name: str
+    box: Box
+    object_id: int | None = None  # only where the box is one of the scene's true objects
+    score: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    """A distance between a step's candidate and one of its landmarks, both by index."""
+
+    candidate: int
+    landmark: int
+    metres: float
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    kind: StepKind
+    text: str
+    candidates: tuple[Mark, ...] = ()
+    landmarks: tuple[Mark, ...] = ()
+    links: tuple[Link, ...] = ()
+    phrase: str | None = None  # what the finder was asked for
+    views: tuple[View, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Trace:
+    outcome: Outcome
+    steps: tuple[Step, ...] = ()
+    ranking: tuple[Mark, ...] = ()
+
+    @property
+    def pick(self) -> Mark | None:
+        return self.ranking[0] if self.ranking else None

@@ -1,0 +1,83 @@
+"""What a jury run says of a sample."""
+
+from dataclasses import dataclass
+
+from reviewer.core.view import View
+
+JURORS = ("logic", "consistency", "distinguishability", "ambiguity")
+DEFAULT_THRESHOLD = 3.0
+
+CAUSES = {
+    "sound": "The description singles out the target.",
+    "paradox": "The description could not single out one object in any room.",
+    "several_fit": "Other objects fit as well as the target.",
+    "another_fits_better": "Another object fits better than the target.",
+    "nothing_fits": "No object fits.",
+    "wrong_class": "The target is not the kind of object described.",
+    "false_attribute": "The target lacks a stated colour, size or shape.",
+    "false_relation": "The target is not where the description puts it.",
+    "missing_landmark": "A landmark is not in the scene.",
+    "depends_on_viewpoint": "Which object fits depends on where one stands.",
+    "cannot_tell": "The evidence does not settle it.",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class ViewOpinion:
+    view: int  # an index into the verdict's views
+    score: float | None
+    rationale: str
+    rivals: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Opinion:
+    """One juror's word. Without a score it is "cannot tell", or, with a failure, no opinion at all."""
+
+    juror: str
+    score: float | None
+    rationale: str
+    views: tuple[ViewOpinion, ...] = ()
+    failure: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Deliberation:
+    """A node in the graph that led to a verdict: what it consumed and what it concluded."""
+
+    name: str
+    inputs: tuple[str, ...]
+    summary: str
+    score: float | None = None
+    views: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Fit:
+    """One candidate against every clause: how true each is, and the landmarks that make it so."""
+
+    object_id: int
+    chance: float
+    truths: tuple[float | None, ...]
+    landmarks: tuple[tuple[int, ...], ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    """A score of None is a failure: no opinion, never a 0."""
+
+    score: float | None
+    cause: str | None = None
+    rationale: str = ""
+    rivals: tuple[int, ...] = ()
+    opinions: tuple[Opinion, ...] = ()
+    confidence: float | None = None
+    clauses: tuple[str, ...] = ()
+    fits: tuple[Fit, ...] = ()
+    unchecked: tuple[str, ...] = ()
+    views: tuple[View, ...] = ()
+    steps: tuple[Deliberation, ...] = ()
+    evidence: str = ""  # what the jury was given
+
+    def opinion(self, juror: str) -> Opinion | None:
+        return next((opinion for opinion in self.opinions if opinion.juror == juror), None)

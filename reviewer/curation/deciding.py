@@ -1,0 +1,139 @@
+"""Recording decisions. The window, the command line and the Python API all come through here."""
+
+import getpass
+import uuid
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from functools import cache
+
+from reviewer.core.box import Box
+from reviewer.core.decision import NO_EDIT, Action, Decision, Edit, in_force, replaced_by, standing
+from reviewer.core.errors import ReviewerError
+from reviewer.core.resources import ASSETS
+from reviewer.core.sample import MAX_DESCRIPTION, Sample
+from reviewer.core.words import digest, numbered
+from reviewer.store.project import Project
+
+
+@dataclass(frozen=True)
+class Remarks:
+    """What is recorded with a decision besides its action."""
+
+    reason: str | None = None
+    note: str = ""
+    ruling: bool = False
+    fits: tuple[int, ...] | None = None
+    visible: tuple[str, ...] = ()
+    proposal: str | None = None
+    seconds: float | None = None
+
+
+@cache
+def guideline() -> str:
+    return (ASSETS / "guideline.md").read_text(encoding="utf-8")
+
+
+def default_curator(project: Project | None = None) -> str:
+    """A bundle's own curator; otherwise the login name."""
+    if project and (bundle := project.recall("bundle")):
+        return str(bundle["curator"])
+    try:
+        return getpass.getuser()
+    except (OSError, KeyError):  # a container's user may have no name
+        return "curator"
+
+
+def _record(key: str, action: Action, curator: str) -> Decision:
+    if not curator.strip():
+        raise ReviewerError("A decision needs a curator's name. Pass --curator NAME.")
+    now = datetime.now(UTC).isoformat(timespec="microseconds")
+    return Decision(uuid.uuid4().hex, key, action, curator.strip(), now)
+
+
+def _checked(project: Project, source: Sample, edit: Edit) -> Edit:
+    if not edit:
+        raise ReviewerError(
+            f"{source.key}: the edit changes nothing. Give a new text, target or box, or accept it."
+        )
+    if edit.text is not None and not any(map(str.isalnum, edit.text)):
+        raise ReviewerError(f"{source.key}: the description would be empty. Discard the sample instead.")
+    if len(edit.text or "") > MAX_DESCRIPTION:
+        raise ReviewerError(f"{source.key}: a description may have at most {MAX_DESCRIPTION:,} characters.")
+    if edit.targets is not None:
+        scene = project.scenes.get(source.scene_id)
+        if scene is None:
+            raise ReviewerError(
+                f"{source.key}: scene {source.scene_id} is missing, so the target cannot change."
+            )
+        if unknown := [target for target in edit.targets if target not in scene.by_id]:
+            raise ReviewerError(f"{source.key}: scene {scene.id} has no object {numbered(unknown)}.")
+    if edit.box and not (
+        edit.box.is_valid and edit.box.volume > 0 and len(edit.applied(source).targets) == 1
+    ):
+        raise ReviewerError(f"{source.key}: a box needs one target, and a size above 0 along every axis.")
+    return edit
+
+
+def amended(
+    project: Project, key: str, curator: str, text: str | None, targets: Sequence[int] | None, box: Box | None
+) -> Edit:
+    """An edit that changes some parts and keeps the rest of the curator's earlier edit."""
+    source = project.samples.get(key)
+    edits = sorted(standing(project.decisions.of(key)), key=lambda d: d.curator != curator)
+    agreed = edits and (edits[0].curator == curator or len({d.edit for d in edits}) == 1)
+    wanted = (edits[0].edit if agreed else NO_EDIT).applied(source)
+    if text is not None:
+        wanted = replace(wanted, description=text.strip().encode(errors="replace").decode())
+    if targets is not None and set(targets) != set(wanted.targets):
+        wanted = replace(wanted, targets=tuple(dict.fromkeys(targets)), box=None)
+    return Edit.between(source, replace(wanted, box=box or wanted.box))
+
+
+def decide(
+    project: Project,
+    keys: Sequence[str],
+    action: Action,
+    curator: str,
+    edit: Edit = NO_EDIT,
+    remarks: Remarks | None = None,
+) -> list[Decision]:
+    """One decision for each key, all on disk when this returns, or none."""
+    if action not in ("accept", "edit", "discard", "unsure"):
+        raise ReviewerError(f"{action!r} is not a decision. Choose accept, edit, discard or unsure.")
+    remarks = remarks or Remarks()
+    decisions = []
+    with project.db.writing():
+        histories = project.decisions.by_key(keys)
+        for key in dict.fromkeys(keys):
+            source, record = project.samples.get(key), _record(key, action, curator)
+            decisions.append(
+                replace(
+                    record,
+                    edit=_checked(project, source, edit) if action == "edit" else NO_EDIT,
+                    replaces=replaced_by(histories.get(key, []), record.curator, ruling=remarks.ruling),
+                    guideline=digest(guideline())[:8],
+                    **vars(remarks),
+                )
+            )
+        project.decisions.append(decisions)
+    return decisions
+
+
+def undo(project: Project, decisions: Sequence[Decision], curator: str) -> list[Decision]:
+    """Withdraw records with further records. Undoing what this returns is a redo."""
+    records = [replace(_record(decision.key, "undo", curator), undoes=decision.id) for decision in decisions]
+    project.decisions.append(records)
+    return records
+
+
+def undo_last(project: Project, key: str, curator: str) -> Decision:
+    """Withdraw the curator's last word on one sample, and return it."""
+    with project.db.writing():
+        project.samples.get(key)
+        own = [decision for decision in in_force(project.decisions.of(key)) if decision.curator == curator]
+        if not own:
+            raise ReviewerError(f"{key}: {curator} has no decision here to undo.")
+        last = max(own, key=lambda decision: len(decision.replaces))
+        undo(project, [last], curator)
+    return last

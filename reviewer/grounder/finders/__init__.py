@@ -1,0 +1,1 @@
+"""Finders turn a noun phrase into boxes. Each serves both engines."""

@@ -1,0 +1,1 @@
+"""What leaves a project: cleaned splits, patches, figures and the report."""

@@ -1,0 +1,162 @@
+"""What becomes of every row in an export, worked out before any file is written."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any, Literal
+
+from reviewer.core.decision import STATUSES, UNDECIDED
+from reviewer.core.errors import ReviewerError
+from reviewer.core.sample import Sample
+from reviewer.core.scene import STRUCTURE, Scene
+from reviewer.core.selection import Selection
+from reviewer.core.source import Source
+from reviewer.core.words import counted
+from reviewer.formats import records, scanrefer
+from reviewer.formats.annotations import DATASETS
+from reviewer.formats.dataset import Retarget
+from reviewer.store.project import Project
+from reviewer.store.states import State
+
+KEPT = ("unreviewed", "unsure", "accepted", "edited", "conflict kept")
+DROPPED = ("discarded", "below threshold", "conflict dropped", "not one target")
+_LOADED_BOXES = 128  # ScanRefer's loader reads no more of a scene
+
+
+@dataclass(frozen=True)
+class Policy:
+    threshold: float | None = None
+    conflicts: Literal["refuse", "keep", "drop"] = "refuse"
+    run: str | None = None  # whose scores the threshold applies to; by default the newest
+
+
+@dataclass(slots=True)
+class Row:
+    key: str
+    scene_id: str
+    outcome: str
+    changes: dict[str, Any] | None = None
+    new_key: str | None = None
+
+
+@dataclass
+class Plan:
+    policy: Policy
+    files: list[tuple[Source, list[Row]]] = field(default_factory=list)
+    edited: list[State] = field(default_factory=list)
+    warnings: dict[str, list[str]] = field(
+        default_factory=lambda: defaultdict(list)
+    )  # and the keys concerned
+
+    @property
+    def counts(self) -> Counter[str]:
+        return Counter(row.outcome for _, rows in self.files for row in rows)
+
+
+def _outcome(source: Source, state: State | None, flagged: bool, policy: Policy) -> str:
+    status = state.status if state else "pending"
+    if status in UNDECIDED:
+        return "below threshold" if flagged else "unsure" if state else "unreviewed"
+    if status == "conflict":
+        return "conflict dropped" if policy.conflicts == "drop" else "conflict kept"
+    if (
+        state
+        and status == "edited"
+        and len(state.sample.targets) != 1
+        and not DATASETS[source.dataset].several_targets
+    ):
+        return "not one target"
+    return status
+
+
+class _FreeIds:
+    """An `ann_id` that no source row has under an object, so that no old key ever means a new sentence."""
+
+    def __init__(self, keys: Callable[[], set[str]]) -> None:
+        self._keys, self._highest = keys, dict[str, int]()
+
+    def claim(self, scene_id: str, target: int) -> int:
+        if not self._highest:
+            for key in self._keys():
+                owner, _, number = key.rpartition("/")
+                if number.isdecimal():
+                    self._highest[owner] = max(self._highest.get(owner, 0), int(number))
+        owner = f"{scene_id}/{target}"
+        self._highest[owner] = self._highest.get(owner, -1) + 1
+        return self._highest[owner]
+
+
+def _target_warnings(scene: Scene, sample: Sample) -> list[str]:
+    boxed = [item.id for item in scene.objects if item.label not in STRUCTURE][:_LOADED_BOXES]
+    lost = any(target not in boxed for target in sample.targets)
+    return [
+        f"the new target is a wall, floor or ceiling, or past box {_LOADED_BOXES}; usual loaders have no box for it"
+    ] * lost
+
+
+def _edit_row(
+    row: Row, state: State, source: Source, raw: str, scene: Scene | None, ids: _FreeIds
+) -> list[str]:
+    """Fill in the row's changes, and return warnings about it."""
+    dataset, edit, warnings = DATASETS[source.dataset], state.edit, []
+    before = records.fields_of(source.layout, raw)
+    fields = dict(before)
+    if edit.text is not None:
+        fields |= dataset.with_text(fields, edit.text)
+    if edit.targets is not None:
+        if scene is None or any(target not in scene.by_id for target in edit.targets):
+            raise ReviewerError(
+                f"{row.key}: its new target is not in this project's scenes. Import the scans."
+            )
+        targets = edit.targets
+        fields |= dataset.with_target(
+            fields, Retarget(scene, targets, lambda: ids.claim(scene.id, targets[0]))
+        )
+        warnings += _target_warnings(scene, state.sample)
+        if dataset is scanrefer.DATASET:
+            row.new_key = scanrefer.key_of(fields)
+    if edit.box:
+        warnings.append("edited boxes are in changes/boxes.json; the usual loaders ignore them")
+    row.changes = {name: value for name, value in fields.items() if name in before and value != before[name]}
+    return warnings + (dataset.warnings(fields) if row.changes else [])
+
+
+def plan_export(project: Project, policy: Policy) -> Plan:
+    if project.recall("bundle"):
+        raise ReviewerError(
+            f"{project.path} is a bundle, with only some rows. Merge it back and export from there."
+        )
+    with project.db.snapshot():
+        decided = {state.source.key: state for state in project.states.each(Selection(statuses=STATUSES[1:]))}
+        flagged: set[str] = set()
+        if policy.threshold is not None:
+            run = project.runs.find(policy.run, "jury")
+            low = Selection(max_score=policy.threshold, run=run.id if policy.run else None)
+            flagged = {state.source.key for state in project.states.each(low) if not state.stale}
+    conflicts = sum(state.status == "conflict" for state in decided.values())
+    if conflicts and policy.conflicts == "refuse":
+        raise ReviewerError(
+            f"Curators are in conflict over {counted(conflicts, 'sample')}. Rule on them, "
+            "or choose --conflicts keep (the source row) or --conflicts drop."
+        )
+    plan, ids, scene_of = Plan(policy), _FreeIds(project.samples.keys), lru_cache(16)(project.scenes.get)
+    for source in sorted(project.samples.sources(), key=lambda source: source.name):
+        rows = []
+        for sample, raw in project.samples.with_records(source.name):
+            state = decided.get(sample.key)
+            row = Row(sample.key, sample.scene_id, _outcome(source, state, sample.key in flagged, policy))
+            warnings = []
+            if state and state.status == "edited":
+                plan.edited.append(state)
+                if row.outcome == "edited":
+                    warnings = _edit_row(row, state, source, raw, scene_of(sample.scene_id), ids)
+                else:
+                    warnings = ["samples with several targets or none are in changes/multi3drefer.json"]
+            elif row.outcome in KEPT and sample.key.rpartition("~")[2].isdigit():
+                warnings = ["the source repeats a key, and loaders keep only one of the two rows"]
+            for warning in warnings:
+                plan.warnings[warning].append(row.key)
+            rows.append(row)
+        plan.files.append((source, rows))
+    return plan

@@ -1,0 +1,258 @@
+"""What a match means for a sample's target: who fits, what is wrong, and how sound the sample is."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from reviewer.spatial.clauses import ATTRIBUTES, Clause, Parse, Phrase
+from reviewer.spatial.kinship import Kinship, same_kind
+from reviewer.spatial.match import Match, Test
+from reviewer.spatial.relations import SYMMETRIC
+
+HOLDS = 0.4  # a clause at least this true is shown as holding
+FAILS = 0.15  # and one below this as false
+CLEAR = 1.0  # the lead, in log-odds, at which a target is singled out
+
+# The target's lead over its best rival, and the score for it. Set so that the shares of ScanRefer at or
+# below 1, 2, 3 and 4 are near those that Refer-Judge reports.
+_LEADS = (-8.0, -3.0, -1.6, -1.0, -0.25, 0.05, 0.4, 1.0, 2.0, 4.0, 8.0)
+_SCORES = (0.0, 0.4, 1.0, 2.0, 2.7, 3.0, 4.2, 6.0, 7.8, 9.2, 10.0)
+_UNSETTLED = 5.5
+_SHARED_WITH_A_NEIGHBOUR = frozenset(
+    {"at", "near", "on", "inside", "floor", "wall", "mention", "oblong", "against"}
+)
+_NEVER_FALSE = frozenset(
+    {"mention", "group", "middle", "end", "alone", "facing", "facing_away", "backs", "opposite"}
+)
+_FROM_A_VIEWPOINT = frozenset({"left", "right", "leftmost", "rightmost", "ordinal_left", "ordinal_right"})
+
+
+def paradox(parsed: Parse) -> Clause | None:
+    """A symmetric relation to a like object, where nothing else could tell the two apart."""
+    clauses = parsed.target.clauses
+    for clause in clauses:
+        if clause.name in SYMMETRIC and not clause.negated and not clause.landmarks[0].clauses:
+            landmark = clause.landmarks[0]
+            alike = landmark.noun == parsed.target.noun or (
+                landmark.other and same_kind(landmark.noun, parsed.target.noun)
+            )
+            rest = [other for other in clauses if other is not clause]
+            if alike and not landmark.plural and not parsed.unchecked and all(map(_is_shared, rest)):
+                return clause
+    return None
+
+
+def _is_shared(clause: Clause) -> bool:
+    return clause.name in _SHARED_WITH_A_NEIGHBOUR and not any(
+        landmark.definite for landmark in clause.landmarks
+    )
+
+
+_OPPOSITES = [
+    {"on", "under"},
+    {"above", "under"},
+    {"left", "right"},
+    {"front", "behind"},
+    {"closest", "farthest"},
+    {"near", "far"},
+    {"big", "small"},
+    {"biggest", "smallest"},
+    {"tall", "short"},
+    {"leftmost", "rightmost"},
+    {"corner", "room_middle"},
+]
+
+
+def contradiction(parsed: Parse) -> tuple[Clause, Clause] | None:
+    """Two clauses that cannot both hold of one object and one landmark."""
+    clauses = [clause for clause in parsed.target.clauses if not clause.loose and clause.family != "side"]
+    for index, first in enumerate(clauses):
+        for second in clauses[index + 1 :]:
+            same = [p.noun for p in first.landmarks] == [p.noun for p in second.landmarks]
+            if not same or any(not p.definite or p.clauses for p in second.landmarks):
+                continue
+            if (
+                first.negated != second.negated
+                if first.name == second.name
+                else ({first.name, second.name} in _OPPOSITES and not (first.negated or second.negated))
+            ):
+                return first, second
+    return None
+
+
+@dataclass(frozen=True, eq=False)
+class Assessment:
+    match: Match
+    targets: Sequence[int]  # object ids
+    namesakes: Sequence[int] = ()  # other objects that were given the very same description
+
+    @cached_property
+    def listed(self) -> list[int]:
+        """The targets' positions among the candidates."""
+        return [p for target in self.targets if (p := self.match.position(target)) is not None]
+
+    @cached_property
+    def others(self) -> list[int]:
+        """The other candidates' positions, likeliest first."""
+        return [p for p in np.argsort(-self.match.scores, kind="stable").tolist() if p not in self.listed]
+
+    @cached_property
+    def lead(self) -> float:
+        """In log-odds, how far the weakest target is ahead of the strongest other candidate."""
+        scores = self.match.scores
+        if len(self.listed) < len(self.targets) or not self.listed:
+            return _LEADS[0]
+        return float(scores[self.listed].min() - scores[self.others[0]]) if self.others else _LEADS[-1]
+
+    @cached_property
+    def standing(self) -> float:
+        """The lead, softened in a crowd: there the engine's second choice is often the one that was meant."""
+        if not self.others or len(self.listed) < len(self.targets):
+            return self.lead
+        scores, crowd = (
+            self.match.scores,
+            max(1, int((self.match.kinships[self.others] >= Kinship.SYNONYM).sum())),
+        )
+        over_average = float(
+            scores[self.listed].min() - np.logaddexp.reduce(scores[self.others]) + np.log(crowd)
+        )
+        return max(self.lead, min(over_average, 0.1 + 0.15 * over_average))
+
+    @cached_property
+    def rivals(self) -> list[int]:
+        """The positions of candidates that fit about as well as a target, or better."""
+        scores = self.match.scores
+        bar = max(scores[self.listed].min() - CLEAR if self.listed else -np.inf, scores.max() - 2.5 * CLEAR)
+        if self.listed and self.lead > -CLEAR:
+            bar = scores[self.listed].min() - CLEAR
+        named = [p for p in self.others if scores[p] > bar]
+        return named if self.listed else [p for p in named if self.fits(p)]
+
+    def worst(self, position: int) -> tuple[float, Test | None]:
+        """The clause that holds least of a candidate, among those sure enough to be called false."""
+        truths = (
+            (float(test.truth[position]), test)
+            for test in self.match.tests
+            if test.truth is not None and test.clause.name not in _NEVER_FALSE and not test.clause.loose
+        )
+        return min(truths, key=lambda pair: pair[0], default=(1.0, None))
+
+    def fits(self, position: int) -> bool:
+        is_named = self.match.kinships[position] >= Kinship.RELATED or not self.match.parse.target.noun
+        return bool(is_named) and self.worst(position)[0] >= FAILS
+
+    @cached_property
+    def weakest(self) -> tuple[float, Test | None]:
+        return min(map(self.worst, self.listed), key=lambda pair: pair[0], default=(1.0, None))
+
+    @cached_property
+    def missing(self) -> list[Phrase]:
+        return [test.missing for test in self.match.tests if test.missing and test.clause.name != "mention"]
+
+    @cached_property
+    def unchecked(self) -> list[str]:
+        parsed = self.match.parse
+        spans = [*parsed.unchecked, *(test.clause.span for test in self.match.tests if test.truth is None)]
+        return list(dict.fromkeys(parsed.quote(span) for span in sorted(spans)))
+
+    @cached_property
+    def is_misnamed(self) -> bool:
+        kinships = self.match.kinships[self.listed]
+        unnamed = len(self.listed) < len(self.targets) or bool((kinships <= Kinship.FAINT).any())
+        return unnamed and bool(self.match.parse.target.noun)
+
+    @cached_property
+    def rests_on_viewpoint(self) -> bool:
+        """Without its left or right, which has no stated viewpoint, the target would be as good as any."""
+        parsed = self.match.parse
+        supports = [
+            t.support for t in self.match.tests if t.clause.name in _FROM_A_VIEWPOINT and t.truth is not None
+        ]
+        if parsed.facing or parsed.standing or not supports or not self.rivals:
+            return False
+        sideless = self.match.scores - sum(support for support in supports if support is not None)
+        return bool(sideless[self.listed].min() > sideless[self.rivals].max() - CLEAR)
+
+    @cached_property
+    def cause(self) -> str:
+        parsed, (truth, test) = self.match.parse, self.weakest
+        if not self.targets:
+            return (
+                "sound"
+                if self.missing or not self.rivals
+                else "cannot_tell"
+                if self.unchecked
+                else "another_fits_better"
+            )
+        if not parsed.text.strip() or not (parsed.target.noun or parsed.target.clauses):
+            return "nothing_fits" if not self.unchecked else "cannot_tell"
+        if self.is_misnamed:
+            return "wrong_class" if self.match.kinships.max() >= Kinship.RELATED else "nothing_fits"
+        if len(self.targets) == 1 and (
+            contradiction(parsed) or (paradox(parsed) and self.lead < 2 * CLEAR and truth >= FAILS)
+        ):
+            return "paradox"
+        if self.namesakes:
+            return "several_fit"
+        if self.rests_on_viewpoint:
+            return "depends_on_viewpoint"
+        if self.lead <= -CLEAR and self.fits(self.others[0]):
+            return "another_fits_better"
+        if test and truth < FAILS:
+            return "false_attribute" if test.clause.family in ATTRIBUTES else "false_relation"
+        if self.missing:
+            return "missing_landmark"
+        if self.rivals:
+            return "cannot_tell" if self.unchecked else "several_fit"
+        return "sound"
+
+    @cached_property
+    def uniqueness(self) -> float:
+        if not self.targets:
+            return (
+                2.0
+                if self.cause == "another_fits_better"
+                else _UNSETTLED
+                if self.cause == "cannot_tell"
+                else 9.0
+            )
+        score = float(np.interp(self.standing, _LEADS, _SCORES))
+        if score < _UNSETTLED and (self.unchecked or self.cause == "depends_on_viewpoint"):
+            # What could not be checked may well settle a tie; it cannot undo clauses that point elsewhere.
+            score += (_UNSETTLED - score) * 0.55 * float(np.exp(min(self.lead, 0) / 1.2))
+        return score
+
+    @cached_property
+    def existence(self) -> float:
+        if self.is_misnamed:
+            # A noun that names the target later on hints at a sentence that was misread.
+            return 3.5 if (self.match.kinships[self.listed] == Kinship.MENTIONED).any() else 1.0
+        doubt = float(np.interp(self.weakest[0], (0.02, FAILS, HOLDS, 0.8), (0.28, 0.65, 0.93, 1)))
+        return 10 * doubt * (0.75 if self.missing and self.targets else 1)
+
+    @cached_property
+    def score(self) -> float:
+        if self.is_misnamed:
+            return self.existence
+        score = self.uniqueness * (self.existence / 10) ** (1 if self.uniqueness > 4 else 0.4)
+        if self.cause == "nothing_fits":
+            return 0.0
+        if self.cause == "paradox":
+            return 0.1 * score
+        return 0.3 * score if self.namesakes else score
+
+    @cached_property
+    def confidence(self) -> float:
+        """How far the verdict can be relied on without a second opinion, from 0 to 1."""
+        sureness = min(1.0, abs(self.score - _UNSETTLED) / 3.5)
+        if self.cause in (
+            "cannot_tell",
+            "depends_on_viewpoint",
+            "missing_landmark",
+            "nothing_fits",
+            "wrong_class",
+        ):
+            return min(sureness, 0.4)
+        return sureness * (0.6 if self.unchecked and self.score < _UNSETTLED else 1)

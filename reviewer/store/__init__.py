@@ -1,0 +1,1 @@
+"""The project file. All SQL and every migration is here."""

@@ -1,0 +1,18 @@
+"""Audits as they were drawn."""
+
+from reviewer.core.audit import Audit
+from reviewer.store import codec
+from reviewer.store.database import Database
+
+
+class Audits:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def add(self, audit: Audit) -> None:
+        self._db.execute("INSERT OR IGNORE INTO audits VALUES (?, ?)", [audit.id, codec.dump(audit)])
+
+    def all(self) -> list[Audit]:
+        """Newest first."""
+        audits = [codec.load(Audit, body) for body in self._db.column("SELECT body FROM audits")]
+        return sorted(audits, key=lambda audit: (audit.time, audit.id), reverse=True)

@@ -1,0 +1,29 @@
+"""Core's frozen types as JSON text, and back."""
+
+from functools import cache
+from typing import Any, TypeVar
+
+from pydantic import TypeAdapter, ValidationError
+
+from reviewer.core.errors import ReviewerError
+
+T = TypeVar("T")
+
+
+@cache
+def _adapter(kind: type) -> TypeAdapter[Any]:
+    return TypeAdapter(kind)
+
+
+def dump(value: object) -> str:
+    """Defaults are left out, so a stored field's default must never change."""
+    kind: type = type(value)
+    return _adapter(kind).dump_json(value, exclude_defaults=True).decode()
+
+
+def load(kind: type[T], text: str) -> T:
+    try:
+        value: T = _adapter(kind).validate_json(text)  # type: ignore[arg-type]
+    except ValidationError as error:
+        raise ReviewerError(f"A stored {kind.__name__.lower()} is damaged. Restore a backup.") from error
+    return value
