@@ -9,7 +9,9 @@ from reviewer.core.run import Progress
 T = TypeVar("T")
 
 
-def save_as_they_come(results: Iterable[T], save: Callable[[list[T]], None], progress: Progress) -> None:
+def save_as_they_come(
+    results: Iterable[T], save: Callable[[list[T]], None], progress: Progress, *, stop_on_cancel: bool = True
+) -> None:
     batch: list[T] = []
     due = time.monotonic() + 0.5
     try:
@@ -20,7 +22,7 @@ def save_as_they_come(results: Iterable[T], save: Callable[[list[T]], None], pro
                 full, batch = batch, []
                 save(full)
                 due = time.monotonic() + 0.5
-            if progress.cancelled:
+            if progress.cancelled and stop_on_cancel:
                 break
     finally:
         if batch:

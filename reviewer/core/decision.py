@@ -28,6 +28,7 @@ REASONS = {
     "wrong_class": "Wrong class",
     "nonsense": "Nonsense",
     "typo": "Typo only",
+    "nothing_fits": "Nothing fits",
 }
 
 
@@ -87,6 +88,11 @@ class Decision:
     def blind(self) -> bool:
         return "description" in self.visible and "target" not in self.visible
 
+    @property
+    def finds_fault(self) -> bool | None:
+        """Whether it calls the source sample toxic. A mended typo does not; unsure says nothing."""
+        return None if self.action == "unsure" else self.action != "accept" and self.reason != "typo"
+
 
 def in_force(decisions: Sequence[Decision]) -> list[Decision]:
     """The decisions that have not been undone."""
@@ -137,8 +143,14 @@ def replaced_by(decisions: Sequence[Decision], curator: str, *, ruling: bool) ->
     return tuple(sorted(d.id for d in in_force(decisions) if ruling or d.curator == curator))
 
 
-def finds_fault(action: str, reasons: Iterable[str | None] = ()) -> bool | None:
-    """Whether a decision calls the source sample toxic. A mended typo does not; unsure says nothing."""
-    if action == "unsure":
-        return None
-    return action != "accept" and set(reasons) != {"typo"}
+def fault_found(decisions: Iterable[Decision]) -> bool | None:
+    """What most of some decisions say of a sample being toxic; None where they are split or silent."""
+    votes = [decision.finds_fault for decision in decisions]
+    return None if votes.count(True) == votes.count(False) else votes.count(True) > votes.count(False)
+
+
+def blind_finding(decisions: Sequence[Decision]) -> bool | None:
+    """From first, blind answers. A ruling settles it only where they are split."""
+    blind = [decision for decision in first_decisions(decisions).values() if decision.blind]
+    found = fault_found(blind)
+    return fault_found(d for d in standing(decisions) if d.ruling) if blind and found is None else found

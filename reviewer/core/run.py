@@ -1,11 +1,12 @@
 """One engine with its settings, applied to samples."""
 
+import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal, TypeAlias
 
-from reviewer.core.words import digest
+from reviewer.core.words import counted, digest
 
 GEOMETRY = "geometry"
 RunKind: TypeAlias = Literal["jury", "ground"]
@@ -35,10 +36,35 @@ class Progress:
     total: int = 0
     done: int = 0
     failed: int = 0
+    first_failure: str = ""
     skipped: int = 0
     spent: float | None = None
     cancelled: bool = False
     on_change: Callable[["Progress"], None] | None = None
+    started: float = field(default_factory=time.monotonic)
+
+    @property
+    def rate(self) -> float:
+        """Items a second."""
+        return self.done / max(time.monotonic() - self.started, 1e-6)
+
+    @property
+    def detail(self) -> str:
+        return f"{self.rate:,.1f}/s" + ("" if self.spent is None else f"  ${self.spent:.2f}")
+
+    @property
+    def summary(self) -> str:
+        parts = {
+            f"{counted(self.done - self.failed, 'sample')} done": True,
+            f"{self.failed:,} without an opinion": self.failed > 0,
+            f"{self.skipped:,} done before": self.skipped > 0,
+            f"${self.spent or 0:.4f} spent in all": self.spent is not None,
+        }
+        return ", ".join(text for text, applies in parts.items() if applies)
+
+    def fail(self, reason: str) -> None:
+        self.failed += 1
+        self.first_failure = self.first_failure or reason
 
     def advance(self, count: int = 1) -> None:
         self.done += count

@@ -22,6 +22,11 @@ class SceneObject:
     score: float | None = None  # a detector's confidence; true objects have none
     copy_of: int | None = None  # set where the scan lists one object twice
 
+    def in_words(self) -> dict[str, object]:
+        """For a prompt: to the centimetre, and without the id."""
+        centre, size = ([round(value, 2) for value in part] for part in (self.box.center, self.box.size))
+        return {"label": self.label, "centre": centre, "size": size}
+
 
 @dataclass(frozen=True, slots=True)
 class SceneFiles:
@@ -59,7 +64,7 @@ class Finding:
 class Scene:
     id: str
     objects: tuple[SceneObject, ...]
-    files: SceneFiles = SceneFiles()  # noqa: RUF009 (it is frozen)
+    files: SceneFiles = SceneFiles()
     origin: str = "table"  # the kind of source that gave the objects
     findings: tuple[Finding, ...] = ()
 

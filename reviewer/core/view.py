@@ -1,6 +1,6 @@
 """A picture of a scene, described so fully that it can be drawn again."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, Self
 
 import numpy as np
@@ -31,6 +31,15 @@ class Camera:
         focal = round(float(width / 2 / np.tan(np.radians(degrees) / 2)), 2)
         place, ahead, above = (vector(part.round(5)) for part in (position, forward, up))
         return cls(place, ahead, above, (focal, focal), (width / 2, height / 2), width, height)
+
+    def resized(self, width: int) -> Self:
+        scale = width / self.width
+        (fx, fy), (cx, cy) = (
+            (round(x * scale, 3), round(y * scale, 3)) for x, y in (self.focal, self.principal)
+        )
+        return replace(
+            self, focal=(fx, fy), principal=(cx, cy), width=width, height=round(self.height * scale)
+        )
 
     @property
     def axes(self) -> Array:

@@ -75,7 +75,7 @@ def _checked(project: Project, source: Sample, edit: Edit) -> Edit:
     return edit
 
 
-def amended(
+def _amended(
     project: Project, key: str, curator: str, text: str | None, targets: Sequence[int] | None, box: Box | None
 ) -> Edit:
     """An edit that changes some parts and keeps the rest of the curator's earlier edit."""
@@ -86,7 +86,7 @@ def amended(
     if text is not None:
         wanted = replace(wanted, description=text.strip().encode(errors="replace").decode())
     if targets is not None and set(targets) != set(wanted.targets):
-        wanted = replace(wanted, targets=tuple(dict.fromkeys(targets)), box=None)
+        wanted = replace(wanted, targets=tuple(dict.fromkeys(map(int, targets))), box=None)
     return Edit.between(source, replace(wanted, box=box or wanted.box))
 
 
@@ -118,6 +118,31 @@ def decide(
             )
         project.decisions.append(decisions)
     return decisions
+
+
+def decide_one(
+    project: Project,
+    key: str,
+    action: Action,
+    curator: str | None,
+    remarks: Remarks,
+    *,
+    text: str | None = None,
+    targets: Sequence[int] | None = None,
+    box: Sequence[float] | None = None,
+) -> Decision:
+    """As a script gives it: an edit names only what changes, and builds on the edit before it."""
+    if action != "edit" and (text, targets, box) != (None, None, None):
+        raise ReviewerError(f"A new text, target or box goes with edit, not with {action}.")
+    if action == "edit" and (text, targets, box) == (None, None, None):
+        raise ReviewerError("An edit needs a new text (--text), target (--target) or box (--box).")
+    if box is not None and len(box) != 6:
+        raise ReviewerError("A box is six numbers: its centre, then its size.")
+    curator = default_curator(project) if curator is None else curator.strip()
+    reason = "_".join(remarks.reason.lower().replace("-", " ").split()) if remarks.reason else None
+    with project.db.writing():
+        edit = _amended(project, key, curator, text, targets, Box.of(box) if box else None)
+        return decide(project, [key], action, curator, edit, replace(remarks, reason=reason))[0]
 
 
 def undo(project: Project, decisions: Sequence[Decision], curator: str) -> list[Decision]:

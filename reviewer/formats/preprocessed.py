@@ -13,12 +13,49 @@ from reviewer.core.scene import Geometry, SceneObject
 from reviewer.formats.ply import MAX_VERTICES
 from reviewer.formats.scannet import measure_objects
 
-NYU40 = (
-    "object,wall,floor,cabinet,bed,chair,sofa,table,door,window,bookshelf,picture,counter,blinds,desk,"
-    "shelves,curtain,dresser,pillow,mirror,floor mat,clothes,ceiling,books,refrigerator,television,paper,"
-    "towel,shower curtain,box,whiteboard,person,night stand,toilet,sink,lamp,bathtub,bag,structure,"
-    "furniture,object"
-).split(",")
+NYU40 = [
+    "object",
+    "wall",
+    "floor",
+    "cabinet",
+    "bed",
+    "chair",
+    "sofa",
+    "table",
+    "door",
+    "window",
+    "bookshelf",
+    "picture",
+    "counter",
+    "blinds",
+    "desk",
+    "shelves",
+    "curtain",
+    "dresser",
+    "pillow",
+    "mirror",
+    "floor mat",
+    "clothes",
+    "ceiling",
+    "books",
+    "refrigerator",
+    "television",
+    "paper",
+    "towel",
+    "shower curtain",
+    "box",
+    "whiteboard",
+    "person",
+    "night stand",
+    "toilet",
+    "sink",
+    "lamp",
+    "bathtub",
+    "bag",
+    "structure",
+    "furniture",
+    "object",
+]
 _SAME_PLACE = 0.15  # metres between box centres; subsampling alone moves them by about a centimetre
 
 

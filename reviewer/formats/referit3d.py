@@ -9,7 +9,9 @@ from reviewer.formats.cells import Fields
 from reviewer.formats.dataset import Dataset, Retarget, like, underscored
 
 MAX_TOKENS = 24
-_VIEW_WORDS = frozenset("front behind back right left facing leftmost rightmost looking across".split())
+_VIEW_WORDS = frozenset(
+    ["front", "behind", "back", "right", "left", "facing", "leftmost", "rightmost", "looking", "across"]
+)
 _CONTRACTIONS = (
     (r"\b(?:can't|cannot)\b", "can not"),
     (r"\bwon't\b", "will not"),
@@ -32,6 +34,10 @@ def tokenize(text: str) -> list[str]:
     return re.findall(r"[^\W_]+", text)
 
 
+def is_view_dependent(text: str) -> bool:
+    return not _VIEW_WORDS.isdisjoint(re.findall(r"[a-z]+", text.lower()))
+
+
 def _sample(fields: Fields) -> Sample:
     scene_id, target = cells.text(fields, "scan_id"), cells.integer(fields, "target_id")
     description = cells.description(fields, "utterance")
@@ -48,7 +54,7 @@ def _mentions(text: str, label: str) -> bool:
 def _with_text(fields: Fields, text: str) -> dict[str, Any]:
     tokens, label = tokenize(text), cells.label(fields, "instance_type")
     changes: dict[str, Any] = {"utterance": text, "tokens": tokens}
-    changes["is_view_dep"] = not _VIEW_WORDS.isdisjoint(tokens)
+    changes["is_view_dep"] = is_view_dependent(text)
     # The source flag also knows synonyms, so it stands unless the class word came or went.
     if _mentions(text, label) or _mentions(str(fields["utterance"]), label):
         changes["mentions_target_class"] = _mentions(text, label)

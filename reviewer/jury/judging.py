@@ -1,6 +1,6 @@
 """Judging a project's samples with the geometry engine."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from reviewer.core.batches import save_as_they_come
 from reviewer.core.run import Progress, Run
@@ -29,6 +29,18 @@ def geometry_verdicts(
             yield state, judge(sample, scene, room, namesakes.of(sample))
 
 
+def verdict_saver(
+    project: Project, run: Run, progress: Progress
+) -> Callable[[list[tuple[State, Verdict]]], None]:
+    def save(results: list[tuple[State, Verdict]]) -> None:
+        project.runs.add_verdicts(run, results)
+        for _, verdict in results:
+            if verdict.score is None:
+                progress.fail(verdict.rationale)
+
+    return save
+
+
 def judge_with_geometry(
     project: Project, selection: Selection, progress: Progress, *, again: bool = False
 ) -> Run:
@@ -36,10 +48,6 @@ def judge_with_geometry(
     work = project.work(run, selection, progress, again=again)
     project.runs.start(run)
 
-    def save(results: list[tuple[State, Verdict]]) -> None:
-        project.runs.add_verdicts(run, results)
-        progress.failed += sum(verdict.score is None for _, verdict in results)
-
     results = (result for scene, states in work for result in geometry_verdicts(project, scene, states))
-    save_as_they_come(results, save, progress)
+    save_as_they_come(results, verdict_saver(project, run, progress), progress)
     return run

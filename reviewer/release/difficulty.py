@@ -6,8 +6,26 @@ from collections.abc import Iterable, Mapping
 from reviewer.core.sample import Sample
 
 _CLASSES = frozenset(
-    "cabinet,bed,chair,sofa,table,door,window,bookshelf,picture,counter,desk,curtain,refridgerator,"
-    "refrigerator,shower curtain,toilet,sink,bathtub".split(",")
+    [
+        "cabinet",
+        "bed",
+        "chair",
+        "sofa",
+        "table",
+        "door",
+        "window",
+        "bookshelf",
+        "picture",
+        "counter",
+        "desk",
+        "curtain",
+        "refridgerator",
+        "refrigerator",
+        "shower curtain",
+        "toilet",
+        "sink",
+        "bathtub",
+    ]
 )
 
 

@@ -12,6 +12,7 @@ from reviewer.core.sample import Sample
 from reviewer.core.scene import STRUCTURE, Scene
 from reviewer.core.selection import Selection
 from reviewer.core.source import Source
+from reviewer.core.verdict import DEFAULT_THRESHOLD
 from reviewer.core.words import counted
 from reviewer.formats import records, scanrefer
 from reviewer.formats.annotations import DATASETS
@@ -29,6 +30,10 @@ class Policy:
     threshold: float | None = None
     conflicts: Literal["refuse", "keep", "drop"] = "refuse"
     run: str | None = None  # whose scores the threshold applies to; by default the newest
+
+    @property
+    def flagged_at(self) -> float:
+        return DEFAULT_THRESHOLD if self.threshold is None else self.threshold
 
 
 @dataclass(slots=True)
@@ -135,7 +140,7 @@ def plan_export(project: Project, policy: Policy) -> Plan:
             low = Selection(max_score=policy.threshold, run=run.id if policy.run else None)
             flagged = {state.source.key for state in project.states.each(low) if not state.stale}
     conflicts = sum(state.status == "conflict" for state in decided.values())
-    if conflicts and policy.conflicts == "refuse":
+    if conflicts and policy.conflicts not in ("keep", "drop"):
         raise ReviewerError(
             f"Curators are in conflict over {counted(conflicts, 'sample')}. Rule on them, "
             "or choose --conflicts keep (the source row) or --conflicts drop."

@@ -20,14 +20,15 @@ class Example:
     weight: float = 1.0
 
 
-def _fit_once(examples: Sequence[Example], start: Weights) -> Weights:
+def fit(examples: Sequence[Example]) -> Weights:
+    """Landmarks are resolved with the priors meanwhile, so nothing of the shipped weights leaks in."""
     from scipy import optimize, sparse
 
     columns: dict[tuple[str, str], int] = {}
     values, row_ids, column_ids, starts, targets, importance = [], [], [], [], [], []
     height = 0
     for example in examples:
-        matched = match(example.room, example.description, start)
+        matched = match(example.room, example.description, {})
         position, size = matched.position(example.target), len(matched.rows)
         if position is None or size == 1:
             continue
@@ -42,7 +43,7 @@ def _fit_once(examples: Sequence[Example], start: Weights) -> Weights:
         importance.append(example.weight)
         height += size
     if not starts:
-        return start
+        return {}
     cells = sparse.csr_array((np.concatenate(values), (np.concatenate(row_ids), np.concatenate(column_ids))))
     owner = np.repeat(np.arange(len(starts)), np.diff([*starts, height]))
     priors, shares = np.array([prior(*name) for name in columns]), np.array(importance)
@@ -61,12 +62,4 @@ def _fit_once(examples: Sequence[Example], start: Weights) -> Weights:
     weights: Weights = {}
     for (group, cue), column_id in sorted(columns.items()):
         weights.setdefault(group, {})[cue] = round(float(best[column_id]), 2)
-    return weights
-
-
-def fit(examples: Sequence[Example], rounds: int = 2) -> Weights:
-    """Landmarks are resolved with the weights too, so a second round starts from the first one's."""
-    weights: Weights = {}
-    for _ in range(rounds):
-        weights = _fit_once(examples, weights)
     return weights

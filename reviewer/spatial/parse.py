@@ -252,7 +252,7 @@ class _Reader:
                     return
                 phrase = Phrase("noun", earlier[-1].span, earlier[-1].noun, earlier[-1].plural)
         if phrase.kind == "generic" and (
-            phrase.other or phrase.count or self.target.noun and phrase.span[1] - phrase.span[0] <= 4
+            phrase.other or phrase.count or (self.target.noun and phrase.span[1] - phrase.span[0] <= 4)
         ):
             phrase.noun, phrase.other = self.target.noun, True  # "the other one"
         if not phrase.noun and phrase.kind != "viewer" and phrase is not self.target:

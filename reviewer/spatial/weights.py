@@ -1,12 +1,18 @@
 """How much each cue counts. The shipped values are in assets/weights.json; `reviewer fit` makes them."""
 
 import json
+import os
 from functools import cache
+from pathlib import Path
 from typing import TypeAlias
 
 from reviewer import __version__
+from reviewer.core.errors import ReviewerError
+from reviewer.core.files import write_file
 from reviewer.core.resources import ASSETS
 from reviewer.core.words import digest
+from reviewer.formats.cells import number
+from reviewer.formats.text import read_json
 
 Weights: TypeAlias = dict[str, dict[str, float]]  # by clause, then by cue
 
@@ -42,5 +48,20 @@ def engine_version() -> str:
 
 @cache
 def shipped() -> Weights:
-    weights: Weights = json.loads((ASSETS / "weights.json").read_text(encoding="utf-8"))
-    return weights
+    """Or the user's own, where REVIEWER_WEIGHTS names a file."""
+    path = Path(os.environ.get("REVIEWER_WEIGHTS") or ASSETS / "weights.json")
+    try:
+        return {
+            group: {cue: number(value, cue) for cue, value in cues.items()}
+            for group, cues in read_json(path).items()
+        }
+    except (AttributeError, ValueError):
+        raise ReviewerError(f"{path}: not a file of weights. Make one with `reviewer fit`.") from None
+
+
+def write_weights(weights: Weights, path: Path) -> None:
+    """A line for each kind of clause, so that the file can be read and compared."""
+    if path.exists() and path.suffix != ".json":
+        raise ReviewerError(f"{path} exists and is not a .json file. Choose another name.")
+    lines = ",\n".join(f" {json.dumps(group)}: {json.dumps(cues)}" for group, cues in weights.items())
+    write_file(path, f"{{\n{lines}\n}}\n".encode())

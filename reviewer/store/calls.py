@@ -63,9 +63,9 @@ class Calls:
         return reply
 
     def give_up(self, request_hashes: list[str]) -> None:
-        """Take unusable replies out of the cache, so that the next run asks afresh."""
+        """Take replies that led nowhere out of the cache, so that the next run asks afresh."""
         self._db.execute_many(
-            "UPDATE calls SET state = 'spoilt' WHERE request_hash = ? AND state = 'unusable'",
+            "UPDATE calls SET state = 'spoilt' WHERE request_hash = ? AND state IN ('answered', 'unusable')",
             ([request_hash] for request_hash in request_hashes),
         )
 

@@ -33,6 +33,9 @@ class Project:
         self.calls = Calls(self.db)
         self.audits = Audits(self.db)
 
+    def state_of(self, key: str) -> State:
+        return next(self.states.read(self.samples.ids([self.samples.get(key).key])))
+
     def work(
         self, run: Run, selection: Selection, progress: Progress, *, again: bool = False
     ) -> Iterator[tuple[Scene | None, list[State]]]:

@@ -21,6 +21,11 @@ T = TypeVar("T", Verdict, Trace)
 TABLES = {"jury": "verdicts", "ground": "traces"}
 
 
+def _failure_of(verdict: Verdict) -> int:
+    """The `failed` column: 0 is whole, 1 lacks a juror, 2 is no opinion. The next run retries 1 and 2."""
+    return 2 if verdict.score is None else int(any(opinion.failure for opinion in verdict.opinions))
+
+
 @dataclass(frozen=True)
 class Result(Generic[T]):
     run: Run
@@ -67,13 +72,13 @@ class Runs:
 
     def counts(self, run: Run) -> tuple[int, int]:
         """How many results the run has, and how many of them are failures."""
-        sql = f"SELECT count(*), coalesce(sum(failed), 0) FROM {TABLES[run.kind]} WHERE run_id = ?"
+        sql = f"SELECT count(*), coalesce(sum(failed = 2), 0) FROM {TABLES[run.kind]} WHERE run_id = ?"
         total, failed = self._db.rows(sql, [run.id])[0]
         return total, failed
 
     def add_verdicts(self, run: Run, results: Sequence[tuple[State, Verdict]]) -> None:
         rows = [
-            (state.id, run.id, state.sample.version, v.score is None, v.score, v.cause, codec.dump(v))
+            (state.id, run.id, state.sample.version, _failure_of(v), v.score, v.cause, codec.dump(v))
             for state, v in results
         ]
         with self._db.writing():
@@ -87,7 +92,7 @@ class Runs:
             object_id, box = (
                 (trace.pick.object_id, json.dumps(trace.pick.box.numbers)) if trace.pick else (None, None)
             )
-            failed = trace.outcome == "failed"
+            failed = 2 * (trace.outcome == "failed")
             rows.append(
                 (state.id, run.id, state.sample.version, failed, object_id, box, agrees, codec.dump(trace))
             )

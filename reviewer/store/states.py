@@ -4,7 +4,7 @@ import json
 import re
 import zlib
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from reviewer.core.box import Box
@@ -50,6 +50,9 @@ class State:
     def sample(self) -> Sample:
         """With the edit applied."""
         return self.edit.applied(self.source)
+
+    def as_imported(self) -> "State":
+        return replace(self, edit=NO_EDIT)
 
 
 def _state(row: Any) -> State:
@@ -152,6 +155,9 @@ class States:
         matching, values = _matching(selection)
         return dict(self._db.rows(f"SELECT t.{column}, count(*) {matching} GROUP BY 1", values))
 
+    def decided(self) -> list[int]:
+        return self._db.column("SELECT sample_id FROM states WHERE status != 'pending'")
+
     def by_scene(self, ids: Sequence[int]) -> list[int]:
         sql = "SELECT sample_id FROM json_each(?) CROSS JOIN states ON sample_id = value ORDER BY scene_id, sample_id"
         return self._db.column(sql, [json.dumps(list(ids))])
@@ -171,7 +177,7 @@ def refresh_opinions(db: Database, ids_sql: str, values: Sequence[Any] = ()) -> 
                     SELECT {picked} FROM (
                         SELECT o.*, o.version != states.version AS stale, r.used
                         FROM main.{table} o JOIN main.runs r ON r.id = o.run_id
-                        WHERE o.sample_id = states.sample_id AND NOT o.failed)
+                        WHERE o.sample_id = states.sample_id AND o.failed < 2)
                     ORDER BY stale, used DESC, run_id, version LIMIT 1)
                 WHERE sample_id IN ({ids_sql})""",
             values,

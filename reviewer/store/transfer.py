@@ -63,14 +63,27 @@ def _require_same_sources(db: Database, other: Path) -> None:
         )
 
 
+def mergeable(project: Project, paths: Sequence[Path]) -> list[Path]:
+    """The project files among some files and bundle folders, all checked before any is merged."""
+    files: list[Path] = []
+    for path in paths:
+        found = sorted([*path.glob("*.reviewer"), *path.glob("*/*.reviewer")]) if path.is_dir() else [path]
+        if not found:
+            raise ReviewerError(f"{path} holds no .reviewer file.")
+        files += found
+    for file in files:
+        Project(file).close()  # refuses what is not a project, and brings an older format up to date
+        with project.db.attached(file):
+            _require_same_sources(project.db, file)
+    return files
+
+
 def merge(project: Project, other: Path) -> Merged:
-    """Add all that `other` has and the project lacks. Order and repetition make no difference."""
-    Project(other).close()  # refuses what is not a project, and brings an older format up to date
+    """Add all that `other`, a file from `mergeable`, has and the project lacks. Order and repetition make no difference."""
     if other.samefile(project.path):
         return Merged(0, 0, 0, 0)
     db = project.db
     with db.attached(other), db.writing():
-        _require_same_sources(db, other)
         new = "FROM other.decisions WHERE id NOT IN (SELECT id FROM main.decisions)"
         keys = db.column(f"SELECT DISTINCT key {new}")
         decisions = db.execute(f"INSERT INTO main.decisions SELECT * {new}")
@@ -80,7 +93,7 @@ def merge(project: Project, other: Path) -> Merged:
                SET (state, cost, input_tokens, output_tokens, error, reply) = (excluded.state, excluded.cost,
                    excluded.input_tokens, excluded.output_tokens, excluded.error, excluded.reply)
                WHERE (state = 'sent' AND excluded.state != 'sent')
-                  OR (state = 'unusable' AND excluded.state = 'spoilt')"""
+                  OR (state != 'spoilt' AND excluded.state = 'spoilt')"""
         )
         return Merged(decisions=decisions, calls=calls, **_take_runs(db))
 

@@ -1,0 +1,128 @@
+"""Commands that measure."""
+
+from __future__ import annotations
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from reviewer.cli import options, output
+from reviewer.cli.options import PATH
+from reviewer.core.selection import Selection
+from reviewer.core.table import Table
+from reviewer.core.words import counted
+
+if TYPE_CHECKING:
+    from reviewer.store.project import Project
+
+
+@click.command()
+@options.with_project
+@click.option(
+    "--predictions",
+    multiple=True,
+    type=PATH,
+    metavar="FILE",
+    help="A pred.json. Repeat it to compare models.",
+)
+@click.option(
+    "--run",
+    "runs",
+    multiple=True,
+    metavar="NAME",
+    help="A grounding run; by default the newest. May be repeated.",
+)
+@click.option(
+    "--jury", metavar="NAME", help="The jury run that divides toxic from purified; by default the newest."
+)
+@options.as_json
+@options.filters
+def evaluate(
+    project: Project,
+    predictions: tuple[Path, ...],
+    runs: tuple[str, ...],
+    jury: str | None,
+    as_json: bool,
+    selection: Selection,
+) -> None:
+    """Measure grounding accuracy on the samples as imported. A sample without an answer is a miss."""
+    from reviewer.release.grounding import evaluate_all, gather_picks, grounding_tables
+
+    result = evaluate_all(project, gather_picks(project, predictions, runs), selection, jury)
+    for model in (result, *result["others"]):
+        if model["without_prediction"]:
+            output.warn(
+                f"{model['name']}: {counted(model['without_prediction'], 'sample')} without a prediction count as misses."
+            )
+        if model["unmatched_predictions"] and predictions:
+            output.warn(
+                f"{model['name']}: {counted(model['unmatched_predictions'], 'prediction')} match no chosen sample."
+            )
+    if as_json:
+        output.print_json(result)
+    else:
+        output.print_tables(grounding_tables(result))
+
+
+@click.command("evaluate-jury")
+@options.with_project
+@click.option("--run", metavar="NAME", help="A jury run; by default the newest.")
+@click.option(
+    "--labels", type=PATH, metavar="FILE", help="Reference labels, in place of the curators' decisions."
+)
+@click.option("--blind-only", is_flag=True, help="Of the decisions, use only blind answers.")
+@options.threshold
+@options.as_json
+def evaluate_jury(
+    project: Project, run: str | None, labels: Path | None, blind_only: bool, threshold: float, as_json: bool
+) -> None:
+    """Measure a jury run against curators' decisions or reference labels."""
+    from reviewer.formats.predictions import read_labels
+    from reviewer.release.jury_quality import decision_labels, jury_quality, jury_tables
+
+    reference = read_labels(labels) if labels else decision_labels(project, blind_only=blind_only)
+    quality = jury_quality(project, project.runs.find(run, "jury"), reference, threshold)
+    if as_json:
+        output.print_json(quality)
+    else:
+        output.print_tables(
+            jury_tables(
+                quality, labels.name if labels else "blind answers" if blind_only else "curators' decisions"
+            )
+        )
+
+
+@click.command()
+@options.with_project
+@options.threshold
+@options.as_json
+def stats(project: Project, threshold: float, as_json: bool) -> None:
+    """Print progress, agreement, audits, what each threshold would bring, and where the flagged samples are."""
+    from reviewer.curation.team import team_figures, team_tables
+    from reviewer.release.breakdown import toxic_share_tables
+
+    team = team_figures(project, threshold)
+    if as_json:
+        output.print_json(asdict(team))
+        return
+    progress = Table(
+        "Progress", tuple(team.statuses), [tuple(f"{count:,}" for count in team.statuses.values())]
+    )
+    output.print_tables([progress, *team_tables(team), *toxic_share_tables(project, threshold)])
+
+
+@click.command()
+@options.with_project
+@click.argument("file", type=PATH)
+@options.filters
+def fit(project: Project, file: Path, selection: Selection) -> None:
+    """Fit the geometry engine's weights to a project's samples. REVIEWER_WEIGHTS=FILE puts them to use."""
+    from reviewer.curation.fitting import examples_of
+    from reviewer.spatial import fit as fitting
+    from reviewer.spatial.weights import write_weights
+
+    examples = list(examples_of(project, selection).values())
+    write_weights(fitting.fit(examples), file)
+    click.echo(f"{file}: fitted to {counted(len(examples), 'sample')}")

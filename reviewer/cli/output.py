@@ -1,0 +1,109 @@
+"""Results go to standard output; progress, warnings and errors to standard error."""
+
+import io
+import json
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from reviewer.core.errors import ReviewerError
+from reviewer.core.run import Progress
+from reviewer.core.table import Table
+
+if TYPE_CHECKING:
+    from reviewer.core.scene import Finding
+
+_CONTROLS = dict.fromkeys([*range(32), *range(127, 160)], " ")
+_LISTED = 10  # findings of a kind
+
+
+def plain(text: object) -> str:
+    """On one line, and without the control characters by which a description could drive a terminal."""
+    return str(text).translate(_CONTROLS)
+
+
+def warn(text: str) -> None:
+    click.echo(plain(text), err=True)
+
+
+class Commands(click.Group):
+    """Turns a user's mistake into one line."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(errors="replace")  # a console's code page may lack a description's letters
+        try:
+            return super().invoke(ctx)
+        except ReviewerError as error:
+            raise click.ClickException(plain(error)) from error
+        except click.UsageError as error:
+            hint = f" See `{error.ctx.command_path} --help`." if error.ctx else ""
+            raise click.UsageError(plain(error.format_message()) + hint) from error
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            raise click.ClickException(
+                plain(f"{error.filename or 'A file'}: {error.strerror or error}.")
+            ) from error
+        except KeyboardInterrupt:
+            warn("Stopped. What was finished is kept; the same command goes on from there.")
+            raise click.exceptions.Exit(130) from None
+
+
+def print_json(value: object) -> None:
+    sys.stdout.write(json.dumps(value) + "\n")
+
+
+def print_tables(tables: Iterable[Table]) -> None:
+    from rich import box
+    from rich import table as rich_table
+    from rich.console import Console
+
+    console = Console(markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else 140)
+    for table in tables:
+        drawn = rich_table.Table(*table.columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+        for row in table.rows:
+            drawn.add_row(*map(plain, row))
+        console.print(plain(table.title), style="bold")
+        console.print(drawn)
+        console.print(plain(table.note) + "\n" * bool(table.note), style="dim")
+
+
+def print_findings(groups: "dict[str, list[Finding]]", *, whole: bool) -> None:
+    for kind, findings in groups.items():
+        lines = [f"{kind}: {len(findings):,}"]
+        lines += [
+            f"  {f.subject}{': ' * bool(f.detail)}{f.detail}" for f in findings[: None if whole else _LISTED]
+        ]
+        if not whole and len(findings) > _LISTED:
+            lines.append(f"  and {len(findings) - _LISTED:,} more; `reviewer check` lists them all")
+        for line in lines:
+            click.echo(plain(line), err=not whole)
+
+
+@contextmanager
+def progress_bar(title: str) -> Iterator[Progress]:
+    if not sys.stderr.isatty():
+        yield Progress()
+        return
+    from rich import progress as bars
+    from rich.console import Console
+
+    columns = (
+        title,
+        bars.BarColumn(),
+        bars.MofNCompleteColumn(),
+        "{task.fields[detail]}",
+        bars.TimeRemainingColumn(),
+    )
+    with bars.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task(title, total=None, detail="")
+
+        def show(progress: Progress) -> None:
+            bar.update(task, completed=progress.done, total=progress.total, detail=progress.detail)
+
+        yield Progress(on_change=show)

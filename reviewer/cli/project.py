@@ -1,0 +1,124 @@
+"""Commands that make a project and look after it."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from reviewer.cli import options, output
+from reviewer.cli.options import PATH
+from reviewer.core.words import counted, listed
+
+if TYPE_CHECKING:
+    from reviewer.store.project import Project
+
+_SCANS = "A folder of ScanNet scans, object tables or preprocessed .npy files. May be repeated."
+
+
+@click.command("import")
+@click.argument("project", type=PATH)
+@click.argument("files", nargs=-1, type=PATH, metavar="FILE...")
+@click.option("--scans", multiple=True, type=PATH, metavar="DIR", help=_SCANS)
+@click.option("--all-scenes", is_flag=True, help="Also take scenes that no description is about.")
+@click.option(
+    "--label-map", type=PATH, help="scannetv2-labels.combined.tsv, if it is not beside the files or scans."
+)
+@click.option("--encoding", metavar="NAME", help="Of files that are in neither Unicode nor Windows-1252.")
+def import_(
+    project: Path,
+    files: tuple[Path, ...],
+    scans: tuple[Path, ...],
+    all_scenes: bool,
+    label_map: Path | None,
+    encoding: str | None,
+) -> None:
+    """Add descriptions and their scenes to a project, making it if need be."""
+    from reviewer.curation.checks import by_kind, check_import
+    from reviewer.curation.importing import ImportOptions, import_into
+    from reviewer.store.project import Project
+
+    if not files and not (scans and (all_scenes or project.exists())):
+        raise click.UsageError("Name the project first, then at least one file of descriptions.")
+    with output.progress_bar("Reading scenes") as progress:
+        plan = import_into(project, files, scans, ImportOptions(encoding, label_map, all_scenes), progress)
+    for source in (annotations.source for annotations in plan.files):
+        click.echo(output.plain(f"{source.name}: {counted(source.rows, 'sample')} ({source.dataset})"))
+    for name in plan.repeats:
+        click.echo(output.plain(f"{name}: already in the project"))
+    with_points = sum(scene.files.geometry is not None for scene in plan.scenes.values())
+    click.echo(
+        f"{counted(len(plan.scenes), 'scene')}: {with_points:,} with a mesh or points, the rest with boxes only"
+    )
+    with Project(project) as opened:
+        output.print_findings(by_kind(check_import(plan, opened)), whole=False)
+
+
+@click.command("import-run")
+@options.with_project
+@click.argument("path", type=PATH, metavar="FILE")
+@click.option("--name", help="What to call the run; by default the file's name.")
+def import_run(project: Project, path: Path, name: str | None) -> None:
+    """Add results made elsewhere as a run: a pred.json, a table of scores, or a folder of LLM-Grounder logs."""
+    from reviewer.formats.predictions import holds_boxes
+    from reviewer.grounder.imported import import_logs, import_predictions
+    from reviewer.jury.imported import import_scores
+
+    read = import_logs if path.is_dir() else import_predictions if holds_boxes(path) else import_scores
+    run, count, stray = read(project, path, name)
+    click.echo(output.plain(f"{run.kind} run {run.name} ({run.id}): {counted(count, 'sample')}"))
+    if stray:
+        output.warn(f"{len(stray):,} match no sample: {listed(stray, 10)}")
+
+
+@click.command()
+@options.with_project
+@options.as_json
+def check(project: Project, as_json: bool) -> None:
+    """Test the project file, and list all that is missing or odd in its samples and scenes."""
+    from dataclasses import asdict
+
+    from reviewer.curation.checks import by_kind, check_project
+
+    findings = check_project(project)
+    if as_json:
+        for finding in findings:
+            output.print_json(asdict(finding))
+    elif findings:
+        output.print_findings(by_kind(findings), whole=True)
+    else:
+        click.echo("Nothing is missing or odd.")
+
+
+@click.command()
+@options.with_project
+@click.option("--scans", multiple=True, required=True, type=PATH, metavar="DIR", help=_SCANS)
+def relocate(project: Project, scans: tuple[Path, ...]) -> None:
+    """Point a project at the folder that its scans have moved to."""
+    from reviewer.curation import importing
+
+    with output.progress_bar("Reading scenes") as progress:
+        found = importing.relocate(project, scans, progress)
+    click.echo(f"Found {counted(found, 'scene')}.")
+
+
+@click.command()
+@options.with_project
+@click.argument("file", type=PATH, required=False)
+def backup(project: Project, file: Path | None) -> None:
+    """Copy a project safely, even while it is in use."""
+    from reviewer.store.transfer import back_up
+
+    click.echo(back_up(project, file))
+
+
+@click.command()
+@click.argument("project", type=PATH)
+@click.argument("file", type=PATH, metavar="BACKUP")
+def restore(project: Path, file: Path) -> None:
+    """Put a backup in a project's place. The file that stood there is kept beside it."""
+    from reviewer.store import transfer
+
+    kept = transfer.restore(file, project)
+    click.echo(f"Restored {project}." + (f" What it held is in {kept}." if kept else ""))

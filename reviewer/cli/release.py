@@ -1,0 +1,142 @@
+"""Commands that write what leaves a project."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from reviewer.cli import options, output
+from reviewer.cli.options import PATH
+from reviewer.core.errors import ReviewerError
+from reviewer.core.words import listed
+
+if TYPE_CHECKING:
+    from reviewer.release.plan import Policy
+    from reviewer.store.project import Project
+
+
+def _make_policy(**values: Any) -> Policy:
+    from reviewer.release.plan import Policy
+
+    return Policy(**values)
+
+
+_policy = options.grouped(
+    "policy",
+    _make_policy,
+    [
+        (
+            "--threshold",
+            {
+                "type": options.SCORE,
+                "metavar": "T",
+                "help": "Also drop undecided samples that score T or less.",
+            },
+        ),
+        (
+            "--run",
+            {
+                "metavar": "NAME",
+                "help": "The jury run whose scores count; by default the newest for each sample.",
+            },
+        ),
+        (
+            "--conflicts",
+            {
+                "type": click.Choice(["refuse", "keep", "drop"]),
+                "default": "refuse",
+                "show_default": True,
+                "help": "What to do where curators disagree.",
+            },
+        ),
+    ],
+)
+
+
+@click.command()
+@options.with_project
+@click.argument("folder", type=PATH, metavar="DIR")
+@_policy
+@click.option(
+    "--subsets",
+    is_flag=True,
+    help="Also write toxic/ (the dropped rows) and control/ (as many dropped at random).",
+)
+@click.option("--seed", type=int, default=0, help="Of the control split.")
+@click.option("--tables", is_flag=True, help="Also write all scores and decisions as CSV and JSON Lines.")
+@click.option(
+    "--box-arrays",
+    type=PATH,
+    metavar="DIR",
+    help="Also write copies of the _aligned_bbox.npy files in DIR with the edited boxes.",
+)
+def export(
+    project: Project,
+    folder: Path,
+    policy: Policy,
+    subsets: bool,
+    seed: int,
+    tables: bool,
+    box_arrays: Path | None,
+) -> None:
+    """Write the cleaned split: each source file under its own name, with a manifest and a patch."""
+    from reviewer.release import export as exporting
+
+    manifest = exporting.export(project, folder, policy, exporting.Extras(subsets, seed, tables, box_arrays))
+    for file in manifest["files"]:
+        counts = ", ".join(f"{count:,} {outcome}" for outcome, count in file["counts"].items() if count)
+        click.echo(
+            output.plain(
+                f"{folder / file['name']}: {file['rows']:,} of {file['source_rows']:,} rows ({counts})"
+            )
+        )
+    for warning, keys in manifest["warnings"].items():
+        output.warn(f"Note: {warning} ({listed(keys, 3)}).")
+
+
+@click.command()
+@click.argument("patch", type=PATH)
+@click.argument("folder", type=PATH, metavar="DIR")
+@click.argument("files", nargs=-1, required=True, type=PATH, metavar="FILE...")
+def apply(patch: Path, folder: Path, files: tuple[Path, ...]) -> None:
+    """Rebuild a cleaned split in DIR from a patch and your own copies of the source files."""
+    from reviewer.release.patch import apply_patch
+
+    for name in apply_patch(patch, files, folder):
+        click.echo(output.plain(folder / name))
+
+
+@click.command()
+@click.argument("patch", type=PATH)
+@click.argument("folder", type=PATH, metavar="DIR")
+def verify(patch: Path, folder: Path) -> None:
+    """Check that the files in DIR are, byte for byte, those that a patch describes."""
+    from reviewer.release.patch import verify_patch
+
+    states = verify_patch(patch, folder)
+    for name, state in states.items():
+        click.echo(output.plain(f"{name}: {state}"))
+    if set(states.values()) != {"matches"}:
+        raise ReviewerError(f"{folder} is not the split that the patch describes.")
+
+
+@click.command()
+@options.with_project
+@click.argument("file", type=PATH, default="report.html")
+@_policy
+@click.option(
+    "--no-pictures",
+    is_flag=True,
+    help="Leave out pictures of the scans, which their licence may not let you share.",
+)
+def report(project: Project, file: Path, policy: Policy, no_pictures: bool) -> None:
+    """Write one self-contained HTML page on the cleaning, for a paper's appendix."""
+    from reviewer.curation.team import team_figures, team_tables
+    from reviewer.release.report import write_report
+
+    write_report(
+        project, file, policy, team_tables(team_figures(project, policy.flagged_at)), pictures=not no_pictures
+    )
+    click.echo(file)

@@ -1,0 +1,158 @@
+"""Commands for looking at samples and deciding on them."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from reviewer.cli import options, output
+from reviewer.cli.options import PATH
+from reviewer.core.errors import ReviewerError
+from reviewer.core.selection import Selection
+from reviewer.core.words import counted, spoken
+
+if TYPE_CHECKING:
+    from reviewer.llm.endpoint import Endpoint
+    from reviewer.store.project import Project
+
+_curator = click.option("--curator", metavar="NAME", help="By default the login name.")
+
+
+@click.command()
+@click.argument("project", type=PATH, required=False)
+@click.option("--screenshot", type=PATH, metavar="FILE", help="Save a picture of the window, and exit.")
+@_curator
+def review(project: Path | None = None, screenshot: Path | None = None, curator: str | None = None) -> None:
+    """Open the window."""
+    from reviewer.gui.start import open_window
+
+    open_window(project, curator, screenshot)
+
+
+@click.command()
+@click.argument("folder", type=PATH, default="reviewer-demo", metavar="[DIR]")
+@click.option("--no-gui", is_flag=True, help="Only print the summary.")
+@click.pass_context
+def demo(context: click.Context, folder: Path, no_gui: bool) -> None:
+    """Make synthetic rooms and descriptions, judge and ground them, and open the window."""
+    from reviewer.demo import build_demo, summary
+    from reviewer.gui.diagnosis import diagnose
+
+    with output.progress_bar("Building the demo") as progress:
+        project = build_demo(folder, progress)
+    problem = None if no_gui else diagnose()
+    if problem:
+        output.warn(f"The window cannot open. {problem}")
+    click.echo("\n".join(summary(project)))
+    if not no_gui and not problem:
+        context.invoke(review, project=project)
+
+
+@click.command()
+@click.argument("project", type=PATH, required=False)
+def doctor(project: Path | None) -> None:
+    """Check that this machine can run Reviewer, and say how to mend what is missing."""
+    from reviewer.cli.health import checks
+
+    results = list(checks(project))
+    for name, is_well, detail in results:
+        click.echo(f"{'ok' if is_well else 'PROBLEM':<8}{name}: {detail}")
+    if not all(is_well for _, is_well, _ in results):
+        raise click.exceptions.Exit(1)
+
+
+@click.command("list")
+@options.with_project
+@options.as_json
+@options.filters
+def list_samples(project: Project, as_json: bool, selection: Selection) -> None:
+    """List samples in source order, with their status and newest score."""
+    from reviewer.curation.listing import listing
+
+    for row in listing(project, selection):
+        if as_json:
+            output.print_json(row)
+        else:
+            score = (
+                "-"
+                if row["score"] is None
+                else f"{row['score']:.1f} {row['engine']}{' (stale)' * row['stale']}"
+            )
+            click.echo(
+                "\t".join(
+                    map(
+                        output.plain,
+                        (row["key"], row["status"], score, row["cause"] or "-", row["description"]),
+                    )
+                )
+            )
+
+
+@click.command()
+@options.with_project
+@click.argument("key")
+@options.model
+@options.as_json
+def show(project: Project, key: str, endpoint: Endpoint | None, as_json: bool) -> None:
+    """Show one sample's verdicts, traces, decisions and proposed repairs. A model, if given, drafts one more."""
+    from reviewer.curation.listing import dossier, dossier_lines
+
+    found = dossier(project, key, endpoint)
+    if as_json:
+        output.print_json(found)
+    else:
+        click.echo("\n".join(map(output.plain, dossier_lines(found))))
+
+
+@click.command()
+@options.with_project
+@click.argument("key")
+@click.argument("action", type=click.Choice(["accept", "edit", "discard", "unsure", "undo"]))
+@click.option("--text", help="The new description.")
+@click.option(
+    "--target",
+    "targets",
+    type=int,
+    multiple=True,
+    metavar="ID",
+    help="The new target. Repeat it for several.",
+)
+@click.option("--box", type=float, nargs=6, metavar="CX CY CZ DX DY DZ", help="The target's corrected box.")
+@click.option("--reason", metavar="CODE", help="Such as several_fit or wrong_target.")
+@click.option("--note", default="", help="Free text for your colleagues.")
+@click.option("--ruling", is_flag=True, help="Settle a conflict: this replaces every curator's decision.")
+@_curator
+def decide(
+    project: Project,
+    key: str,
+    action: Any,
+    text: str | None,
+    targets: tuple[int, ...],
+    box: tuple[float, ...] | None,
+    reason: str | None,
+    note: str,
+    ruling: bool,
+    curator: str | None,
+) -> None:
+    """Record a decision on one sample. `undo` withdraws your last."""
+    from reviewer.core.decision import REASONS
+    from reviewer.curation import deciding
+
+    if action == "undo":
+        if text is not None or targets or box:
+            raise ReviewerError("--text, --target and --box go with edit.")
+        deciding.undo_last(project, key, curator or deciding.default_curator(project))
+    else:
+        remarks = deciding.Remarks(reason, note, ruling)
+        decision = deciding.decide_one(
+            project, key, action, curator, remarks, text=text, targets=targets or None, box=box
+        )
+        if decision.reason and decision.reason not in REASONS:
+            output.warn(
+                f"Recorded {decision.reason!r}, which is not among the guideline's reasons: {', '.join(REASONS)}."
+            )
+        if decision.replaces:
+            output.warn(f"This replaces {counted(len(decision.replaces), 'earlier decision')}.")
+    click.echo(output.plain(f"{key}: {spoken(project.state_of(key).status)}"))

@@ -1,0 +1,107 @@
+"""Commands for sharing the work, and for auditing what is left."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from reviewer.cli import options, output
+from reviewer.cli.options import PATH
+from reviewer.core.errors import ReviewerError
+from reviewer.core.selection import Selection
+from reviewer.core.words import counted
+
+if TYPE_CHECKING:
+    from reviewer.store.project import Project
+
+_NO_AUDIT = "No audit has been drawn. Draw one with `reviewer audit PROJECT --draw N`."
+
+
+@click.command()
+@options.with_project
+@click.argument("folder", type=PATH, metavar="DIR")
+@click.option(
+    "--curator", "curators", multiple=True, required=True, metavar="NAME", help="Repeat it for each curator."
+)
+@click.option(
+    "--overlap",
+    type=options.Number(0, 1),
+    default=0.1,
+    show_default=True,
+    help="The share that two curators get.",
+)
+@click.option("--blind", is_flag=True, help="The bundles open in blind review.")
+@click.option("--audit", "from_audit", is_flag=True, help="Deal the newest audit's samples, blind.")
+@options.filters
+def assign(
+    project: Project,
+    folder: Path,
+    curators: tuple[str, ...],
+    overlap: float,
+    blind: bool,
+    from_audit: bool,
+    selection: Selection,
+) -> None:
+    """Deal samples to curators by scene, as bundles that open without the dataset. By default, pending ones."""
+    from reviewer.curation.assign import assign as deal_bundles
+
+    if from_audit:
+        if not project.audits.all():
+            raise ReviewerError(_NO_AUDIT)
+        selection = replace(selection, keys=project.audits.all()[0].keys)
+    selection = replace(selection, statuses=selection.statuses or ("pending",))
+    with output.progress_bar("Packing scenes") as progress:
+        bundles = deal_bundles(
+            project, folder, curators, selection, progress, overlap=overlap, blind=blind or from_audit
+        )
+    for bundle in bundles:
+        click.echo(f"{bundle.path}: {counted(bundle.samples, 'sample')} in {counted(bundle.scenes, 'scene')}")
+
+
+@click.command()
+@options.with_project
+@click.argument("others", nargs=-1, required=True, type=PATH, metavar="OTHER...")
+def merge(project: Project, others: tuple[Path, ...]) -> None:
+    """Bring in decisions and runs from bundles or copies of the project, in any order, any number of times."""
+    from reviewer.store import transfer
+
+    for path in transfer.mergeable(project, others):
+        new = asdict(transfer.merge(project, path))
+        click.echo(f"{path}: {', '.join(counted(count, kind[:-1]) for kind, count in new.items())} are new")
+    if conflicts := project.states.tally("status").get("conflict"):
+        output.warn(
+            f"Curators are in conflict over {counted(conflicts, 'sample')}. Adjudicate them in the window."
+        )
+
+
+@click.command()
+@options.with_project
+@click.option(
+    "--draw", type=click.IntRange(1), metavar="N", help="Draw a new audit of N unflagged, undecided samples."
+)
+@click.option("--stratified", is_flag=True, help="Draw from each band of scores in proportion.")
+@click.option("--seed", type=options.COUNT, default=0)
+@options.threshold
+@options.as_json
+def audit(
+    project: Project, draw: int | None, stratified: bool, seed: int, threshold: float, as_json: bool
+) -> None:
+    """Draw a random audit, or estimate from the newest one how many toxic samples are left."""
+    from reviewer.curation.audit import audit_estimate, draw_audit
+    from reviewer.curation.team import audit_table
+
+    if draw:
+        newest = draw_audit(project, draw, threshold, seed, stratified=stratified)
+        output.warn("Review it in the window's Audit queue, or deal it out with `reviewer assign --audit`.")
+    elif project.audits.all():
+        newest = project.audits.all()[0]
+    else:
+        raise ReviewerError(_NO_AUDIT)
+    found = audit_estimate(project, newest)
+    if as_json:
+        output.print_json(asdict(newest) | asdict(found))
+    else:
+        output.print_tables([audit_table(newest.id, found)])

@@ -1,0 +1,11 @@
+"""The colour of each role, in pictures and in the window: Okabe and Ito's, which colour-blind people can tell apart."""
+
+ROLE_COLOURS = {
+    "target": "#F0E442",
+    "candidate": "#F0E442",
+    "rival": "#F07830",
+    "pick": "#E592C0",
+    "landmark": "#56B4E9",
+    "chosen": "#2FC79B",
+    "object": "#9AA3AD",
+}

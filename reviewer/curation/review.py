@@ -1,0 +1,234 @@
+"""A curator's way through a queue. The window draws this and holds no rule of its own."""
+
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import chain
+
+from reviewer.core.decision import NO_EDIT, Action, Decision, Edit, first_decisions
+from reviewer.core.errors import ReviewerError
+from reviewer.core.files import write_file
+from reviewer.core.sample import Sample
+from reviewer.core.words import digest
+from reviewer.curation import deciding
+from reviewer.curation.case import Case, open_case
+from reviewer.curation.deciding import Remarks
+from reviewer.curation.queues import Queue, QueueSpec, default_spec
+from reviewer.store import codec
+from reviewer.store.decisions import Draft
+from reviewer.store.project import Project
+
+
+@dataclass(frozen=True)
+class Place:
+    spec: QueueSpec
+    key: str | None = None
+
+
+class Review:
+    """A method that writes either does all of it and moves on, or raises ReviewerError and changes nothing."""
+
+    def __init__(self, project: Project, curator: str) -> None:
+        self.project, self.curator = project, curator
+        self.queue = Queue(QueueSpec(), [], set())
+        self.position = 0
+        self.case: Case | None = None
+        self.draft: Draft | None = None  # there while the sample is being edited
+        self.fits: tuple[int, ...] = ()  # clicked so far, in blind review
+        self.revealed: set[str] = set()  # advice that has been on screen for this sample
+        self.scene_of = lru_cache(8)(project.scenes.get)
+        self._undo: list[list[Decision]] = []
+        self._redo: list[list[Decision]] = []
+        self._shown_at = time.monotonic()
+        # In the cache rather than the project, because looking must change nothing.
+        self._place_file = project.cache / f"place-{digest(curator)}.json"
+
+    def last_place(self) -> Place:
+        with suppress(OSError, ValueError, ReviewerError):
+            return codec.load(Place, self._place_file.read_text(encoding="utf-8"))
+        return Place(default_spec(self.project))
+
+    def keep_place(self) -> None:
+        place = Place(self.queue.spec, self.case.sample.key if self.case else None)
+        with suppress(ReviewerError):
+            write_file(self._place_file, codec.dump(place).encode(), durable=False)
+
+    def use(self, queue: Queue, key: str | None = None) -> None:
+        """Go to the sample with `key` if the queue has it, else to the first that is open."""
+        self.queue = queue
+        wanted = [
+            sample_id
+            for sample_id in self.project.samples.ids([key] if key else [])
+            if sample_id in queue.ids
+        ]
+        self.go(queue.ids.index(wanted[0]) if wanted else self._next_open(0) or 0)
+
+    def _next_open(self, start: int) -> int | None:
+        ids, still_open = self.queue.ids, self.queue.open
+        places = chain(range(start, len(ids)), range(start)) if still_open else ()
+        return next((place for place in places if ids[place] in still_open), None)
+
+    def go(self, position: int) -> None:
+        position = max(0, min(position, len(self.queue.ids) - 1))
+        case = self._case_at(position)
+        draft = (
+            self.project.decisions.draft(case.sample.key, self.curator) if case and not case.hidden else None
+        )
+        self.position, self.case, self.draft, self.fits = position, case, draft, ()
+        self.revealed, self._shown_at = set(), time.monotonic()
+
+    def refresh(self) -> None:
+        """Read the sample again, for what a run or another program has added, and keep the work in hand."""
+        self.case = self._case_at(self.position)
+
+    def _case_at(self, position: int) -> Case | None:
+        for state in self.project.states.read(
+            self.queue.ids[position : position + 1], self.queue.spec.selection.run
+        ):
+            hidden = self.queue.spec.is_blind and state.id in self.queue.open
+            return open_case(self.project, state, self.scene_of(state.source.scene_id), hidden=hidden)
+        return None
+
+    def advance(self) -> None:
+        following = self._next_open(self.position + 1)
+        self.go(self.position if following is None else following)
+
+    def next_scene_id(self) -> str | None:
+        """The next other scene in the queue, to be loaded ahead."""
+        here = self.case.sample.scene_id if self.case else None
+        ahead = [i for i in self.queue.ids[self.position + 1 : self.position + 80] if i in self.queue.open]
+        return next(
+            (s.source.scene_id for s in self.project.states.read(ahead) if s.source.scene_id != here), None
+        )
+
+    @property
+    def sample(self) -> Sample | None:
+        """As it is on screen: with the unfinished edit, if there is one."""
+        if self.case is None:
+            return None
+        return self.draft.edit.applied(self.case.state.source) if self.draft else self.case.sample
+
+    def revise(self, wanted: Sample, *, note: str | None = None, proposal: str | None = None) -> None:
+        """Begin or change the unfinished edit. `keep_draft` puts it on disk."""
+        assert self.case is not None
+        draft = self.draft or Draft(NO_EDIT)
+        if self.sample and set(wanted.targets) != set(self.sample.targets):
+            wanted = replace(wanted, box=None)  # a box belongs to the object that it was drawn for
+        edit = Edit.between(self.case.state.source, replace(wanted, description=wanted.description.strip()))
+        self.draft = Draft(edit, draft.note if note is None else note, proposal or draft.proposal)
+
+    def keep_draft(self) -> None:
+        if self.case and self.draft:
+            self.project.decisions.keep_draft(self.case.sample.key, self.curator, self.draft)
+
+    def drop_draft(self) -> None:
+        if self.case and self.draft:
+            self.draft = None
+            self.project.decisions.keep_draft(self.case.sample.key, self.curator, None)
+
+    def toggle_fit(self, object_id: int) -> None:
+        self.fits = tuple(sorted({*self.fits} ^ {object_id}))
+
+    def _remarks(self, case: Case) -> Remarks:
+        visible = {"description", "scene"}
+        if not case.hidden:
+            colleagues = first_decisions(case.history).keys() - {self.curator}
+            shown = {"scores": case.verdicts, "trace": case.traces, "decisions": colleagues}
+            visible |= {"target", *self.revealed, *(name for name, items in shown.items() if items)}
+        return Remarks(
+            note=self.draft.note if self.draft else "",
+            ruling=self.queue.spec.mode == "adjudicate",
+            visible=tuple(sorted(visible)),
+            seconds=round(time.monotonic() - self._shown_at, 1),
+        )
+
+    def _record(self, keys: Sequence[str], action: Action, edit: Edit, remarks: Remarks) -> None:
+        self._undo.append(deciding.decide(self.project, keys, action, self.curator, edit, remarks))
+        self._redo.clear()
+        self.queue.open.difference_update(self.project.samples.ids(keys))
+
+    def decide(self, action: Action, reason: str | None = None) -> None:
+        """Accepting an edited sample confirms what is on screen, so the edit stays."""
+        case = self.case
+        assert case is not None
+        remarks, edit = (
+            replace(self._remarks(case), reason=reason),
+            self.draft.edit if self.draft else case.state.edit,
+        )
+        if action in ("accept", "edit"):
+            action = "edit" if edit else "accept"
+            remarks = replace(
+                remarks,
+                proposal=self.draft.proposal if self.draft and edit else None,
+                reason=reason if edit else None,
+            )
+        self._record([case.sample.key], action, edit, remarks)
+        self.advance()
+
+    def uphold(self, decision: Decision) -> None:
+        """Rule as one of the curators in a conflict decided."""
+        assert self.case is not None
+        self._record(
+            [decision.key],
+            decision.action,
+            decision.edit,
+            replace(self._remarks(self.case), reason=decision.reason),
+        )
+        self.advance()
+
+    def answer(self) -> None:
+        """Hand in the objects clicked in blind review. The sample stays, now with everything shown."""
+        assert self.case is not None
+        key, scene = self.case.sample.key, self.case.scene
+        targets = {
+            scene.original(target) if scene else target for target in self.project.samples.get(key).targets
+        }
+        fits = set(self.fits)
+        reason = (
+            None
+            if fits == targets
+            else "several_fit"
+            if fits > targets
+            else "wrong_target"
+            if fits
+            else "nothing_fits"
+        )
+        self._record(
+            [key],
+            "discard" if reason else "accept",
+            NO_EDIT,
+            replace(self._remarks(self.case), reason=reason, fits=self.fits),
+        )
+        self.go(self.position)
+
+    def decide_many(self, ids: Sequence[int], action: Action, reason: str | None = None) -> None:
+        keys = [state.source.key for state in self.project.states.read(ids)]
+        remarks = Remarks(
+            reason, ruling=self.queue.spec.mode == "adjudicate", visible=("queue", "scores", "target")
+        )
+        self._record(keys, action, NO_EDIT, remarks)
+        self.advance()
+
+    def undo(self) -> int:
+        """Returns how many decisions were withdrawn."""
+        return self._reverse(self._undo, self._redo)
+
+    def redo(self) -> int:
+        return self._reverse(self._redo, self._undo)
+
+    def _reverse(self, source: list[list[Decision]], target: list[list[Decision]]) -> int:
+        if not source:
+            return 0
+        self.keep_draft()
+        target.append(deciding.undo(self.project, source[-1], self.curator))
+        ids = self.project.samples.ids([decision.key for decision in source.pop()])
+        queued, spec = set(self.queue.ids), self.queue.spec
+        for state in self.project.states.read(ids):
+            # A blind sample that has been revealed cannot be hidden again.
+            if state.id in queued and not spec.is_blind:
+                is_open = state.status == ("conflict" if spec.mode == "adjudicate" else "pending")
+                (self.queue.open.add if is_open else self.queue.open.discard)(state.id)
+        self.go(self.queue.ids.index(ids[0]) if ids[0] in queued else self.position)
+        return len(ids)

@@ -1,0 +1,83 @@
+"""An image-text model, loaded by name."""
+
+import threading
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from reviewer.core.box import Array
+from reviewer.core.errors import ReviewerError
+from reviewer.formats.features import from_vision_extra
+
+DEFAULT_ENCODER = "google/siglip-base-patch16-224"
+
+
+class Encoder:
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self._torch, transformers = from_vision_extra("torch"), from_vision_extra("transformers")
+        torch = self._torch
+        self._device = (
+            "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
+        )
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
+        try:
+            self._model = (
+                transformers.AutoModel.from_pretrained(name, trust_remote_code=False).to(self._device).eval()
+            )
+            self._tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+        except (OSError, ValueError) as error:
+            raise ReviewerError(
+                f"The encoder {name!r} cannot be loaded: {str(error).splitlines()[0]}"
+            ) from None
+        if not hasattr(self._model, "get_text_features"):
+            raise ReviewerError(f"{name!r} is not an image-text model such as CLIP or SigLIP.")
+        self._texts: dict[str, Array] = {}
+        self._lock = threading.Lock()
+
+    def _embedded(self, embed: Any, inputs: Any) -> Array:
+        with self._torch.inference_mode():
+            output = embed(**{name: value.to(self._device) for name, value in inputs.items()})
+        features = getattr(output, "pooler_output", output).float().cpu().numpy()
+        return np.asarray(features / np.linalg.norm(features, axis=1, keepdims=True))
+
+    def texts(self, phrases: Sequence[str]) -> Array:
+        """Unit vectors. Padded to full length, as SigLIP was trained; CLIP is indifferent to it."""
+        with self._lock:
+            if new := [phrase for phrase in dict.fromkeys(phrases) if phrase not in self._texts]:
+                length = self._model.config.text_config.max_position_embeddings
+                tokens = self._tokenizer(
+                    new, padding="max_length", max_length=length, truncation=True, return_tensors="pt"
+                )
+                self._texts |= dict(
+                    zip(new, self._embedded(self._model.get_text_features, tokens), strict=True)
+                )
+            return np.array([self._texts[phrase] for phrase in phrases])
+
+    def images(self, images: Sequence[Image.Image]) -> Array:
+        pixels = _image_processor(self.name)(images=list(images), return_tensors="pt")
+        return self._embedded(self._model.get_image_features, pixels)
+
+    def require(self, dimension: int, source: object) -> None:
+        if (own := self.texts(["object"]).shape[1]) != dimension:
+            raise ReviewerError(
+                f"{source} has {dimension} dimensions, but {self.name} gives {own}. Name the encoder that made it."
+            )
+
+
+@cache
+def _image_processor(name: str) -> Any:
+    return (
+        from_vision_extra("transformers")
+        .AutoProcessor.from_pretrained(name, trust_remote_code=False)
+        .image_processor
+    )
+
+
+@cache
+def load_encoder(name: str) -> Encoder:
+    return Encoder(name)

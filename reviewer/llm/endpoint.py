@@ -1,0 +1,130 @@
+"""Where a model is served, what it costs, and the user's named endpoints."""
+
+import os
+import tomllib
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import tomli_w
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+
+from reviewer.core.errors import ReviewerError
+from reviewer.core.files import write_file
+from reviewer.core.resources import config_folder
+from reviewer.formats.text import read_text
+
+OPENAI_URL = "https://api.openai.com/v1"
+_KEYRING_SERVICE = "Reviewer"
+
+
+class Endpoint(BaseModel):
+    """Holds no key, only where to find one, so it is safe to store and to log."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    model: str = Field(min_length=1)
+    base_url: str = OPENAI_URL
+    key_env: str = Field("OPENAI_API_KEY", pattern=r"^([A-Za-z_][A-Za-z0-9_]*)?$")
+    api_version: str | None = None  # set for Azure
+    input_price: float | None = Field(None, ge=0)  # dollars for a million tokens
+    output_price: float | None = Field(None, ge=0)
+    image_tokens: int = Field(800, ge=0)  # for estimates
+    max_tokens: int = Field(1500, ge=1)
+    max_images: int = Field(8, ge=1)
+    temperature: float | None = Field(None, ge=0)
+    concurrency: int = Field(8, ge=1, le=256)
+    timeout: float = Field(180, gt=0)
+    retries: int = Field(4, ge=0)
+
+    @field_validator("base_url")
+    @classmethod
+    def _plain_url(cls, url: str) -> str:
+        parts = urlsplit(url.strip())
+        if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+            raise ValueError("it should look like http://localhost:8000/v1")
+        if parts.username or parts.password or parts.query:
+            raise ValueError("it must not carry a key or a query; put the key in the environment")
+        return url.strip().rstrip("/")
+
+    @property
+    def host(self) -> str:
+        host = urlsplit(self.base_url).hostname or ""
+        return "localhost" if host in ("127.0.0.1", "::1") else host
+
+    @property
+    def identity(self) -> dict[str, Any]:
+        """What affects a reply. The port does not: a job array's servers each have their own."""
+        return {"host": self.host, "temperature": self.temperature, "max_tokens": self.max_tokens}
+
+    def cost(self, input_tokens: float, output_tokens: float) -> float | None:
+        if self.input_price is None or self.output_price is None:
+            return None
+        return (input_tokens * self.input_price + output_tokens * self.output_price) / 1e6
+
+    def key(self) -> str | None:
+        """From the environment, else from the system keyring, where it is kept for this URL alone."""
+        if key := os.environ.get(self.key_env, "").strip():
+            return key
+        import keyring
+
+        with suppress(Exception):  # a keyring's back end can fail in any way; there is then no key
+            return keyring.get_password(_KEYRING_SERVICE, self.base_url)
+        return None
+
+    def keep_key(self, key: str) -> None:
+        import keyring
+
+        try:
+            keyring.set_password(_KEYRING_SERVICE, self.base_url, key)
+        except Exception as error:
+            remedy = f"Set {self.key_env or 'OPENAI_API_KEY'} in the environment instead"
+            raise ReviewerError(f"No system keyring would take the key. {remedy}.") from error
+
+
+def checked_endpoint(values: dict[str, Any], where: str = "The endpoint") -> Endpoint:
+    try:
+        return Endpoint(**{name: value for name, value in values.items() if value is not None})
+    except ValidationError as error:
+        first = error.errors()[0]  # the message leaves the value out, since it might be a key
+        raise ReviewerError(
+            f"{where}: {first['loc'][0]}: {first['msg'].removeprefix('Value error, ')}."
+        ) from None
+
+
+def endpoints_file() -> Path:
+    return config_folder() / "endpoints.toml"
+
+
+def named_endpoints() -> dict[str, Endpoint]:
+    path = endpoints_file()
+    try:
+        tables = tomllib.loads(read_text(path)) if path.exists() else {}
+    except tomllib.TOMLDecodeError as error:
+        raise ReviewerError(f"{path}: not valid TOML ({error}).") from None
+    if loose := [name for name, table in tables.items() if not isinstance(table, dict)]:
+        raise ReviewerError(f"{path}: {loose[0]} stands outside any endpoint. Put a [name] line above it.")
+    return {name: checked_endpoint(table, f"{path}, [{name}]") for name, table in tables.items()}
+
+
+def save_endpoints(endpoints: dict[str, Endpoint]) -> None:
+    tables = {name: endpoint.model_dump(exclude_defaults=True) for name, endpoint in endpoints.items()}
+    write_file(endpoints_file(), tomli_w.dumps(tables).encode())
+
+
+def resolve_endpoint(name: str | None, **overrides: Any) -> Endpoint | None:
+    """A named endpoint with some values changed, or one made of the values alone. None means `geometry`."""
+    given = {field: value for field, value in overrides.items() if value is not None}
+    if name is None:
+        if "model" in given:
+            return checked_endpoint({"base_url": os.environ.get("OPENAI_BASE_URL") or None} | given)
+        if "base_url" in given:
+            raise ReviewerError("--base-url needs --model NAME.")
+        return None
+    known = named_endpoints()
+    if name not in known:
+        raise ReviewerError(
+            f"{endpoints_file()} has no endpoint [{name}]. It has: {', '.join(known) or 'none'}."
+        )
+    return checked_endpoint(known[name].model_dump() | given)

@@ -1,0 +1,136 @@
+"""Repairs that the engine has checked. They are proposals: nothing here changes a sample."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+
+from reviewer.spatial import relations
+from reviewer.spatial.assess import Assessment
+from reviewer.spatial.kinship import STRENGTH, Kinship
+from reviewer.spatial.lexicon import noun_words
+from reviewer.spatial.match import match
+from reviewer.spatial.room import Room
+
+CLEAR_LEAD = 1.5  # log-odds, after the repair
+_MARGIN = 0.4  # metres between the target and any rival, in what a new clause measures
+_RATIO = 1.5  # and their ratio
+_VAGUE = frozenset({"object", "furniture", "structure", "doorframe", "decoration"})
+
+
+@dataclass(frozen=True)
+class Repair:
+    explanation: str
+    text: str | None = None
+    target: int | None = None
+
+
+def _landmarks(room: Room, rows: Sequence[int]) -> Iterator[int]:
+    """Objects that a reader will find and cannot mistake: the only one of their kind, large ones first."""
+    for index in np.argsort(-np.sort(room.extent, axis=1)[:, 1:].prod(axis=1)).tolist():
+        label = room.objects[index].label
+        alike = STRENGTH[room.kinships(noun_words(label), False)] > 0.5
+        is_plain = not room.is_structure[index] and label not in _VAGUE and room.extent[index].max() > 0.3
+        if is_plain and alike.sum() == 1 and index not in rows:
+            yield index
+
+
+def true_clauses(room: Room, target: int, peers: Sequence[int]) -> list[str]:
+    """What is plainly true of one object and of none of its peers, from anywhere in the room. Shortest first."""
+    others, many = list(peers), len(peers) > 1
+    found: list[tuple[float, str]] = []
+    for index in _landmarks(room, [target, *peers]):
+        label = room.objects[index].label
+        own, theirs = room.gap[target, index], room.gap[others, index]
+        centre, centres = room.distance[target, index], room.distance[others, index]
+        for name, words in (("on", "on"), ("under", "under"), ("above", "above"), ("supporting", "under")):
+            truth = relations.holds(room, name)[:, index]
+            plain = room.footprint_share[target, index] > 0.6 and room.overlap[target, index, 2] < 0.12
+            if plain and truth[target] > 0.85 and truth[others].max() < 0.1:
+                found.append((own, f"{words} the {label}"))
+        if own < 0.3 and theirs.min() > 1.0 and centre < centres.min():
+            found.append((own + 0.2, f"next to the {label}"))
+        if (
+            own < 2
+            and theirs.min() > max(own + _MARGIN, _RATIO * own)
+            and centres.min() > centre + _MARGIN / 2
+        ):
+            found.append((own + 0.5, f"the one {'closest' if many else 'closer'} to the {label}"))
+        if own > max(theirs.max() + _MARGIN, 1.25 * theirs.max()) and centre > centres.max() + _MARGIN:
+            found.append((3 + theirs.min(), f"the one {'farthest' if many else 'farther'} from the {label}"))
+    volume, level = room.extent.prod(axis=1), room.center[:, 2]
+    for holds, comparative, superlative in (
+        (volume[target] > 2.5 * volume[others].max(), "larger", "largest"),
+        (2.5 * volume[target] < volume[others].min(), "smaller", "smallest"),
+        (
+            level[target] > level[others].max() + _MARGIN
+            and room.low[target, 2] > room.low[others, 2].max() + 0.3,
+            "higher",
+            "highest",
+        ),
+        (
+            level[target] < level[others].min() - _MARGIN
+            and room.low[target, 2] < room.low[others, 2].min() - 0.3,
+            "lower",
+            "lowest",
+        ),
+    ):
+        if holds:
+            found.append((1.5, f"the {superlative if many else comparative} one"))
+    return list(
+        dict.fromkeys(
+            clause for _, clause in sorted(found, key=lambda pair: pair[0] + 0.15 * len(pair[1].split()))
+        )
+    )
+
+
+def peers_of(found: Assessment) -> list[int]:
+    """As indices into the room: all that a reader could take "the one" to be among."""
+    matched = found.match
+    return [
+        int(matched.rows[p])
+        for p in found.others
+        if matched.kinships[p] >= Kinship.SIBLING or p in found.rivals
+    ]
+
+
+def singles_out(room: Room, text: str, target: int) -> bool:
+    found = Assessment(match(room, text), [target])
+    return found.cause == "sound" and found.lead >= CLEAR_LEAD
+
+
+def _with_clause(text: str, clause: str) -> str:
+    """In the writer's style: ScanRefer's is lower case, and some copies keep a space before the stop."""
+    text = text.rstrip()
+    stop = " ." if text.endswith(" .") else "."
+    opening = "it" if text == text.lower() else "It"
+    return f"{text}{'' if text.endswith(('.', '!', '?')) else '.'} {opening} is {clause}{stop}"
+
+
+def propose(room: Room, description: str, target: int) -> list[Repair]:
+    """Best first; none for a sample that is sound or past mending."""
+    found = Assessment(match(room, description), [target])
+    matched, repairs = found.match, []
+    if found.cause in ("another_fits_better", "wrong_class") and found.others:
+        better = matched.room.objects[matched.rows[found.others[0]]]
+        if singles_out(room, description, better.id):
+            repairs.append(
+                Repair(f"{better.label} #{better.id} fits, and nothing else does.", target=better.id)
+            )
+    if (
+        found.cause in ("several_fit", "paradox", "cannot_tell", "depends_on_viewpoint")
+        and found.listed
+        and (peers := peers_of(found))
+    ):
+        texts = (
+            (clause, _with_clause(description, clause))
+            for clause in true_clauses(room, room.index[target], peers)[:12]
+        )
+        checked = (
+            Repair(f"Only the target is {clause}.", text)
+            for clause, text in texts
+            if singles_out(room, text, target)
+        )
+        repairs += islice(checked, 2)
+    return repairs

@@ -1,0 +1,1 @@
+"""Pictures of a scene, made without OpenGL or a display."""

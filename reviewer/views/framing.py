@@ -1,0 +1,84 @@
+"""Placing a camera from boxes alone, which is quick enough to do for every sample in the window."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from reviewer.core.box import Array, Box, entry_distances
+from reviewer.core.scene import Scene
+from reviewer.core.view import Camera
+
+CEILING = 2.0  # metres above the floor, where a view from above cuts the room
+
+
+def ceiling_height(scene: Scene, keep: Sequence[Box] = ()) -> float:
+    """Low enough to lift the ceiling off, and high enough to leave the `keep` boxes whole."""
+    return float(max([scene.bounds.low[2] + CEILING, *(box.high[2] + 0.02 for box in keep)]))
+
+
+def top_camera(box: Box, width: int = 640, height: int = 640) -> Camera:
+    """Straight down, with +x to the right and +y up the picture."""
+    degrees = 30
+    half = max(box.size[0], box.size[1] * width / height, 1.0) / 2 * 1.06
+    position = np.array(box.center) + (
+        0,
+        0,
+        half / np.tan(np.radians(degrees / 2)) + min(box.size[2] / 2, 0.5),
+    )  # noqa: RUF005
+    return Camera.looking(position, np.array(box.center), degrees, width, height)
+
+
+def ring(box: Box, reach: float, elevations: Sequence[float], count: int = 16) -> Array:
+    """Places around a box, `reach` from its centre, at some angles above the level."""
+    around, up = np.meshgrid(np.arange(count) * 2 * np.pi / count, np.radians(elevations))
+    ways = np.stack([np.cos(around) * np.cos(up), np.sin(around) * np.cos(up), np.sin(up)], axis=-1)
+    return np.asarray(box.center + reach * ways.reshape(-1, 3))
+
+
+def outside_by(scene: Scene, places: Array, margin: float = 0.15) -> Array:
+    """How far each place is outside the room's floor plan."""
+    low, high = scene.bounds.low[:2] + margin, scene.bounds.high[:2] - margin
+    return np.asarray(np.linalg.norm(places[:, :2] - places[:, :2].clip(low, high), axis=1))
+
+
+def first_camera(scene: Scene, subjects: Sequence[Box], aspect: float, degrees: float = 60) -> Camera:
+    """A view of all the subjects from the room's side, with as little as can be in front of them.
+
+    The first subject matters most. The window shows walls only from their inner side, so the camera may
+    back out through one to fit everything in, as long as it looks in over the room.
+    """
+    whole = Box.enclosing(subjects)
+    narrow = np.arctan(np.tan(np.radians(degrees / 2)) / max(aspect, 1))
+    reach = max(whole.radius * 0.92, 0.85) / np.sin(narrow)
+    places = ring(whole, reach, (22, 38, 58))
+    spots = np.array(
+        [[box.center, *(box.center + 0.6 * (box.corners[:4] - box.center))] for box in subjects[:5]]
+    )
+    solid = [
+        item.box
+        for item in scene.distinct
+        if item.label not in ("floor", "ceiling") and item.box not in subjects
+    ]
+    solid = [
+        box for box in solid if min(box.size[:2]) < 0.6 or box.size[2] < 2
+    ]  # not a wall that turns a corner
+    hidden = np.zeros((len(places), len(spots)))
+    if solid:
+        numbers = np.array([box.numbers for box in solid])
+        low, high = numbers[:, :3] - numbers[:, 3:] / 2, numbers[:, :3] + numbers[:, 3:] / 2
+        ways = (places[:, None, None] - spots)[..., None, :]
+        entry = entry_distances(spots[..., None, :], ways, low, high)
+        hidden = ((entry > 0) & (entry * reach < 3.0)).any(axis=-1).mean(axis=-1)
+    toward = (places - whole.center) / reach
+    nearby = np.array(subjects[0].center) + toward * min(reach, 1.8)
+    inward = np.subtract(scene.bounds.center, whole.center)[:2]
+    flat = np.array(subjects[0].size[:2])
+    cost = (
+        2 * hidden[:, 0]
+        + 2 * hidden.mean(axis=1)
+        + 1.2 * outside_by(scene, nearby, 0)
+        - 0.35 * toward[:, :2] @ inward / (np.linalg.norm(inward) + 0.5)
+        - 0.5 * np.abs(toward[:, :2]) @ flat[::-1] / (flat.sum() + 1e-6)  # its broad side
+        + 0.6 * np.abs(toward[:, 2] - 0.55)
+    )
+    return Camera.looking(places[cost.argmin()], np.array(whole.center), degrees, round(480 * aspect), 480)
