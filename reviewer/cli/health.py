@@ -69,7 +69,7 @@ def checks(project: Path | None) -> Iterator[tuple[str, bool, str]]:
         tuple(map(int, sqlite_version().split("."))) >= (3, 31),
         f"{sqlite_version()} (3.31 or newer is needed)",
     )
-    problem = diagnose(afresh=True)
+    problem = diagnose()
     yield "window", problem is None, problem or "a display, Qt's libraries and OpenGL are all there"
     if not getattr(sys, "frozen", False):
         failure = subprocess.run(

@@ -69,8 +69,7 @@ def merge(project: Project, others: tuple[Path, ...]) -> None:
     from reviewer.store import transfer
 
     for path in transfer.mergeable(project, others):
-        new = asdict(transfer.merge(project, path))
-        click.echo(f"{path}: {', '.join(counted(count, kind[:-1]) for kind, count in new.items())} are new")
+        click.echo(f"{path}: {transfer.merge(project, path)}")
     if conflicts := project.states.tally("status").get("conflict"):
         output.warn(
             f"Curators are in conflict over {counted(conflicts, 'sample')}. Adjudicate them in the window."

@@ -1,9 +1,11 @@
 """What a grounding run did, step by step."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from reviewer.core.box import Box
+from reviewer.core.scene import Scene
 from reviewer.core.view import View
 
 StepKind: TypeAlias = Literal[
@@ -51,3 +53,11 @@ class Trace:
     @property
     def pick(self) -> Mark | None:
         return self.ranking[0] if self.ranking else None
+
+    def agrees(self, targets: Sequence[int], scene: Scene | None) -> bool:
+        """Whether it came to a target: the same object, or a box with an IoU of 0.25 or more."""
+        if scene is None or self.pick is None or not targets:
+            return self.outcome == "nothing_fits" and not targets
+        if self.pick.object_id is not None:
+            return self.pick.object_id in map(scene.original, targets)
+        return any(self.pick.box.iou(scene.by_id[t].box) >= 0.25 for t in targets if t in scene.by_id)

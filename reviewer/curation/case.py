@@ -48,6 +48,9 @@ class Case:
         """In the order of their random ids, which tells nothing of who or when."""
         return standing(self.history)
 
+    def agrees(self, trace: Trace) -> bool:
+        return trace.agrees(self.sample.targets, self.scene)
+
     def check(self, sample: Sample) -> Verdict | None:
         """What the geometry engine says of a version of the sample. Quick enough to follow typing."""
         return judge(sample, self.scene, room_of(self.scene)) if self.scene and not self.hidden else None

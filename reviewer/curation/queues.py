@@ -43,7 +43,7 @@ def default_spec(project: Project) -> QueueSpec:
     return QueueSpec(flagged_only=bool(project.runs.all("jury")))
 
 
-def _selection(project: Project, spec: QueueSpec) -> Selection:
+def selection_of(project: Project, spec: QueueSpec) -> Selection:
     chosen = spec.selection
     if spec.mode == "adjudicate":
         return Selection(statuses=("conflict",), order="scene")
@@ -59,7 +59,7 @@ def _selection(project: Project, spec: QueueSpec) -> Selection:
 
 
 def build_queue(project: Project, spec: QueueSpec, curator: str) -> Queue:
-    selection = _selection(project, spec)
+    selection = selection_of(project, spec)
     ids, remark = project.states.select(selection), ""
     if spec.is_blind:
         # By scene, to save loading; within it in no order that scores or the source file could explain.

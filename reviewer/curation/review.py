@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import chain
 
+from reviewer.core.box import Box
 from reviewer.core.decision import NO_EDIT, Action, Decision, Edit, first_decisions
 from reviewer.core.errors import ReviewerError
 from reviewer.core.files import write_file
@@ -110,6 +111,27 @@ class Review:
             return None
         return self.draft.edit.applied(self.case.state.source) if self.draft else self.case.sample
 
+    @property
+    def box(self) -> Box | None:
+        """The one target's box as it is on screen."""
+        sample, scene = self.sample, self.case.scene if self.case else None
+        if (
+            sample is None
+            or scene is None
+            or len(sample.targets) != 1
+            or sample.targets[0] not in scene.by_id
+        ):
+            return None
+        return sample.box or scene.by_id[sample.targets[0]].box
+
+    @property
+    def is_changed(self) -> bool:
+        return bool(self.case and self.draft and self.draft.edit != self.case.state.edit)
+
+    def own_answer(self) -> Decision | None:
+        """What this curator answered blind."""
+        return first_decisions(self.case.history).get(self.curator) if self.case else None
+
     def revise(self, wanted: Sample, *, note: str | None = None, proposal: str | None = None) -> None:
         """Begin or change the unfinished edit. `keep_draft` puts it on disk."""
         assert self.case is not None
@@ -147,9 +169,10 @@ class Review:
     def _record(self, keys: Sequence[str], action: Action, edit: Edit, remarks: Remarks) -> None:
         self._undo.append(deciding.decide(self.project, keys, action, self.curator, edit, remarks))
         self._redo.clear()
+        self.draft = None
         self.queue.open.difference_update(self.project.samples.ids(keys))
 
-    def decide(self, action: Action, reason: str | None = None) -> None:
+    def decide(self, action: Action, reason: str | None = None) -> Decision:
         """Accepting an edited sample confirms what is on screen, so the edit stays."""
         case = self.case
         assert case is not None
@@ -166,6 +189,7 @@ class Review:
             )
         self._record([case.sample.key], action, edit, remarks)
         self.advance()
+        return self._undo[-1][0]
 
     def uphold(self, decision: Decision) -> None:
         """Rule as one of the curators in a conflict decided."""

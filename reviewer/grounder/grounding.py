@@ -8,7 +8,7 @@ from typing import TypeAlias
 from reviewer.core.batches import save_as_they_come
 from reviewer.core.errors import ReviewerError
 from reviewer.core.run import GEOMETRY, Progress, Run
-from reviewer.core.sample import Query, Sample
+from reviewer.core.sample import Query
 from reviewer.core.scene import Scene
 from reviewer.core.selection import Selection
 from reviewer.core.trace import Step, Trace
@@ -38,15 +38,6 @@ class GroundOptions:
     agent: bool = True
     prompts: Path | None = None
     again: bool = False
-
-
-def agrees(sample: Sample, scene: Scene | None, trace: Trace) -> bool:
-    """Whether a trace came to the sample's target. This is the first that grounding sees of the target."""
-    if scene is None or trace.pick is None or not sample.targets:
-        return trace.outcome == "nothing_fits" and not sample.targets
-    if trace.pick.object_id is not None:
-        return trace.pick.object_id in map(scene.original, sample.targets)
-    return any(trace.pick.box.iou(scene.by_id[t].box) >= 0.25 for t in sample.targets if t in scene.by_id)
 
 
 def _opened(project: Project, finders: Finders, scene: Scene | None) -> tuple[Finder, Stage] | Trace:
@@ -87,7 +78,7 @@ def ground_with_geometry(
             opened = _opened(project, finders, scene)
             for state in states:
                 trace = opened if isinstance(opened, Trace) else engine(state.sample.query, opened[0])
-                yield state, trace, agrees(state.sample, scene, trace)
+                yield state, trace, trace.agrees(state.sample.targets, scene)
 
     save_as_they_come(results(), _saver(project, run, progress), progress)
     return run
@@ -114,7 +105,7 @@ def agent_job(
             if isinstance(opened, Trace):
                 return state, opened, False
             trace = run_agent(sample.query, *opened, asker, prompts, options.preset, sample.key)
-            return state, trace, agrees(sample, scene, trace)
+            return state, trace, trace.agrees(sample.targets, scene)
 
         return deal_with
 

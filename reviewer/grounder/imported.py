@@ -10,7 +10,6 @@ from reviewer.core.words import counted, digest
 from reviewer.formats.grounder_logs import GrounderLog, read_log
 from reviewer.formats.predictions import read_predictions
 from reviewer.grounder.commands import PaperTurn
-from reviewer.grounder.grounding import agrees
 from reviewer.llm.replies import validated
 from reviewer.spatial.lexicon import WORD
 from reviewer.store.project import Project
@@ -19,7 +18,8 @@ from reviewer.store.states import State
 
 def _store(project: Project, run: Run, traces: Iterable[tuple[State, Trace]], source: Path) -> int:
     results = [
-        (s.as_imported(), t, agrees(s.source, project.scenes.get(s.source.scene_id), t)) for s, t in traces
+        (s.as_imported(), t, t.agrees(s.source.targets, project.scenes.get(s.source.scene_id)))
+        for s, t in traces
     ]
     if not results:
         raise ReviewerError(f"{source}: none of it is about a sample of this project.")
@@ -85,7 +85,7 @@ def _samples_of(log: GrounderLog, states: Sequence[State], project: Project) -> 
     alike = [state for state in alike if len(letters(state.source.description)) == longest >= 0.5 * len(said)]
     if len(alike) > 1 and log.truth:
         scene, truth = project.scenes.get(log.scene_id), Trace("chosen", ranking=(Mark("", log.truth),))
-        return [state for state in alike if agrees(state.source, scene, truth)] or alike
+        return [state for state in alike if truth.agrees(state.source.targets, scene)] or alike
     return alike
 
 

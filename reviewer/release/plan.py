@@ -1,7 +1,7 @@
 """What becomes of every row in an export, worked out before any file is written."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, Literal
@@ -12,6 +12,7 @@ from reviewer.core.sample import Sample
 from reviewer.core.scene import STRUCTURE, Scene
 from reviewer.core.selection import Selection
 from reviewer.core.source import Source
+from reviewer.core.table import Table, percent
 from reviewer.core.verdict import DEFAULT_THRESHOLD
 from reviewer.core.words import counted
 from reviewer.formats import records, scanrefer
@@ -165,3 +166,23 @@ def plan_export(project: Project, policy: Policy) -> Plan:
             rows.append(row)
         plan.files.append((source, rows))
     return plan
+
+
+def flow_table(plan: Plan) -> Table:
+    files = [(source.name, Counter(row.outcome for row in rows)) for source, rows in plan.files]
+
+    def row(name: str, outcomes: Sequence[str]) -> tuple[str, ...]:
+        counts = [sum(tally[outcome] for outcome in outcomes) for _, tally in files]
+        return name, *(f"{count:,}" for count in counts), percent(sum(counts) / max(plan.counts.total(), 1))
+
+    rows = [row("In the source", (*KEPT, *DROPPED))]
+    rows += [
+        row(f"{'kept' if outcome in KEPT else 'dropped'}: {outcome}", [outcome])
+        for outcome in (*DROPPED, *KEPT)
+        if plan.counts[outcome]
+    ]
+    return Table(
+        "Flow of counts",
+        ("Rows", *(name for name, _ in files), "Share"),
+        [*rows, row("In the cleaned split", KEPT)],
+    )

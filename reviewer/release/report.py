@@ -18,13 +18,13 @@ from reviewer.core.errors import ReviewerError
 from reviewer.core.files import write_file
 from reviewer.core.resources import ASSETS
 from reviewer.core.selection import EVERYTHING, Selection
-from reviewer.core.table import Table, percent
+from reviewer.core.table import Table
 from reviewer.core.view import Tag
 from reviewer.core.words import listed, spoken
 from reviewer.release import breakdown
 from reviewer.release.grounding import evaluate_all, gather_picks, grounding_tables
 from reviewer.release.jury_quality import decision_labels, jury_quality, jury_tables
-from reviewer.release.plan import DROPPED, KEPT, Plan, Policy, plan_export
+from reviewer.release.plan import DROPPED, KEPT, Policy, flow_table, plan_export
 from reviewer.release.runs import run_table
 from reviewer.store.project import Project
 from reviewer.store.states import State
@@ -97,26 +97,6 @@ def _examples(project: Project, *, pictures: bool) -> list[dict[str, Any]]:
     return examples
 
 
-def _flow(plan: Plan) -> Table:
-    files = [(source.name, Counter(row.outcome for row in rows)) for source, rows in plan.files]
-
-    def row(name: str, outcomes: Sequence[str]) -> tuple[str, ...]:
-        counts = [sum(tally[outcome] for outcome in outcomes) for _, tally in files]
-        return name, *(f"{count:,}" for count in counts), percent(sum(counts) / max(plan.counts.total(), 1))
-
-    rows = [row("In the source", (*KEPT, *DROPPED))]
-    rows += [
-        row(f"{'kept' if outcome in KEPT else 'dropped'}: {outcome}", [outcome])
-        for outcome in (*DROPPED, *KEPT)
-        if plan.counts[outcome]
-    ]
-    return Table(
-        "Flow of counts",
-        ("Rows", *(name for name, _ in files), "Share"),
-        [*rows, row("In the cleaned split", KEPT)],
-    )
-
-
 def _quality(project: Project, threshold: float) -> list[Table]:
     tables = []
     for run in project.runs.all("jury"):
@@ -174,7 +154,7 @@ def write_report(
     sections = [
         {
             "title": "What changed",
-            "tables": [_flow(plan)],
+            "tables": [flow_table(plan)],
             "charts": charts,
             "examples": _examples(project, pictures=pictures),
         },

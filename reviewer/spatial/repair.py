@@ -24,6 +24,7 @@ class Repair:
     explanation: str
     text: str | None = None
     target: int | None = None
+    addition: str = ""  # the part of the text that is new
 
 
 def _landmarks(room: Room, rows: Sequence[int]) -> Iterator[int]:
@@ -128,7 +129,9 @@ def propose(room: Room, description: str, target: int) -> list[Repair]:
             for clause in true_clauses(room, room.index[target], peers)[:12]
         )
         checked = (
-            Repair(f"Only the target is {clause}.", text)
+            Repair(
+                f"Only the target is {clause}.", text, addition=text[len(description.rstrip()) :].lstrip(". ")
+            )
             for clause, text in texts
             if singles_out(room, text, target)
         )

@@ -149,8 +149,8 @@ class States:
         return self.read(self.select(selection), selection.run)
 
     def tally(self, column: str, selection: Selection = EVERYTHING) -> dict[Any, int]:
-        """How many chosen samples have each `status`, `cause`, `score`, `label` or `scene_id`."""
-        if column not in ("status", "cause", "score", "label", "scene_id"):
+        """How many chosen samples have each `status`, `cause`, `score`, `label`, `scene_id` or `jury_run`."""
+        if column not in ("status", "cause", "score", "label", "scene_id", "jury_run"):
             raise ValueError(column)
         matching, values = _matching(selection)
         return dict(self._db.rows(f"SELECT t.{column}, count(*) {matching} GROUP BY 1", values))

@@ -3,11 +3,12 @@
 import json
 import shutil
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from datetime import datetime
 from pathlib import Path
 
 from reviewer.core.errors import ReviewerError, naming
+from reviewer.core.words import counted, listed
 from reviewer.store.database import Database, StoreError
 from reviewer.store.project import Project
 from reviewer.store.states import refresh_opinions
@@ -24,6 +25,9 @@ class Merged:
     verdicts: int
     traces: int
     calls: int
+
+    def __str__(self) -> str:
+        return f"{listed(counted(count, kind[:-1]) for kind, count in asdict(self).items())} are new"
 
 
 def _take_runs(db: Database) -> dict[str, int]:

@@ -24,7 +24,7 @@ def top_camera(box: Box, width: int = 640, height: int = 640) -> Camera:
         0,
         0,
         half / np.tan(np.radians(degrees / 2)) + min(box.size[2] / 2, 0.5),
-    )  # noqa: RUF005
+    )
     return Camera.looking(position, np.array(box.center), degrees, width, height)
 
 

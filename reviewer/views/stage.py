@@ -85,8 +85,13 @@ class Stage:
                 .clip(0, np.array(depth.shape[::-1]) - 1)
                 .T
             )
-            # Dark and shiny things return no depth, which is no reason to think them hidden.
-            seen[seen] = (depth[y, x] == 0) | (depth[y, x] > distance[seen] * 0.96 - 0.08)
+            clear, blank = depth[y, x] > distance[seen] * 0.96 - 0.08, depth[y, x] == 0
+            # Dark and shiny things return no depth. Where that is much of it, the scan decides.
+            ask_scan = self.renderer is not None and blank.mean() > 0.2
+            clear[blank] = (
+                self.renderer.unhidden(camera, points[seen][blank]) if self.renderer and ask_scan else True
+            )
+            seen[seen] = clear
         elif self.renderer:
             seen[seen] = self.renderer.unhidden(camera, points[seen])
         return seen

@@ -18,7 +18,7 @@ def _font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
     return ImageFont.load_default(size)
 
 
-def _segments(camera: Camera, corners: Array, edges: tuple[tuple[int, int], ...]) -> list[Array]:
+def segments_of(camera: Camera, corners: Array, edges: tuple[tuple[int, int], ...]) -> list[Array]:
     """The edges in pixels, cut where they pass behind the camera."""
     depth = camera.project(corners)[1]
     segments = []
@@ -44,8 +44,8 @@ def _name(
         ends.clip(0, (camera.width, camera.height)) for ends in (outline.min(axis=0), outline.max(axis=0))
     )
     middle = (low + high) / 2 - (width / 2, height / 2)
-    # On the object where it is large enough to spare the room, else just above; then wherever is free.
-    heights = [middle[1]] * bool(min(high - low) > 3 * height) + [
+    # Inside the outline where there is room to spare, else just above it; then wherever is free.
+    heights = [middle[1]] * bool(min(high - low) > 5 * height) + [
         low[1] - height,
         high[1],
         middle[1],
@@ -69,7 +69,7 @@ def _name(
 def draw_tags(image: Image.Image, view: View) -> Image.Image:
     draw, outlines = ImageDraw.Draw(image), []
     for tag in sorted(view.tags, key=lambda tag: tag.role != "landmark"):
-        segments = _segments(view.camera, tag.box.corners, EDGES[:4] if view.kind == "top" else EDGES)
+        segments = segments_of(view.camera, tag.box.corners, EDGES[:4] if view.kind == "top" else EDGES)
         for segment in segments:
             draw.line(segment.ravel().tolist(), ROLE_COLOURS[tag.role], 1 if tag.role == "landmark" else 2)
         if segments:

@@ -1,0 +1,41 @@
+"""Synthetic rooms and descriptions, sent through the ordinary import, judge and ground."""
+
+from pathlib import Path
+
+from reviewer.core.run import Progress
+from reviewer.core.selection import EVERYTHING, Selection
+from reviewer.core.verdict import DEFAULT_THRESHOLD
+from reviewer.core.words import spoken
+from reviewer.curation.importing import ImportOptions, import_into
+from reviewer.demo.dataset import FILE_NAME, write_dataset
+from reviewer.grounder.grounding import GroundOptions, ground_with_geometry
+from reviewer.jury.judging import judge_with_geometry
+from reviewer.store.project import Project
+
+
+def build_demo(folder: Path, progress: Progress) -> Path:
+    """Returns the project. A demo that is there already is kept, with its decisions."""
+    path = folder / "demo.reviewer"
+    if not (path.exists() and (folder / FILE_NAME).exists() and (folder / "scans").exists()):
+        write_dataset(folder)
+    import_into(path, [folder / FILE_NAME], [folder / "scans"], ImportOptions(), progress)
+    with Project(path) as project:
+        project.remember("synthetic", True)
+        judge_with_geometry(project, EVERYTHING, Progress())
+        ground_with_geometry(project, EVERYTHING, Progress(), GroundOptions())
+    return path
+
+
+def summary(path: Path) -> list[str]:
+    with Project(path) as project:
+        total, rooms = len(project.states.select()), len(project.scenes.sizes())
+        causes = project.states.tally("cause", Selection(max_score=DEFAULT_THRESHOLD))
+    return [
+        f"The demo's data are synthetic: {rooms} generated rooms with {total} descriptions.",
+        f"The geometry engine flags {sum(causes.values())} of them at a score of {DEFAULT_THRESHOLD:g} or less:",
+        *(
+            f"  {count:>3} {spoken(str(cause))}"
+            for cause, count in sorted(causes.items(), key=lambda pair: -pair[1])
+        ),
+        f"The project is {path}. Open it with `reviewer review`, or read it with `reviewer list`.",
+    ]

@@ -1,0 +1,1 @@
+"""The window. It draws state and holds no rules; only this package imports Qt and VTK."""

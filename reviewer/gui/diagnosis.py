@@ -1,0 +1,101 @@
+"""Why the window cannot open: no display, a missing library, or no OpenGL. Nothing here loads Qt."""
+
+import ctypes
+import importlib.util
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+PROBE_FLAG = "--probe-opengl"  # how a frozen program is told to be the probe
+
+# Debian's package for a library, where the name does not follow from the file's.
+_PACKAGES = {
+    "libglib-2.0.so.0": "libglib2.0-0",
+    "libgthread-2.0.so.0": "libglib2.0-0",
+    "libz.so.1": "zlib1g",
+    "libGLdispatch.so.0": "libglvnd0",
+}
+_HEADLESS = "Every command but `review` works without it"
+
+
+def _package(library: str) -> str:
+    name, _, version = library.lower().partition(".so.")
+    return _PACKAGES.get(library, f"{name}{'-' * name[-1].isdigit()}{version}")
+
+
+def _missing_libraries(plugin: Path) -> list[str]:
+    try:
+        listing = subprocess.run(["ldd", str(plugin)], capture_output=True, text=True, check=False).stdout
+    except OSError:
+        return []
+    return sorted(set(re.findall(r"(\S+) => not found", listing)))
+
+
+def _display_answers() -> bool:
+    xcb = ctypes.CDLL("libxcb.so.1")
+    xcb.xcb_connect.restype = ctypes.c_void_p
+    connection = ctypes.c_void_p(xcb.xcb_connect(None, None))
+    failed = xcb.xcb_connection_has_error(connection)
+    xcb.xcb_disconnect(connection)
+    return not failed
+
+
+def uses_x11() -> bool:
+    chosen = os.environ.get("QT_QPA_PLATFORM") or ("wayland" if os.environ.get("WAYLAND_DISPLAY") else "xcb")
+    return sys.platform == "linux" and chosen == "xcb"
+
+
+def desktop_problem() -> str | None:
+    """What would make Qt abort, as far as that can be told without starting it."""
+    if (qt := importlib.util.find_spec("PySide6")) is None or qt.origin is None:
+        return "A library is missing: PySide6. Install Reviewer again with `pip install .`."
+    if not uses_x11():
+        return None
+    if not (display := os.environ.get("DISPLAY")):
+        return f"There is no display. Run it on a desktop, or under `xvfb-run`. {_HEADLESS}."
+    if missing := _missing_libraries(Path(qt.origin).parent / "Qt/plugins/platforms/libqxcb.so"):
+        packages = " ".join(dict.fromkeys(map(_package, missing)))
+        return f"A library is missing: {', '.join(missing)}. On Debian or Ubuntu: sudo apt-get install {packages}"
+    if not _display_answers():
+        return f"There is no display at {display}. Check DISPLAY, or connect with `ssh -X`. {_HEADLESS}."
+    return None
+
+
+class OpenGLProbe:
+    """Started early and asked late, so that it costs the window no time."""
+
+    def __init__(self) -> None:
+        command = (
+            [sys.executable, PROBE_FLAG]
+            if getattr(sys, "frozen", False)
+            else [sys.executable, "-m", "reviewer.gui.probe"]
+        )
+        self._process = subprocess.Popen(
+            command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, errors="replace"
+        )
+
+    def problem(self) -> str | None:
+        try:
+            said, complaint = self._process.communicate(timeout=60)
+        except subprocess.TimeoutExpired:
+            self._process.kill()
+            said, complaint = "started", ""
+        if "opengl" in said and "offscreen" not in said:
+            return None
+        if library := re.search(r"(lib\S+\.so[.\d]*): cannot open", complaint):
+            return f"A library is missing: {library[1]}. On Debian or Ubuntu: sudo apt-get install {_package(library[1])}"
+        if "started" not in said:
+            return f"There is no display that Qt can use: {(complaint.strip().splitlines() or ['it did not say why'])[0]}"
+        if platform := os.environ.get("QT_QPA_PLATFORM", "").replace("xcb", "").replace("wayland", ""):
+            return f"There is no OpenGL on Qt's {platform} platform. Unset QT_QPA_PLATFORM; without a screen, use `xvfb-run`."
+        return (
+            "There is no OpenGL 3.2 on this display. Update the graphics driver; on Debian or Ubuntu: sudo apt-get "
+            "install libgl1-mesa-dri libglx-mesa0. Forwarded X11 often has none: review a bundle on your own machine."
+        )
+
+
+def diagnose() -> str | None:
+    """None where the window can open."""
+    return desktop_problem() or OpenGLProbe().problem()

@@ -1,0 +1,132 @@
+"""Exporting, with a preview of the counts; and writing the report."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QCheckBox
+
+from reviewer.curation.team import team_figures, team_tables
+from reviewer.gui.forms import Form, PathField, choice, number, row
+from reviewer.gui.pages import Page
+from reviewer.gui.project_page import ProjectPage
+from reviewer.release.export import Extras, export
+from reviewer.release.plan import Plan, Policy, flow_table, plan_export
+from reviewer.release.report import write_report
+
+_CONFLICTS = (
+    ("Do not export while there are any", "refuse"),
+    ("Keep the source row", "keep"),
+    ("Drop the row", "drop"),
+)
+
+
+class _PolicyForm(Form):
+    def __init__(
+        self, page: ProjectPage, title: str, verb: str, explanation: str, destination: PathField
+    ) -> None:
+        super().__init__(page, title, verb, explanation)
+        self.project, self.destination = page.reader, destination
+        self.by_score, self.threshold = (
+            QCheckBox("Drop those that score at most"),
+            number(page.filters.spec.threshold, 0, 10, 0.5, 1),
+        )
+        self.conflicts = choice(_CONFLICTS)
+        self.fields.addRow("Write to", destination)
+        self.fields.addRow("Undecided samples", row(self.by_score, self.threshold, None))
+        self.fields.addRow("Conflicts", self.conflicts)
+
+    @property
+    def policy(self) -> Policy:
+        return Policy(
+            self.threshold.value() if self.by_score.isChecked() else None, self.conflicts.currentData()
+        )
+
+
+class ExportDialog(_PolicyForm):
+    def __init__(self, page: ProjectPage) -> None:
+        folder = PathField(page.project.path.with_name(f"{page.project.path.stem}-cleaned"))
+        super().__init__(
+            page,
+            "Export the cleaned split",
+            "Export",
+            "Each source file is written under its own name, with a manifest and a patch.",
+            folder,
+        )
+        self.subsets, self.tables, self.preview = (
+            QCheckBox("Toxic and control splits"),
+            QCheckBox("Tables of scores and decisions"),
+            Page(),
+        )
+        self.preview.setObjectName("inset")
+        self.preview.setMinimumHeight(230)
+        self.fields.addRow("Also", row(self.subsets, self.tables, None))
+        self.fields.addRow(self.preview)
+        for changed in (
+            self.by_score.toggled,
+            self.threshold.valueChanged,
+            self.conflicts.currentIndexChanged,
+        ):
+            changed.connect(self._look)
+        self._look()
+
+    def _look(self) -> None:
+        def refuse(message: str) -> None:
+            self.preview.fill("note", text="")
+            self.say(message, error=True)
+
+        self.go.show()
+        self.go.setEnabled(False)
+        self.lane.run(partial(plan_export, self.project, self.policy), self._show, refuse)
+
+    def _show(self, plan: Plan) -> None:
+        self.preview.fill("tables", tables=[flow_table(plan)])
+        self.say("\n".join(f"Note: {warning} ({len(keys):,})." for warning, keys in plan.warnings.items()))
+        self.go.setEnabled(True)
+
+    def submit(self) -> None:
+        folder, policy, extras = (
+            self.destination.path,
+            self.policy,
+            Extras(self.subsets.isChecked(), tables=self.tables.isChecked()),
+        )
+
+        def work() -> str:
+            manifest = export(self.project, folder, policy, extras)
+            rows = sum(file["rows"] for file in manifest["files"])
+            return "\n".join(
+                [
+                    f"Wrote {rows:,} rows to {folder}.",
+                    *(f"Note: {warning}." for warning in manifest["warnings"]),
+                ]
+            )
+
+        self.carry_out(work, "Writing…")
+
+
+class ReportDialog(_PolicyForm):
+    def __init__(self, page: ProjectPage) -> None:
+        file = PathField(page.project.path.with_suffix(".html"), "Web pages (*.html)")
+        super().__init__(
+            page,
+            "Write the report",
+            "Write",
+            "One self-contained page for a paper's appendix. Choose as you did for the export.",
+            file,
+        )
+        self.pictures = QCheckBox("Include pictures of the scans; check that their licence allows it")
+        self.pictures.setChecked(True)
+        self.fields.addRow("", self.pictures)
+
+    def submit(self) -> None:
+        path, policy, pictures = self.destination.path, self.policy, self.pictures.isChecked()
+
+        def work() -> str:
+            write_report(
+                self.project,
+                path,
+                policy,
+                team_tables(team_figures(self.project, policy.flagged_at)),
+                pictures=pictures,
+            )
+            return f"Wrote {path}."
+
+        self.carry_out(work, "Writing…")

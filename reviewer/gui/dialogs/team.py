@@ -1,0 +1,116 @@
+"""Assigning, merging and drawing an audit."""
+
+from dataclasses import replace
+
+from PySide6.QtWidgets import QCheckBox, QLineEdit
+
+from reviewer.core.run import Progress
+from reviewer.core.words import counted
+from reviewer.curation.assign import assign
+from reviewer.curation.audit import draw_audit
+from reviewer.curation.queues import QueueSpec, selection_of
+from reviewer.gui.forms import Form, PathField, number
+from reviewer.gui.project_page import ProjectPage
+from reviewer.store import transfer
+
+
+class AssignDialog(Form):
+    def __init__(self, page: ProjectPage) -> None:
+        super().__init__(
+            page,
+            "Assign this queue",
+            "Make bundles",
+            "Its pending samples are dealt by scene. Each bundle is a folder that opens without the dataset.",
+        )
+        self._page = page
+        self.curators, self.overlap = (
+            QLineEdit(placeholderText="names, separated by commas"),
+            number(10, 0, 100, 5),
+        )
+        self.overlap.setSuffix(" %")
+        self.folder, self.blind = (
+            PathField(page.project.path.with_name("bundles")),
+            QCheckBox("Open in blind review"),
+        )
+        self.blind.setChecked(page.review.queue.spec.is_blind)
+        for name, field in (
+            ("Curators", self.curators),
+            ("Seen by two", self.overlap),
+            ("Write to", self.folder),
+            ("", self.blind),
+        ):
+            self.fields.addRow(name, field)
+
+    def submit(self) -> None:
+        project, spec, folder = self._page.reader, self._page.review.queue.spec, self.folder.path
+        curators, overlap, blind = (
+            self.curators.text().strip(", ").split(","),
+            self.overlap.value() / 100,
+            self.blind.isChecked(),
+        )
+
+        def work() -> str:
+            selection = replace(selection_of(project, spec), statuses=("pending",))
+            bundles = assign(project, folder, curators, selection, Progress(), overlap=overlap, blind=blind)
+            return "\n".join(f"{bundle.path}: {counted(bundle.samples, 'sample')}" for bundle in bundles)
+
+        self.carry_out(work, "Packing…")
+
+
+class MergeDialog(Form):
+    def __init__(self, page: ProjectPage) -> None:
+        super().__init__(
+            page,
+            "Merge",
+            "Merge",
+            "Bring in decisions and runs from the bundles or project copies in a folder. Merging twice does no harm.",
+        )
+        self._page, self.folder = page, PathField(page.project.path.with_name("bundles"))
+        self.fields.addRow("From", self.folder)
+        self.finished.connect(lambda: page.reload())
+
+    def submit(self) -> None:
+        project, folder = self._page.reader, self.folder.path
+
+        def work() -> str:
+            lines = [
+                f"{path.name}: {transfer.merge(project, path)}"
+                for path in transfer.mergeable(project, [folder])
+            ]
+            return "\n".join(
+                [
+                    *lines,
+                    f"In conflict: {counted(project.states.tally('status').get('conflict', 0), 'sample')}.",
+                ]
+            )
+
+        self.carry_out(work, "Merging…")
+
+
+class AuditDialog(Form):
+    def __init__(self, page: ProjectPage) -> None:
+        self._threshold = page.filters.spec.threshold
+        explanation = f"A random sample of the undecided samples that score above {self._threshold:g}. Answer it blind, and the overview estimates how many toxic samples are left."
+        super().__init__(page, "Draw an audit", "Draw", explanation)
+        self._page, self.count, self.seed = page, number(300, 1, 1e6, 50), number(0, 0, 1e9, 1)
+        self.stratified = QCheckBox("From each band of scores in proportion")
+        for name, field in (("Samples", self.count), ("Seed", self.seed), ("", self.stratified)):
+            self.fields.addRow(name, field)
+
+    def submit(self) -> None:
+        page, count, seed, stratified = (
+            self._page,
+            int(self.count.value()),
+            int(self.seed.value()),
+            self.stratified.isChecked(),
+        )
+
+        def begin(_: object) -> None:
+            self.accept()
+            page.load(QueueSpec("audit", threshold=self._threshold))
+
+        self.lane.run(
+            lambda: draw_audit(page.reader, count, self._threshold, seed, stratified=stratified),
+            begin,
+            self.fail,
+        )

@@ -1,0 +1,176 @@
+"""The small parts that panels and dialogs are made of. Whatever text they are given stays plain text."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QComboBox,
+    QDialog,
+    QDialogButtonBox,
+    QDoubleSpinBox,
+    QFileDialog,
+    QFormLayout,
+    QLabel,
+    QLayout,
+    QLineEdit,
+    QMessageBox,
+    QPushButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from reviewer.gui.background import Lane
+
+
+def label(text: str = "", style: str = "", *, wrap: bool = False) -> QLabel:
+    made = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    made.setObjectName(style)
+    return made
+
+
+def button(text: str, pressed: Callable[[], object], style: str = "") -> QPushButton:
+    """It takes no focus by a click, so the keys stay with the window."""
+    made = QPushButton(text.replace("&", "&&"), autoDefault=False)
+    made.setObjectName(style)
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    made.clicked.connect(lambda: pressed())
+    return made
+
+
+def choice(options: Sequence[tuple[str, object]]) -> QComboBox:
+    made = QComboBox()
+    for text, value in options:
+        made.addItem(text, value)
+    return made
+
+
+def number(
+    value: float, low: float, high: float, step: float, decimals: int = 0, *, unset: str = ""
+) -> QDoubleSpinBox:
+    """With `unset`, the lowest value stands for none and shows that text."""
+    made = QDoubleSpinBox(decimals=decimals, minimum=low, maximum=high, singleStep=step)
+    made.setSpecialValueText(unset)
+    made.setKeyboardTracking(False)
+    made.setValue(value)
+    return made
+
+
+def _box(
+    direction: QBoxLayout.Direction, items: Sequence[QWidget | QLayout | None], margin: int, spacing: int
+) -> QBoxLayout:
+    made = QBoxLayout(direction)
+    made.setContentsMargins(margin, margin, margin, margin)
+    made.setSpacing(spacing)
+    for item in items:
+        if item is None:
+            made.addStretch()
+        elif isinstance(item, QWidget):
+            made.addWidget(item)
+        else:
+            made.addLayout(item)
+    return made
+
+
+def row(*items: QWidget | QLayout | None, margin: int = 0, spacing: int = 6) -> QBoxLayout:
+    """None is a stretch."""
+    return _box(QBoxLayout.Direction.LeftToRight, items, margin, spacing)
+
+
+def column(*items: QWidget | QLayout | None, margin: int = 0, spacing: int = 6) -> QBoxLayout:
+    return _box(QBoxLayout.Direction.TopToBottom, items, margin, spacing)
+
+
+def holding(layout: QLayout, style: str = "") -> QWidget:
+    made = QWidget()
+    made.setObjectName(style)
+    made.setLayout(layout)
+    return made
+
+
+def tell(parent: QWidget, title: str, text: str) -> None:
+    box = QMessageBox(QMessageBox.Icon.NoIcon, title, text, QMessageBox.StandardButton.Ok, parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.exec()
+    box.deleteLater()
+
+
+class PathField(QWidget):
+    """A path that can be typed or browsed for. Without a file `pattern` it is a folder."""
+
+    def __init__(self, path: Path, pattern: str = "") -> None:
+        super().__init__()
+        self.text, self._pattern = QLineEdit(str(path)), pattern
+        self.setLayout(row(self.text, button("Browse…", self._browse)))
+
+    @property
+    def path(self) -> Path:
+        return Path(self.text.text().strip()).expanduser()
+
+    def _browse(self) -> None:
+        if self._pattern:
+            chosen, _ = QFileDialog.getSaveFileName(
+                self, "", str(self.path), self._pattern, options=QFileDialog.Option.DontConfirmOverwrite
+            )
+        else:
+            chosen = QFileDialog.getExistingDirectory(self, "", str(self.path.parent))
+        if chosen:
+            self.text.setText(chosen)
+
+
+class Form(QDialog):
+    """Fields, a line for news or errors, and one button that does the job. It stays open if that fails."""
+
+    def __init__(self, parent: QWidget, title: str, verb: str, explanation: str = "") -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setMinimumWidth(580)
+        self.lane = Lane(self)
+        self.fields, self.message = QFormLayout(), label(wrap=True)
+        self.fields.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+        self.fields.setVerticalSpacing(8)
+        self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        self.go = self.buttons.addButton(verb, QDialogButtonBox.ButtonRole.AcceptRole)
+        self.go.setObjectName("primary")
+        self.go.setDefault(True)
+        self.buttons.accepted.connect(self.submit)
+        self.buttons.rejected.connect(self.reject)
+        self.body = QVBoxLayout(self)
+        self.body.setContentsMargins(20, 18, 20, 16)
+        self.body.setSpacing(12)
+        self.body.addWidget(label(title, "title"))
+        if explanation:
+            self.body.addWidget(label(explanation, "muted", wrap=True))
+        self.body.addLayout(self.fields)
+        self.body.addWidget(self.message)
+        self.body.addWidget(self.buttons)
+
+    def say(self, text: str, *, error: bool = False) -> None:
+        self.message.setText(text)
+        self.message.setObjectName("error" if error else "")
+        self.message.style().polish(self.message)
+
+    def fail(self, text: str) -> None:
+        self.say(text, error=True)
+        self.go.setEnabled(True)
+
+    def carry_out(self, work: Callable[[], str], news: str) -> None:
+        """Do the job in the background, then show what it returns with only a way out."""
+
+        def finished(result: str) -> None:
+            self.say(result)
+            self.go.hide()
+            self.buttons.button(QDialogButtonBox.StandardButton.Cancel).setText("Close")
+
+        self.say(news)
+        self.go.setEnabled(False)
+        self.lane.run(work, finished, self.fail)
+
+    def submit(self) -> None:
+        self.accept()
+
+    def done(self, result: int) -> None:
+        self.lane.close()
+        super().done(result)

@@ -1,0 +1,78 @@
+"""Rich text from the templates in assets/panels. Every value is escaped on its way in."""
+
+from collections.abc import Mapping
+from functools import cache
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from PySide6.QtCore import Qt, QUrl, Signal
+from PySide6.QtGui import QImage, QTextDocument
+from PySide6.QtWidgets import QTextBrowser
+
+from reviewer.core.decision import REASONS
+from reviewer.core.resources import ASSETS
+from reviewer.core.words import numbered, spoken
+from reviewer.gui import theme
+
+
+@cache
+def _templates() -> Environment:
+    templates = Environment(
+        loader=FileSystemLoader(ASSETS / "panels"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    templates.filters |= {
+        "spoken": spoken,
+        "numbered": numbered,
+        "score": lambda score: "–" if score is None else f"{score:.1f}",
+        "score_colour": theme.score_colour,
+        "reason": lambda code: REASONS.get(code, code).lower(),
+    }
+    return templates
+
+
+class Page(QTextBrowser):
+    """Links never lead anywhere. They are reported, split at their colons."""
+
+    pressed = Signal(list)
+    hovered = Signal(list)
+
+    def __init__(self, margin: int = 10) -> None:
+        super().__init__(openLinks=False)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.document().setDocumentMargin(margin)
+        self.document().setDefaultStyleSheet(
+            "a { text-decoration: none } p { margin: 0 0 4px 0 } th { font-weight: normal }"
+        )
+        self.anchorClicked.connect(lambda url: self.pressed.emit(url.toString().split(":")))
+        self.highlighted.connect(lambda url: self.hovered.emit(url.toString().split(":")))
+        self._shown = ""
+        self._pictures: Mapping[str, QImage] = {}
+
+    def fill(
+        self,
+        template: str,
+        *,
+        keep_place: bool = False,
+        pictures: Mapping[str, QImage] | None = None,
+        **values: Any,
+    ) -> None:
+        html = _templates().get_template(f"{template}.html").render(c=theme.colours(), **values)
+        if html != self._shown or pictures:
+            place, self._shown, self._pictures = self.verticalScrollBar().value(), html, pictures or {}
+            self.setHtml(html)
+            self.verticalScrollBar().setValue(place if keep_place else 0)
+
+    def loadResource(self, type: int, name: QUrl | str) -> Any:
+        """Only pictures that were handed in; never a file."""
+        is_picture = type == QTextDocument.ResourceType.ImageResource.value
+        return (
+            self._pictures.get(name if isinstance(name, str) else name.toString(), QImage())
+            if is_picture
+            else ""
+        )

@@ -1,0 +1,83 @@
+"""The first screen: the demo, a new project, or a recent one."""
+
+import json
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QLabel, QListWidget, QListWidgetItem, QWidget
+
+from reviewer.gui import theme
+from reviewer.gui.forms import button, column, holding, label, row
+
+_RECENT = 6
+
+
+def recent_projects() -> list[Path]:
+    try:
+        return [
+            Path(path)
+            for path in json.loads(str(theme.settings().value("recent", "[]")))
+            if Path(path).is_file()
+        ]
+    except (ValueError, TypeError):
+        return []
+
+
+def note_recent(path: Path) -> None:
+    theme.settings().setValue(
+        "recent", json.dumps(list(dict.fromkeys(map(str, [path, *recent_projects()])))[:_RECENT])
+    )
+
+
+class Welcome(QWidget):
+    chosen = Signal(object)
+
+    def __init__(self, perform: Callable[[str], None]) -> None:
+        super().__init__()
+        logo = QLabel()
+        logo.setPixmap(theme.icon().pixmap(72, 72))
+        captions = {"new": "New project…", "open": "Open project…", "demo": "Try the demo"}
+        self.buttons = {
+            name: button(text, partial(perform, name), "primary" if name == "new" else "decision")
+            for name, text in captions.items()
+        }
+        self.recent, self._heading, self.news = (
+            QListWidget(textElideMode=Qt.TextElideMode.ElideMiddle),
+            label("Recent projects", "heading"),
+            label("", "muted", wrap=True),
+        )
+        self.recent.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        for opening in (self.recent.itemClicked, self.recent.itemActivated):
+            opening.connect(
+                lambda item: self.isVisible() and self.chosen.emit(Path(item.data(Qt.ItemDataRole.UserRole)))
+            )
+        title = column(
+            label("Reviewer", "banner"),
+            label("Find, review and repair toxic samples in 3D visual grounding datasets.", "muted"),
+            spacing=2,
+        )
+        card = holding(
+            column(
+                row(logo, title, None, spacing=18),
+                row(*self.buttons.values(), spacing=10),
+                self.news,
+                self._heading,
+                self.recent,
+                spacing=16,
+            )
+        )
+        card.setFixedWidth(620)
+        self.setLayout(column(None, row(None, card, None), None))
+        self.refresh()
+
+    def refresh(self) -> None:
+        self.news.setText("The demo makes four synthetic rooms. It needs no data, key or network.")
+        self.recent.clear()
+        for path in (paths := recent_projects()):
+            item = QListWidgetItem(f"{path.stem}   ·   {path.parent}", self.recent)
+            item.setData(Qt.ItemDataRole.UserRole, str(path))
+        self.recent.setFixedHeight(32 * len(paths) + 6)
+        for widget in (self._heading, self.recent):
+            widget.setVisible(bool(paths))
