@@ -3,12 +3,12 @@
 from typing import TYPE_CHECKING
 
 from reviewer.core.errors import ReviewerError
+from reviewer.core.version import __version__
 
 if TYPE_CHECKING:
     from reviewer.api import Project
 
 __all__ = ["Project", "ReviewerError", "__version__"]
-__version__ = "1.0.0"
 
 
 def __getattr__(name: str) -> object:

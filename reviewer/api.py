@@ -51,14 +51,9 @@ class Project:
         self, files: _Path | Iterable[_Path], *, scans: _Path | Iterable[_Path] = ()
     ) -> list[dict[str, str]]:
         """Add descriptions and their scenes. Returns what is missing or odd: `kind`, `subject` and `detail`."""
-        plan = importing.prepare(
-            self._project, _paths(files), _paths(scans), importing.ImportOptions(), Progress()
-        )
+        plan = importing.prepare(self._project, _paths(files), _paths(scans), importing.ImportOptions(), Progress())
         importing.commit(self._project, plan)
-        return [
-            {"kind": f.kind, "subject": f.subject, "detail": f.detail}
-            for f in check_import(plan, self._project)
-        ]
+        return [{"kind": f.kind, "subject": f.subject, "detail": f.detail} for f in check_import(plan, self._project)]
 
     def judge(
         self,

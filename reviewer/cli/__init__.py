@@ -2,14 +2,12 @@
 
 import click
 
-from reviewer import __version__
 from reviewer.cli import figures, project, release, review, runs, team
 from reviewer.cli.output import Commands
+from reviewer.core.version import __version__
 
 
-@click.group(
-    cls=Commands, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]}
-)
+@click.group(cls=Commands, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="reviewer")
 @click.pass_context
 def main(context: click.Context) -> None:

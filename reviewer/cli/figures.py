@@ -34,9 +34,7 @@ if TYPE_CHECKING:
     metavar="NAME",
     help="A grounding run; by default the newest. May be repeated.",
 )
-@click.option(
-    "--jury", metavar="NAME", help="The jury run that divides toxic from purified; by default the newest."
-)
+@click.option("--jury", metavar="NAME", help="The jury run that divides toxic from purified; by default the newest.")
 @options.as_json
 @options.filters
 def evaluate(
@@ -54,7 +52,8 @@ def evaluate(
     for model in (result, *result["others"]):
         if model["without_prediction"]:
             output.warn(
-                f"{model['name']}: {counted(model['without_prediction'], 'sample')} without a prediction count as misses."
+                f"{model['name']}: {counted(model['without_prediction'], 'sample')} without a prediction "
+                "count as misses."
             )
         if model["unmatched_predictions"] and predictions:
             output.warn(
@@ -69,9 +68,7 @@ def evaluate(
 @click.command("evaluate-jury")
 @options.with_project
 @click.option("--run", metavar="NAME", help="A jury run; by default the newest.")
-@click.option(
-    "--labels", type=PATH, metavar="FILE", help="Reference labels, in place of the curators' decisions."
-)
+@click.option("--labels", type=PATH, metavar="FILE", help="Reference labels, in place of the curators' decisions.")
 @click.option("--blind-only", is_flag=True, help="Of the decisions, use only blind answers.")
 @options.threshold
 @options.as_json
@@ -88,9 +85,7 @@ def evaluate_jury(
         output.print_json(quality)
     else:
         output.print_tables(
-            jury_tables(
-                quality, labels.name if labels else "blind answers" if blind_only else "curators' decisions"
-            )
+            jury_tables(quality, labels.name if labels else "blind answers" if blind_only else "curators' decisions")
         )
 
 
@@ -107,9 +102,7 @@ def stats(project: Project, threshold: float, as_json: bool) -> None:
     if as_json:
         output.print_json(asdict(team))
         return
-    progress = Table(
-        "Progress", tuple(team.statuses), [tuple(f"{count:,}" for count in team.statuses.values())]
-    )
+    progress = Table("Progress", tuple(team.statuses), [tuple(f"{count:,}" for count in team.statuses.values())])
     output.print_tables([progress, *team_tables(team), *toxic_share_tables(project, threshold)])
 
 

@@ -9,8 +9,8 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from reviewer import __version__
 from reviewer.core.errors import ReviewerError
+from reviewer.core.version import __version__
 from reviewer.curation.checks import by_kind, check_project
 from reviewer.gui.diagnosis import diagnose
 from reviewer.store.database import sqlite_version
@@ -22,9 +22,7 @@ _NETWORK_DISKS = ("nfs", "cifs", "smb", "fuse.sshfs", "lustre")
 def _disk_type(folder: Path) -> str:
     if not (mounts := Path("/proc/mounts")).exists():
         return "unknown"
-    holding = [
-        parts for parts in map(str.split, mounts.read_text().splitlines()) if folder.is_relative_to(parts[1])
-    ]
+    holding = [parts for parts in map(str.split, mounts.read_text().splitlines()) if folder.is_relative_to(parts[1])]
     return max(holding, key=lambda parts: len(parts[1]))[2] if holding else "unknown"
 
 
@@ -46,8 +44,7 @@ def _of_project(path: Path) -> Iterator[tuple[str, bool, str]]:
     yield (
         "disk",
         free > 0.1 and not remote,
-        f"{kind}, {free:.1f} GB free"
-        + "; locks fail on network disks, so keep the project on a local one" * remote,
+        f"{kind}, {free:.1f} GB free" + "; locks fail on network disks, so keep the project on a local one" * remote,
     )
     lost = sum(len(findings.get(kind, [])) for kind in ("missing scene", "scan is gone"))
     yield (

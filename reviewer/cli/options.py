@@ -35,9 +35,7 @@ threshold = click.option(
 )
 
 
-def grouped(
-    name: str, build: Callable[..., object], options: Sequence[tuple[str, dict[str, Any]]]
-) -> Decorator:
+def grouped(name: str, build: Callable[..., object], options: Sequence[tuple[str, dict[str, Any]]]) -> Decorator:
     """Add options to a command, and pass it what `build` makes of them as `name`."""
 
     def decorate(command: Command) -> Command:
@@ -124,9 +122,7 @@ def _endpoint(endpoint: str | None, price: tuple[float, float] | None, **rest: A
         return None
     from reviewer.llm.endpoint import resolve_endpoint
 
-    return resolve_endpoint(
-        endpoint, **rest, **dict(zip(("input_price", "output_price"), price or (), strict=False))
-    )
+    return resolve_endpoint(endpoint, **rest, **dict(zip(("input_price", "output_price"), price or (), strict=False)))
 
 
 model = grouped(

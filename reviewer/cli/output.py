@@ -46,9 +46,7 @@ class Commands(click.Group):
         except BrokenPipeError:
             raise
         except OSError as error:
-            raise click.ClickException(
-                plain(f"{error.filename or 'A file'}: {error.strerror or error}.")
-            ) from error
+            raise click.ClickException(plain(f"{error.filename or 'A file'}: {error.strerror or error}.")) from error
         except KeyboardInterrupt:
             warn("Stopped. What was finished is kept; the same command goes on from there.")
             raise click.exceptions.Exit(130) from None
@@ -76,9 +74,7 @@ def print_tables(tables: Iterable[Table]) -> None:
 def print_findings(groups: "dict[str, list[Finding]]", *, whole: bool) -> None:
     for kind, findings in groups.items():
         lines = [f"{kind}: {len(findings):,}"]
-        lines += [
-            f"  {f.subject}{': ' * bool(f.detail)}{f.detail}" for f in findings[: None if whole else _LISTED]
-        ]
+        lines += [f"  {f.subject}{': ' * bool(f.detail)}{f.detail}" for f in findings[: None if whole else _LISTED]]
         if not whole and len(findings) > _LISTED:
             lines.append(f"  and {len(findings) - _LISTED:,} more; `reviewer check` lists them all")
         for line in lines:

@@ -22,9 +22,7 @@ _SCANS = "A folder of ScanNet scans, object tables or preprocessed .npy files. M
 @click.argument("files", nargs=-1, type=PATH, metavar="FILE...")
 @click.option("--scans", multiple=True, type=PATH, metavar="DIR", help=_SCANS)
 @click.option("--all-scenes", is_flag=True, help="Also take scenes that no description is about.")
-@click.option(
-    "--label-map", type=PATH, help="scannetv2-labels.combined.tsv, if it is not beside the files or scans."
-)
+@click.option("--label-map", type=PATH, help="scannetv2-labels.combined.tsv, if it is not beside the files or scans.")
 @click.option("--encoding", metavar="NAME", help="Of files that are in neither Unicode nor Windows-1252.")
 def import_(
     project: Path,
@@ -43,14 +41,12 @@ def import_(
         raise click.UsageError("Name the project first, then at least one file of descriptions.")
     with output.progress_bar("Reading scenes") as progress:
         plan = import_into(project, files, scans, ImportOptions(encoding, label_map, all_scenes), progress)
-    for source in (annotations.source for annotations in plan.files):
+    for source in (file.source for file in plan.files):
         click.echo(output.plain(f"{source.name}: {counted(source.rows, 'sample')} ({source.dataset})"))
     for name in plan.repeats:
         click.echo(output.plain(f"{name}: already in the project"))
     with_points = sum(scene.files.geometry is not None for scene in plan.scenes.values())
-    click.echo(
-        f"{counted(len(plan.scenes), 'scene')}: {with_points:,} with a mesh or points, the rest with boxes only"
-    )
+    click.echo(f"{counted(len(plan.scenes), 'scene')}: {with_points:,} with a mesh or points, the rest with boxes only")
     with Project(project) as opened:
         output.print_findings(by_kind(check_import(plan, opened)), whole=False)
 

@@ -88,9 +88,7 @@ def export(
     for file in manifest["files"]:
         counts = ", ".join(f"{count:,} {outcome}" for outcome, count in file["counts"].items() if count)
         click.echo(
-            output.plain(
-                f"{folder / file['name']}: {file['rows']:,} of {file['source_rows']:,} rows ({counts})"
-            )
+            output.plain(f"{folder / file['name']}: {file['rows']:,} of {file['source_rows']:,} rows ({counts})")
         )
     for warning, keys in manifest["warnings"].items():
         output.warn(f"Note: {warning} ({listed(keys, 3)}).")
@@ -136,7 +134,5 @@ def report(project: Project, file: Path, policy: Policy, no_pictures: bool) -> N
     from reviewer.curation.team import team_figures, team_tables
     from reviewer.release.report import write_report
 
-    write_report(
-        project, file, policy, team_tables(team_figures(project, policy.flagged_at)), pictures=not no_pictures
-    )
+    write_report(project, file, policy, team_tables(team_figures(project, policy.flagged_at)), pictures=not no_pictures)
     click.echo(file)

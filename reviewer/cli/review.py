@@ -75,11 +75,7 @@ def list_samples(project: Project, as_json: bool, selection: Selection) -> None:
         if as_json:
             output.print_json(row)
         else:
-            score = (
-                "-"
-                if row["score"] is None
-                else f"{row['score']:.1f} {row['engine']}{' (stale)' * row['stale']}"
-            )
+            score = "-" if row["score"] is None else f"{row['score']:.1f} {row['engine']}{' (stale)' * row['stale']}"
             click.echo(
                 "\t".join(
                     map(

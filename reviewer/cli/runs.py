@@ -141,9 +141,7 @@ def _carry_out(job: Job[Any], manner: _Manner, progress: Progress) -> None:
         if state.over_budget:
             output.warn("The budget left no room for some requests.")
         output.warn(
-            "Run the same command again once the results are there."
-            if state.waiting
-            else "No request is waiting."
+            "Run the same command again once the results are there." if state.waiting else "No request is waiting."
         )
     else:
         run_live(job, manner.budget, progress)
@@ -263,9 +261,7 @@ def query(
 @click.option(
     "--scene", "scenes", multiple=True, metavar="ID", help="Only this scene; by default all that have points."
 )
-@click.option(
-    "--encoder", metavar="NAME", help="An image-text model; by default google/siglip-base-patch16-224."
-)
+@click.option("--encoder", metavar="NAME", help="An image-text model; by default google/siglip-base-patch16-224.")
 def features(project: Project, scenes: tuple[str, ...], encoder: str | None) -> None:
     """Compute the open-vocabulary features that --finder fused uses."""
     from reviewer.grounder.finders.fusing import compute_for_project

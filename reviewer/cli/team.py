@@ -23,9 +23,7 @@ _NO_AUDIT = "No audit has been drawn. Draw one with `reviewer audit PROJECT --dr
 @click.command()
 @options.with_project
 @click.argument("folder", type=PATH, metavar="DIR")
-@click.option(
-    "--curator", "curators", multiple=True, required=True, metavar="NAME", help="Repeat it for each curator."
-)
+@click.option("--curator", "curators", multiple=True, required=True, metavar="NAME", help="Repeat it for each curator.")
 @click.option(
     "--overlap",
     type=options.Number(0, 1),
@@ -71,23 +69,17 @@ def merge(project: Project, others: tuple[Path, ...]) -> None:
     for path in transfer.mergeable(project, others):
         click.echo(f"{path}: {transfer.merge(project, path)}")
     if conflicts := project.states.tally("status").get("conflict"):
-        output.warn(
-            f"Curators are in conflict over {counted(conflicts, 'sample')}. Adjudicate them in the window."
-        )
+        output.warn(f"Curators are in conflict over {counted(conflicts, 'sample')}. Adjudicate them in the window.")
 
 
 @click.command()
 @options.with_project
-@click.option(
-    "--draw", type=click.IntRange(1), metavar="N", help="Draw a new audit of N unflagged, undecided samples."
-)
+@click.option("--draw", type=click.IntRange(1), metavar="N", help="Draw a new audit of N unflagged, undecided samples.")
 @click.option("--stratified", is_flag=True, help="Draw from each band of scores in proportion.")
 @click.option("--seed", type=options.COUNT, default=0)
 @options.threshold
 @options.as_json
-def audit(
-    project: Project, draw: int | None, stratified: bool, seed: int, threshold: float, as_json: bool
-) -> None:
+def audit(project: Project, draw: int | None, stratified: bool, seed: int, threshold: float, as_json: bool) -> None:
     """Draw a random audit, or estimate from the newest one how many toxic samples are left."""
     from reviewer.curation.audit import audit_estimate, draw_audit
     from reviewer.curation.team import audit_table

@@ -53,11 +53,11 @@ class Box:
 
     @property
     def low(self) -> Array:
-        return np.array(self.center) - np.array(self.size) / 2
+        return np.array([middle - size / 2 for middle, size in zip(self.center, self.size, strict=True)])
 
     @property
     def high(self) -> Array:
-        return np.array(self.center) + np.array(self.size) / 2
+        return np.array([middle + size / 2 for middle, size in zip(self.center, self.size, strict=True)])
 
     @property
     def volume(self) -> float:

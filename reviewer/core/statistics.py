@@ -40,9 +40,7 @@ def bootstrap(measure: Callable[[Array], float | None], groups: Sequence[Hashabl
     rows, rng = [np.array(numbers) for numbers in members.values()], np.random.default_rng(0)
     if len(rows) < 2:
         return None
-    draws = (
-        np.concatenate([rows[i] for i in rng.integers(len(rows), size=len(rows))]) for _ in range(RESAMPLES)
-    )
+    draws = (np.concatenate([rows[i] for i in rng.integers(len(rows), size=len(rows))]) for _ in range(RESAMPLES))
     values = [value for value in map(measure, draws) if value is not None]
     return (float(np.quantile(values, 0.025)), float(np.quantile(values, 0.975))) if values else None
 
@@ -69,11 +67,7 @@ def krippendorff_alpha(counts: Array) -> float | None:
     """For nominal categories."""
     totals, raters = counts.sum(axis=0), counts.sum(axis=1)
     expected = totals.sum() ** 2 - totals @ totals
-    return (
-        float(1 - (totals.sum() - 1) * (raters @ (1 - _agreeing_pairs(counts))) / expected)
-        if expected
-        else None
-    )
+    return float(1 - (totals.sum() - 1) * (raters @ (1 - _agreeing_pairs(counts))) / expected) if expected else None
 
 
 def gwet_ac1(counts: Array, categories: int) -> float | None:

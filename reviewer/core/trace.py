@@ -8,9 +8,7 @@ from reviewer.core.box import Box
 from reviewer.core.scene import Scene
 from reviewer.core.view import View
 
-StepKind: TypeAlias = Literal[
-    "plan", "thought", "targets", "landmarks", "relation", "look", "error", "choice"
-]
+StepKind: TypeAlias = Literal["plan", "thought", "targets", "landmarks", "relation", "look", "error", "choice"]
 Outcome: TypeAlias = Literal["chosen", "several_fit", "nothing_fits", "failed"]
 
 

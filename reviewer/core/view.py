@@ -21,9 +21,7 @@ class Camera:
     height: int
 
     @classmethod
-    def looking(
-        cls, position: Array, at: Array, degrees: float = 65, width: int = 640, height: int = 480
-    ) -> Self:
+    def looking(cls, position: Array, at: Array, degrees: float = 65, width: int = 640, height: int = 480) -> Self:
         """A level camera that sees `degrees` from left to right."""
         forward = (at - position) / max(float(np.linalg.norm(at - position)), 1e-9)
         right = np.cross(forward, (0, 0, 1) if abs(forward[2]) < 0.999 else (0, 1, 0))
@@ -34,12 +32,8 @@ class Camera:
 
     def resized(self, width: int) -> Self:
         scale = width / self.width
-        (fx, fy), (cx, cy) = (
-            (round(x * scale, 3), round(y * scale, 3)) for x, y in (self.focal, self.principal)
-        )
-        return replace(
-            self, focal=(fx, fy), principal=(cx, cy), width=width, height=round(self.height * scale)
-        )
+        (fx, fy), (cx, cy) = ((round(x * scale, 3), round(y * scale, 3)) for x, y in (self.focal, self.principal))
+        return replace(self, focal=(fx, fy), principal=(cx, cy), width=width, height=round(self.height * scale))
 
     @property
     def axes(self) -> Array:

@@ -31,9 +31,7 @@ def independent_firsts(histories: Mapping[str, Sequence[Decision]]) -> Firsts:
         for key, history in histories.items()
         if (
             firsts := [
-                d
-                for d in first_decisions(history).values()
-                if d.action in ACTIONS and "decisions" not in d.visible
+                d for d in first_decisions(history).values() if d.action in ACTIONS and "decisions" not in d.visible
             ]
         )
     }
@@ -41,9 +39,7 @@ def independent_firsts(histories: Mapping[str, Sequence[Decision]]) -> Firsts:
 
 def _measured(raters: str, units: Sequence[Sequence[Hashable]], categories: int | None) -> Agreement:
     counts = statistics.rating_counts(units)
-    interval = statistics.bootstrap(
-        lambda rows: statistics.krippendorff_alpha(counts[rows]), range(len(counts))
-    )
+    interval = statistics.bootstrap(lambda rows: statistics.krippendorff_alpha(counts[rows]), range(len(counts)))
     ac1 = statistics.gwet_ac1(counts, categories) if categories else None
     return Agreement(
         raters,
@@ -80,5 +76,7 @@ def agreements(firsts: Firsts, models: Mapping[str, Mapping[str, bool]]) -> list
 
 def confusion(firsts: Firsts) -> dict[str, dict[str, int]]:
     """Pairs of curators on one sample. It is symmetric, since no curator comes first."""
-    pairs = Counter(frozenset((a.action, b.action)) for ds in firsts.values() for a, b in combinations(ds, 2))
+    pairs = Counter[frozenset[str]](
+        frozenset((a.action, b.action)) for ds in firsts.values() for a, b in combinations(ds, 2)
+    )
     return {first: {second: pairs[frozenset((first, second))] for second in ACTIONS} for first in ACTIONS}

@@ -30,9 +30,7 @@ class Bundle:
     scenes: int
 
 
-def deal(
-    sizes: Mapping[str, int], curators: Sequence[str], overlap: float, seed: int
-) -> dict[str, list[str]]:
+def deal(sizes: Mapping[str, int], curators: Sequence[str], overlap: float, seed: int) -> dict[str, list[str]]:
     """Each curator's scenes. The overlap is whole scenes, which look like any others."""
     scenes = sorted(sizes)
     random.Random(seed).shuffle(scenes)
@@ -62,15 +60,9 @@ def _packed(project: Project, scene: Scene, states: Sequence[State], folder: Pat
 
     files = replace(scene.files, photos=None).with_paths(copy)
     if scene.files.photos and (photos := open_photos(Path(scene.files.photos))):
-        views = [
-            view for s in states for result in project.runs.results(s, Verdict) for view in result.value.views
-        ]
+        views = [view for s in states for result in project.runs.results(s, Verdict) for view in result.value.views]
         views += [
-            v
-            for s in states
-            for r in project.runs.results(s, Trace)
-            for step in r.value.steps
-            for v in step.views
+            v for s in states for r in project.runs.results(s, Trace) for step in r.value.steps for v in step.views
         ]
         spread = list(photos.poses)[:: -(-len(photos.poses) // _PHOTOS)]
         write_photos(
@@ -92,9 +84,7 @@ def assign(
     overlap: float = 0.1,
     blind: bool = False,
 ) -> list[Bundle]:
-    names = {
-        curator.strip(): re.sub(r"[^\w-]+", "-", curator.strip()).strip("-")[:60] for curator in curators
-    }
+    names = {curator.strip(): re.sub(r"[^\w-]+", "-", curator.strip()).strip("-")[:60] for curator in curators}
     if len({name.casefold() for name in names.values()} - {""}) < len(curators):
         raise ReviewerError("Each curator needs a name of their own, with a letter or digit in it.")
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
@@ -104,9 +94,7 @@ def assign(
         by_scene.setdefault(state.source.scene_id, []).append(state)
     if not by_scene:
         raise ReviewerError("No sample matches these filters, so there is nothing to assign.")
-    hands = deal(
-        {scene: len(states) for scene, states in by_scene.items()}, list(names), overlap, selection.seed
-    )
+    hands = deal({scene: len(states) for scene, states in by_scene.items()}, list(names), overlap, selection.seed)
     progress.total, bundles = sum(map(len, hands.values())), []
     with staged_folder(folder) as staged:
         for curator, scene_ids in hands.items():

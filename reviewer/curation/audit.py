@@ -32,9 +32,7 @@ def draw_strata(
     return tuple(strata)
 
 
-def draw_audit(
-    project: Project, size: int, threshold: float, seed: int, *, stratified: bool = False
-) -> Audit:
+def draw_audit(project: Project, size: int, threshold: float, seed: int, *, stratified: bool = False) -> Audit:
     """From the samples that are neither flagged nor decided."""
     run = project.runs.find(None, "jury")
     pending = project.states.each(Selection(statuses=("pending",)))
@@ -47,9 +45,7 @@ def draw_audit(
     )
     if not strata:
         raise ReviewerError(f"No pending sample scores above {threshold:g}, so there is nothing to audit.")
-    audit = Audit(
-        digest(threshold, seed, strata)[:10], datetime.now(UTC).isoformat(), run.id, threshold, seed, strata
-    )
+    audit = Audit(digest(threshold, seed, strata)[:10], datetime.now(UTC).isoformat(), run.id, threshold, seed, strata)
     project.audits.add(audit)
     return audit
 
@@ -69,9 +65,7 @@ class AuditEstimate:
 
 def estimate(strata: Sequence[Stratum], findings: Mapping[str, bool | None]) -> AuditEstimate:
     """A Wilson interval, on Kish's effective sample size where strata were answered unevenly."""
-    answers = [
-        [found for key in stratum.keys if (found := findings.get(key)) is not None] for stratum in strata
-    ]
+    answers = [[found for key in stratum.keys if (found := findings.get(key)) is not None] for stratum in strata]
     population, answered = sum(stratum.population for stratum in strata), sum(map(len, answers))
     counts = (population, sum(len(stratum.keys) for stratum in strata), answered, sum(map(sum, answers)))
     if not all(answers):  # nothing can be said of a stratum without an answer
@@ -81,9 +75,7 @@ def estimate(strata: Sequence[Stratum], findings: Mapping[str, bool | None]) -> 
     effective = 1 / sum(part**2 / len(found) for part, found in zip(shares, answers, strict=True))
     low, high = wilson(rate, effective)
     enough = next(
-        n
-        for n in count(answered)
-        if (ends := wilson(rate, effective * n / answered))[1] - ends[0] <= (high - low) / 2
+        n for n in count(answered) if (ends := wilson(rate, effective * n / answered))[1] - ends[0] <= (high - low) / 2
     )
     rest = population - answered
     return AuditEstimate(
@@ -97,6 +89,4 @@ def estimate(strata: Sequence[Stratum], findings: Mapping[str, bool | None]) -> 
 
 
 def audit_estimate(project: Project, audit: Audit) -> AuditEstimate:
-    return estimate(
-        audit.strata, {key: blind_finding(h) for key, h in project.decisions.by_key(audit.keys).items()}
-    )
+    return estimate(audit.strata, {key: blind_finding(h) for key, h in project.decisions.by_key(audit.keys).items()})

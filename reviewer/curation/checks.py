@@ -38,9 +38,7 @@ def _of_scene(scene_id: str, scene: Scene | None, samples: Sequence[Sample]) -> 
         elif sample.label and len(sample.targets) == 1 and scene.origin != "points":
             label = scene.by_id[sample.targets[0]].label
             if label != sample.label:
-                yield Finding(
-                    "name mismatch", sample.key, f"{sample.label} in the file, {label} in the scene"
-                )
+                yield Finding("name mismatch", sample.key, f"{sample.label} in the file, {label} in the scene")
 
 
 def check_import(plan: Import, project: Project | None = None) -> list[Finding]:
@@ -67,9 +65,7 @@ def check_project(project: Project) -> list[Finding]:
 
 def by_kind(findings: Iterable[Finding]) -> dict[str, list[Finding]]:
     """With the kinds that keep samples from being judged first."""
-    groups: dict[str, list[Finding]] = {
-        kind: [] for kind in ("missing scene", "unknown object id", "duplicate key")
-    }
+    groups: dict[str, list[Finding]] = {kind: [] for kind in ("missing scene", "unknown object id", "duplicate key")}
     for finding in findings:
         groups.setdefault(finding.kind, []).append(finding)
     return {kind: group for kind, group in groups.items() if group}

@@ -53,9 +53,7 @@ def _record(key: str, action: Action, curator: str) -> Decision:
 
 def _checked(project: Project, source: Sample, edit: Edit) -> Edit:
     if not edit:
-        raise ReviewerError(
-            f"{source.key}: the edit changes nothing. Give a new text, target or box, or accept it."
-        )
+        raise ReviewerError(f"{source.key}: the edit changes nothing. Give a new text, target or box, or accept it.")
     if edit.text is not None and not any(map(str.isalnum, edit.text)):
         raise ReviewerError(f"{source.key}: the description would be empty. Discard the sample instead.")
     if len(edit.text or "") > MAX_DESCRIPTION:
@@ -63,14 +61,10 @@ def _checked(project: Project, source: Sample, edit: Edit) -> Edit:
     if edit.targets is not None:
         scene = project.scenes.get(source.scene_id)
         if scene is None:
-            raise ReviewerError(
-                f"{source.key}: scene {source.scene_id} is missing, so the target cannot change."
-            )
+            raise ReviewerError(f"{source.key}: scene {source.scene_id} is missing, so the target cannot change.")
         if unknown := [target for target in edit.targets if target not in scene.by_id]:
             raise ReviewerError(f"{source.key}: scene {scene.id} has no object {numbered(unknown)}.")
-    if edit.box and not (
-        edit.box.is_valid and edit.box.volume > 0 and len(edit.applied(source).targets) == 1
-    ):
+    if edit.box and not (edit.box.is_valid and edit.box.volume > 0 and len(edit.applied(source).targets) == 1):
         raise ReviewerError(f"{source.key}: a box needs one target, and a size above 0 along every axis.")
     return edit
 

@@ -19,12 +19,7 @@ def examples_of(project: Project, selection: Selection) -> dict[str, Example]:
     examples = {}
     for state in project.states.each(selection):
         sample, scene = state.sample, scene_of(state.source.scene_id)
-        if (
-            scene
-            and state.status != "discarded"
-            and len(sample.targets) == 1
-            and sample.targets[0] in scene.by_id
-        ):
+        if scene and state.status != "discarded" and len(sample.targets) == 1 and sample.targets[0] in scene.by_id:
             if scene.id not in rooms:
                 rooms[scene.id] = Room(scene.distinct)
             weight = _TEMPLATED if state.id in templated else 1.0

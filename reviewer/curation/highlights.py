@@ -75,9 +75,7 @@ def sample_drawing(
 ) -> Drawing:
     """`check` is the geometry engine's word on this very text. `numbers` are the objects on the number keys."""
     own = [scene.original(target) for target in sample.targets]
-    targets = [
-        replace(shape, box=sample.box or shape.box) for shape in _shapes(scene, own, "target", "target: ")
-    ]
+    targets = [replace(shape, box=sample.box or shape.box) for shape in _shapes(scene, own, "target", "target: ")]
     others = _shapes(scene, [i for i in rivals if i not in own][:_RIVALS_DRAWN], "rival", "rival: ")
     shapes, lines = [*targets, *others], list[Line]()
     subjects = [shape.box for shape in [*targets, *others[:_RIVALS_FRAMED]]]
@@ -92,9 +90,7 @@ def sample_drawing(
             shapes[same] = replace(shapes[same], text=f"{shapes[same].text} · agent's pick")
     if check and check.fits and check.fits[0].object_id in own:
         landmarks, lines = _relations(scene, check.fits[0], range(len(check.clauses)))
-        shapes += [
-            shape for shape in landmarks if all(shape.object_id != drawn.object_id for drawn in shapes)
-        ]
+        shapes += [shape for shape in landmarks if all(shape.object_id != drawn.object_id for drawn in shapes)]
         subjects += [
             shape.box
             for shape in landmarks
@@ -122,19 +118,13 @@ def clause_drawing(scene: Scene, verdict: Verdict, fit: Fit, column: int | None)
     landmarks, lines = _relations(scene, fit, range(len(verdict.clauses)) if column is None else [column])
     (candidate,) = _shapes(scene, [fit.object_id], "candidate")
     if column is not None and fit.truths[column] is not None:
-        candidate = replace(
-            candidate, text=f"{candidate.text}: “{verdict.clauses[column]}” {fit.truths[column]:.0%}"
-        )
-    return Drawing(
-        (candidate, *landmarks), tuple(lines), tuple(shape.box for shape in (candidate, *landmarks))
-    )
+        candidate = replace(candidate, text=f"{candidate.text}: “{verdict.clauses[column]}” {fit.truths[column]:.0%}")
+    return Drawing((candidate, *landmarks), tuple(lines), tuple(shape.box for shape in (candidate, *landmarks)))
 
 
 def step_drawing(step: Step) -> Drawing:
     def shape(mark: Mark, role: str) -> Shape:
-        return Shape(
-            mark.box, role, mark.name + ("" if mark.score is None else f"  {mark.score:.0%}"), mark.object_id
-        )
+        return Shape(mark.box, role, mark.name + ("" if mark.score is None else f"  {mark.score:.0%}"), mark.object_id)
 
     shapes = [shape(mark, "pick" if step.kind == "choice" else "candidate") for mark in step.candidates]
     shapes += [shape(mark, "landmark") for mark in step.landmarks]
@@ -177,10 +167,7 @@ def coloured_words(scene: Scene | None, sample: Sample, check: Verdict | None) -
         paint(span, "unchecked")
     paint(parsed.target.span, "target", targets)
     starts = [n for n in range(len(text)) if n == 0 or roles[n] != roles[n - 1]]
-    return [
-        Words(text[start:end], *roles[start])
-        for start, end in zip(starts, [*starts[1:], len(text)], strict=False)
-    ]
+    return [Words(text[start:end], *roles[start]) for start, end in zip(starts, [*starts[1:], len(text)], strict=False)]
 
 
 def difference(old: str, new: str) -> list[Words]:

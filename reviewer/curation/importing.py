@@ -87,9 +87,7 @@ def prepare(
     wanted = {sample.scene_id for annotations in plan.files for sample in annotations.samples}
     if project:
         wanted |= {*project.states.tally("scene_id"), *project.scenes.sizes()}
-    present = sorted(
-        i for i, parts in index.items() if is_scene(parts) and (options.all_scenes or i in wanted)
-    )
+    present = sorted(i for i, parts in index.items() if is_scene(parts) and (options.all_scenes or i in wanted))
     progress.total = len(present)
     for scene_id in present:
         if progress.cancelled:
@@ -97,9 +95,7 @@ def prepare(
         stored = project.scenes.get(scene_id) if project else None
         scene = plan.scenes[scene_id] = _combined(stored, read_scene(scene_id, index[scene_id]))
         if stored and stored.objects and stored.objects != scene.objects:
-            plan.findings.append(
-                Finding("scene changed", scene_id, "judge and ground with --again to catch up")
-            )
+            plan.findings.append(Finding("scene changed", scene_id, "judge and ground with --again to catch up"))
         progress.advance()
     if label_map := options.label_map or find_label_map([*folders, *(path.parent for path in files)]):
         plan.label_map = read_label_map(label_map)
@@ -108,9 +104,7 @@ def prepare(
 
 def commit(project: Project, plan: Import) -> None:
     with project.db.writing():
-        known = {
-            source.sha256 for source in project.samples.sources()
-        }  # another import may have got in first
+        known = {source.sha256 for source in project.samples.sources()}  # another import may have got in first
         for annotations in plan.files:
             if annotations.source.sha256 not in known:
                 project.samples.add(annotations.source, annotations.samples, annotations.records)
@@ -142,9 +136,7 @@ def import_into(
 def relocate(project: Project, scans: Sequence[Path], progress: Progress) -> int:
     """Point the project's scenes at the folders where their files now are. Returns how many were found."""
     wanted = project.states.tally("scene_id")
-    found = [
-        scene_id for scene_id, parts in discover(scans).items() if is_scene(parts) and scene_id in wanted
-    ]
+    found = [scene_id for scene_id, parts in discover(scans).items() if is_scene(parts) and scene_id in wanted]
     if not found:
         raise ReviewerError(f"None of this project's scenes is in {', '.join(map(str, scans))}.")
     commit(project, prepare(project, [], scans, ImportOptions(), progress))

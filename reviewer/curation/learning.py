@@ -30,7 +30,10 @@ class LearnedOrder:
         if self.learned_auc is None or self.fixed_auc is None:
             return f"Fitted to {self.examples:,} decisions."
         gain = self.learned_auc - self.fixed_auc
-        return f"Fitted to {self.examples:,} decisions: cross-validated AUC {self.learned_auc:.2f}, {gain:+.2f} on worst first."
+        return (
+            f"Fitted to {self.examples:,} decisions: cross-validated AUC {self.learned_auc:.2f}, {gain:+.2f} on "
+            "worst first."
+        )
 
 
 def _of_verdict(verdict: Verdict) -> list[float]:
@@ -76,16 +79,13 @@ def learn_order(project: Project, ids: Sequence[int]) -> LearnedOrder:
     """Audit samples stay out of the fit, so that the audit still measures what the order missed."""
     project.runs.find(None, "jury")  # there must be one
     audited = {key for audit in project.audits.all() for key in audit.keys}
-    found = {
-        key: fault_found(standing(h)) for key, h in project.decisions.by_key().items() if key not in audited
-    }
-    decided = list(
-        project.states.read(project.samples.ids([key for key, toxic in found.items() if toxic is not None]))
-    )
+    found = {key: fault_found(standing(h)) for key, h in project.decisions.by_key().items() if key not in audited}
+    decided = list(project.states.read(project.samples.ids([key for key, toxic in found.items() if toxic is not None])))
     toxic = np.array([found[state.source.key] for state in decided], bool)
     if min(toxic.sum(), (~toxic).sum()) < LEAST:
         raise ReviewerError(
-            f"A learned order needs {LEAST} sound and {LEAST} toxic decisions; there are {(~toxic).sum()} and {toxic.sum()}."
+            f"A learned order needs {LEAST} sound and {LEAST} toxic decisions; "
+            f"there are {(~toxic).sum()} and {toxic.sum()}."
         )
     table = features_of(project, [state.source.key for state in [*decided, *project.states.read(ids)]])
     examples, queue = table[: len(decided)], table[len(decided) :]

@@ -55,12 +55,9 @@ def dossier(project: Project, key: str, endpoint: "Endpoint | None" = None) -> d
         "source_description": state.source.description,
         "source_object_ids": list(state.source.targets),
         "verdicts": [
-            {"engine": r.run.name, "run": r.run.id, "stale": r.stale, **asdict(r.value)}
-            for r in case.verdicts
+            {"engine": r.run.name, "run": r.run.id, "stale": r.stale, **asdict(r.value)} for r in case.verdicts
         ],
-        "traces": [
-            {"engine": r.run.name, "run": r.run.id, "stale": r.stale, **asdict(r.value)} for r in case.traces
-        ],
+        "traces": [{"engine": r.run.name, "run": r.run.id, "stale": r.stale, **asdict(r.value)} for r in case.traces],
         "decisions": [asdict(decision) for decision in case.history],
         "repairs": [asdict(repair) for repair in repairs],
         "calls": project.calls.of(key),
@@ -75,18 +72,18 @@ def dossier_lines(found: dict[str, Any]) -> Iterator[str]:
     yield found["description"]
     for verdict in found["verdicts"]:
         yield ""
-        yield f"{verdict['engine']}{' (stale)' * verdict['stale']}: {scored(verdict)}, {spoken(verdict['cause'] or 'no opinion')}. {verdict['rationale']}"
-        yield from (
-            f"  {o['juror']:<19}{scored(o):>4}  {o['failure'] or o['rationale']}" for o in verdict["opinions"]
+        yield (
+            f"{verdict['engine']}{' (stale)' * verdict['stale']}: {scored(verdict)}, "
+            f"{spoken(verdict['cause'] or 'no opinion')}. {verdict['rationale']}"
         )
+        yield from (f"  {o['juror']:<19}{scored(o):>4}  {o['failure'] or o['rationale']}" for o in verdict["opinions"])
     for trace in found["traces"]:
         yield ""
         yield f"Trace by {trace['engine']}{' (stale)' * trace['stale']}"
         yield from (f"  {step['kind']:<10}{step['text']}" for step in trace["steps"])
     yield from [""] * bool(found["repairs"] or found["decisions"])
     yield from (
-        f"Proposed: {r['text'] or 'target #' + str(r['target'])} ({r['explanation']})"
-        for r in found["repairs"]
+        f"Proposed: {r['text'] or 'target #' + str(r['target'])} ({r['explanation']})" for r in found["repairs"]
     )
     yield from (
         f"{d['time'][:19]} {d['curator']}: {d['action']} {d['reason'] or ''} {d['note']}".rstrip()

@@ -28,9 +28,7 @@ def overview(project: Project, threshold: float) -> Overview:
         if score is not None:
             histogram[max(1, math.ceil(score / BIN)) * BIN] += count
     sizes, flagged = project.scenes.sizes(), Selection(max_score=threshold)
-    by_scene = [
-        project.states.tally("scene_id", selection) for selection in (flagged, Selection(max_score=10))
-    ]
+    by_scene = [project.states.tally("scene_id", selection) for selection in (flagged, Selection(max_score=10))]
     complexity = {}
     for low, high in COMPLEXITY:
         toxic, scored = (
@@ -38,11 +36,7 @@ def overview(project: Project, threshold: float) -> Overview:
         )
         if scored:
             complexity[low, high] = toxic, scored
-    causes = Counter(
-        {cause: count for cause, count in project.states.tally("cause", flagged).items() if cause}
-    )
+    causes = Counter({cause: count for cause, count in project.states.tally("cause", flagged).items() if cause})
     used = project.states.tally("jury_run")
     engines = listed(run.name for run in project.runs.all("jury") if run.id in used)
-    return Overview(
-        engines, dict(histogram), dict(causes.most_common()), complexity, team_figures(project, threshold)
-    )
+    return Overview(engines, dict(histogram), dict(causes.most_common()), complexity, team_figures(project, threshold))

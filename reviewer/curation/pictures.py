@@ -20,9 +20,7 @@ def strip_views(chooser: Chooser, drawing: Drawing | None) -> Sequence[View]:
     if drawing is None:
         return _spread(chooser)
     shapes = {
-        shape.object_id: shape
-        for shape in drawing.shapes
-        if shape.object_id is not None and shape.role != "object"
+        shape.object_id: shape for shape in drawing.shapes if shape.object_id is not None and shape.role != "object"
     }
     tags = [
         Tag(i, chooser.stage.scene.name(i) if s.role == "landmark" else f"{s.role} #{i}", s.box, s.role)
@@ -32,9 +30,7 @@ def strip_views(chooser: Chooser, drawing: Drawing | None) -> Sequence[View]:
         sight for i, shape in shapes.items() if shape.role == "target" for sight in chooser.of(i)[:3]
     ][:3]
     unseen = [
-        i
-        for i, shape in shapes.items()
-        if shape.role != "target" and not any(sight.shows(i) for sight in sights)
+        i for i, shape in shapes.items() if shape.role != "target" and not any(sight.shows(i) for sight in sights)
     ]
     sights += chooser.covering(unseen, MOST - len(sights), besides=sights)
     return [sight.tagged(tags) for sight in sights]

@@ -37,9 +37,7 @@ class Queue:
 def default_spec(project: Project) -> QueueSpec:
     """A bundle holds just what is to be done; a project without scores has nothing flagged."""
     if bundle := project.recall("bundle"):
-        return QueueSpec(
-            "blind" if bundle["blind"] else "review", Selection(order="scene"), flagged_only=False
-        )
+        return QueueSpec("blind" if bundle["blind"] else "review", Selection(order="scene"), flagged_only=False)
     return QueueSpec(flagged_only=bool(project.runs.all("jury")))
 
 
@@ -64,8 +62,7 @@ def build_queue(project: Project, spec: QueueSpec, curator: str) -> Queue:
     if spec.is_blind:
         # By scene, to save loading; within it in no order that scores or the source file could explain.
         lots = {
-            state.id: (digest(state.source.scene_id), digest(state.source.key))
-            for state in project.states.read(ids)
+            state.id: (digest(state.source.scene_id), digest(state.source.key)) for state in project.states.read(ids)
         }
         answered = project.samples.ids(project.decisions.keys_decided_by(curator))
         return Queue(spec, sorted(ids, key=lots.__getitem__), set(ids).difference(answered))

@@ -59,11 +59,7 @@ class Review:
     def use(self, queue: Queue, key: str | None = None) -> None:
         """Go to the sample with `key` if the queue has it, else to the first that is open."""
         self.queue = queue
-        wanted = [
-            sample_id
-            for sample_id in self.project.samples.ids([key] if key else [])
-            if sample_id in queue.ids
-        ]
+        wanted = [sample_id for sample_id in self.project.samples.ids([key] if key else []) if sample_id in queue.ids]
         self.go(queue.ids.index(wanted[0]) if wanted else self._next_open(0) or 0)
 
     def _next_open(self, start: int) -> int | None:
@@ -74,9 +70,7 @@ class Review:
     def go(self, position: int) -> None:
         position = max(0, min(position, len(self.queue.ids) - 1))
         case = self._case_at(position)
-        draft = (
-            self.project.decisions.draft(case.sample.key, self.curator) if case and not case.hidden else None
-        )
+        draft = self.project.decisions.draft(case.sample.key, self.curator) if case and not case.hidden else None
         self.position, self.case, self.draft, self.fits = position, case, draft, ()
         self.revealed, self._shown_at = set(), time.monotonic()
 
@@ -85,9 +79,7 @@ class Review:
         self.case = self._case_at(self.position)
 
     def _case_at(self, position: int) -> Case | None:
-        for state in self.project.states.read(
-            self.queue.ids[position : position + 1], self.queue.spec.selection.run
-        ):
+        for state in self.project.states.read(self.queue.ids[position : position + 1], self.queue.spec.selection.run):
             hidden = self.queue.spec.is_blind and state.id in self.queue.open
             return open_case(self.project, state, self.scene_of(state.source.scene_id), hidden=hidden)
         return None
@@ -100,9 +92,7 @@ class Review:
         """The next other scene in the queue, to be loaded ahead."""
         here = self.case.sample.scene_id if self.case else None
         ahead = [i for i in self.queue.ids[self.position + 1 : self.position + 80] if i in self.queue.open]
-        return next(
-            (s.source.scene_id for s in self.project.states.read(ahead) if s.source.scene_id != here), None
-        )
+        return next((s.source.scene_id for s in self.project.states.read(ahead) if s.source.scene_id != here), None)
 
     @property
     def sample(self) -> Sample | None:
@@ -115,12 +105,7 @@ class Review:
     def box(self) -> Box | None:
         """The one target's box as it is on screen."""
         sample, scene = self.sample, self.case.scene if self.case else None
-        if (
-            sample is None
-            or scene is None
-            or len(sample.targets) != 1
-            or sample.targets[0] not in scene.by_id
-        ):
+        if sample is None or scene is None or len(sample.targets) != 1 or sample.targets[0] not in scene.by_id:
             return None
         return sample.box or scene.by_id[sample.targets[0]].box
 
@@ -206,18 +191,10 @@ class Review:
         """Hand in the objects clicked in blind review. The sample stays, now with everything shown."""
         assert self.case is not None
         key, scene = self.case.sample.key, self.case.scene
-        targets = {
-            scene.original(target) if scene else target for target in self.project.samples.get(key).targets
-        }
+        targets = {scene.original(target) if scene else target for target in self.project.samples.get(key).targets}
         fits = set(self.fits)
         reason = (
-            None
-            if fits == targets
-            else "several_fit"
-            if fits > targets
-            else "wrong_target"
-            if fits
-            else "nothing_fits"
+            None if fits == targets else "several_fit" if fits > targets else "wrong_target" if fits else "nothing_fits"
         )
         self._record(
             [key],
@@ -229,9 +206,7 @@ class Review:
 
     def decide_many(self, ids: Sequence[int], action: Action, reason: str | None = None) -> None:
         keys = [state.source.key for state in self.project.states.read(ids)]
-        remarks = Remarks(
-            reason, ruling=self.queue.spec.mode == "adjudicate", visible=("queue", "scores", "target")
-        )
+        remarks = Remarks(reason, ruling=self.queue.spec.mode == "adjudicate", visible=("queue", "scores", "target"))
         self._record(keys, action, NO_EDIT, remarks)
         self.advance()
 

@@ -44,16 +44,8 @@ def _fault_rates(firsts: Firsts, scores: Mapping[str, float], threshold: float) 
     for key, decisions in firsts.items():
         for decision in decisions:
             if decision.visible:
-                kind = (
-                    "unscored"
-                    if key not in scores
-                    else "flagged"
-                    if scores[key] <= threshold
-                    else "unflagged"
-                )
-                tally = rates.setdefault(
-                    f"{kind}, {'blind' if decision.blind else 'assisted'}", {"toxic": 0, "of": 0}
-                )
+                kind = "unscored" if key not in scores else "flagged" if scores[key] <= threshold else "unflagged"
+                tally = rates.setdefault(f"{kind}, {'blind' if decision.blind else 'assisted'}", {"toxic": 0, "of": 0})
                 tally["toxic"] += bool(decision.finds_fault)
                 tally["of"] += 1
     return dict(sorted(rates.items()))
@@ -96,13 +88,10 @@ def _finding(history: Sequence[Decision], firsts: Sequence[Decision]) -> bool | 
 def team_figures(project: Project, threshold: float) -> Team:
     histories = project.decisions.by_key()
     firsts = independent_firsts(histories)
-    juries = (
-        {run.name: project.runs.scores(run) for run in reversed(project.runs.all("jury"))} if firsts else {}
-    )
+    juries = {run.name: project.runs.scores(run) for run in reversed(project.runs.all("jury"))} if firsts else {}
     scores = {key: score for by_key in juries.values() for key, score in by_key.items()}
     models = {
-        f"{name} (jury)": {key: score <= threshold for key, score in by_key.items()}
-        for name, by_key in juries.items()
+        f"{name} (jury)": {key: score <= threshold for key, score in by_key.items()} for name, by_key in juries.items()
     }
     for run in project.runs.all("ground") if firsts else []:
         models.setdefault(
@@ -123,10 +112,7 @@ def team_figures(project: Project, threshold: float) -> Team:
         agreements(firsts, models),
         confusion(firsts),
         _fault_rates(firsts, scores, threshold),
-        {
-            f"{audit.id}, above {audit.threshold:g}": audit_estimate(project, audit)
-            for audit in project.audits.all()
-        },
+        {f"{audit.id}, above {audit.threshold:g}": audit_estimate(project, audit) for audit in project.audits.all()},
         _outlook(project, findings, pace),
     )
 
@@ -146,9 +132,8 @@ def audit_table(name: str, found: AuditEstimate) -> Table:
         )
         rows.append(("Reviews to halve the interval", f"{found.more_to_halve:,} more"))
     unanswered = found.drawn - found.answered
-    note = (
-        f"{unanswered:,} have no clear blind answer yet; if they are the hard ones, the rate is too low."
-        * bool(unanswered)
+    note = f"{unanswered:,} have no clear blind answer yet; if they are the hard ones, the rate is too low." * bool(
+        unanswered
     )
     return Table(f"Audit {name}", ("Measure", "Value (95% interval)"), rows, note)
 
@@ -160,9 +145,7 @@ def team_tables(team: Team) -> list[Table]:
         for kind, t in team.fault_rates.items()
     ]
     has_pairs = any(any(row.values()) for row in team.confusion.values())
-    pace = (
-        f"At the team's pace of {team.seconds_per_sample:.0f} s a sample. " if team.seconds_per_sample else ""
-    )
+    pace = f"At the team's pace of {team.seconds_per_sample:.0f} s a sample. " if team.seconds_per_sample else ""
     tables = [
         *(audit_table(name, found) for name, found in team.audits.items()),
         Table(

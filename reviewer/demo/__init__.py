@@ -33,9 +33,6 @@ def summary(path: Path) -> list[str]:
     return [
         f"The demo's data are synthetic: {rooms} generated rooms with {total} descriptions.",
         f"The geometry engine flags {sum(causes.values())} of them at a score of {DEFAULT_THRESHOLD:g} or less:",
-        *(
-            f"  {count:>3} {spoken(str(cause))}"
-            for cause, count in sorted(causes.items(), key=lambda pair: -pair[1])
-        ),
+        *(f"  {count:>3} {spoken(str(cause))}" for cause, count in sorted(causes.items(), key=lambda pair: -pair[1])),
         f"The project is {path}. Open it with `reviewer review`, or read it with `reviewer list`.",
     ]

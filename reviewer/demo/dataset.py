@@ -42,9 +42,7 @@ def _write_scan(room: dict[str, Any], colours: dict[str, Any], seed: int, folder
     alignment = " ".join(f"{value:.6f}" for value in np.linalg.inv(to_raw).ravel())
     files = {
         "_vh_clean_2.ply": ply_bytes(replace(geometry, points=transformed(geometry.points, to_raw))),
-        "_vh_clean_2.0.010000.segs.json": json.dumps(
-            {"sceneId": room["id"], "segIndices": segments.tolist()}
-        ).encode(),
+        "_vh_clean_2.0.010000.segs.json": json.dumps({"sceneId": room["id"], "segIndices": segments.tolist()}).encode(),
         ".aggregation.json": json.dumps({"sceneId": f"scannet.{room['id']}", "segGroups": groups}).encode(),
         ".txt": f"axisAlignment = {alignment}\nsceneType = Synthetic {room['kind']}\n".encode(),
     }

@@ -21,9 +21,7 @@ class Part:
 
 def _legs(w: float, d: float, h: float, colour: Colour | None = None) -> list[Part]:
     return [
-        Part((x * (w / 2 - 0.04), y * (d / 2 - 0.04), 0), (0.045, 0.045, h), colour)
-        for x in (-1, 1)
-        for y in (-1, 1)
+        Part((x * (w / 2 - 0.04), y * (d / 2 - 0.04), 0), (0.045, 0.045, h), colour) for x in (-1, 1) for y in (-1, 1)
     ]
 
 
@@ -63,9 +61,7 @@ def office_chair(w: float, d: float, h: float) -> list[Part]:
 def couch(w: float, d: float, h: float) -> list[Part]:
     seats = max(1, round((w - 0.36) / 0.6))
     each = (w - 0.36) / seats
-    cushions = [
-        Part(((n - (seats - 1) / 2) * each, -0.09, 0.3), (each - 0.03, d - 0.22, 0.15)) for n in range(seats)
-    ]
+    cushions = [Part(((n - (seats - 1) / 2) * each, -0.09, 0.3), (each - 0.03, d - 0.22, 0.15)) for n in range(seats)]
     arms = [Part((x * (w / 2 - 0.09), 0, 0.05), (0.18, d, 0.56)) for x in (-1, 1)]
     return [
         Part((0, 0, 0.05), (w, d, 0.25)),
@@ -87,12 +83,10 @@ def bed(w: float, d: float, h: float) -> list[Part]:
 def cabinet(w: float, d: float, h: float) -> list[Part]:
     rows = max(1, min(4, round(h / 0.3))) if h < 1.3 else 2
     fronts = [
-        Part((0, -d / 2, 0.05 + n * (h - 0.07) / rows), (w - 0.06, 0.03, (h - 0.07) / rows - 0.03))
-        for n in range(rows)
+        Part((0, -d / 2, 0.05 + n * (h - 0.07) / rows), (w - 0.06, 0.03, (h - 0.07) / rows - 0.03)) for n in range(rows)
     ]
     pulls = [
-        Part((0, -d / 2 - 0.02, 0.05 + (n + 0.55) * (h - 0.07) / rows), (0.14, 0.03, 0.025), METAL)
-        for n in range(rows)
+        Part((0, -d / 2 - 0.02, 0.05 + (n + 0.55) * (h - 0.07) / rows), (0.14, 0.03, 0.025), METAL) for n in range(rows)
     ]
     return [Part((0, 0, 0), (w, d, h)), *fronts, *pulls]
 

@@ -87,9 +87,7 @@ def _shaded(points: Array, normals: Array, colours: Array, rng: np.random.Genera
     cells = ((points - origin) / 0.06).astype(int)
     solid = np.zeros(cells.max(axis=0) + 11)
     solid[tuple(cells.T)] = 1
-    crowding = map_coordinates(
-        gaussian_filter(solid, 1.7), ((points + 0.2 * normals - origin) / 0.06 - 0.5).T, order=1
-    )
+    crowding = map_coordinates(gaussian_filter(solid, 1.7), ((points + 0.2 * normals - origin) / 0.06 - 0.5).T, order=1)
     overhead = gaussian_filter((np.cumsum(solid[..., ::-1], axis=2)[..., ::-1] > 0) * 1.0, (1.5, 1.5, 0))
     shadow = overhead[tuple((cells + (0, 0, 2)).T)] * np.maximum(normals[:, 2], 0)  # noqa: RUF005
     blotches = gaussian_filter(rng.normal(size=solid.shape), 2.5)[tuple(cells.T)]
@@ -99,9 +97,7 @@ def _shaded(points: Array, normals: Array, colours: Array, rng: np.random.Genera
         * (1 - 0.26 * shadow)
         * (1 + 0.9 * blotches)
     )
-    return np.asarray(
-        (colours * light[:, None] + rng.normal(0, 2.2, (len(points), 1))).clip(0, 255), np.uint8
-    )
+    return np.asarray((colours * light[:, None] + rng.normal(0, 2.2, (len(points), 1))).clip(0, 255), np.uint8)
 
 
 def scan(pieces: Sequence[Piece], seed: int) -> tuple[Geometry, Array]:
@@ -116,22 +112,15 @@ def scan(pieces: Sequence[Piece], seed: int) -> tuple[Geometry, Array]:
                 normals = np.cross(np.gradient(grid, axis=1), np.gradient(grid, axis=0)).reshape(-1, 3)
                 index = np.arange(len(normals)).reshape(grid.shape[:2]) + count
                 a, b, c, d = (
-                    corner.ravel()
-                    for corner in (index[:-1, :-1], index[:-1, 1:], index[1:, 1:], index[1:, :-1])
+                    corner.ravel() for corner in (index[:-1, :-1], index[:-1, 1:], index[1:, 1:], index[1:, :-1])
                 )
                 shared = np.tile([*(part.colour or piece.colour), object_id, len(columns)], (index.size, 1))
-                columns.append(
-                    [grid.reshape(-1, 3), normals, np.concatenate([np.c_[a, b, c], np.c_[a, c, d]]), shared]
-                )
+                columns.append([grid.reshape(-1, 3), normals, np.concatenate([np.c_[a, b, c], np.c_[a, c, d]]), shared])
                 count += index.size
     points, normals, faces, shared = (np.concatenate(column) for column in zip(*columns, strict=True))
     normals /= np.linalg.norm(normals, axis=1, keepdims=True) + 1e-12
     colours = _shaded(points, normals, shared[:, :3], rng)
     x, y, z = points.T
-    reached = z < HEIGHT - 0.13 + 0.09 * np.sin(2.3 * x + 1.7 * y) + 0.04 * np.sin(
-        7 * x - 5 * y
-    )  # a ragged upper edge
-    points += 0.004 * np.sin(points[:, [1, 2, 0]] * 9 + points[:, [2, 0, 1]] * 5) + rng.normal(
-        0, 0.0012, points.shape
-    )
+    reached = z < HEIGHT - 0.13 + 0.09 * np.sin(2.3 * x + 1.7 * y) + 0.04 * np.sin(7 * x - 5 * y)  # a ragged upper edge
+    points += 0.004 * np.sin(points[:, [1, 2, 0]] * 9 + points[:, [2, 0, 1]] * 5) + rng.normal(0, 0.0012, points.shape)
     return Geometry(points, colours, faces[reached[faces].all(axis=1)], shared[:, 3]), shared[:, 4]

@@ -59,9 +59,7 @@ def integers(fields: Fields, name: str) -> tuple[int, ...]:
     if not isinstance(value, list):
         text = "" if value is None else str(value).strip()
         if re.fullmatch(r"\d+,0+", text):
-            raise ValueError(
-                f"{name} is {text!r}: one id or two? Write it as {text.split(',')[0]} or [{text}]"
-            )
+            raise ValueError(f"{name} is {text!r}: one id or two? Write it as {text.split(',')[0]} or [{text}]")
         value = [part.strip("'\"") for part in re.split(r"[\s,;|]+", text.strip("[]()")) if part]
     return tuple(dict.fromkeys(whole_number(part, name) for part in value))
 
@@ -90,9 +88,7 @@ def text(fields: Fields, name: str) -> str:
     if len(result) > MAX_DESCRIPTION:
         raise ValueError(f"{name} has {len(result):,} characters, past the limit of {MAX_DESCRIPTION:,}")
     # JSON can spell half of a surrogate pair, which no database or widget can hold.
-    return (
-        result if result.isascii() else unicodedata.normalize("NFC", result.encode(errors="replace").decode())
-    )
+    return result if result.isascii() else unicodedata.normalize("NFC", result.encode(errors="replace").decode())
 
 
 def optional_text(fields: Fields, name: str) -> str:

@@ -42,9 +42,7 @@ def _rows(text: str, delimiter: str, path: Path) -> Iterator[tuple[int, str, lis
             line += len(taken)
             taken.clear()
     except csv.Error as error:
-        raise ReviewerError(
-            f"{path}, line {line}: {error}. Look for an unclosed quote or a huge cell."
-        ) from None
+        raise ReviewerError(f"{path}, line {line}: {error}. Look for an unclosed quote or a huge cell.") from None
 
 
 def keyed(columns: Sequence[str], cells: Sequence[object]) -> Fields:

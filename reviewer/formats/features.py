@@ -24,9 +24,7 @@ def from_vision_extra(module: str) -> Any:
 
 def _from_torch(path: Path) -> tuple[Array, Array]:
     torch = from_vision_extra("torch")
-    rebuild = np.empty(0).__reduce__()[
-        0
-    ]  # masks are often numpy arrays, which only these plain builders make
+    rebuild = np.empty(0).__reduce__()[0]  # masks are often numpy arrays, which only these plain builders make
     arrays = [(rebuild, f"numpy.{core}.multiarray._reconstruct") for core in ("core", "_core")]
     kinds = [type(np.dtype(code)) for code in ("?", "u1", "i4", "i8", "f2", "f4", "f8")]
     try:
@@ -41,9 +39,7 @@ def _from_torch(path: Path) -> tuple[Array, Array]:
             raise ValueError("mask_full and feat disagree")
     except Exception as error:  # torch raises many kinds
         cause = type(error).__name__
-        raise ReviewerError(
-            f"{path}: not an OpenScene file of plain tensors, feat and mask_full ({cause})."
-        ) from None
+        raise ReviewerError(f"{path}: not an OpenScene file of plain tensors, feat and mask_full ({cause}).") from None
     return np.append(rows, len(mask)), features
 
 
@@ -55,9 +51,7 @@ def read_openscene(path: Path, vertices: int) -> tuple[Array, Array]:
     else:
         rows, features = _from_torch(path)
     if features.ndim != 2 or rows[-1] != vertices:
-        raise ReviewerError(
-            f"{path}: features for {rows[-1]:,} points, but the scene's mesh has {vertices:,}."
-        )
+        raise ReviewerError(f"{path}: features for {rows[-1]:,} points, but the scene's mesh has {vertices:,}.")
     return rows[:-1], features
 
 

@@ -45,9 +45,7 @@ def read_log(path: Path) -> GrounderLog:
             boxes = dict(enumerate(zip(log["center_list"], log["box_size_list"], strict=True)))
             scores = {str(index): float(value) for index, value in enumerate(log.get("values_list") or [])}
             chosen = max(scores, key=scores.__getitem__, default="0")
-        phrase = str(
-            log.get("grounding_query") or ""
-        )  # overwritten with the target phrase once the agent has run
+        phrase = str(log.get("grounding_query") or "")  # overwritten with the target phrase once the agent has run
         return GrounderLog(
             str(log.get("scene") or log.get("working_scene_name") or path.parent.name),
             turns[0][0] if turns else phrase,

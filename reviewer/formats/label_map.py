@@ -11,9 +11,7 @@ FILE_NAME = "scannetv2-labels.combined.tsv"
 
 def find_label_map(folders: Iterable[Path]) -> Path | None:
     """It is usually in a folder of scans or annotations, or just above."""
-    places = [
-        place / FILE_NAME for folder in folders for place in (folder.resolve(), folder.resolve().parent)
-    ]
+    places = [place / FILE_NAME for folder in folders for place in (folder.resolve(), folder.resolve().parent)]
     return next((path for path in places if path.is_file()), None)
 
 
@@ -27,7 +25,5 @@ def read_label_map(path: Path) -> dict[str, str]:
 def read_scannet200_names(path: Path) -> dict[int, str]:
     """ScanNet200 numbers its classes by this file's `id` column."""
     file = open_records(path, {"id", "category"}.issubset, "id and category columns")
-    pairs = [
-        pair for _, pair in file.each(lambda row: (cells.integer(row, "id"), cells.label(row, "category")))
-    ]
+    pairs = [pair for _, pair in file.each(lambda row: (cells.integer(row, "id"), cells.label(row, "category")))]
     return dict(reversed(pairs))

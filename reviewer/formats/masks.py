@@ -13,9 +13,7 @@ from reviewer.formats.object_table import MAX_OBJECTS
 from reviewer.formats.text import read_text
 
 
-def _proposal(
-    line: str, rank: int, folder: Path, geometry: Geometry, names: Mapping[int, str]
-) -> SceneObject | None:
+def _proposal(line: str, rank: int, folder: Path, geometry: Geometry, names: Mapping[int, str]) -> SceneObject | None:
     parts = line.rsplit(maxsplit=2)
     if len(parts) != 3:
         raise ValueError("expected a mask's path, a class and a confidence")
@@ -27,19 +25,11 @@ def _proposal(
         raise ValueError(f"class {label} is not among the classes chosen with --classes")
     inside = np.array(read_text(mask_path).split(), float) != 0
     if len(inside) != len(geometry.points):
-        raise ValueError(
-            f"the mask has {len(inside):,} values for a mesh of {len(geometry.points):,} vertices"
-        )
+        raise ValueError(f"the mask has {len(inside):,} values for a mesh of {len(geometry.points):,} vertices")
     if not inside.any():
         return None
-    rgb = (
-        None
-        if geometry.colours is None
-        else geometry.colours[inside].mean(axis=0).round().astype(int).tolist()
-    )
-    return SceneObject(
-        rank, names[label], Box.around(geometry.points[inside]), rgb and (rgb[0], rgb[1], rgb[2]), score
-    )
+    rgb = None if geometry.colours is None else geometry.colours[inside].mean(axis=0).round().astype(int).tolist()
+    return SceneObject(rank, names[label], Box.around(geometry.points[inside]), rgb and (rgb[0], rgb[1], rgb[2]), score)
 
 
 def read_masks(index: Path, geometry: Geometry, names: Mapping[int, str]) -> list[SceneObject]:

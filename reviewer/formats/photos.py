@@ -28,9 +28,7 @@ class Photos:
 
 def _matrix(path: Path) -> Array:
     try:
-        values = np.array(
-            read_text(path).lower().replace("1.#inf", "inf").replace("1.#ind", "nan").split(), float
-        )
+        values = np.array(read_text(path).lower().replace("1.#inf", "inf").replace("1.#ind", "nan").split(), float)
         return values.reshape((3, 3) if values.size == 9 else (4, 4))
     except ValueError:
         raise ReviewerError(f"{path}: expected a 4 x 4 matrix of numbers.") from None
@@ -55,9 +53,7 @@ def fitted(intrinsic: Array, size: tuple[int, int]) -> Array:
 
 def _numbered(folder: Path, *endings: str) -> dict[int, Path]:
     files = sorted(folder.iterdir()) if folder.is_dir() else []
-    return {
-        int(path.stem): path for path in files if path.suffix.lower() in endings and path.stem.isdecimal()
-    }
+    return {int(path.stem): path for path in files if path.suffix.lower() in endings and path.stem.isdecimal()}
 
 
 def _usable(poses: dict[int, Array]) -> dict[int, Array]:
@@ -83,9 +79,7 @@ def _from_folder(folder: Path) -> Photos | None:
         return _image(read_bytes(colours[number]), colours[number]).convert("RGB")
 
     def depth(number: int) -> Array | None:
-        return (
-            np.array(_image(read_bytes(depths[number]), depths[number])) / 1000 if number in depths else None
-        )
+        return np.array(_image(read_bytes(depths[number]), depths[number])) / 1000 if number in depths else None
 
     size = colour(next(iter(usable))).size
     depth_intrinsic = _matrix(intrinsics[1] if intrinsics[1].exists() else intrinsics[0])
@@ -103,11 +97,7 @@ def _from_sens(path: Path) -> Photos | None:
 
     usable = _usable(dict(enumerate(sens.poses)))
     intrinsic = fitted(sens.colour_intrinsic, sens.colour_size)
-    return (
-        Photos(usable, intrinsic, sens.colour_size, sens.depth_intrinsic, colour, sens.depth)
-        if usable
-        else None
-    )
+    return Photos(usable, intrinsic, sens.colour_size, sens.depth_intrinsic, colour, sens.depth) if usable else None
 
 
 def write_photos(photos: Photos, numbers: Iterable[int], folder: Path) -> None:

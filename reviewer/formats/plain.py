@@ -50,6 +50,4 @@ def _with_target(fields: Fields, to: Retarget) -> dict[str, Any]:
     return changes
 
 
-DATASET = Dataset(
-    "plain", _recognises, _sample, _with_text, _with_target, several_targets=True, numbers_its_rows=False
-)
+DATASET = Dataset("plain", _recognises, _sample, _with_text, _with_target, several_targets=True, numbers_its_rows=False)

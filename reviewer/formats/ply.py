@@ -56,9 +56,7 @@ def _header(data: bytes) -> tuple[str, list[_Element], int]:
         row = sum(int((length or kind)[1]) if order else 2 for _, kind, length in element.properties)
         least += element.count * max(row, 1)
         if element.count < 0 or least > len(data) - start + 1:
-            raise ValueError(
-                f"its header promises {element.count:,} of {element.name}, more than the file holds"
-            )
+            raise ValueError(f"its header promises {element.count:,} of {element.name}, more than the file holds")
     return order, elements, start
 
 
@@ -148,9 +146,7 @@ def parse_ply(data: bytes, path: Path, *, with_faces: bool = True) -> Geometry:
         if not np.isfinite(points).all():
             raise ValueError("some vertices are not finite numbers")
         polygons = face.get("vertex_indices", face.get("vertex_index"))
-        return Geometry(
-            points, _colours(vertex), None if polygons is None else _triangles(polygons, len(points))
-        )
+        return Geometry(points, _colours(vertex), None if polygons is None else _triangles(polygons, len(points)))
     except (ValueError, TypeError, IndexError, KeyError) as error:
         cause = f"{error} is missing or unknown" if isinstance(error, KeyError) else str(error)
         raise ReviewerError(f"{path}: not a readable PLY file: {cause}. Copy or export it again.") from None

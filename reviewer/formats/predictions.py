@@ -40,11 +40,7 @@ def _box(fields: Fields) -> Box | None:
     except (TypeError, ValueError):
         numbers = np.zeros(0)
     box = (
-        Box.around(numbers)
-        if numbers.shape == (8, 3)
-        else Box.of(numbers.tolist())
-        if numbers.shape == (6,)
-        else None
+        Box.around(numbers) if numbers.shape == (8, 3) else Box.of(numbers.tolist()) if numbers.shape == (6,) else None
     )
     if box is None or not box.is_valid:
         raise ValueError("bbox is neither 8 corners nor a centre and a size")
@@ -53,9 +49,7 @@ def _box(fields: Fields) -> Box | None:
 
 def read_predictions(path: Path) -> tuple[str, dict[str, Box | None]]:
     """The file's hash, and its boxes by key."""
-    file = open_records(
-        path, lambda c: _is_keyed(c) and "bbox" in c, "scene_id, object_id, ann_id (or key) and bbox"
-    )
+    file = open_records(path, lambda c: _is_keyed(c) and "bbox" in c, "scene_id, object_id, ann_id (or key) and bbox")
     pairs = [pair for _, pair in file.each(lambda fields: (_key(fields), _box(fields)))]
     _once_each(path, list(pairs))
     return file.sha256, dict(pairs)
@@ -82,9 +76,7 @@ def read_scores(path: Path) -> tuple[str, dict[str, Scored]]:
             _score(fields), cells.label(fields, "cause"), cells.optional_text(fields, "rationale")
         )
 
-    file = open_records(
-        path, lambda c: _is_keyed(c) and "score" in c, "key (or scene_id, object_id, ann_id) and score"
-    )
+    file = open_records(path, lambda c: _is_keyed(c) and "score" in c, "key (or scene_id, object_id, ann_id) and score")
     pairs = [pair for _, pair in file.each(read)]
     _once_each(path, list(pairs))
     return file.sha256, dict(pairs)
@@ -119,7 +111,4 @@ def read_labels(path: Path) -> dict[str, Label]:
 
 def holds_boxes(path: Path) -> bool:
     expected = "key (or scene_id, object_id, ann_id), and bbox or score"
-    return (
-        "bbox"
-        in open_records(path, lambda c: _is_keyed(c) and ("bbox" in c or "score" in c), expected).columns
-    )
+    return "bbox" in open_records(path, lambda c: _is_keyed(c) and ("bbox" in c or "score" in c), expected).columns

@@ -79,9 +79,7 @@ def array_bytes(array: Array) -> bytes:
 def read_points(path: Path) -> Geometry:
     table = read_array(path)
     if table.ndim != 2 or table.shape[1] < 3 or not 0 < len(table) <= MAX_VERTICES:
-        raise ReviewerError(
-            f"{path}: expected 1 to {MAX_VERTICES:,} rows of x, y, z, r, g, b; found {table.shape}."
-        )
+        raise ReviewerError(f"{path}: expected 1 to {MAX_VERTICES:,} rows of x, y, z, r, g, b; found {table.shape}.")
     if not np.isfinite(table[:, :6]).all():
         raise ReviewerError(f"{path}: some points are not finite numbers.")
     colours = np.array(table[:, 3:6]).clip(0, 255).astype(np.uint8) if table.shape[1] >= 6 else None
@@ -91,9 +89,7 @@ def read_points(path: Path) -> Geometry:
 def _per_point(path: Path, points: int) -> Array:
     values = read_array(path)
     if values.shape != (points,):
-        raise ReviewerError(
-            f"{path}: {values.size:,} labels for {points:,} points. Use the files of one export."
-        )
+        raise ReviewerError(f"{path}: {values.size:,} labels for {points:,} points. Use the files of one export.")
     return np.array(values, np.int64)
 
 

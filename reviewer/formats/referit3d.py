@@ -41,9 +41,7 @@ def is_view_dependent(text: str) -> bool:
 def _sample(fields: Fields) -> Sample:
     scene_id, target = cells.text(fields, "scan_id"), cells.integer(fields, "target_id")
     description = cells.description(fields, "utterance")
-    return Sample(
-        f"{scene_id}/{target}", scene_id, description, (target,), cells.label(fields, "instance_type")
-    )
+    return Sample(f"{scene_id}/{target}", scene_id, description, (target,), cells.label(fields, "instance_type"))
 
 
 def _mentions(text: str, label: str) -> bool:
@@ -101,6 +99,4 @@ SR3D = Dataset(
     _warnings,
     numbers_its_rows=False,
 )
-NR3D = Dataset(
-    "nr3d", _COLUMNS.issubset, _sample, _with_text, _with_target, _warnings, numbers_its_rows=False
-)
+NR3D = Dataset("nr3d", _COLUMNS.issubset, _sample, _with_text, _with_target, _warnings, numbers_its_rows=False)

@@ -120,9 +120,7 @@ class _Assembly:
         if not objects:
             self.note("no objects", "no aggregation or object table was found, as for ScanNet's test scans")
         if origin == "proposals":
-            self.note(
-                "scored objects", "these look like a detector's proposals, whose ids are not object ids"
-            )
+            self.note("scored objects", "these look like a detector's proposals, whose ids are not object ids")
         if copies := [item.id for item in objects.values() if item.copy_of is not None]:
             self.note("objects listed twice", f"{numbered(copies)} repeat earlier objects and are not rivals")
         ordered = tuple(objects[object_id] for object_id in sorted(objects))
@@ -147,14 +145,10 @@ def load_geometry(scene: Scene) -> Geometry | None:
         return None
     path = Path(files.geometry)
     if not path.exists():
-        raise ReviewerError(
-            f"{path} is gone. If the scans moved, use `reviewer relocate` or File > Locate scans."
-        )
+        raise ReviewerError(f"{path} is gone. If the scans moved, use `reviewer relocate` or File > Locate scans.")
     data = read_bytes(path, MAX_PLY_BYTES)
     if files.checksum not in (None, _checksum(data)):
-        raise ReviewerError(
-            f"{path} changed after the import. Restore it, or import again to take the new one."
-        )
+        raise ReviewerError(f"{path} changed after the import. Restore it, or import again to take the new one.")
     geometry = preprocessed.read_points(path) if path.suffix == ".npy" else parse_ply(data, path)
     ids = None
     if files.segments and files.aggregation:

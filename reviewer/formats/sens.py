@@ -20,16 +20,12 @@ class Sens:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.poses: list[Array] = []
-        self._frames: list[
-            tuple[int, int, int]
-        ] = []  # the offset of the colour, its length, the depth's length
+        self._frames: list[tuple[int, int, int]] = []  # the offset of the colour, its length, the depth's length
         with naming(path):
             try:
                 self._scan()
             except (ValueError, struct.error) as error:
-                raise ReviewerError(
-                    f"{path}: not a readable .sens file: {error}. Download it again."
-                ) from None
+                raise ReviewerError(f"{path}: not a readable .sens file: {error}. Download it again.") from None
 
     def _scan(self) -> None:
         size = self.path.stat().st_size
@@ -43,9 +39,7 @@ class Sens:
             self.colour_codec, self._depth_codec, *sides, self._depth_shift, count = values[64:]
             self.colour_size, self._depth_size = (sides[0], sides[1]), (sides[2], sides[3])
             if count > MAX_FRAMES or count * _FRAME.size > size or max(sides) > MAX_SIDE:
-                raise ValueError(
-                    f"its header promises {count:,} frames of {sides[0]:,} x {sides[1]:,} pixels"
-                )
+                raise ValueError(f"its header promises {count:,} frames of {sides[0]:,} x {sides[1]:,} pixels")
             for number in range(count):
                 *pose, _, _, colour, depth = _FRAME.unpack(file.read(_FRAME.size))
                 if file.tell() + colour + depth > size:

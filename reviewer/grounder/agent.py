@@ -20,9 +20,7 @@ PRESETS = {"default": "agent", "paper": "agent_paper"}  # and the prompt of each
 def _finish(command: Command, tools: Tools, steps: list[Step]) -> Trace:
     if command.outcome == "nothing_fits":
         return Trace("nothing_fits", (*steps, Step("choice", "Nothing fits.")))
-    ranked = (
-        command.ranking if tools.as_in_the_paper else sorted(command.ranking, key=lambda entry: -entry.score)
-    )
+    ranked = command.ranking if tools.as_in_the_paper else sorted(command.ranking, key=lambda entry: -entry.score)
     tools.require([entry.id for entry in ranked])
     marks = tools.marks()
     ranking = tuple({entry.id: replace(marks[entry.id], score=entry.score) for entry in ranked}.values())[:5]
@@ -39,9 +37,7 @@ def run_agent(
     """`key` only files the calls in the ledger. Nothing that is sent depends on it."""
     paper = preset == "paper"
     tools = Tools(finder, stage, paper)
-    system = prompts.render(
-        PRESETS[preset], turns=MAX_TURNS, relations=RELATIONS, can_look=stage.has_pictures
-    )
+    system = prompts.render(PRESETS[preset], turns=MAX_TURNS, relations=RELATIONS, can_look=stage.has_pictures)
     messages = [
         Message("system", (system,)),
         Message("user", (f"The description: {prompts.quoted(query.description)}",)),

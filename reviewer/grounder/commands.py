@@ -63,13 +63,9 @@ class PaperTurn(BaseModel):
             else:
                 best = args["top_1_object_id"]
                 first = int(best[0] if isinstance(best, list) else best)
-                scores = {
-                    int(i): float(score) for i, score in (args.get("top_5_objects_scores") or {}).items()
-                }
+                scores = {int(i): float(score) for i, score in (args.get("top_5_objects_scores") or {}).items()}
                 order = sorted({first, *scores}, key=lambda i: (i != first, -scores.get(i, 1)))
-                command = Command(
-                    name="finish", ranking=[Ranked(id=i, score=scores.get(i, 1)) for i in order]
-                )
+                command = Command(name="finish", ranking=[Ranked(id=i, score=scores.get(i, 1)) for i in order])
         except (KeyError, TypeError, AttributeError, IndexError, ValueError) as error:
             raise ValueError(f"the args of {self.command.name} lack {error} or have the wrong form") from None
         return Turn(thoughts=self.thoughts, command=command)

@@ -23,20 +23,15 @@ def _plan(matched: Match) -> Step:
     return Step("plan", text)
 
 
-def _test_step(
-    finder: Finder, matched: Match, test: Test, shown: list[int], candidates: tuple[Mark, ...]
-) -> Step:
+def _test_step(finder: Finder, matched: Match, test: Test, shown: list[int], candidates: tuple[Mark, ...]) -> Step:
     quoted = matched.parse.quote(test.clause.span)
     if test.truth is None:
         why = f"no {test.missing.name} was found" if test.missing else "it cannot be checked"
         return Step("landmarks" if test.missing else "relation", f"“{quoted}”: {why}.")
-    passing = [
-        candidate.name for candidate, p in zip(candidates, shown, strict=True) if test.truth[p] >= HOLDS
-    ]
+    passing = [candidate.name for candidate, p in zip(candidates, shown, strict=True) if test.truth[p] >= HOLDS]
     text = f"“{quoted}” holds of {listed(passing, 4) or 'none of them'}."
     scored = tuple(
-        Mark(c.name, c.box, c.object_id, round(float(test.truth[p]), 2))
-        for c, p in zip(candidates, shown, strict=True)
+        Mark(c.name, c.box, c.object_id, round(float(test.truth[p]), 2)) for c, p in zip(candidates, shown, strict=True)
     )
     if test.landmarks is None:
         return Step("relation", text, scored)
@@ -44,8 +39,7 @@ def _test_step(
     pairs = [(place, int(index)) for place, p in enumerate(shown) for index in test.landmarks[p]]
     used = list(dict.fromkeys(index for _, index in pairs))
     links = tuple(
-        Link(place, used.index(i), round(float(room.gap[matched.rows[shown[place]], i]), 2))
-        for place, i in pairs
+        Link(place, used.index(i), round(float(room.gap[matched.rows[shown[place]], i]), 2)) for place, i in pairs
     )
     landmarks = tuple(mark(finder, room.objects[index]) for index in used)
     return Step("landmarks", text, scored, landmarks, links, test.clause.landmarks[0].name)
@@ -62,11 +56,7 @@ def ground(query: Query, finder: Finder) -> Trace:
     named = [p for p in order if matched.kinships[p] >= Kinship.SIBLING or chances[p] > 0.05 or p == order[0]]
     shown = named[:MAX_CANDIDATES]
     ranking = tuple(mark(finder, room.objects[matched.rows[p]], round(float(chances[p]), 3)) for p in shown)
-    close = [
-        m
-        for m, p in zip(ranking, shown, strict=True)
-        if matched.scores[p] > matched.scores[order[0]] - CLEAR / 2
-    ]
+    close = [m for m, p in zip(ranking, shown, strict=True) if matched.scores[p] > matched.scores[order[0]] - CLEAR / 2]
     outcome: Outcome = "several_fit" if len(close) > 1 else "chosen"
     choice = f"Chose {ranking[0].name}."
     if matched.parse.target.noun and matched.kinships.max() < Kinship.RELATED:
@@ -84,10 +74,6 @@ def ground(query: Query, finder: Finder) -> Trace:
 
 def ground_without_agent(query: Query, finder: Finder) -> Trace:
     """The paper's baseline: the whole sentence goes to the finder, and its best box is the answer."""
-    found = tuple(
-        mark(finder, item, item.score) for item in finder.find(query.description, landmark=True)[:5]
-    )
-    step = Step(
-        "targets", f"The whole sentence gave {counted(len(found), 'box')}.", found, phrase=query.description
-    )
+    found = tuple(mark(finder, item, item.score) for item in finder.find(query.description, landmark=True)[:5])
+    step = Step("targets", f"The whole sentence gave {counted(len(found), 'box')}.", found, phrase=query.description)
     return Trace("chosen" if found else "nothing_fits", (step,), found)

@@ -61,9 +61,7 @@ def _saver(project: Project, run: Run, progress: Progress) -> Callable[[list[Gro
     return save
 
 
-def ground_with_geometry(
-    project: Project, selection: Selection, progress: Progress, options: GroundOptions
-) -> Run:
+def ground_with_geometry(project: Project, selection: Selection, progress: Progress, options: GroundOptions) -> Run:
     finders, engine = Finders(options.finder), ground if options.agent else ground_without_agent
     run = Run(
         "ground",
@@ -86,9 +84,7 @@ def ground_with_geometry(
 
 def _agent_run(endpoint: Endpoint, options: GroundOptions) -> tuple[Run, Prompts]:
     prompts = Prompts((PRESETS[options.preset],), options.prompts)
-    settings = (
-        options.finder.recorded | endpoint.identity | {"preset": options.preset, "prompts": prompts.hashes}
-    )
+    settings = options.finder.recorded | endpoint.identity | {"preset": options.preset, "prompts": prompts.hashes}
     return Run("ground", endpoint.model, settings), prompts
 
 
@@ -111,14 +107,10 @@ def agent_job(
 
     def later_calls(first: list[Question]) -> list[float]:
         """A usual query takes two turns in the paper's preset and three in the default."""
-        return [
-            first[0].text_bytes / 4 + 700 * turn for turn in range(1, 2 if options.preset == "paper" else 3)
-        ]
+        return [first[0].text_bytes / 4 + 700 * turn for turn in range(1, 2 if options.preset == "paper" else 3)]
 
     work = list(project.work(run, selection, progress, again=options.again))
-    return Job(
-        project, run, endpoint, prompts.sources, work, for_scene, _saver(project, run, progress), later_calls
-    )
+    return Job(project, run, endpoint, prompts.sources, work, for_scene, _saver(project, run, progress), later_calls)
 
 
 def ground_query(project: Project, query: Query, endpoint: Endpoint | None, options: GroundOptions) -> Trace:

@@ -18,8 +18,7 @@ from reviewer.store.states import State
 
 def _store(project: Project, run: Run, traces: Iterable[tuple[State, Trace]], source: Path) -> int:
     results = [
-        (s.as_imported(), t, t.agrees(s.source.targets, project.scenes.get(s.source.scene_id)))
-        for s, t in traces
+        (s.as_imported(), t, t.agrees(s.source.targets, project.scenes.get(s.source.scene_id))) for s, t in traces
     ]
     if not results:
         raise ReviewerError(f"{source}: none of it is about a sample of this project.")
@@ -36,9 +35,7 @@ def import_predictions(project: Project, path: Path, name: str | None) -> tuple[
 
     def trace(state: State) -> Trace:
         marks = tuple(Mark("prediction", box) for box in [boxes[state.source.key]] if box)
-        return Trace(
-            "chosen" if marks else "nothing_fits", (Step("choice", f"From {path.name}.", marks),), marks
-        )
+        return Trace("chosen" if marks else "nothing_fits", (Step("choice", f"From {path.name}.", marks),), marks)
 
     states = list(project.states.read(project.samples.ids(list(boxes))))
     stray = sorted(boxes.keys() - {state.source.key for state in states})
@@ -46,14 +43,9 @@ def import_predictions(project: Project, path: Path, name: str | None) -> tuple[
 
 
 def _trace(log: GrounderLog) -> Trace:
-    marks = {
-        name: Mark(f"candidate {name}", box, score=log.scores.get(name))
-        for name, box in log.candidates.items()
-    }
+    marks = {name: Mark(f"candidate {name}", box, score=log.scores.get(name)) for name, box in log.candidates.items()}
     landmarks = (Mark("landmark", log.landmark),) if log.landmark else ()
-    found = Step(
-        "targets", f"{counted(len(marks), 'candidate')} for “{log.phrase}”.", tuple(marks.values()), landmarks
-    )
+    found = Step("targets", f"{counted(len(marks), 'candidate')} for “{log.phrase}”.", tuple(marks.values()), landmarks)
     steps = []
     for _, reply in log.turns:
         try:
@@ -64,13 +56,9 @@ def _trace(log: GrounderLog) -> Trace:
             steps.append(Step("error", f"A reply that could not be read: {reply[:500]}"))
     if log.chosen not in marks:
         return Trace("failed", (*(steps or [found]), Step("error", "The log ends without a choice.")))
-    order = sorted(
-        marks.keys() & {log.chosen, *log.scores}, key=lambda n: (n != log.chosen, -log.scores.get(n, 0), n)
-    )
+    order = sorted(marks.keys() & {log.chosen, *log.scores}, key=lambda n: (n != log.chosen, -log.scores.get(n, 0), n))
     ranking = tuple(marks[name] for name in order[:5])
-    return Trace(
-        "chosen", (*(steps or [found]), Step("choice", f"Chose {ranking[0].name}.", ranking[:1])), ranking
-    )
+    return Trace("chosen", (*(steps or [found]), Step("choice", f"Chose {ranking[0].name}.", ranking[:1])), ranking)
 
 
 def _samples_of(log: GrounderLog, states: Sequence[State], project: Project) -> list[State]:

@@ -53,9 +53,7 @@ class Tools:
 
     def marks(self, scores: Sequence[float | None] = ()) -> tuple[Mark, ...]:
         """Named by the ids that the model knows them by."""
-        marks = (
-            mark(self.finder, item, scores[i] if scores else None) for i, item in enumerate(self.candidates)
-        )
+        marks = (mark(self.finder, item, scores[i] if scores else None) for i, item in enumerate(self.candidates))
         return tuple(replace(m, name=f"{i}: {m.name}") for i, m in enumerate(marks))
 
     def require(self, ids: Sequence[int]) -> None:
@@ -107,9 +105,7 @@ class Tools:
                     links.append(Link(i, apart[min(apart)], round(min(apart), 2)))
                     table[str(i)][f"distance to {phrase}"] = links[-1].metres
                     if not self.as_in_the_paper:
-                        table[str(i)][f"gap to {phrase}"] = round(
-                            item.box.gap(landmarks[links[-1].landmark].box), 2
-                        )
+                        table[str(i)][f"gap to {phrase}"] = round(item.box.gap(landmarks[links[-1].landmark].box), 2)
             told[f"centroids of {phrase}"] = [
                 self._describe(other)["centroid"] for other in landmarks
             ] or "none was found"
@@ -130,16 +126,12 @@ class Tools:
         self.require([0])
         name, needed = command.relation or "", 2 if command.relation == "between" else 1
         if name not in RELATIONS or len(command.landmarks) != needed:
-            raise ToolError(
-                f"give one landmark (two for between) and one of these relations: {', '.join(RELATIONS)}"
-            )
+            raise ToolError(f"give one landmark (two for between) and one of these relations: {', '.join(RELATIONS)}")
         groups = [self._landmarks(phrase) for phrase in command.landmarks]
         if not all(groups):
             raise ToolError(f"nothing was found for {command.landmarks[groups.index([])]!r}")
         landmarks = [item for group in groups for item in group]
-        room = Room(
-            [*self.candidates, *landmarks, *self.finder.room([]).objects]
-        )  # the rest give it its walls
+        room = Room([*self.candidates, *landmarks, *self.finder.room([]).objects])  # the rest give it its walls
         rows, first, second = np.split(
             np.arange(len(self.candidates) + len(landmarks)),
             np.cumsum([len(self.candidates), len(groups[0])]),
@@ -154,9 +146,7 @@ class Tools:
         links = tuple(Link(i, int(n), round(float(room.gap[i, first[n]]), 2)) for i, n in enumerate(best))
         question = f"{name} {listed(command.landmarks)}"
         marks = tuple(mark(self.finder, item) for item in landmarks)
-        step = Step(
-            "relation", f"Asked the geometry engine about “{question}”.", self.marks(truths), marks, links
-        )
+        step = Step("relation", f"Asked the geometry engine about “{question}”.", self.marks(truths), marks, links)
         return [json.dumps({question: dict(enumerate(truths))})], [step]
 
     def look(self, command: Command) -> _Result:
@@ -174,6 +164,4 @@ class Tools:
                 views.append(sights[0].tagged([Tag(i, str(i), self.candidates[i].box)]))
                 told.append(Picture(self.stage.reference(views[-1]), partial(self.stage.jpeg, views[-1])))
         marks = self.marks()
-        return told, [
-            Step("look", f"Looked at {listed(ids)}.", tuple(marks[i] for i in ids), views=tuple(views))
-        ]
+        return told, [Step("look", f"Looked at {listed(ids)}.", tuple(marks[i] for i in ids), views=tuple(views))]

@@ -13,7 +13,8 @@ class Action:
     name: str
     text: str
     keys: tuple[str, ...] = ()
-    # app: always. project: one is open. sample: one is on screen. scene: so is its own scene. open: and it is not hidden.
+    # app: nothing. project: one is open. sample: one is on screen. scene: so is its own scene.
+    # open: and the sample is not hidden for blind review.
     needs: str = "open"
     toggles: bool = False
     while_typing: bool = False
@@ -104,9 +105,7 @@ GESTURES = (
     ("Drag", "Turn the scene, or move a handle of the box"),
     ("Right drag, wheel", "Pan, zoom"),
 )
-ACTIONS = {
-    action.name: action for entries in (*MENUS.values(), NUMBERS, ADDING) for action in entries if action
-}
+ACTIONS = {action.name: action for entries in (*MENUS.values(), NUMBERS, ADDING) for action in entries if action}
 
 
 def is_typing() -> bool:
@@ -133,6 +132,4 @@ def install(window: QMainWindow, perform: Callable[[str], None]) -> dict[str, QA
 def arm(made: Mapping[str, QAction], *, typing: bool) -> None:
     """While text is being typed the keys are taken off, and the menus still work."""
     for name, action in ACTIONS.items():
-        made[name].setShortcuts(
-            [QKeySequence(key) for key in action.keys if action.while_typing or not typing]
-        )
+        made[name].setShortcuts([QKeySequence(key) for key in action.keys if action.while_typing or not typing])

@@ -22,16 +22,12 @@ def _on_page(command: Callable[[ProjectPage], object]) -> Callable[[Window], obj
 
 
 def _new(window: Window) -> None:
-    home = Path(
-        QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation) or Path.home()
-    )
+    home = Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation) or Path.home())
     importing.ImportDialog(window, home / "my-project.reviewer", window.try_to_open, is_new=True).open()
 
 
 def _open(window: Window) -> None:
-    chosen, _ = QFileDialog.getOpenFileName(
-        window, "Open project", "", "Reviewer projects (*.reviewer);;All files (*)"
-    )
+    chosen, _ = QFileDialog.getOpenFileName(window, "Open project", "", "Reviewer projects (*.reviewer);;All files (*)")
     if chosen:
         window.open_project(Path(chosen))
 
@@ -54,11 +50,7 @@ def _figure(page: ProjectPage) -> None:
     )
     if not chosen:
         return
-    path = (
-        Path(chosen)
-        if Path(chosen).suffix.lower() in (".png", ".jpg", ".pdf", ".svg")
-        else Path(f"{chosen}.png")
-    )
+    path = Path(chosen) if Path(chosen).suffix.lower() in (".png", ".jpg", ".pdf", ".svg") else Path(f"{chosen}.png")
     if charts:
         with naming(path):
             charts.figure.savefig(path, dpi=300)
@@ -95,9 +87,7 @@ COMMANDS: dict[str, Callable[[Window], object]] = {
     "keys": lambda window: reading.show_keys(window),
     "guideline": lambda window: reading.show_guideline(window),
     "import": _on_page(
-        lambda page: importing.ImportDialog(
-            page, page.project.path, lambda _: page.reload(scenes=True)
-        ).open()
+        lambda page: importing.ImportDialog(page, page.project.path, lambda _: page.reload(scenes=True)).open()
     ),
     "relocate": _on_page(lambda page: importing.RelocateDialog(page).open()),
     "export": _on_page(lambda page: exporting.ExportDialog(page).open()),

@@ -10,9 +10,9 @@ from types import TracebackType
 
 from PySide6.QtCore import QTimer
 
-from reviewer import __version__
 from reviewer.core.errors import ReviewerError
 from reviewer.core.resources import config_folder
+from reviewer.core.version import __version__
 from reviewer.gui.forms import tell
 from reviewer.gui.window import Window
 
@@ -33,7 +33,9 @@ def reported(window: Window) -> Iterator[None]:
             window.keep_work()
         if not showing:  # an error in painting would otherwise stack up messages without end
             showing = True
-            message = f"{kind.__name__}: {error}\n\nYour decisions are on disk, and you can go on. The details are in {log}."
+            message = (
+                f"{kind.__name__}: {error}\n\nYour decisions are on disk, and you can go on. The details are in {log}."
+            )
             tell(window, "Something went wrong", message)
             showing = False
 

@@ -142,9 +142,7 @@ class Deciding(QObject):
             self._retarget(object_id, adding=adding)
         else:
             self.space.view.light([object_id])
-            self.news.emit(
-                f"That is {case.scene.name(object_id)}. To make it the target, press E and click it."
-            )
+            self.news.emit(f"That is {case.scene.name(object_id)}. To make it the target, press E and click it.")
 
     @_staying_on_failure
     def _number(self, index: int, *, adding: bool = False) -> None:

@@ -85,11 +85,18 @@ class OpenGLProbe:
         if "opengl" in said and "offscreen" not in said:
             return None
         if library := re.search(r"(lib\S+\.so[.\d]*): cannot open", complaint):
-            return f"A library is missing: {library[1]}. On Debian or Ubuntu: sudo apt-get install {_package(library[1])}"
+            return (
+                f"A library is missing: {library[1]}. On Debian or Ubuntu: sudo apt-get install {_package(library[1])}"
+            )
         if "started" not in said:
-            return f"There is no display that Qt can use: {(complaint.strip().splitlines() or ['it did not say why'])[0]}"
+            return (
+                f"There is no display that Qt can use: {(complaint.strip().splitlines() or ['it did not say why'])[0]}"
+            )
         if platform := os.environ.get("QT_QPA_PLATFORM", "").replace("xcb", "").replace("wayland", ""):
-            return f"There is no OpenGL on Qt's {platform} platform. Unset QT_QPA_PLATFORM; without a screen, use `xvfb-run`."
+            return (
+                f"There is no OpenGL on Qt's {platform} platform. Unset QT_QPA_PLATFORM; "
+                "without a screen, use `xvfb-run`."
+            )
         return (
             "There is no OpenGL 3.2 on this display. Update the graphics driver; on Debian or Ubuntu: sudo apt-get "
             "install libgl1-mesa-dri libglx-mesa0. Forwarded X11 often has none: review a bundle on your own machine."

@@ -46,9 +46,7 @@ def choice(options: Sequence[tuple[str, object]]) -> QComboBox:
     return made
 
 
-def number(
-    value: float, low: float, high: float, step: float, decimals: int = 0, *, unset: str = ""
-) -> QDoubleSpinBox:
+def number(value: float, low: float, high: float, step: float, decimals: int = 0, *, unset: str = "") -> QDoubleSpinBox:
     """With `unset`, the lowest value stands for none and shows that text."""
     made = QDoubleSpinBox(decimals=decimals, minimum=low, maximum=high, singleStep=step)
     made.setSpecialValueText(unset)

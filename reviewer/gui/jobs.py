@@ -54,14 +54,8 @@ class Jobs(QWidget):
         progress = self.progress
         self._bar.setRange(0, progress.total)
         self._bar.setValue(progress.done)
-        left = (
-            f", about {(progress.total - progress.done) / progress.rate / 60:.0f} min left"
-            if progress.done
-            else ""
-        )
-        counts = (
-            f": {progress.done:,} of {progress.total:,}, {progress.detail}{left}" if progress.total else "…"
-        )
+        left = f", about {(progress.total - progress.done) / progress.rate / 60:.0f} min left" if progress.done else ""
+        counts = f": {progress.done:,} of {progress.total:,}, {progress.detail}{left}" if progress.total else "…"
         self.text.setText(
             "Stopping once the calls in flight are back…" if progress.cancelled else f"{self._title}{counts}"
         )

@@ -41,7 +41,7 @@ class OverviewPage(QSplitter):
         self.canvas.mpl_connect("motion_notify_event", self._move)
         self.canvas.mpl_connect("button_release_event", self._release)
 
-    def refresh(self, spec: QueueSpec) -> None:
+    def display(self, spec: QueueSpec) -> None:
         self._spec = QueueSpec(threshold=spec.threshold)
         self.lane.run(
             partial(overview, self._project, spec.threshold),
@@ -68,12 +68,8 @@ class OverviewPage(QSplitter):
         axes.spines["bottom"].set_color(colours["line"])
         return axes
 
-    def _sideways(
-        self, axes: Axes, values: Mapping[str, tuple[float, QueueSpec]], form: str, colour: str
-    ) -> None:
-        bars = axes.barh(
-            list(values), [value for value, _ in values.values()], 0.65, color=theme.colours()[colour]
-        )
+    def _sideways(self, axes: Axes, values: Mapping[str, tuple[float, QueueSpec]], form: str, colour: str) -> None:
+        bars = axes.barh(list(values), [value for value, _ in values.values()], 0.65, color=theme.colours()[colour])
         axes.bar_label(bars, fmt=form, color=theme.colours()["text"], fontsize=9, padding=4)
         axes.set_ylim(max(len(values), 5) - 0.5, -0.5)
         axes.margins(x=0.15)
@@ -110,21 +106,16 @@ class OverviewPage(QSplitter):
             color=colours["muted"],
             fontsize=8,
         )
-        by_cause = {
-            spoken(cause): (count, self._queue(causes=(cause,))) for cause, count in figures.causes.items()
-        }
+        by_cause = {spoken(cause): (count, self._queue(causes=(cause,))) for cause, count in figures.causes.items()}
         self._sideways(self._titled(causes, "Why they were flagged"), by_cause, "{:,.0f}", "toxic")
         by_size = {
             f"{band_name(band)} objects": (toxic / count, self._queue(objects=band))
             for band, (toxic, count) in figures.complexity.items()
         }
-        self._sideways(
-            self._titled(complexity, "Flagged share by scene complexity"), by_size, "{:.0%}", "toxic"
-        )
+        self._sideways(self._titled(complexity, "Flagged share by scene complexity"), by_size, "{:.0%}", "toxic")
         pace = f", at {team.seconds_per_sample:.0f} s a sample" if team.seconds_per_sample else ""
         by_status = {
-            status: (count, self._queue(flagged=False, statuses=(status,)))
-            for status, count in team.statuses.items()
+            status: (count, self._queue(flagged=False, statuses=(status,))) for status, count in team.statuses.items()
         }
         self._sideways(self._titled(progress, f"Progress{pace}"), by_status, "{:,.0f}", "accent")
         self.canvas.draw()  # type: ignore[no-untyped-call]
@@ -135,9 +126,7 @@ class OverviewPage(QSplitter):
         self._dragging = (
             line is not None and event.inaxes is line.axes and abs(event.xdata - self._spec.threshold) < 0.2
         )
-        clicked = next(
-            (spec for bar, spec in self.bars if event.inaxes is bar.axes and bar.contains(event)[0]), None
-        )
+        clicked = next((spec for bar, spec in self.bars if event.inaxes is bar.axes and bar.contains(event)[0]), None)
         if clicked and not self._dragging:
             self.chosen.emit(clicked, False)
 

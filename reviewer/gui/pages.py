@@ -30,7 +30,7 @@ def _templates() -> Environment:
         "numbered": numbered,
         "score": lambda score: "–" if score is None else f"{score:.1f}",
         "score_colour": theme.score_colour,
-        "reason": lambda code: REASONS.get(code, code).lower(),
+        "reason": lambda code: str(REASONS.get(code, code)).lower(),
     }
     return templates
 
@@ -71,8 +71,4 @@ class Page(QTextBrowser):
     def loadResource(self, type: int, name: QUrl | str) -> Any:
         """Only pictures that were handed in; never a file."""
         is_picture = type == QTextDocument.ResourceType.ImageResource.value
-        return (
-            self._pictures.get(name if isinstance(name, str) else name.toString(), QImage())
-            if is_picture
-            else ""
-        )
+        return self._pictures.get(name if isinstance(name, str) else name.toString(), QImage()) if is_picture else ""

@@ -60,9 +60,7 @@ class ProjectPage(QWidget):
         captions = {"judge": "Run jury", "ground": "Ground", "overview": "Overview", "export": "Export"}
         self.buttons = {name: button(text, partial(perform, name)) for name, text in captions.items()}
         self.buttons["overview"].setCheckable(True)
-        top = holding(
-            row(self.filters, None, self.count, self._bar, *self.buttons.values(), margin=8), "toolbar"
-        )
+        top = holding(row(self.filters, None, self.count, self._bar, *self.buttons.values(), margin=8), "toolbar")
         self.setLayout(column(top, self.jobs, self.pages, spacing=0))
         self.filters.changed.connect(self.load)
         self.filters.finished.connect(view.setFocus)
@@ -113,7 +111,7 @@ class ProjectPage(QWidget):
             self.space.view.show_scene(None)
         self.load(self.filters.spec, self.review.case.sample.key if self.review.case else None)
         if self.overview and self.pages.currentWidget() is self.overview:
-            self.overview.refresh(self.filters.spec)
+            self.overview.display(self.filters.spec)
 
     def _job_finished(self, summary: str) -> None:
         """The sample on screen stays, so that the next key cannot land on another."""
@@ -143,7 +141,7 @@ class ProjectPage(QWidget):
             self.overview.chosen.connect(self._chosen_in_overview)
             self.pages.addWidget(self.overview)
         if shown and self.overview:
-            self.overview.refresh(self.filters.spec)
+            self.overview.display(self.filters.spec)
         self.pages.setCurrentWidget(self.overview if shown and self.overview else self.space)
         self.buttons["overview"].setChecked(shown)
         if not shown:

@@ -45,9 +45,7 @@ def colours() -> dict[str, str]:
 
 
 def score_colour(score: float | None, threshold: float = 3) -> str:
-    return colours()[
-        "muted" if score is None else "toxic" if score <= threshold else "doubt" if score < 6 else "sound"
-    ]
+    return colours()["muted" if score is None else "toxic" if score <= threshold else "doubt" if score < 6 else "sound"]
 
 
 def icon() -> QIcon:

@@ -16,19 +16,13 @@ _RECENT = 6
 
 def recent_projects() -> list[Path]:
     try:
-        return [
-            Path(path)
-            for path in json.loads(str(theme.settings().value("recent", "[]")))
-            if Path(path).is_file()
-        ]
+        return [Path(path) for path in json.loads(str(theme.settings().value("recent", "[]"))) if Path(path).is_file()]
     except (ValueError, TypeError):
         return []
 
 
 def note_recent(path: Path) -> None:
-    theme.settings().setValue(
-        "recent", json.dumps(list(dict.fromkeys(map(str, [path, *recent_projects()])))[:_RECENT])
-    )
+    theme.settings().setValue("recent", json.dumps(list(dict.fromkeys(map(str, [path, *recent_projects()])))[:_RECENT]))
 
 
 class Welcome(QWidget):
@@ -44,15 +38,14 @@ class Welcome(QWidget):
             for name, text in captions.items()
         }
         self.recent, self._heading, self.news = (
-            QListWidget(textElideMode=Qt.TextElideMode.ElideMiddle),
+            QListWidget(),
             label("Recent projects", "heading"),
             label("", "muted", wrap=True),
         )
+        self.recent.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.recent.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         for opening in (self.recent.itemClicked, self.recent.itemActivated):
-            opening.connect(
-                lambda item: self.isVisible() and self.chosen.emit(Path(item.data(Qt.ItemDataRole.UserRole)))
-            )
+            opening.connect(self._open)
         title = column(
             label("Reviewer", "banner"),
             label("Find, review and repair toxic samples in 3D visual grounding datasets.", "muted"),
@@ -71,6 +64,10 @@ class Welcome(QWidget):
         card.setFixedWidth(620)
         self.setLayout(column(None, row(None, card, None), None))
         self.refresh()
+
+    def _open(self, item: QListWidgetItem) -> None:
+        if self.isVisible():  # some styles report one click as both a click and an activation
+            self.chosen.emit(Path(item.data(Qt.ItemDataRole.UserRole)))
 
     def refresh(self) -> None:
         self.news.setText("The demo makes four synthetic rooms. It needs no data, key or network.")

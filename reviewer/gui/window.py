@@ -29,9 +29,7 @@ class Window(QMainWindow):
         self.lane = Lane(self)
         self.page: ProjectPage | None = None
         self.keys = actions.install(self, self.perform)
-        self.view = SceneView(
-            self
-        )  # one for the window's life: VTK does not like interactors coming and going
+        self.view = SceneView(self)  # one for the window's life: VTK does not like interactors coming and going
         self.view.hide()
         self.welcome, self._pages, self._who = Welcome(self.perform), QStackedWidget(), label("", "muted")
         self.welcome.chosen.connect(self.try_to_open)

@@ -23,9 +23,7 @@ from reviewer.spatial.repair import Repair
 class Workspace(QSplitter):
     shown = Signal()  # what can be done may have changed
 
-    def __init__(
-        self, parent: QWidget, review: Review, view: SceneView, perform: Callable[[str], None]
-    ) -> None:
+    def __init__(self, parent: QWidget, review: Review, view: SceneView, perform: Callable[[str], None]) -> None:
         super().__init__(Qt.Orientation.Horizontal, parent, childrenCollapsible=False)
         self.review, self.view = review, view
         self.loader = Loader(self, review.project.cache)
@@ -65,23 +63,13 @@ class Workspace(QSplitter):
         self.view.overlay.lit = ()
         self.check = case.check(self.review.sample or case.sample) if case else None
         self.numbers = [fit.object_id for fit in self.check.fits][:9] if self.check else []
-        self.repair = (
-            next(iter(case.repairs()), None) if case and self.check and self.check.cause != "sound" else None
-        )
+        self.repair = next(iter(case.repairs()), None) if case and self.check and self.check.cause != "sound" else None
         self.queue.follow(changed=changed)
         if not self.is_ready:
-            absent = (
-                f"Scene {case.sample.scene_id} is not in this project. File > Import adds scans."
-                if case
-                else ""
-            )
+            absent = f"Scene {case.sample.scene_id} is not in this project. File > Import adds scans." if case else ""
             self.view.show_scene(None, "Loading the scene…" if case and case.scene else absent)
         self.strip.setVisible(
-            bool(
-                case
-                and case.scene
-                and (case.scene.files.photos or (case.scene.files.geometry and not case.hidden))
-            )
+            bool(case and case.scene and (case.scene.files.photos or (case.scene.files.geometry and not case.hidden)))
         )
         self.strip.display(None, None)
         self.show_panels()
@@ -94,9 +82,7 @@ class Workspace(QSplitter):
     def _arrive(self, loaded: Loaded) -> None:
         self.view.show_scene(loaded)
         self.show_drawing(frame=True)
-        self.strip.display(
-            loaded.chooser, None if self.review.case and self.review.case.hidden else self.drawing
-        )
+        self.strip.display(loaded.chooser, None if self.review.case and self.review.case.hidden else self.drawing)
         self.shown.emit()
 
     def _look_ahead(self) -> None:
@@ -162,9 +148,7 @@ class Workspace(QSplitter):
         else:
             result = case.verdict
             engine, verdict, stale = (
-                (result.run.name, result.value, result.stale)
-                if result
-                else ("geometry, not stored", self.check, False)
+                (result.run.name, result.value, result.stale) if result else ("geometry, not stored", self.check, False)
             )
             answer = review.own_answer() if spec.is_blind else None
             bar.finding.fill(
@@ -176,11 +160,7 @@ class Workspace(QSplitter):
                 threshold=spec.threshold,
                 answer=answer,
             )
-            bar.offer(
-                decisions
-                | ({"repair"} if self.repair else set())
-                | ({"next_open"} if spec.is_blind else set())
-            )
+            bar.offer(decisions | ({"repair"} if self.repair else set()) | ({"next_open"} if spec.is_blind else set()))
             review.revealed |= {"scores", *["repair"] * bool(self.repair)}
 
     def show_drawing(self, *, frame: bool = False) -> None:
@@ -192,9 +172,7 @@ class Workspace(QSplitter):
             self.drawing = highlights.chosen_drawing(case.scene, self.review.fits)
         else:
             stored = (
-                case.verdict.value
-                if case.verdict and not case.verdict.stale and sample == case.sample
-                else self.check
+                case.verdict.value if case.verdict and not case.verdict.stale and sample == case.sample else self.check
             )
             trace = case.trace.value if case.trace else None
             numbers = self.numbers if self.review.draft else ()

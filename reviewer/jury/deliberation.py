@@ -60,8 +60,7 @@ class Case:
     ) -> dict[str, Hearing]:
         """All at once: no juror sees another's opinion."""
         questions = [
-            self._question(j, exhibit, earlier[j].doubts() if earlier else [])
-            for j, exhibit in exhibits.items()
+            self._question(j, exhibit, earlier[j].doubts() if earlier else []) for j, exhibit in exhibits.items()
         ]
         times = 1 if earlier else self.repeats
         answers = asker.ask([replace(question, repeat=n) for question in questions for n in range(times)])
@@ -90,12 +89,10 @@ class Case:
             return [*(view.rationale for view in opinion.views), opinion.rationale or "No opinion."]
 
         logic, consistency, existence, uniqueness = (opinions[juror] for juror in JURORS)
-        numbered = [
-            [view.score, number] for number, view in enumerate(existence.views, 1) if view.score is not None
-        ]
+        numbered = [[view.score, number] for number, view in enumerate(existence.views, 1) if view.score is not None]
         message = {
             "JUDGE MESSAGES": {
-                "Distinguishability": sorted(numbered, reverse=True) or [[existence.score, 0]],
+                "Distinguishability": sorted(numbered, reverse=True) if numbered else [(existence.score, 0)],
                 "Ambiguity": [view.score for view in uniqueness.views] or [uniqueness.score],
                 "Logical": logic.score,
                 "Consistency": consistency.score,
@@ -161,9 +158,7 @@ class Case:
             if ruling.score > 2 * DEFAULT_THRESHOLD
             else "cannot_tell",
             rationale=ruling.rationale,
-            rivals=tuple(
-                i for i in dict.fromkeys([*named, *final["ambiguity"].rivals]) if i not in evidence.targets
-            ),
+            rivals=tuple(i for i in dict.fromkeys([*named, *final["ambiguity"].rivals]) if i not in evidence.targets),
             steps=(*steps, Deliberation("district judge", inputs, ruling.rationale, ruling.score)),
         )
 
@@ -174,6 +169,4 @@ def _step(hearing: Hearing, views: list[View]) -> Deliberation:
     shown = tuple(map(views.index, hearing.exhibit.views)) if hearing.exhibit else ()
     if hearing.earlier is None:
         return Deliberation(hearing.juror, (), summary, opinion.score, shown)
-    return Deliberation(
-        f"{hearing.juror} again", (hearing.juror, "self-consistency"), summary, opinion.score, shown
-    )
+    return Deliberation(f"{hearing.juror} again", (hearing.juror, "self-consistency"), summary, opinion.score, shown)

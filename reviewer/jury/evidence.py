@@ -58,9 +58,7 @@ class Evidence:
     @cached_property
     def candidates(self) -> list[SceneObject]:
         """The targets and all of their kind or the kind described, in an order that does not give them away."""
-        nouns = [noun_words(self.scene.by_id[target].label) for target in self.targets] + [
-            self._parse.target.noun
-        ]
+        nouns = [noun_words(self.scene.by_id[target].label) for target in self.targets] + [self._parse.target.noun]
         alike = [
             item
             for item in self.scene.distinct
@@ -86,9 +84,7 @@ class Evidence:
                 for i, level in levels.items()
                 if level >= bar and i not in self.candidates and i.label not in STRUCTURE
             ]
-            found += sorted(named, key=lambda i: min((i.box.gap(c.box) for c in self.candidates), default=0))[
-                :6
-            ]
+            found += sorted(named, key=lambda i: min((i.box.gap(c.box) for c in self.candidates), default=0))[:6]
         return list(dict.fromkeys(found))[:MAX_LANDMARKS]
 
     @cached_property
@@ -97,9 +93,7 @@ class Evidence:
         return tuple(
             Tag(
                 item.id,
-                f"{item.label} {labels[: n + 1].count(item.label)}"
-                if labels.count(item.label) > 1
-                else item.label,
+                f"{item.label} {labels[: n + 1].count(item.label)}" if labels.count(item.label) > 1 else item.label,
                 item.box,
                 "landmark",
             )
@@ -117,9 +111,7 @@ class Evidence:
         for item in sorted(self.landmarks, key=lambda item: item.box.gap(box)):
             nearest.setdefault(item.label, item.id)
         return [
-            s
-            for i in list(nearest.values())[:2]
-            for s in (self._chooser.of(object_id, i) or self._chooser.of(i))[:1]
+            s for i in list(nearest.values())[:2] for s in (self._chooser.of(object_id, i) or self._chooser.of(i))[:1]
         ]
 
     def existence(self, keep: Sequence[Sight] = (), used: Sequence[Sight] = ()) -> Exhibit:
@@ -131,9 +123,7 @@ class Evidence:
         fresh = [s for t in self.targets for s in [s for s in self._chooser.of(t) if s not in used][:each]]
         return self._exhibit([*keep, *fresh, *self._with_landmarks(self.targets[0])], tags)
 
-    def uniqueness(
-        self, keep: Sequence[Sight] = (), used: Sequence[Sight] = (), first: Sequence[int] = ()
-    ) -> Exhibit:
+    def uniqueness(self, keep: Sequence[Sight] = (), used: Sequence[Sight] = (), first: Sequence[int] = ()) -> Exhibit:
         """All candidates are marked alike, and the target gets no more pictures than a rival."""
         tags = [Tag(i, letter, self.scene.by_id[i].box) for letter, i in self.letters.items()]
         if not self.has_pictures:

@@ -30,9 +30,7 @@ def _logic(found: Assessment) -> Opinion:
         reason = f"“{parsed.quote(clause.span)}” works both ways: if it is true of one {name}, it is true of the other."
         return Opinion("logic", 0, reason)
     if not (parsed.target.noun or parsed.target.clauses):
-        return Opinion(
-            "logic", None if found.unchecked else 0, "No object and no place could be read from it."
-        )
+        return Opinion("logic", None if found.unchecked else 0, "No object and no place could be read from it.")
     if not parsed.target.noun:
         return Opinion("logic", 6, "It does not say what kind of object is meant.")
     if not parsed.target.clauses and not found.unchecked:
@@ -43,9 +41,7 @@ def _logic(found: Assessment) -> Opinion:
 def _consistency(found: Assessment) -> Opinion:
     parsed = found.match.parse
     if pair := contradiction(parsed):
-        return Opinion(
-            "consistency", 1, f"{_quoted([parsed.quote(c.span) for c in pair])} cannot both be true."
-        )
+        return Opinion("consistency", 1, f"{_quoted([parsed.quote(c.span) for c in pair])} cannot both be true.")
     return Opinion("consistency", 10, "No two of its claims contradict each other.")
 
 
@@ -76,9 +72,7 @@ def _distinguishability(found: Assessment, scene: Scene) -> Opinion:
     elif test and truth < FAILS:
         reason = _failure(found, test, scene)
     elif found.missing:
-        reason = (
-            f"No {listed(dict.fromkeys(phrase.name for phrase in found.missing))} is labelled in this scene."
-        )
+        reason = f"No {listed(dict.fromkeys(phrase.name for phrase in found.missing))} is labelled in this scene."
     elif any(test.truth is not None for test in found.match.tests):
         reason = f"No clause that was checked is false of {targets}."
     else:
@@ -111,9 +105,7 @@ def _ambiguity(found: Assessment, scene: Scene, rivals: Sequence[int]) -> Opinio
             test = max(lost, key=lambda t: 0 if t.support is None else t.support[best] - t.support[own])
             reason = f"{reason[:-1]}, above all on “{matched.parse.quote(test.clause.span)}”."
     elif found.unchecked:
-        reason = (
-            f"{who} {fit} the checked words as well as {target}; {_quoted(found.unchecked)} may decide it."
-        )
+        reason = f"{who} {fit} the checked words as well as {target}; {_quoted(found.unchecked)} may decide it."
         return Opinion("ambiguity", None, reason[0].upper() + reason[1:])
     else:
         reason = f"{who} {fit} about as well as {target}."

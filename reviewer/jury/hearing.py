@@ -111,9 +111,7 @@ class Hearing:
             return Opinion(self.juror, None, "", failure=self.answers[0].failure)
         tags = self.exhibit.tags if self.exhibit else ()
         per_view = tuple(
-            ViewOpinion(
-                views.index(sight.tagged(tags)), entry.score, entry.rationale, tuple(self._rivals_in(entry))
-            )
+            ViewOpinion(views.index(sight.tagged(tags)), entry.score, entry.rationale, tuple(self._rivals_in(entry)))
             for sight, entry in self.per_view
         )
         return Opinion(self.juror, self.score, self.reply.rationale, per_view)

@@ -12,9 +12,7 @@ from reviewer.store.project import Project
 def _verdict(scored: Scored, path: Path) -> Verdict:
     cause = scored.cause.replace(" ", "_")
     rationale = scored.rationale or (f"{path.name} gives no score." if scored.score is None else "")
-    return Verdict(
-        scored.score, cause if cause in CAUSES else None, rationale, evidence=f"imported from {path.name}"
-    )
+    return Verdict(scored.score, cause if cause in CAUSES else None, rationale, evidence=f"imported from {path.name}")
 
 
 def import_scores(project: Project, path: Path, name: str | None) -> tuple[Run, int, list[str]]:
@@ -26,7 +24,5 @@ def import_scores(project: Project, path: Path, name: str | None) -> tuple[Run, 
         raise ReviewerError(f"{path}: none of its keys is a sample of this project.")
     with project.db.writing():
         project.runs.start(run)
-        project.runs.add_verdicts(
-            run, [(s.as_imported(), _verdict(scores[s.source.key], path)) for s in states]
-        )
+        project.runs.add_verdicts(run, [(s.as_imported(), _verdict(scores[s.source.key], path)) for s in states])
     return run, len(states), sorted(scores.keys() - {state.source.key for state in states})

@@ -14,9 +14,7 @@ from reviewer.store.project import Project
 from reviewer.store.states import State
 
 
-def geometry_verdicts(
-    project: Project, scene: Scene | None, states: list[State]
-) -> Iterator[tuple[State, Verdict]]:
+def geometry_verdicts(project: Project, scene: Scene | None, states: list[State]) -> Iterator[tuple[State, Verdict]]:
     """For samples of one scene."""
     room = Room(scene.distinct if scene else ())
     neighbours = project.states.of_scene(states[0].source.scene_id)
@@ -29,9 +27,7 @@ def geometry_verdicts(
             yield state, judge(sample, scene, room, namesakes.of(sample))
 
 
-def verdict_saver(
-    project: Project, run: Run, progress: Progress
-) -> Callable[[list[tuple[State, Verdict]]], None]:
+def verdict_saver(project: Project, run: Run, progress: Progress) -> Callable[[list[tuple[State, Verdict]]], None]:
     def save(results: list[tuple[State, Verdict]]) -> None:
         project.runs.add_verdicts(run, results)
         for _, verdict in results:
@@ -41,9 +37,7 @@ def verdict_saver(
     return save
 
 
-def judge_with_geometry(
-    project: Project, selection: Selection, progress: Progress, *, again: bool = False
-) -> Run:
+def judge_with_geometry(project: Project, selection: Selection, progress: Progress, *, again: bool = False) -> Run:
     run = geometry_run()
     work = project.work(run, selection, progress, again=again)
     project.runs.start(run)

@@ -48,9 +48,7 @@ def draft_rewrite(project: Project, sample: Sample, scene: Scene, endpoint: Endp
         facts=true_clauses(room, room.index[target.id], peers)[:4] if peers else [],
     )
     question = Question(sample.key, "rewrite", (Message("user", (text,)),), Rewrite)
-    runner = Runner(
-        Ledger(project, Run("jury", endpoint.model, {"prompts": prompts.hashes}), endpoint), Progress()
-    )
+    runner = Runner(Ledger(project, Run("jury", endpoint.model, {"prompts": prompts.hashes}), endpoint), Progress())
     try:
         (answer,) = runner.ask([question])
         if answer.failure:
@@ -58,9 +56,7 @@ def draft_rewrite(project: Project, sample: Sample, scene: Scene, endpoint: Endp
         draft = answer.value.description.strip()
         if not singles_out(room, draft, target.id):
             runner.give_up([answer])
-            raise ReviewerError(
-                f"{endpoint.model} drafted “{draft}”, but the geometry engine cannot confirm it."
-            )
+            raise ReviewerError(f"{endpoint.model} drafted “{draft}”, but the geometry engine cannot confirm it.")
         return Repair(f"Drafted by {endpoint.model}, checked by the geometry engine.", draft)
     finally:
         runner.close()

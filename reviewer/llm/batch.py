@@ -95,19 +95,13 @@ def _exchange(client: Client, requests: Path) -> None:
     try:
         if not receipt.exists():
             file = api.files.create(file=(requests.name, read_bytes(requests)), purpose="batch")
-            batch = api.batches.create(
-                input_file_id=file.id, endpoint="/v1/chat/completions", completion_window="24h"
-            )
+            batch = api.batches.create(input_file_id=file.id, endpoint="/v1/chat/completions", completion_window="24h")
             write_file(receipt, batch.id.encode())
             return
         batch = api.batches.retrieve(read_text(receipt).strip())
         if batch.status == "failed":
             receipt.unlink()
-            causes = (
-                "; ".join(str(error.message) for error in (batch.errors.data or [])[:2])
-                if batch.errors
-                else ""
-            )
+            causes = "; ".join(str(error.message) for error in (batch.errors.data or [])[:2]) if batch.errors else ""
             raise RunStopped(
                 f"The batch for {requests.name} was refused ({client.scrubbed(causes)}). Run again to resubmit it."
             )
@@ -144,8 +138,7 @@ def advance(
             if ticket := ledger.open(question):
                 staged.add(request_hash)
                 yield (
-                    json.dumps({"custom_id": ticket.id, "method": "POST", "url": _URL, "body": body}).encode()
-                    + b"\n"
+                    json.dumps({"custom_id": ticket.id, "method": "POST", "url": _URL, "body": body}).encode() + b"\n"
                 )
             else:
                 state.over_budget = True

@@ -86,9 +86,7 @@ def rejected_parameter(message: str, sent: Collection[str]) -> str | None:
         for word in (name, *_ALIASES.get(name, ()))
         if word in message
     ]
-    is_about_length = any(
-        sign in message.lower() for sign in ("context length", "context window", "too large")
-    )
+    is_about_length = any(sign in message.lower() for sign in ("context length", "context window", "too large"))
     return min(named)[1] if named and not is_about_length else None
 
 
@@ -142,16 +140,15 @@ class Client:
         detail = error.body.get("message") if isinstance(error.body, dict) else None
         reason = f"HTTP {status}: {' '.join(self.scrubbed(str(detail or said)).split())[:300]}"
         if status in (401, 403):
-            return RunStopped(
-                f"{endpoint.host} refused the key ({reason}). Set {endpoint.key_env} to a valid one."
-            )
+            return RunStopped(f"{endpoint.host} refused the key ({reason}). Set {endpoint.key_env} to a valid one.")
         if status == 402 or any(sign in said.lower() for sign in _QUOTA_SIGNS):
             return RunStopped(
                 f"The account at {endpoint.host} has no quota left ({reason}). Add credit, then run again."
             )
         if status == 404 or "model_not_found" in said:
             return RunStopped(
-                f"{endpoint.base_url} does not serve {endpoint.model!r} ({reason}). Check --model, and that --base-url ends in /v1."
+                f"{endpoint.base_url} does not serve {endpoint.model!r} ({reason}). "
+                "Check --model, and that --base-url ends in /v1."
             )
         if status in (408, 409, 429) or status >= 500:
             return CallFailed(reason, retry=True, wait=_retry_after(error.response.headers))
@@ -178,9 +175,7 @@ def check_connection(endpoint: Endpoint, key: str | None = None) -> str:
                 return f"{endpoint.model} answered in {time.monotonic() - started:.1f} s."
             except CallFailed as failure:
                 if not failure.parameter:
-                    raise ReviewerError(
-                        f"{failure}. Check the URL, and that the server is running."
-                    ) from None
+                    raise ReviewerError(f"{failure}. Check the URL, and that the server is running.") from None
                 rejected.append(failure.parameter)
     finally:
         client.close()

@@ -88,9 +88,7 @@ def checked_endpoint(values: dict[str, Any], where: str = "The endpoint") -> End
         return Endpoint(**{name: value for name, value in values.items() if value is not None})
     except ValidationError as error:
         first = error.errors()[0]  # the message leaves the value out, since it might be a key
-        raise ReviewerError(
-            f"{where}: {first['loc'][0]}: {first['msg'].removeprefix('Value error, ')}."
-        ) from None
+        raise ReviewerError(f"{where}: {first['loc'][0]}: {first['msg'].removeprefix('Value error, ')}.") from None
 
 
 def endpoints_file() -> Path:
@@ -124,7 +122,5 @@ def resolve_endpoint(name: str | None, **overrides: Any) -> Endpoint | None:
         return None
     known = named_endpoints()
     if name not in known:
-        raise ReviewerError(
-            f"{endpoints_file()} has no endpoint [{name}]. It has: {', '.join(known) or 'none'}."
-        )
+        raise ReviewerError(f"{endpoints_file()} has no endpoint [{name}]. It has: {', '.join(known) or 'none'}.")
     return checked_endpoint(known[name].model_dump() | given)

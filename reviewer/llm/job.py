@@ -29,9 +29,7 @@ class Job(Generic[T]):
     # Makes ready for one scene, and returns what deals with each of its samples.
     for_scene: Callable[[Scene | None], Callable[[State, Asker], T]]
     save: Callable[[list[T]], None]
-    later_calls: Callable[
-        [list[Question]], list[float]
-    ]  # input tokens of the calls that follow the first ones
+    later_calls: Callable[[list[Question]], list[float]]  # input tokens of the calls that follow the first ones
 
     def tasks(self) -> Iterator[tuple[Callable[[State, Asker], T], State]]:
         for scene, states in self.work:
@@ -49,9 +47,7 @@ def run_live(job: Job[T], budget: float | None, progress: Progress) -> None:
     job.start()
 
     def results() -> Iterator[T]:
-        for result in in_threads(
-            lambda task: task[0](task[1], runner), job.tasks(), job.endpoint.concurrency
-        ):
+        for result in in_threads(lambda task: task[0](task[1], runner), job.tasks(), job.endpoint.concurrency):
             progress.spent = ledger.spent
             yield result
 

@@ -29,7 +29,8 @@ class Ledger:
     def __init__(self, project: Project, run: Run, endpoint: Endpoint, budget: float | None = None) -> None:
         if budget is not None and endpoint.cost(1, 1) is None:
             raise ReviewerError(
-                f"A budget needs the price of {endpoint.model}. Pass --price INPUT OUTPUT, in dollars for a million tokens."
+                f"A budget needs the price of {endpoint.model}. Pass --price INPUT OUTPUT, in dollars for a "
+                "million tokens."
             )
         self._project, self._run, self.endpoint, self.budget = project, run, endpoint, budget
         self._name = f"endpoint {endpoint.base_url} {endpoint.model}"
@@ -83,17 +84,13 @@ class Ledger:
             self._excess[bool(question.pictures)] = round(1.2 * excess, 2)
             self._remember()
 
-    def answer(
-        self, question: Question, call: Callable[[Question], str | Answer], *, give_up: bool = True
-    ) -> Answer:
+    def answer(self, question: Question, call: Callable[[Question], str | Answer], *, give_up: bool = True) -> Answer:
         """From a stored reply if there is one, else from `call`; with one attempt at repair."""
         attempts: list[Answer] = []
         for _ in range(1 + question.repair):
             request_hash = self.request_hash(question)
             raw = self._project.calls.reply(request_hash) or call(question)
-            if isinstance(
-                raw, Answer
-            ):  # nothing came back, so a stored first attempt is still worth repairing
+            if isinstance(raw, Answer):  # nothing came back, so a stored first attempt is still worth repairing
                 return raw
             attempts.append(replace(self._read(raw, question), request_hashes=(request_hash,)))
             if attempts[-1].failure is None:
@@ -113,9 +110,7 @@ class Ledger:
             and counts[0] & (counts[0] - 1) == 0
             and counts[0] < self._input_bound(question) / 3
         ):
-            return Answer(
-                failure=f"the server cut the prompt to {counts[0]:,} tokens; raise its context size"
-            )
+            return Answer(failure=f"the server cut the prompt to {counts[0]:,} tokens; raise its context size")
         return read_completion(raw, question.reply)
 
     def give_up(self, answers: Sequence[Answer]) -> None:

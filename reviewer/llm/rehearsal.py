@@ -30,16 +30,15 @@ class Estimate:
     questions: list[Question] = field(default_factory=list)
 
     def in_words(self, endpoint: Endpoint) -> list[str]:
-        cost = (
-            "The cost is unknown until a price is set."
-            if self.cost is None
-            else f"That is about ${self.cost:,.2f}."
-        )
+        cost = "The cost is unknown until a price is set." if self.cost is None else f"That is about ${self.cost:,.2f}."
         return [
             f"{counted(self.samples, 'sample')}: about {self.calls:,.0f} calls to {endpoint.model}, with "
             f"{self.input_tokens:,.0f} input and {self.output_tokens:,.0f} output tokens. {cost}",
             f"Estimated from {self.rehearsed} of them; refinement and repaired replies come on top.",
-            f"Sent to {endpoint.base_url}: the descriptions, objects' labels and boxes, and about {self.pictures:,.0f} pictures of the scans.",
+            (
+                f"Sent to {endpoint.base_url}: the descriptions, objects' labels and boxes, and about "
+                f"{self.pictures:,.0f} pictures of the scans."
+            ),
         ]
 
 
@@ -53,9 +52,7 @@ def rehearse(job: Job[Any], budget: float | None = None) -> Estimate:
     places = [(index, state) for index, (_, states) in enumerate(job.work) for state in states]
     estimate = Estimate(len(places), min(len(places), REHEARSED))
     share, latest, deal_with = len(places) / max(estimate.rehearsed, 1), -1, None
-    for index, state in sorted(
-        random.Random(0).sample(places, estimate.rehearsed), key=lambda place: place[0]
-    ):
+    for index, state in sorted(random.Random(0).sample(places, estimate.rehearsed), key=lambda place: place[0]):
         if index != latest or deal_with is None:
             latest, deal_with = index, job.for_scene(job.work[index][0])
         try:

@@ -48,9 +48,7 @@ def validated(text: str, reply: type[BaseModel]) -> BaseModel:
     problem = "it holds no JSON object"
     for index, candidate in enumerate(reversed(json_objects(text))):
         try:
-            return reply.model_validate_json(
-                json.dumps(candidate, ensure_ascii=False).encode(errors="replace")
-            )
+            return reply.model_validate_json(json.dumps(candidate, ensure_ascii=False).encode(errors="replace"))
         except ValidationError as error:
             if index == 0:
                 problem = "; ".join(f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()[:3])
@@ -69,9 +67,7 @@ def read_completion(raw: str, reply: type[BaseModel] | None) -> Answer:
     except (ValueError, KeyError, IndexError, TypeError, AttributeError, RecursionError):
         return Answer(failure="the server's reply is not a chat completion")
     if message.get("refusal") or finish == "content_filter":
-        return Answer(
-            text=text, failure=f"the model refused ({message.get('refusal') or 'content filter'!a:.200})"
-        )
+        return Answer(text=text, failure=f"the model refused ({message.get('refusal') or 'content filter'!a:.200})")
     if finish == "length":  # even a whole object in it might be a draft
         return Answer(text=text, failure="the reply was cut off at the token limit; be briefer")
     if reply is None:

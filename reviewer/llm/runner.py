@@ -34,9 +34,7 @@ class Runner:
 
     def ask(self, questions: Sequence[Question]) -> list[Answer]:
         answers = dict(
-            in_threads(
-                lambda index: (index, self._answer(questions[index])), range(len(questions)), len(questions)
-            )
+            in_threads(lambda index: (index, self._answer(questions[index])), range(len(questions)), len(questions))
         )
         return [answers[index] for index in range(len(questions))]
 
@@ -98,15 +96,9 @@ class Runner:
     def _back_off(self, failure: CallFailed, retries: int) -> None:
         wait = BACK_OFF * 2**retries * random.uniform(0.75, 1) if failure.wait is None else failure.wait
         if wait > MAX_WAIT:
-            raise self.stop(
-                f"The endpoint asks for a pause of {wait / 60:.0f} minutes. Run again after that."
-            )
+            raise self.stop(f"The endpoint asks for a pause of {wait / 60:.0f} minutes. Run again after that.")
         until = time.monotonic() + wait
-        while (
-            not self._progress.cancelled
-            and not self._stopped.is_set()
-            and (left := until - time.monotonic()) > 0
-        ):
+        while not self._progress.cancelled and not self._stopped.is_set() and (left := until - time.monotonic()) > 0:
             time.sleep(min(left, 0.1))
 
     def _no_opinion(self, failure: CallFailed) -> Answer:
@@ -131,7 +123,8 @@ class Runner:
                 if not self._in_flight:
                     spent, budget = self._ledger.spent, self._ledger.budget
                     self.stop(
-                        f"The next call could pass the budget of ${budget:g} (${spent:.4f} is spent). Raise it to go on."
+                        f"The next call could pass the budget of ${budget:g} (${spent:.4f} is spent). "
+                        "Raise it to go on."
                     )
                 else:
                     self._changed.wait()

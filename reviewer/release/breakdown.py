@@ -49,9 +49,7 @@ def _census(project: Project, samples: Iterable[Sample]) -> dict[str, Counter[st
 
 
 def _groups(facet: str, counts: Counter[str]) -> list[str]:
-    return [name for name in _ORDER[facet] if counts[name]] or [
-        name for name, _ in counts.most_common(_CLASSES_SHOWN)
-    ]
+    return [name for name in _ORDER[facet] if counts[name]] or [name for name, _ in counts.most_common(_CLASSES_SHOWN)]
 
 
 def toxic_share_tables(project: Project, threshold: float) -> list[Table]:

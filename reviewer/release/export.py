@@ -9,10 +9,10 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from reviewer import __version__
 from reviewer.core.errors import ReviewerError
 from reviewer.core.files import write_file
 from reviewer.core.source import Source
+from reviewer.core.version import __version__
 from reviewer.release import sidecars
 from reviewer.release.destination import MANIFEST, fingerprints, new_folder
 from reviewer.release.difficulty import rule_name
@@ -31,9 +31,7 @@ class Extras:
 
 def _patch(source: Source, drop: list[int], change: dict[int, dict[str, Any]]) -> FilePatch:
     encoding = source.layout.encoding if source.layout.container == "csv" else None
-    return FilePatch(
-        name=source.name, source_sha256=source.sha256, encoding=encoding, drop=drop, change=change
-    )
+    return FilePatch(name=source.name, source_sha256=source.sha256, encoding=encoding, drop=drop, change=change)
 
 
 def _splits(
@@ -77,8 +75,7 @@ def _files(project: Project, plan: Plan, extras: Extras) -> Iterator[tuple[str, 
             yield f"changes/{name}.json", sidecars.json_bytes(entries)
     if extras.box_arrays:
         yield from (
-            (f"boxes/{name}", data)
-            for name, data in sidecars.patched_box_arrays(plan, extras.box_arrays).items()
+            (f"boxes/{name}", data) for name, data in sidecars.patched_box_arrays(plan, extras.box_arrays).items()
         )
     if extras.tables and (first := next(sidecars.score_table(project), None)):
         values = (list(row.values()) for row in sidecars.score_table(project))
@@ -112,9 +109,7 @@ def _manifest(project: Project, plan: Plan, extras: Extras, folder: Path) -> dic
         "warnings": dict(plan.warnings),
         "unique_rule": rule_name(project.recall("label map")),
         "guidelines": sorted({d.guideline for history in histories for d in history if d.guideline}),
-        "runs": [
-            {"id": run.id, "kind": run.kind, "engine": run.engine, "settings": run.settings} for run in runs
-        ],
+        "runs": [{"id": run.id, "kind": run.kind, "engine": run.engine, "settings": run.settings} for run in runs],
         "sha256": dict(fingerprints(folder)),
     }
 

@@ -43,22 +43,16 @@ def truths(project: Project, selection: Selection) -> list[Truth]:
         unique = unique_flags((state.source for state in states), label_map)
         for sample in (state.source for state in states if state.id in chosen and state.source.targets):
             scene = scene_of(sample.scene_id)
-            targets = (
-                [scene.by_id[target] for target in sample.targets if target in scene.by_id] if scene else []
-            )
+            targets = [scene.by_id[target] for target in sample.targets if target in scene.by_id] if scene else []
             distracted = bool(scene and targets and scene.classmates(targets[0].id))
             nouns = sum(term.kind == "noun" for term in read_terms(sample.description))
-            found.append(
-                Truth(sample.key, tuple(t.box for t in targets), unique[sample.key], distracted, nouns)
-            )
+            found.append(Truth(sample.key, tuple(t.box for t in targets), unique[sample.key], distracted, nouns))
     return found
 
 
 def ious(rows: Iterable[Truth], picks: Mapping[str, Box | None]) -> dict[str, float]:
     return {
-        row.key: max((pick.iou(box) for box in row.boxes), default=0.0)
-        if (pick := picks.get(row.key))
-        else 0.0
+        row.key: max((pick.iou(box) for box in row.boxes), default=0.0) if (pick := picks.get(row.key)) else 0.0
         for row in rows
     }
 
@@ -113,14 +107,10 @@ def evaluate(
     }
 
 
-def gather_picks(
-    project: Project, files: Sequence[Path], runs: Sequence[str]
-) -> dict[str, dict[str, Box | None]]:
+def gather_picks(project: Project, files: Sequence[Path], runs: Sequence[str]) -> dict[str, dict[str, Box | None]]:
     """Each model's boxes under a name of its own. With neither files nor runs, those of the newest run."""
     chosen = (
-        [project.runs.find(name, "ground") for name in runs]
-        if files or runs
-        else [project.runs.find(None, "ground")]
+        [project.runs.find(name, "ground") for name in runs] if files or runs else [project.runs.find(None, "ground")]
     )
     models: dict[str, dict[str, Box | None]] = {}
     for path in files:
@@ -173,9 +163,9 @@ def grounding_tables(result: Mapping[str, Any]) -> list[Table]:
         f"{counted(model['without_prediction'], 'sample')} without a prediction counted as misses."
         for model in models
     ]
-    misses += [
-        f"{counted(result['without_true_box'], 'sample')} without a true box also count as misses."
-    ] * bool(result["without_true_box"])
+    misses += [f"{counted(result['without_true_box'], 'sample')} without a true box also count as misses."] * bool(
+        result["without_true_box"]
+    )
     tables = [
         Table(
             "Grounding accuracy",

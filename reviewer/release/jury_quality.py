@@ -48,18 +48,14 @@ def _for_class(said: Array, true: Array) -> dict[str, Any]:
 def jury_quality(project: Project, run: Run, labels: Mapping[str, Label], threshold: float) -> dict[str, Any]:
     """Where a label has no graded score, sound counts as 10 and toxic as 0 in RMSE and MAE."""
     given = project.runs.scores(run)
-    known = {
-        key: label for key, label in labels.items() if label.toxic is not None or label.score is not None
-    }
+    known = {key: label for key, label in labels.items() if label.toxic is not None or label.score is not None}
     pairs = [(given[key], label) for key, label in known.items() if key in given]
     if not pairs:
         raise ReviewerError(
             f"No sample has both a score from {run.name} and a reference. Decide some, or pass --labels FILE."
         )
     scores = np.array([score for score, _ in pairs])
-    toxic = np.array(
-        [(label.score or 0) <= threshold if label.toxic is None else label.toxic for _, label in pairs]
-    )
+    toxic = np.array([(label.score or 0) <= threshold if label.toxic is None else label.toxic for _, label in pairs])
     errors = scores - [10 * (not label.toxic) if label.score is None else label.score for _, label in pairs]
     flagged, count = scores <= threshold, len(pairs)
     return {
@@ -97,7 +93,10 @@ def jury_tables(quality: Mapping[str, Any], reference: str) -> list[Table]:
             for name, figure in quality[positive].items()
         ]
     rows += [(name.upper(), shown(quality[name], decimal)) for name in ("rmse", "mae", "auc")]
-    note = f"{quality['n']:,} samples, flagged at {quality['threshold']:g} or below; {quality['without_score']:,} more had no score."
+    note = (
+        f"{quality['n']:,} samples, flagged at {quality['threshold']:g} or below; "
+        f"{quality['without_score']:,} more had no score."
+    )
     curve = [
         (
             str(p["threshold"]),

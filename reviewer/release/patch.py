@@ -51,15 +51,9 @@ def read_patch(path: Path) -> Patch:
         patch = Patch.model_validate(read_json(path))
     except ValidationError as error:
         where = ".".join(map(str, error.errors()[0]["loc"]))
-        raise ReviewerError(
-            f"{path}: not a patch that this Reviewer reads (see its {where or 'top'})."
-        ) from None
+        raise ReviewerError(f"{path}: not a patch that this Reviewer reads (see its {where or 'top'}).") from None
     for file in patch.files:
-        if (
-            file.name in ("", ".", "..")
-            or any(mark in file.name for mark in "/\\\0")
-            or Path(file.name).drive
-        ):
+        if file.name in ("", ".", "..") or any(mark in file.name for mark in "/\\\0") or Path(file.name).drive:
             raise ReviewerError(f"{path}: {file.name!r} is not a plain file name.")
     return patch
 
@@ -72,15 +66,11 @@ def apply_patch(path: Path, sources: Sequence[Path], folder: Path) -> list[str]:
         for source in sources:
             file = patches.get(sha256(read_bytes(source)))
             if file is None:
-                raise ReviewerError(
-                    f"{source}: the patch was not made from this file. Use the unchanged original."
-                )
+                raise ReviewerError(f"{source}: the patch was not made from this file. Use the unchanged original.")
             annotations = read_annotations(source, file.encoding)
             data = file.applied(annotations.source.layout, annotations.records)
             if sha256(data) != file.sha256:
-                raise ReviewerError(
-                    f"{path}: it does not rebuild {file.name} as promised. Get the patch again."
-                )
+                raise ReviewerError(f"{path}: it does not rebuild {file.name} as promised. Get the patch again.")
             write_file(staged / file.name, data)
             names.append(file.name)
     return names

@@ -51,9 +51,7 @@ class Plan:
     policy: Policy
     files: list[tuple[Source, list[Row]]] = field(default_factory=list)
     edited: list[State] = field(default_factory=list)
-    warnings: dict[str, list[str]] = field(
-        default_factory=lambda: defaultdict(list)
-    )  # and the keys concerned
+    warnings: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))  # and the keys concerned
 
     @property
     def counts(self) -> Counter[str]:
@@ -66,12 +64,7 @@ def _outcome(source: Source, state: State | None, flagged: bool, policy: Policy)
         return "below threshold" if flagged else "unsure" if state else "unreviewed"
     if status == "conflict":
         return "conflict dropped" if policy.conflicts == "drop" else "conflict kept"
-    if (
-        state
-        and status == "edited"
-        and len(state.sample.targets) != 1
-        and not DATASETS[source.dataset].several_targets
-    ):
+    if state and status == "edited" and len(state.sample.targets) != 1 and not DATASETS[source.dataset].several_targets:
         return "not one target"
     return status
 
@@ -101,9 +94,7 @@ def _target_warnings(scene: Scene, sample: Sample) -> list[str]:
     ] * lost
 
 
-def _edit_row(
-    row: Row, state: State, source: Source, raw: str, scene: Scene | None, ids: _FreeIds
-) -> list[str]:
+def _edit_row(row: Row, state: State, source: Source, raw: str, scene: Scene | None, ids: _FreeIds) -> list[str]:
     """Fill in the row's changes, and return warnings about it."""
     dataset, edit, warnings = DATASETS[source.dataset], state.edit, []
     before = records.fields_of(source.layout, raw)
@@ -112,13 +103,9 @@ def _edit_row(
         fields |= dataset.with_text(fields, edit.text)
     if edit.targets is not None:
         if scene is None or any(target not in scene.by_id for target in edit.targets):
-            raise ReviewerError(
-                f"{row.key}: its new target is not in this project's scenes. Import the scans."
-            )
+            raise ReviewerError(f"{row.key}: its new target is not in this project's scenes. Import the scans.")
         targets = edit.targets
-        fields |= dataset.with_target(
-            fields, Retarget(scene, targets, lambda: ids.claim(scene.id, targets[0]))
-        )
+        fields |= dataset.with_target(fields, Retarget(scene, targets, lambda: ids.claim(scene.id, targets[0])))
         warnings += _target_warnings(scene, state.sample)
         if dataset is scanrefer.DATASET:
             row.new_key = scanrefer.key_of(fields)
@@ -130,9 +117,7 @@ def _edit_row(
 
 def plan_export(project: Project, policy: Policy) -> Plan:
     if project.recall("bundle"):
-        raise ReviewerError(
-            f"{project.path} is a bundle, with only some rows. Merge it back and export from there."
-        )
+        raise ReviewerError(f"{project.path} is a bundle, with only some rows. Merge it back and export from there.")
     with project.db.snapshot():
         decided = {state.source.key: state for state in project.states.each(Selection(statuses=STATUSES[1:]))}
         flagged: set[str] = set()

@@ -12,13 +12,13 @@ from typing import Any
 
 from jinja2 import Environment
 
-from reviewer import __version__
 from reviewer.core.decision import REASONS, standing
 from reviewer.core.errors import ReviewerError
 from reviewer.core.files import write_file
 from reviewer.core.resources import ASSETS
 from reviewer.core.selection import EVERYTHING, Selection
 from reviewer.core.table import Table
+from reviewer.core.version import __version__
 from reviewer.core.view import Tag
 from reviewer.core.words import listed, spoken
 from reviewer.release import breakdown
@@ -34,9 +34,7 @@ from reviewer.views.stage import Stage
 _EXAMPLES = 6  # of each of edited and discarded
 
 
-def _chart(
-    title: str, bars: Mapping[str, float], *, across: bool = False, stressed: int = 0
-) -> dict[str, str]:
+def _chart(title: str, bars: Mapping[str, float], *, across: bool = False, stressed: int = 0) -> dict[str, str]:
     from matplotlib.figure import Figure
 
     figure = Figure(figsize=(5, 2.7), layout="constrained")
@@ -51,7 +49,7 @@ def _chart(
     )
     axes.spines[["top", "right"]].set_visible(False)
     axes.tick_params(labelsize=8)
-    axes.margins(**{"x" if across else "y": 0.12})
+    (axes.set_xmargin if across else axes.set_ymargin)(0.12)
     if across:
         axes.invert_yaxis()
     figure.savefig(data := io.BytesIO(), format="png", dpi=200)
@@ -88,9 +86,7 @@ def _examples(project: Project, *, pictures: bool) -> list[dict[str, Any]]:
         ids = project.states.select(Selection(statuses=(status,)))
         for state in project.states.read(random.Random(0).sample(ids, min(len(ids), _EXAMPLES))):
             reasons = {
-                REASONS.get(d.reason, d.reason)
-                for d in standing(project.decisions.of(state.source.key))
-                if d.reason
+                REASONS.get(d.reason, d.reason) for d in standing(project.decisions.of(state.source.key)) if d.reason
             }
             picture = _picture(project, state) if pictures else None
             examples.append({"state": state, "reason": listed(sorted(reasons)), "picture": picture})
@@ -113,9 +109,7 @@ def _quality(project: Project, threshold: float) -> list[Table]:
     return tables
 
 
-def write_report(
-    project: Project, path: Path, policy: Policy, team: Sequence[Table], *, pictures: bool = True
-) -> None:
+def write_report(project: Project, path: Path, policy: Policy, team: Sequence[Table], *, pictures: bool = True) -> None:
     """`team` holds the tables on agreement and audits."""
     if path.exists() and path.suffix.lower() not in (".html", ".htm"):
         raise ReviewerError(f"{path} exists and is not a web page. Choose a name that ends in .html.")
@@ -133,11 +127,7 @@ def write_report(
     }
     flagged = project.states.tally("cause", Selection(max_score=threshold))
     causes = Counter({spoken(cause or "not given"): count for cause, count in flagged.items()})
-    charts = (
-        [_chart("Reasons for edits and discards", dict(reasons.most_common(10)), across=True)]
-        if reasons
-        else []
-    )
+    charts = [_chart("Reasons for edits and discards", dict(reasons.most_common(10)), across=True)] if reasons else []
     jury_charts = (
         [
             _chart(f"Scores by {engines}", histogram, stressed=int(threshold)),
@@ -182,8 +172,7 @@ def write_report(
         sources=[source for source, _ in plan.files],
         run_table=run_table(project),
         runs=[
-            (run, json.dumps(dict(run.settings)), project.recall(f"prompts {run.id}", {}))
-            for run in project.runs.all()
+            (run, json.dumps(dict(run.settings)), project.recall(f"prompts {run.id}", {})) for run in project.runs.all()
         ],
     )
     write_file(path, page.encode())

@@ -34,7 +34,7 @@ def csv_bytes(rows: Iterable[Sequence[object]]) -> bytes:
 
 def row_map(project: Project, plan: Plan) -> tuple[bytes, list[str]]:
     """Every source row's fate, and the keys whose unique or multiple flag a loader will now see flipped."""
-    label_map, flipped = project.recall("label map"), []
+    label_map, flipped = project.recall("label map"), list[str]()
     edited = {state.source.key: state.sample for state in plan.edited if state.edit.targets}
     for key, sample in edited.items():
         if scene := project.scenes.get(sample.scene_id):
@@ -45,13 +45,9 @@ def row_map(project: Project, plan: Plan) -> tuple[bytes, list[str]]:
         for source, planned in plan.files:
             samples = [state.source for state in project.states.each(Selection(sources=(source.name,)))]
             before = unique_flags(samples, label_map)
-            kept = (
-                edited.get(s.key, s) for s, row in zip(samples, planned, strict=True) if row.outcome in KEPT
-            )
+            kept = (edited.get(s.key, s) for s, row in zip(samples, planned, strict=True) if row.outcome in KEPT)
             after = unique_flags(kept, label_map)
-            flipped.extend(
-                key for key in after if source.dataset == "scanrefer" and after[key] != before[key]
-            )
+            flipped.extend(key for key in after if source.dataset == "scanrefer" and after[key] != before[key])
             places = {key: place for place, key in enumerate(after)}
             for number, row in enumerate(planned):
                 new_key = (row.new_key or row.key) if row.key in places else None
@@ -91,13 +87,8 @@ def patched_box_arrays(plan: Plan, folder: Path) -> dict[str, bytes]:
     """Copies of ScanRefer's `_aligned_bbox.npy` files with the edited boxes put in."""
     boxes: dict[str, dict[int, Box]] = {}
     for sample in (state.sample for state in plan.edited):
-        if (
-            sample.box
-            and boxes.setdefault(sample.scene_id, {}).setdefault(sample.targets[0], sample.box) != sample.box
-        ):
-            raise ReviewerError(
-                f"{sample.key}: another sample gives this object a different box. Make them agree."
-            )
+        if sample.box and boxes.setdefault(sample.scene_id, {}).setdefault(sample.targets[0], sample.box) != sample.box:
+            raise ReviewerError(f"{sample.key}: another sample gives this object a different box. Make them agree.")
     files = {path.name: path for path in folder.glob("*_aligned_bbox.npy")}
     patched = {}
     for scene_id, edits in boxes.items():
@@ -132,9 +123,7 @@ def score_table(project: Project) -> Iterator[dict[str, object]]:
             "object_ids": " ".join(map(str, sample.targets)),
             "description": sample.description,
             "status": state.status,
-            "decisions": "; ".join(
-                sorted(f"curator {names.index(d.curator) + 1}: {d.action}" for d in last_words)
-            ),
+            "decisions": "; ".join(sorted(f"curator {names.index(d.curator) + 1}: {d.action}" for d in last_words)),
             "reasons": " ".join(sorted({d.reason for d in last_words if d.reason})),
             "score": state.score,
             "cause": state.cause or "",

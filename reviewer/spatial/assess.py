@@ -20,12 +20,8 @@ CLEAR = 1.0  # the lead, in log-odds, at which a target is singled out
 _LEADS = (-8.0, -3.0, -1.6, -1.0, -0.25, 0.05, 0.4, 1.0, 2.0, 4.0, 8.0)
 _SCORES = (0.0, 0.4, 1.0, 2.0, 2.7, 3.0, 4.2, 6.0, 7.8, 9.2, 10.0)
 _UNSETTLED = 5.5
-_SHARED_WITH_A_NEIGHBOUR = frozenset(
-    {"at", "near", "on", "inside", "floor", "wall", "mention", "oblong", "against"}
-)
-_NEVER_FALSE = frozenset(
-    {"mention", "group", "middle", "end", "alone", "facing", "facing_away", "backs", "opposite"}
-)
+_SHARED_WITH_A_NEIGHBOUR = frozenset({"at", "near", "on", "inside", "floor", "wall", "mention", "oblong", "against"})
+_NEVER_FALSE = frozenset({"mention", "group", "middle", "end", "alone", "facing", "facing_away", "backs", "opposite"})
 _FROM_A_VIEWPOINT = frozenset({"left", "right", "leftmost", "rightmost", "ordinal_left", "ordinal_right"})
 
 
@@ -45,9 +41,7 @@ def paradox(parsed: Parse) -> Clause | None:
 
 
 def _is_shared(clause: Clause) -> bool:
-    return clause.name in _SHARED_WITH_A_NEIGHBOUR and not any(
-        landmark.definite for landmark in clause.landmarks
-    )
+    return clause.name in _SHARED_WITH_A_NEIGHBOUR and not any(landmark.definite for landmark in clause.landmarks)
 
 
 _OPPOSITES = [
@@ -115,9 +109,7 @@ class Assessment:
             self.match.scores,
             max(1, int((self.match.kinships[self.others] >= Kinship.SYNONYM).sum())),
         )
-        over_average = float(
-            scores[self.listed].min() - np.logaddexp.reduce(scores[self.others]) + np.log(crowd)
-        )
+        over_average = float(scores[self.listed].min() - np.logaddexp.reduce(scores[self.others]) + np.log(crowd))
         return max(self.lead, min(over_average, 0.1 + 0.15 * over_average))
 
     @cached_property
@@ -167,9 +159,7 @@ class Assessment:
     def rests_on_viewpoint(self) -> bool:
         """Without its left or right, which has no stated viewpoint, the target would be as good as any."""
         parsed = self.match.parse
-        supports = [
-            t.support for t in self.match.tests if t.clause.name in _FROM_A_VIEWPOINT and t.truth is not None
-        ]
+        supports = [t.support for t in self.match.tests if t.clause.name in _FROM_A_VIEWPOINT and t.truth is not None]
         if parsed.facing or parsed.standing or not supports or not self.rivals:
             return False
         sideless = self.match.scores - sum(support for support in supports if support is not None)
@@ -211,13 +201,7 @@ class Assessment:
     @cached_property
     def uniqueness(self) -> float:
         if not self.targets:
-            return (
-                2.0
-                if self.cause == "another_fits_better"
-                else _UNSETTLED
-                if self.cause == "cannot_tell"
-                else 9.0
-            )
+            return 2.0 if self.cause == "another_fits_better" else _UNSETTLED if self.cause == "cannot_tell" else 9.0
         score = float(np.interp(self.standing, _LEADS, _SCORES))
         if score < _UNSETTLED and (self.unchecked or self.cause == "depends_on_viewpoint"):
             # What could not be checked may well settle a tie; it cannot undo clauses that point elsewhere.

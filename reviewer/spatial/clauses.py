@@ -64,9 +64,7 @@ class Parse:
     def is_terse(self) -> bool:
         """One relation, and nothing else."""
         clauses = self.target.clauses
-        return (
-            len(clauses) == 1 and bool(clauses[0].landmarks) and not self.unchecked and ". " not in self.text
-        )
+        return len(clauses) == 1 and bool(clauses[0].landmarks) and not self.unchecked and ". " not in self.text
 
     @property
     def mentions(self) -> list[Phrase]:

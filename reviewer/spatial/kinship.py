@@ -41,9 +41,7 @@ def kinship(noun: Words, plural: bool, label: str) -> Kinship:
     if not noun or not name:
         return Kinship.NONE
     if name == noun:
-        return (
-            Kinship.EXACT if plural != label.endswith(name[-1]) or name[-1] == "clothes" else Kinship.NUMBER
-        )
+        return Kinship.EXACT if plural != label.endswith(name[-1]) or name[-1] == "clothes" else Kinship.NUMBER
     ours, theirs = kind_of(noun), kind_of(name)
     if noun[-len(name) :] == name:
         return Kinship.BROADER

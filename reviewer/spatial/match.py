@@ -50,7 +50,7 @@ class Match:
         return int(found[0]) if len(found) else None
 
     def object_id(self, position: int) -> int:
-        return self.room.objects[self.rows[position]].id
+        return self.room.objects[int(self.rows[position])].id
 
 
 class _Solver:
@@ -92,8 +92,7 @@ class _Solver:
             if not len(found):
                 return None
             fit = (
-                fit**3
-                * np.exp(-room.gap[rows][:, found].min(axis=0) * (0.3 if phrase and phrase.plural else 1.5))
+                fit**3 * np.exp(-room.gap[rows][:, found].min(axis=0) * (0.3 if phrase and phrase.plural else 1.5))
                 + 1e-9
             )
             return fit @ room.xy[found] / fit.sum(), fit @ room.outward[found] / fit.sum()
@@ -119,9 +118,7 @@ class _Solver:
         else:
             result = self.qualify(clause, rows, peers)
             if clause.family == "side" or clause.name.endswith("most"):
-                group = ("side" if clause.family == "side" else "sidemost") + " as seen" * (
-                    self.gaze is not None
-                )
+                group = ("side" if clause.family == "side" else "sidemost") + " as seen" * (self.gaze is not None)
             elif clause.family == "ordinal" and (clause.landmarks or clause.name != "ordinal"):
                 group = "ordinal from a landmark" if clause.landmarks else "ordinal from a side"
         if result is None:
@@ -175,9 +172,9 @@ class _Solver:
             origin = None
             if clause.landmarks and clause.landmarks[0].noun:
                 found, fit = self.landmarks(clause.landmarks[0])
-                origin = (
-                    room.gap[rows][:, found] + 0.1 * room.distance[rows][:, found] - np.log(fit + 1e-9)
-                ).min(axis=1)
+                origin = (room.gap[rows][:, found] + 0.1 * room.distance[rows][:, found] - np.log(fit + 1e-9)).min(
+                    axis=1
+                )
             return qualities.ordinal(room, rows, peers, clause.name, clause.number, self.gaze, origin)
         if clause.family == "group":
             return qualities.group(room, rows, peers, clause.number)
@@ -189,9 +186,7 @@ class _Solver:
         }
         return tests[clause.family](room, rows, peers, clause.name)
 
-    def relate(
-        self, clause: Clause, rows: Array, peers: Array
-    ) -> tuple[tuple[Array, Cues] | None, Array | None]:
+    def relate(self, clause: Clause, rows: Array, peers: Array) -> tuple[tuple[Array, Cues] | None, Array | None]:
         """Each candidate takes the landmark that suits it best, so target and landmarks are solved together."""
         room, name, phrase = self.room, clause.name, clause.landmarks[0]
         if not phrase.noun:
@@ -204,9 +199,7 @@ class _Solver:
         each = np.arange(len(rows))
         cues: Cues = {}
         if name == "between":
-            (first, fit_1), (second, fit_2) = (
-                self.likeliest(landmark, rows) for landmark in clause.landmarks[:2]
-            )
+            (first, fit_1), (second, fit_2) = (self.likeliest(landmark, rows) for landmark in clause.landmarks[:2])
             grid = (relations.between(room, rows, first, second) * np.sqrt(fit_1[:, None] * fit_2)).reshape(
                 len(rows), -1
             )
@@ -217,16 +210,12 @@ class _Solver:
             )
         else:
             stated = name in relations.SIDES and self.gaze is not None
-            matrix = (
-                relations.beside(room, name, self.gaze) * room.is_other
-                if stated
-                else relations.holds(room, name)
-            )
+            matrix = relations.beside(room, name, self.gaze) * room.is_other if stated else relations.holds(room, name)
             grid = matrix[rows][:, found]
             if name in ("far", "farthest"):  # far from all of them
-                column = (
-                    room.gap[rows][:, found] + 20 * (1 - fit) + 99 * ~room.is_other[rows][:, found]
-                ).argmin(axis=1)
+                column = (room.gap[rows][:, found] + 20 * (1 - fit) + 99 * ~room.is_other[rows][:, found]).argmin(
+                    axis=1
+                )
             else:
                 column = (
                     (grid + 0.02 / (1 + room.distance[rows][:, found]) * room.is_other[rows][:, found]) * fit
@@ -236,9 +225,7 @@ class _Solver:
             if phrase.plural or phrase.count:
                 many = grid @ fit
                 cues["many"] = (
-                    -np.abs(np.log((many + 0.5) / (phrase.count + 0.5)))
-                    if phrase.count
-                    else np.log(many + 0.5)
+                    -np.abs(np.log((many + 0.5) / (phrase.count + 0.5))) if phrase.count else np.log(many + 0.5)
                 )
         apart = np.where(room.is_other[rows[:, None], chosen], 0, 3)
         gap = (room.gap[rows[:, None], chosen] + apart).mean(axis=1)
@@ -301,9 +288,7 @@ def match(room: Room, description: str, weights: Weights | None = None) -> Match
         "unnamed": np.array([room.kinds[row] == "object" for row in rows], float),
         "structure": room.is_structure[rows] * 1.0,
     }
-    if (
-        parsed.is_terse
-    ):  # such a description names the class with care, and is there because it has look-alikes
+    if parsed.is_terse:  # such a description names the class with care, and is there because it has look-alikes
         noun_cues["exact when terse"] = (kinships == Kinship.EXACT) * 1.0
         noun_cues["several when terse"] = room.has_classmates[rows] * 1.0
     noun_cues["several"] = room.has_classmates[rows] * 1.0

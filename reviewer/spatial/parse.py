@@ -26,9 +26,7 @@ class _Reader:
         self.items = group(read_terms(text, extra), self.unchecked)
         self.at = 0
         self.target = Phrase("generic", (0, 0))
-        things = [
-            item for item in self.items if isinstance(item, Phrase) and item.kind in ("noun", "pronoun")
-        ]
+        things = [item for item in self.items if isinstance(item, Phrase) and item.kind in ("noun", "pronoun")]
         self.nouns = sum(phrase.kind == "noun" for phrase in things)
         pointed = next(
             (phrase for phrase in things if phrase.pointed and phrase.noun and phrase.name not in STRUCTURE),
@@ -104,12 +102,8 @@ class _Reader:
             if clause.name in ("closest", "farthest"):
                 clause.landmarks = [Phrase("viewer", clause.span)]
                 self.add(clause, self.nested or self.subject)
-            elif clause.name in ("under", "above") or (
-                clause.name == "on" and clause.span[1] - clause.span[0] > 4
-            ):
-                self.add(
-                    Clause("size", "low" if clause.name == "under" else "high", clause.span), self.subject
-                )
+            elif clause.name in ("under", "above") or (clause.name == "on" and clause.span[1] - clause.span[0] > 4):
+                self.add(Clause("size", "low" if clause.name == "under" else "high", clause.span), self.subject)
             elif clause.name not in _WEAK:
                 self.unchecked.append(clause.span)
 
@@ -129,11 +123,7 @@ class _Reader:
         return True
 
     def on_phrase(self, phrase: Phrase) -> None:
-        is_held = (
-            self.pending is not None
-            and self.pending.name == "has"
-            and self.kind(1) not in ("relation", "own")
-        )
+        is_held = self.pending is not None and self.pending.name == "has" and self.kind(1) not in ("relation", "own")
         if phrase.kind == "part" or (is_held and phrase.noun in noun_list("parts_too")):
             self.unchecked.append((phrase.start, phrase.span[1]))
             self.pending, self.negated = None, False
@@ -159,9 +149,7 @@ class _Reader:
                 self.unchecked.append(clause.span)
         elif self.pending:
             self.on_landmark(phrase)
-        elif phrase.kind == "viewer" or (
-            phrase.name in STRUCTURE and not self.target.noun and self.nouns > 1
-        ):
+        elif phrase.kind == "viewer" or (phrase.name in STRUCTURE and not self.target.noun and self.nouns > 1):
             pass
         elif self.last and self.kind(-1) in ("and", "comma") and self.continues_a_list(phrase):
             owner, clause = self.last
@@ -171,9 +159,7 @@ class _Reader:
                 clause.landmarks.append(phrase)
             else:
                 span = (phrase.start, phrase.span[1])
-                again = Clause(
-                    "relation", clause.name, span, [phrase], clause.negated, inverted=clause.inverted
-                )
+                again = Clause("relation", clause.name, span, [phrase], clause.negated, inverted=clause.inverted)
                 self.add(again, owner)
                 self.last = owner, again
         else:
@@ -203,9 +189,7 @@ class _Reader:
                 self.name_target(phrase)
             self.introduced |= bool(phrase.noun)
             if phrase.count > 1:
-                target.clauses.append(
-                    Clause("group", "group", (phrase.start, phrase.span[1]), number=phrase.count)
-                )
+                target.clauses.append(Clause("group", "group", (phrase.start, phrase.span[1]), number=phrase.count))
                 target.plural = False
             target.clauses += phrase.clauses
             self.subject = target
@@ -237,9 +221,7 @@ class _Reader:
             self.pending = clause  # "furthest one from the table"
             return
         owner = self.nested or self.subject
-        names_target = phrase.kind == "pronoun" or (
-            phrase.definite and bool(phrase.noun) and self.is_target(phrase)
-        )
+        names_target = phrase.kind == "pronoun" or (phrase.definite and bool(phrase.noun) and self.is_target(phrase))
         if names_target and self.target.noun and clause.name != "has":
             plainly = phrase.kind == "pronoun" or not phrase.clauses
             if plainly and self.turn_around(clause):
@@ -269,17 +251,10 @@ class _Reader:
 
     def on_relation(self, term: Term) -> None:
         pending = self.pending
-        if (
-            pending
-            and term.value in _WEAK
-            and pending.name not in _WEAK | {"has"}
-            and pending.family != "ordinal"
-        ):
+        if pending and term.value in _WEAK and pending.name not in _WEAK | {"has"} and pending.family != "ordinal":
             return  # "closest in distance to"
         number = (
-            pending.number
-            if pending and pending.family == "ordinal" and term.value in ("closest", "farthest")
-            else 0
+            pending.number if pending and pending.family == "ordinal" and term.value in ("closest", "farthest") else 0
         )
         if number or (pending and pending.name in _WEAK):
             self.pending = None
@@ -324,12 +299,7 @@ class _Reader:
             self.settle()
             return
         links = self.kind(1) == "of" or (self.kind(1) == "link" and term.kind == "side")
-        if (
-            relation
-            and links
-            and self.kind(2) in ("noun", "pronoun", "generic")
-            and (self.target.noun or pending)
-        ):
+        if relation and links and self.kind(2) in ("noun", "pronoun", "generic") and (self.target.noun or pending):
             if pending and pending.name in _WEAK:
                 self.pending = None
             self.settle()
@@ -359,9 +329,7 @@ class _Reader:
         owner = self.nested or self.subject
         if self.pending or self.view:
             return
-        ordinal = next(
-            (c for c in (owner.clauses if owner else []) if c.name == "ordinal" and not c.landmarks), None
-        )
+        ordinal = next((c for c in (owner.clauses if owner else []) if c.name == "ordinal" and not c.landmarks), None)
         if owner and ordinal and term.words == ("from",):  # "the second chair from the wall"
             owner.clauses.remove(ordinal)
             self.pending = ordinal

@@ -7,9 +7,7 @@ from reviewer.spatial.terms import Term
 _HEADS = frozenset({"noun", "generic", "part", "room", "modifier"})
 _ARTICLES = frozenset({"definite", "indefinite"})
 _UNREAD = frozenset({"unknown", "appearance", "part"})
-_ADJECTIVES = frozenset(
-    {*ATTRIBUTES, *_UNREAD, "other", "number", "ordinal", "side", "place", "row", "generic"}
-)
+_ADJECTIVES = frozenset({*ATTRIBUTES, *_UNREAD, "other", "number", "ordinal", "side", "place", "row", "generic"})
 _SUPERLATIVES = frozenset({"closest", "farthest"})
 
 
@@ -66,15 +64,11 @@ def group(terms: list[Term], unchecked: list[Span]) -> list[Term | Phrase]:
         first = term = terms[at]
         at += 1
         following = terms[at].kind if at < len(terms) else "stop"
-        if term.kind in ("pronoun", "viewer") or (
-            term.words in (("this",), ("these",)) and following in ("is", "has")
-        ):
+        if term.kind in ("pronoun", "viewer") or (term.words in (("this",), ("these",)) and following in ("is", "has")):
             kind = "viewer" if term.kind == "viewer" else "pronoun"
             items.append(Phrase(kind, (term.start, term.end), start=term.start))
             continue
-        if term.kind not in _HEADS or (
-            term.kind in ("generic", "part") and following in ("noun", "modifier")
-        ):
+        if term.kind not in _HEADS or (term.kind in ("generic", "part") and following in ("noun", "modifier")):
             items.append(term)
             continue
         noun = term.words
@@ -87,9 +81,7 @@ def group(terms: list[Term], unchecked: list[Span]) -> list[Term | Phrase]:
         kind = term.kind
         if kind == "modifier":  # on its own, "the kitchen" is a room and "glass" a material
             kind = "room" if term.words[0] in ("kitchen", "bathroom", "office", "bedroom") else "part"
-        phrase = Phrase(
-            kind, (first.start, term.end), noun if kind == "noun" else (), term.plural, start=first.start
-        )
+        phrase = Phrase(kind, (first.start, term.end), noun if kind == "noun" else (), term.plural, start=first.start)
         if kind == "noun" and at < len(terms) and terms[at].kind == "generic" and terms[at].words != ("one",):
             at += 1  # "a cabinet unit"
         moved = _take_modifiers(items, phrase, unchecked)

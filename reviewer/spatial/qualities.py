@@ -131,11 +131,9 @@ def place(room: Room, rows: Array, peers: Array, name: str) -> tuple[Array, Cues
             "flanked": flanked,
             "best": leading(off_centre if name == "end" else -off_centre, peers, 0.3),
         }
-        return (
-            1 - 0.8 * flanked if name == "end" else np.maximum(flanked, np.maximum(0.25, 0.8 * cues["best"]))
-        ), cues
+        return (1 - 0.8 * flanked if name == "end" else np.maximum(flanked, np.maximum(0.25, 0.8 * cues["best"]))), cues
     # How far the candidate is from the place, and how far it may be.
-    distance, reach = {
+    places: dict[str, Callable[[], tuple[Array, float]]] = {
         "corner": lambda: (length(to_walls), 0.9),
         "wall": lambda: (to_walls.min(axis=1), 0.5),
         "room_side": lambda: (to_walls.min(axis=1), 1.0),
@@ -145,7 +143,8 @@ def place(room: Room, rows: Array, peers: Array, name: str) -> tuple[Array, Cues
         ),
         "floor": lambda: (np.maximum(room.low[rows, 2] - room.floor - 0.1, 0), 0.35),
         "alone": lambda: (np.maximum(2 - _spacing(room, rows, peers).min(axis=1), 0), 1.4),
-    }[name]()
+    }
+    distance, reach = places[name]()
     cues |= {"best": leading(-distance, peers, 0.3), "distance": np.log(distance + 0.2)}
     return 1 / (1 + (distance / max(reach, 0.1)) ** 3), cues
 
@@ -170,9 +169,7 @@ def side(room: Room, rows: Array, peers: Array, name: str, gaze: Array | None) -
         "outflanked": (sigmoid((-ahead - 0.2) / 0.08) * close).max(axis=1),
     }
     truth = np.maximum(sigmoid(3 * cues["amount"] + 1), sigmoid(5 * cues["local"] - 1))
-    return (
-        np.maximum(cues["best"], truth * (1 - cues["outflanked"])) if name.endswith("most") else truth
-    ), cues
+    return (np.maximum(cues["best"], truth * (1 - cues["outflanked"])) if name.endswith("most") else truth), cues
 
 
 def ordinal(

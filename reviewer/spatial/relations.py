@@ -31,12 +31,7 @@ def _above(room: Room) -> Array:
 
 def _on(room: Room) -> Array:
     lifted = sigmoid(
-        (
-            room.low[:, None, 2]
-            - room.low[:, 2]
-            + 0.25 * (room.high[:, None, 2] - room.high[:, 2]).clip(0, 0.5)
-            - 0.06
-        )
+        (room.low[:, None, 2] - room.low[:, 2] + 0.25 * (room.high[:, None, 2] - room.high[:, 2]).clip(0, 0.5) - 0.06)
         / 0.05
     )
     return np.asarray(_stacked(room) * _within(room.gap, 0.25) * lifted)
@@ -59,9 +54,7 @@ def _front(room: Room) -> Array:
 
 def _behind(room: Room) -> Array:
     deeper = (unit(room.offset) * unit(room.outward)[:, None]).sum(axis=-1)
-    return np.asarray(
-        _within(room.gap, 1.1) * (0.3 + 0.7 * sigmoid((np.maximum(-_ahead(room), deeper) - 0.2) / 0.2))
-    )
+    return np.asarray(_within(room.gap, 1.1) * (0.3 + 0.7 * sigmoid((np.maximum(-_ahead(room), deeper) - 0.2) / 0.2)))
 
 
 def _opposite(room: Room) -> Array:
@@ -140,8 +133,6 @@ def between(room: Room, rows: Array, first: Array, second: Array) -> Array:
     straight = -(unit(to_first) * unit(to_second)).sum(axis=-1)
     gaps = room.gap[rows][:, first, None] + room.gap[rows][:, None, second]
     distinct = (
-        room.is_other[rows][:, first, None]
-        & room.is_other[rows][:, None, second]
-        & room.is_other[first][:, second]
+        room.is_other[rows][:, first, None] & room.is_other[rows][:, None, second] & room.is_other[first][:, second]
     )
     return np.asarray((0.1 + 0.9 * sigmoid((straight - 0.15) / 0.25)) * _within(gaps, 3.0) * distinct)

@@ -52,11 +52,7 @@ def true_clauses(room: Room, target: int, peers: Sequence[int]) -> list[str]:
                 found.append((own, f"{words} the {label}"))
         if own < 0.3 and theirs.min() > 1.0 and centre < centres.min():
             found.append((own + 0.2, f"next to the {label}"))
-        if (
-            own < 2
-            and theirs.min() > max(own + _MARGIN, _RATIO * own)
-            and centres.min() > centre + _MARGIN / 2
-        ):
+        if own < 2 and theirs.min() > max(own + _MARGIN, _RATIO * own) and centres.min() > centre + _MARGIN / 2:
             found.append((own + 0.5, f"the one {'closest' if many else 'closer'} to the {label}"))
         if own > max(theirs.max() + _MARGIN, 1.25 * theirs.max()) and centre > centres.max() + _MARGIN:
             found.append((3 + theirs.min(), f"the one {'farthest' if many else 'farther'} from the {label}"))
@@ -65,14 +61,12 @@ def true_clauses(room: Room, target: int, peers: Sequence[int]) -> list[str]:
         (volume[target] > 2.5 * volume[others].max(), "larger", "largest"),
         (2.5 * volume[target] < volume[others].min(), "smaller", "smallest"),
         (
-            level[target] > level[others].max() + _MARGIN
-            and room.low[target, 2] > room.low[others, 2].max() + 0.3,
+            level[target] > level[others].max() + _MARGIN and room.low[target, 2] > room.low[others, 2].max() + 0.3,
             "higher",
             "highest",
         ),
         (
-            level[target] < level[others].min() - _MARGIN
-            and room.low[target, 2] < room.low[others, 2].min() - 0.3,
+            level[target] < level[others].min() - _MARGIN and room.low[target, 2] < room.low[others, 2].min() - 0.3,
             "lower",
             "lowest",
         ),
@@ -80,20 +74,14 @@ def true_clauses(room: Room, target: int, peers: Sequence[int]) -> list[str]:
         if holds:
             found.append((1.5, f"the {superlative if many else comparative} one"))
     return list(
-        dict.fromkeys(
-            clause for _, clause in sorted(found, key=lambda pair: pair[0] + 0.15 * len(pair[1].split()))
-        )
+        dict.fromkeys(clause for _, clause in sorted(found, key=lambda pair: pair[0] + 0.15 * len(pair[1].split())))
     )
 
 
 def peers_of(found: Assessment) -> list[int]:
     """As indices into the room: all that a reader could take "the one" to be among."""
     matched = found.match
-    return [
-        int(matched.rows[p])
-        for p in found.others
-        if matched.kinships[p] >= Kinship.SIBLING or p in found.rivals
-    ]
+    return [int(matched.rows[p]) for p in found.others if matched.kinships[p] >= Kinship.SIBLING or p in found.rivals]
 
 
 def singles_out(room: Room, text: str, target: int) -> bool:
@@ -116,22 +104,17 @@ def propose(room: Room, description: str, target: int) -> list[Repair]:
     if found.cause in ("another_fits_better", "wrong_class") and found.others:
         better = matched.room.objects[matched.rows[found.others[0]]]
         if singles_out(room, description, better.id):
-            repairs.append(
-                Repair(f"{better.label} #{better.id} fits, and nothing else does.", target=better.id)
-            )
+            repairs.append(Repair(f"{better.label} #{better.id} fits, and nothing else does.", target=better.id))
     if (
         found.cause in ("several_fit", "paradox", "cannot_tell", "depends_on_viewpoint")
         and found.listed
         and (peers := peers_of(found))
     ):
         texts = (
-            (clause, _with_clause(description, clause))
-            for clause in true_clauses(room, room.index[target], peers)[:12]
+            (clause, _with_clause(description, clause)) for clause in true_clauses(room, room.index[target], peers)[:12]
         )
         checked = (
-            Repair(
-                f"Only the target is {clause}.", text, addition=text[len(description.rstrip()) :].lstrip(". ")
-            )
+            Repair(f"Only the target is {clause}.", text, addition=text[len(description.rstrip()) :].lstrip(". "))
             for clause, text in texts
             if singles_out(room, text, target)
         )

@@ -42,9 +42,7 @@ class Room:
         self.extent = np.array([item.box.size for item in objects]).reshape(-1, 3) + 0.01
         self.low, self.high = self.center - self.extent / 2, self.center + self.extent / 2
         self.xy = self.center[:, :2]
-        self.confidence = np.array([1.0 if item.score is None else item.score for item in objects]).clip(
-            1e-3, 1
-        )
+        self.confidence = np.array([1.0 if item.score is None else item.score for item in objects]).clip(1e-3, 1)
         names = [noun_words(item.label) for item in objects]
         self.kinds = [" ".join(kind_of(name)) for name in names]
         self.is_structure = np.array([kind in STRUCTURE for kind in self.kinds], bool)
@@ -60,9 +58,7 @@ class Room:
 
     def kinships(self, noun: Words, plural: bool) -> Array:
         if (noun, plural) not in self.cache:
-            self.cache[noun, plural] = np.array(
-                [kinship(noun, plural, item.label) for item in self.objects], int
-            )
+            self.cache[noun, plural] = np.array([kinship(noun, plural, item.label) for item in self.objects], int)
         return self.cache[noun, plural]
 
     def _of_kinds(self, kinds: frozenset[Words]) -> Array:
@@ -109,9 +105,7 @@ class Room:
     def footprint_share(self) -> Array:
         """How much of the smaller footprint the two share."""
         area = self.extent[:, 0] * self.extent[:, 1]
-        return np.asarray(
-            np.maximum(self.overlap[..., :2], 0).prod(axis=-1) / np.minimum(area[:, None], area)
-        )
+        return np.asarray(np.maximum(self.overlap[..., :2], 0).prod(axis=-1) / np.minimum(area[:, None], area))
 
     @cached_property
     def is_other(self) -> Array:
@@ -132,11 +126,7 @@ class Room:
         gaps = np.concatenate([low - low.min(axis=0), high.max(axis=0) - high], axis=1)
         is_wall = np.array([kind in ("wall", "window") for kind in self.kinds], bool)
         for axis in (0, 1):
-            walls = (
-                is_wall
-                & (self.extent[:, axis] < _THIN_WALL)
-                & (self.extent[:, 1 - axis] > self.extent[:, axis])
-            )
+            walls = is_wall & (self.extent[:, axis] < _THIN_WALL) & (self.extent[:, 1 - axis] > self.extent[:, axis])
             if walls.any():
                 beside = (self.overlap[:, walls, 1 - axis] > -0.15) & self.is_other[:, walls]
                 apart = np.where(beside, np.maximum(-self.overlap[:, walls, axis], 0), np.inf)
@@ -180,8 +170,6 @@ class Room:
         """Mean colours in CIELAB; NaN where a colour is not known."""
         rgb = np.array([item.rgb or (np.nan,) * 3 for item in self.objects]) / 255
         linear = np.where(rgb > 0.04045, ((rgb + 0.055) / 1.055) ** 2.4, rgb / 12.92)
-        xyz = linear @ np.array(
-            [[0.4339, 0.2126, 0.0177], [0.3762, 0.7152, 0.1095], [0.1899, 0.0722, 0.8728]]
-        )
+        xyz = linear @ np.array([[0.4339, 0.2126, 0.0177], [0.3762, 0.7152, 0.1095], [0.1899, 0.0722, 0.8728]])
         x, y, z = np.where(xyz > 0.008856, np.cbrt(xyz), 7.787 * xyz + 16 / 116).T
         return np.stack([116 * y - 16, 500 * (x - y), 200 * (y - z)], axis=1)

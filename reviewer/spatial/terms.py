@@ -105,9 +105,7 @@ def read_terms(text: str, extra: frozenset[Words] = frozenset()) -> list[Term]:
             length, kind, value = _longest(words, stems, at, extra)
         last = at + length - 1
         spelt = tuple((stems if kind in ("noun", "modifier") else words)[at : last + 1])
-        terms.append(
-            Term(kind, value, tokens[at].start(), tokens[last].end(), spelt, words[last] != stems[last])
-        )
+        terms.append(Term(kind, value, tokens[at].start(), tokens[last].end(), spelt, words[last] != stems[last]))
         at += length
     edge = Term("stop", "", 0, 0)
     for before, term, after in zip([edge, *terms], terms, [*terms[1:], edge], strict=False):

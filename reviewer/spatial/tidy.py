@@ -16,9 +16,7 @@ INVERSE = {
     "front": "fronted_by",
     "behind": "front",
     "inside": "has",
-    **dict.fromkeys(
-        ["at", "against", "closest", "between", "end_of", "middle_of", "side_of", "facing"], "near"
-    ),
+    **dict.fromkeys(["at", "against", "closest", "between", "end_of", "middle_of", "side_of", "facing"], "near"),
 }
 _TOUCHING = frozenset({"on", "against", "near", "at", "inside", "front", "mention", "side_of", "behind"})
 
@@ -47,7 +45,7 @@ def tidy(phrase: Phrase, unchecked: list[Span], within: tuple[Phrase, ...] = ())
     """Drop repeats, and cut the cycles and depths that a rambling description can make."""
     path = (*within, phrase)
     kept: dict[tuple[object, ...], Clause] = {}
-    for clause in [tidied for clause in phrase.clauses for tidied in _against_structure(clause)]:
+    for clause in [tidied for read in phrase.clauses for tidied in _against_structure(read)]:
         if any(landmark in path for landmark in clause.landmarks):
             continue
         if len(kept) >= MAX_CLAUSES or (clause.landmarks and len(path) > MAX_DEPTH):
@@ -57,9 +55,7 @@ def tidy(phrase: Phrase, unchecked: list[Span], within: tuple[Phrase, ...] = ())
             clause.name = "between"
         if clause.name == "between" and len(clause.landmarks) == 1:  # "between the beds"
             clause.landmarks = clause.landmarks * 2
-        kept.setdefault(
-            (clause.name, clause.negated, *(landmark.noun for landmark in clause.landmarks)), clause
-        )
+        kept.setdefault((clause.name, clause.negated, *(landmark.noun for landmark in clause.landmarks)), clause)
     phrase.clauses = list(kept.values())
     for landmark in dict.fromkeys(landmark for clause in phrase.clauses for landmark in clause.landmarks):
         tidy(landmark, unchecked, path)

@@ -6,10 +6,10 @@ from functools import cache
 from pathlib import Path
 from typing import TypeAlias
 
-from reviewer import __version__
 from reviewer.core.errors import ReviewerError
 from reviewer.core.files import write_file
 from reviewer.core.resources import ASSETS
+from reviewer.core.version import __version__
 from reviewer.core.words import digest
 from reviewer.formats.cells import number
 from reviewer.formats.text import read_json
@@ -52,8 +52,7 @@ def shipped() -> Weights:
     path = Path(os.environ.get("REVIEWER_WEIGHTS") or ASSETS / "weights.json")
     try:
         return {
-            group: {cue: number(value, cue) for cue, value in cues.items()}
-            for group, cues in read_json(path).items()
+            group: {cue: number(value, cue) for cue, value in cues.items()} for group, cues in read_json(path).items()
         }
     except (AttributeError, ValueError):
         raise ReviewerError(f"{path}: not a file of weights. Make one with `reviewer fit`.") from None

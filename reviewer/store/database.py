@@ -81,9 +81,7 @@ class Database:
                     raise
                 raise StoreError(f"{self.path}: {_CAUSES[name]}.") from error
             except UnicodeEncodeError as error:
-                raise StoreError(
-                    f"{error.object[:60]!r} is not valid Unicode. Rename or retype it."
-                ) from error
+                raise StoreError(f"{error.object[:60]!r} is not valid Unicode. Rename or retype it.") from error
 
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[None]:

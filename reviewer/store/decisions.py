@@ -64,9 +64,7 @@ class Decisions:
         where = "" if keys is None else "WHERE key IN (SELECT value FROM json_each(?))"
         values = [] if keys is None else [json.dumps(list(keys))]
         histories: dict[str, list[Decision]] = {}
-        for key, body in self._db.rows(
-            f"SELECT key, body FROM decisions {where} ORDER BY key, time, id", values
-        ):
+        for key, body in self._db.rows(f"SELECT key, body FROM decisions {where} ORDER BY key, time, id", values):
             histories.setdefault(key, []).append(codec.load(Decision, body))
         return histories
 
@@ -81,6 +79,4 @@ class Decisions:
         if draft is None:
             self._db.execute("DELETE FROM drafts WHERE key = ? AND curator = ?", [key, curator])
         else:
-            self._db.execute(
-                "INSERT OR REPLACE INTO drafts VALUES (?, ?, ?)", [key, curator, codec.dump(draft)]
-            )
+            self._db.execute("INSERT OR REPLACE INTO drafts VALUES (?, ?, ?)", [key, curator, codec.dump(draft)])

@@ -89,13 +89,9 @@ class Runs:
         """Each trace comes with whether its pick is the sample's target."""
         rows = []
         for state, trace, agrees in results:
-            object_id, box = (
-                (trace.pick.object_id, json.dumps(trace.pick.box.numbers)) if trace.pick else (None, None)
-            )
+            object_id, box = (trace.pick.object_id, json.dumps(trace.pick.box.numbers)) if trace.pick else (None, None)
             failed = 2 * (trace.outcome == "failed")
-            rows.append(
-                (state.id, run.id, state.sample.version, failed, object_id, box, agrees, codec.dump(trace))
-            )
+            rows.append((state.id, run.id, state.sample.version, failed, object_id, box, agrees, codec.dump(trace)))
         with self._db.writing():
             self._db.execute_many("INSERT OR REPLACE INTO traces VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
             refresh_samples(self._db, [state.id for state, _, _ in results])
@@ -132,8 +128,4 @@ class Runs:
         return {key: Box.of(json.loads(box)) if box else None for key, box in self._of_sources(run, "o.box")}
 
     def agreements(self, run: Run) -> dict[str, bool]:
-        return {
-            key: bool(agrees)
-            for key, agrees, failed in self._of_sources(run, "o.agrees, o.failed")
-            if not failed
-        }
+        return {key: bool(agrees) for key, agrees, failed in self._of_sources(run, "o.agrees, o.failed") if not failed}

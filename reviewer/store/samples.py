@@ -27,9 +27,7 @@ class Samples:
     def add(self, source: Source, samples: Sequence[Sample], records: Sequence[str]) -> None:
         db = self._db
         with db.writing():
-            db.execute(
-                "INSERT INTO sources VALUES (NULL, ?, ?, ?)", [source.name, source.sha256, codec.dump(source)]
-            )
+            db.execute("INSERT INTO sources VALUES (NULL, ?, ?, ?)", [source.name, source.sha256, codec.dump(source)])
             source_id = db.value("SELECT max(id) FROM sources")
             first = db.value("SELECT coalesce(max(id), 0) + 1 FROM samples")
             db.execute_many(

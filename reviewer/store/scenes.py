@@ -22,10 +22,7 @@ class Scenes:
         self._db.execute_many(
             """INSERT INTO scenes VALUES (?, ?, ?) ON CONFLICT (id)
                DO UPDATE SET objects = excluded.objects, body = excluded.body WHERE body != excluded.body""",
-            (
-                (s.id, len(s.distinct), codec.dump(replace(s, files=s.files.with_paths(self._portable))))
-                for s in scenes
-            ),
+            ((s.id, len(s.distinct), codec.dump(replace(s, files=s.files.with_paths(self._portable)))) for s in scenes),
         )
 
     def get(self, scene_id: str) -> Scene | None:

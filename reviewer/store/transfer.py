@@ -13,9 +13,7 @@ from reviewer.store.database import Database, StoreError
 from reviewer.store.project import Project
 from reviewer.store.states import refresh_opinions
 
-_SAME_SAMPLE = (
-    "JOIN other.samples theirs ON theirs.id = o.sample_id JOIN main.samples ours ON ours.key = theirs.key"
-)
+_SAME_SAMPLE = "JOIN other.samples theirs ON theirs.id = o.sample_id JOIN main.samples ours ON ours.key = theirs.key"
 _RESULTS = {"verdicts": ("score", "cause"), "traces": ("object_id", "box", "agrees")}
 
 
@@ -62,9 +60,7 @@ def _require_same_sources(db: Database, other: Path) -> None:
            WHERE ours.version IS NOT theirs.version LIMIT 1"""
     )
     if stray is not None:
-        raise ReviewerError(
-            f"{other} was made from other source data: sample {stray} is missing or differs here."
-        )
+        raise ReviewerError(f"{other} was made from other source data: sample {stray} is missing or differs here.")
 
 
 def mergeable(project: Project, paths: Sequence[Path]) -> list[Path]:
@@ -83,7 +79,10 @@ def mergeable(project: Project, paths: Sequence[Path]) -> list[Path]:
 
 
 def merge(project: Project, other: Path) -> Merged:
-    """Add all that `other`, a file from `mergeable`, has and the project lacks. Order and repetition make no difference."""
+    """Add all that `other`, a file from `mergeable`, has and the project lacks.
+
+    Order and repetition make no difference.
+    """
     if other.samefile(project.path):
         return Merged(0, 0, 0, 0)
     db = project.db
@@ -107,12 +106,8 @@ def copy_samples(origin: Project, bundle: Project, ids: Sequence[int], curator: 
     db, chosen = bundle.db, "IN (SELECT value FROM json_each(?))"
     with db.attached(origin.path), db.writing():
         db.execute("INSERT INTO main.sources SELECT * FROM other.sources")
-        db.execute(
-            f"INSERT INTO main.samples SELECT * FROM other.samples WHERE id {chosen}", [json.dumps(ids)]
-        )
-        db.execute(
-            "INSERT INTO main.records SELECT o.* FROM main.samples JOIN other.records o ON sample_id = id"
-        )
+        db.execute(f"INSERT INTO main.samples SELECT * FROM other.samples WHERE id {chosen}", [json.dumps(ids)])
+        db.execute("INSERT INTO main.records SELECT o.* FROM main.samples JOIN other.records o ON sample_id = id")
         bundle.samples.index_from(0)
         db.execute(
             """INSERT INTO main.decisions SELECT * FROM other.decisions

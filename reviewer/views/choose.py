@@ -65,9 +65,7 @@ class Chooser:
         geometry, rng = self.stage.geometry, np.random.default_rng(0)
         if geometry:
             step = max(1, len(geometry.points) // 60_000)
-            instances = (
-                geometry.instances[::step] if self._has_masks and geometry.instances is not None else None
-            )
+            instances = geometry.instances[::step] if self._has_masks and geometry.instances is not None else None
             geometry = replace(geometry, points=geometry.points[::step], instances=instances)
         spots = {}
         for item in self._objects.values():
@@ -81,11 +79,7 @@ class Chooser:
         seen = self.stage.sees(view, np.concatenate(list(self._points.values()))).reshape(-1, _POINTS)
         return Sight(
             view,
-            {
-                i: round(float(share), 2)
-                for i, share in zip(self._points, seen.mean(axis=1), strict=True)
-                if share
-            },
+            {i: round(float(share), 2) for i, share in zip(self._points, seen.mean(axis=1), strict=True) if share},
         )
 
     def _rated(self, views: Iterable[View], ids: Sequence[int], most: int) -> list[tuple[float, View]]:
@@ -93,8 +87,7 @@ class Chooser:
         framed = sorted(((_framing_quality(v.camera, points), v) for v in views), key=lambda pair: -pair[0])
         return [
             (
-                quality
-                * float(self.stage.sees(view, points).reshape(len(ids), -1).mean(axis=1).min()) ** 0.7,
+                quality * float(self.stage.sees(view, points).reshape(len(ids), -1).mean(axis=1).min()) ** 0.7,
                 view,
             )
             for quality, view in framed[:most]
@@ -104,9 +97,7 @@ class Chooser:
     def _renders(self, box: Box) -> Iterable[View]:
         scene = self.stage.scene
         reach = max(2.6 * box.radius, 1.7)
-        places = np.concatenate(
-            [framing.ring(box, reach, (12, 32), 12), framing.ring(box, 0.65 * reach, (25,), 12)]
-        )
+        places = np.concatenate([framing.ring(box, reach, (12, 32), 12), framing.ring(box, 0.65 * reach, (25,), 12)])
         places[:, :2] = places[:, :2].clip(scene.bounds.low[:2] + 0.25, scene.bounds.high[:2] - 0.25)
         places[:, 2] = places[:, 2].clip(scene.bounds.low[2] + 0.7, framing.ceiling_height(scene) + 0.1)
         solid = [item.box for item in scene.distinct if item.label not in ("wall", "floor", "ceiling")]
@@ -148,17 +139,13 @@ class Chooser:
             return self._sights[ids]
 
     def top(self) -> Sight:
-        return Sight(
-            View("top", framing.top_camera(self.stage.scene.bounds)), dict.fromkeys(self._objects, 1.0)
-        )
+        return Sight(View("top", framing.top_camera(self.stage.scene.bounds)), dict.fromkeys(self._objects, 1.0))
 
     def covering(self, ids: Sequence[int], most: int, *, besides: Sequence[Sight] = ()) -> list[Sight]:
         """A few views that between them show each object, the earlier ones first."""
         chosen: list[Sight] = []
         for object_id in ids:
             if len(chosen) < most and not any(sight.shares.get(object_id, 0) >= 0.5 for sight in chosen):
-                unused = [
-                    s for s in self.of(object_id) if all(s.view != used.view for used in [*besides, *chosen])
-                ]
+                unused = [s for s in self.of(object_id) if all(s.view != used.view for used in [*besides, *chosen])]
                 chosen += unused[:1]
         return chosen

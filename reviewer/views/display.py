@@ -82,9 +82,7 @@ class Display:
         if self.geometry.instances is not None:
             return self.geometry.instances
         owners = np.full(len(self.geometry.points), UNLABELLED)
-        for item in sorted(
-            self.scene.distinct, key=lambda item: (item.label not in STRUCTURE, -item.box.volume)
-        ):
+        for item in sorted(self.scene.distinct, key=lambda item: (item.label not in STRUCTURE, -item.box.volume)):
             owners[item.box.contains(self.geometry.points, 0.01)] = item.id
         return owners
 
@@ -145,9 +143,7 @@ class Display:
                 front = np.flatnonzero(near & (depth < depth[near].min() + 0.12))
                 if (owner := int(self.owners[rows[front[off[front].argmin()]]])) in self.scene.by_id:
                     return owner
-        return first_box_hit(
-            camera, pixel, {o.id: o.box for o in self.scene.distinct if o.label not in STRUCTURE}
-        )
+        return first_box_hit(camera, pixel, {o.id: o.box for o in self.scene.distinct if o.label not in STRUCTURE})
 
     def snapped(self, item: SceneObject, box: Box) -> Box | None:
         """The tight box around the object's points that lie in or just outside `box`."""
@@ -160,9 +156,7 @@ class Display:
         else:  # without a mask the floor would hold every box open
             floor = float(np.quantile(points[::20, 2], 0.02))
             if box.low[2] < floor + 0.06 and (raised := chosen & (points[:, 2] > floor + 0.06)).any():
-                return Box.between(
-                    np.array([*points[raised, :2].min(axis=0), floor]), points[raised].max(axis=0)
-                )
+                return Box.between(np.array([*points[raised, :2].min(axis=0), floor]), points[raised].max(axis=0))
         return Box.around(points[chosen]) if chosen.sum() > 3 else None
 
 

@@ -1,10 +1,11 @@
 """Placing a camera from boxes alone, which is quick enough to do for every sample in the window."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from reviewer.core.box import Array, Box, entry_distances
+from reviewer.core.box import Array, Box, entry_distances, vector
 from reviewer.core.scene import Scene
 from reviewer.core.view import Camera
 
@@ -20,12 +21,8 @@ def top_camera(box: Box, width: int = 640, height: int = 640) -> Camera:
     """Straight down, with +x to the right and +y up the picture."""
     degrees = 30
     half = max(box.size[0], box.size[1] * width / height, 1.0) / 2 * 1.06
-    position = np.array(box.center) + (
-        0,
-        0,
-        half / np.tan(np.radians(degrees / 2)) + min(box.size[2] / 2, 0.5),
-    )
-    return Camera.looking(position, np.array(box.center), degrees, width, height)
+    rise = half / np.tan(np.radians(degrees / 2)) + min(box.size[2] / 2, 0.5)
+    return Camera.looking(np.add(box.center, (0, 0, rise)), np.array(box.center), degrees, width, height)
 
 
 def ring(box: Box, reach: float, elevations: Sequence[float], count: int = 16) -> Array:
@@ -51,17 +48,9 @@ def first_camera(scene: Scene, subjects: Sequence[Box], aspect: float, degrees: 
     narrow = np.arctan(np.tan(np.radians(degrees / 2)) / max(aspect, 1))
     reach = max(whole.radius * 0.92, 0.85) / np.sin(narrow)
     places = ring(whole, reach, (22, 38, 58))
-    spots = np.array(
-        [[box.center, *(box.center + 0.6 * (box.corners[:4] - box.center))] for box in subjects[:5]]
-    )
-    solid = [
-        item.box
-        for item in scene.distinct
-        if item.label not in ("floor", "ceiling") and item.box not in subjects
-    ]
-    solid = [
-        box for box in solid if min(box.size[:2]) < 0.6 or box.size[2] < 2
-    ]  # not a wall that turns a corner
+    spots = np.array([[box.center, *(box.center + 0.6 * (box.corners[:4] - box.center))] for box in subjects[:5]])
+    solid = [item.box for item in scene.distinct if item.label not in ("floor", "ceiling") and item.box not in subjects]
+    solid = [box for box in solid if min(box.size[:2]) < 0.6 or box.size[2] < 2]  # not a wall that turns a corner
     hidden = np.zeros((len(places), len(spots)))
     if solid:
         numbers = np.array([box.numbers for box in solid])
@@ -81,4 +70,9 @@ def first_camera(scene: Scene, subjects: Sequence[Box], aspect: float, degrees: 
         - 0.5 * np.abs(toward[:, :2]) @ flat[::-1] / (flat.sum() + 1e-6)  # its broad side
         + 0.6 * np.abs(toward[:, 2] - 0.55)
     )
-    return Camera.looking(places[cost.argmin()], np.array(whole.center), degrees, round(480 * aspect), 480)
+    best = toward[cost.argmin()]
+    camera = Camera.looking(whole.center + best, np.array(whole.center), degrees, round(480 * aspect), 480)
+    # As close as leaves a margin around every subject, and some of the room around a small one.
+    local = (np.concatenate([box.corners for box in subjects]) - whole.center) @ camera.axes.T
+    needed = (np.abs(local[:, :2]) * camera.focal / camera.principal / (0.86, 0.78)).max(axis=1) - local[:, 2]
+    return replace(camera, position=vector(whole.center + best * max(float(needed.max()), 2.8)))

@@ -38,14 +38,10 @@ class Orbit:
         up = -level * np.sin(pitch) + (0, 0, np.cos(pitch))
         focal = float(height / 2 / np.tan(np.radians(self.degrees) / 2))
         position = vector(self.focus + self.distance * back)
-        return Camera(
-            position, vector(-back), vector(up), (focal, focal), (width / 2, height / 2), width, height
-        )
+        return Camera(position, vector(-back), vector(up), (focal, focal), (width / 2, height / 2), width, height)
 
     def turned(self, dx: float, dy: float) -> "Orbit":
-        return replace(
-            self, heading=self.heading - 0.35 * dx, pitch=float(np.clip(self.pitch + 0.35 * dy, -30, 90))
-        )
+        return replace(self, heading=self.heading - 0.35 * dx, pitch=float(np.clip(self.pitch + 0.35 * dy, -30, 90)))
 
     def panned(self, dx: float, dy: float, camera: Camera) -> "Orbit":
         shift: Array = np.array([dx, dy, 0]) @ camera.axes * self.distance / camera.focal[0]

@@ -18,9 +18,7 @@ class Renderer:
     def __init__(self, geometry: Geometry) -> None:
         self._geometry = geometry
         self._colours = (
-            np.full((len(geometry.points), 3), 170, np.uint8)
-            if geometry.colours is None
-            else geometry.colours
+            np.full((len(geometry.points), 3), 170, np.uint8) if geometry.colours is None else geometry.colours
         )
 
     @cached_property
@@ -51,9 +49,7 @@ class Renderer:
         if self._caster is not None:
             ways = points - camera.position
             reach = np.linalg.norm(ways, axis=1)
-            return np.asarray(
-                self._cast(np.array(camera.position), ways / reach[:, None])["t_hit"] > reach - 0.06
-            )
+            return np.asarray(self._cast(np.array(camera.position), ways / reach[:, None])["t_hit"] > reach - 0.06)
         small = camera.resized(120)
         depths = self._splat(small, np.inf, 30_000)[1]
         pixels, depth = small.project(points)
@@ -76,9 +72,7 @@ class Renderer:
         u, v = hits["primitive_uvs"][hit].T
         corners = self._colours[self._geometry.faces[hits["primitive_ids"][hit]]].astype(np.float32)
         colour = np.einsum("nc,nck->nk", np.stack([1 - u - v, u, v], axis=1), corners)
-        slant = np.abs((hits["primitive_normals"][hit] * ways[hit]).sum(axis=1)) / np.linalg.norm(
-            ways[hit], axis=1
-        )
+        slant = np.abs((hits["primitive_normals"][hit] * ways[hit]).sum(axis=1)) / np.linalg.norm(ways[hit], axis=1)
         image = np.full((camera.height, camera.width, 3), BACKGROUND, np.uint8)
         image[hit] = (colour * (0.8 + 0.3 * slant[:, None])).clip(0, 255)
         return image
@@ -100,9 +94,9 @@ class Renderer:
                 (x[wide] + dx - reach).clip(0, camera.width - 1),
             )
             np.minimum.at(nearest, rows * camera.width + columns, wide)
-        nearest = nearest.reshape(camera.height, camera.width)
+        grid = nearest.reshape(camera.height, camera.width)
         palette = np.vstack([colours[shown], np.full((1, 3), BACKGROUND, np.uint8)])
-        return palette[nearest], np.append(depth[shown], np.inf)[nearest]
+        return palette[grid], np.append(depth[shown], np.inf)[grid]
 
 
 def point_spacing(points: Array) -> float:

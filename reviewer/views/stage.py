@@ -59,9 +59,7 @@ class Stage:
         (fx, _, cx), (_, fy, cy) = photos.intrinsic[:2].tolist()
         for number in list(photos.poses)[:: -(-len(photos.poses) // MAX_PHOTOS)]:
             _, down, forward, position = (self.scene.files.to_aligned @ photos.poses[number])[:3].T.round(5)
-            camera = Camera(
-                vector(position), vector(forward), vector(-down), (fx, fy), (cx, cy), *photos.size
-            )
+            camera = Camera(vector(position), vector(forward), vector(-down), (fx, fy), (cx, cy), *photos.size)
             cameras[number] = camera.resized(WIDTH)
         return cameras
 
@@ -79,18 +77,11 @@ class Stage:
         if view.frame is not None and self.photos and (depth := self._depth(view.frame)) is not None:
             lens = fitted(self.photos.depth_intrinsic, (depth.shape[1], depth.shape[0]))
             flat = (pixels[seen] - camera.principal) / camera.focal
-            x, y = (
-                (flat * lens.diagonal()[:2] + lens[:2, 2])
-                .astype(int)
-                .clip(0, np.array(depth.shape[::-1]) - 1)
-                .T
-            )
+            x, y = (flat * lens.diagonal()[:2] + lens[:2, 2]).astype(int).clip(0, np.array(depth.shape[::-1]) - 1).T
             clear, blank = depth[y, x] > distance[seen] * 0.96 - 0.08, depth[y, x] == 0
             # Dark and shiny things return no depth. Where that is much of it, the scan decides.
             ask_scan = self.renderer is not None and blank.mean() > 0.2
-            clear[blank] = (
-                self.renderer.unhidden(camera, points[seen][blank]) if self.renderer and ask_scan else True
-            )
+            clear[blank] = self.renderer.unhidden(camera, points[seen][blank]) if self.renderer and ask_scan else True
             seen[seen] = clear
         elif self.renderer:
             seen[seen] = self.renderer.unhidden(camera, points[seen])
@@ -102,9 +93,7 @@ class Stage:
         if view.frame is not None:
             if self.photos is None or view.frame not in self.photos.poses:
                 raise ReviewerError(f"{self.scene.id}: photo {view.frame} is gone. See `reviewer relocate`.")
-            return self.photos.colour(view.frame).resize(
-                (camera.width, camera.height), Image.Resampling.LANCZOS
-            )
+            return self.photos.colour(view.frame).resize((camera.width, camera.height), Image.Resampling.LANCZOS)
 
         def render() -> Image.Image:
             if self.renderer is None:

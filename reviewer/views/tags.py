@@ -27,22 +27,16 @@ def segments_of(camera: Camera, corners: Array, edges: tuple[tuple[int, int], ..
         if depth[far] > _NEAR:
             cut = max(0.0, (_NEAR - depth[near]) / (depth[far] - depth[near] + 1e-9))
             segments.append(
-                camera.project(
-                    np.array([corners[near] + cut * (corners[far] - corners[near]), corners[far]])
-                )[0]
+                camera.project(np.array([corners[near] + cut * (corners[far] - corners[near]), corners[far]]))[0]
             )
     return segments
 
 
-def _name(
-    draw: ImageDraw.ImageDraw, tag: Tag, outline: Array, camera: Camera, taken: list[_Rectangle]
-) -> None:
+def _name(draw: ImageDraw.ImageDraw, tag: Tag, outline: Array, camera: Camera, taken: list[_Rectangle]) -> None:
     font = _font(13 if tag.role == "landmark" else 18)
     _, _, right, bottom = draw.textbbox((0, 0), tag.text, font)
     width, height = right + 8, bottom + 5
-    low, high = (
-        ends.clip(0, (camera.width, camera.height)) for ends in (outline.min(axis=0), outline.max(axis=0))
-    )
+    low, high = (ends.clip(0, (camera.width, camera.height)) for ends in (outline.min(axis=0), outline.max(axis=0)))
     middle = (low + high) / 2 - (width / 2, height / 2)
     # Inside the outline where there is room to spare, else just above it; then wherever is free.
     heights = [middle[1]] * bool(min(high - low) > 5 * height) + [
@@ -51,10 +45,7 @@ def _name(
         middle[1],
         low[1] - 2 * height,
     ]
-    places = [
-        (min(max(middle[0], 0), camera.width - width), min(max(y, 0), camera.height - height))
-        for y in heights
-    ]
+    places = [(min(max(middle[0], 0), camera.width - width), min(max(y, 0), camera.height - height)) for y in heights]
     free = (
         (x, y)
         for x, y in places

@@ -31,7 +31,9 @@ class FinderSettings:
 class Finder(Protocol):
     """For one scene."""
 
-    has_true_objects: bool
+    @property
+    def has_true_objects(self) -> bool:
+        """Whether the ids of what it finds are the scene's object ids."""
 
     def find(self, phrase: str, *, landmark: bool = False) -> list[SceneObject]:
         """What the phrase could name, best first."""

@@ -94,6 +94,4 @@ class Finders:
             return lerf_finder(self._features_of(scene), scene, load_encoder(encoder))
         if features := load_features(stage, encoder):
             return fused_finder(features, load_encoder(encoder))
-        raise ReviewerError(
-            f"{scene.id} has no features from {encoder}. Compute them with `reviewer features`."
-        )
+        raise ReviewerError(f"{scene.id} has no features from {encoder}. Compute them with `reviewer features`.")

@@ -54,21 +54,15 @@ class PointFinder:
         labels = dbscan(self.points[kept], self._eps, 15) if len(kept) else kept
         clusters = [kept[labels == label] for label in np.unique(labels[labels >= 0])]
         # Strong and large before faint and small.
-        strengths = [
-            float((scores[rows] - scores[kept].min()).mean() * len(rows) ** 0.5) + 1e-9 for rows in clusters
-        ]
+        strengths = [float((scores[rows] - scores[kept].min()).mean() * len(rows) ** 0.5) + 1e-9 for rows in clusters]
         found = []
         for rank, index in enumerate(np.argsort(strengths)[::-1][:MAX_CLUSTERS]):
             rows = clusters[index]
             low, high = np.quantile(self.points[rows], [self.trim, 1 - self.trim], axis=0)
-            rgb = (
-                None if self.colours is None else self.colours[rows].mean(axis=0).round().astype(int).tolist()
-            )
+            rgb = None if self.colours is None else self.colours[rows].mean(axis=0).round().astype(int).tolist()
             score = round(strengths[index] / max(strengths), 3)
             found.append(
-                SceneObject(
-                    rank, phrase[:40], Box.between(low, high), rgb and (rgb[0], rgb[1], rgb[2]), score
-                )
+                SceneObject(rank, phrase[:40], Box.between(low, high), rgb and (rgb[0], rgb[1], rgb[2]), score)
             )
         return found
 
@@ -77,9 +71,7 @@ class PointFinder:
 
     def room(self, phrases: Sequence[str]) -> Room:
         low, high = np.quantile(self.points, [0.002, 0.998], axis=0)
-        found = [
-            SceneObject(0, "floor", Box.between(low, np.array([*high[:2], low[2] + 0.05])), (128, 128, 128))
-        ]
+        found = [SceneObject(0, "floor", Box.between(low, np.array([*high[:2], low[2] + 0.05])), (128, 128, 128))]
         for index, phrase in enumerate(dict.fromkeys(phrases)):
             found += self.find(phrase, landmark=index > 0)
         return Room([replace(item, id=number) for number, item in enumerate(found)])

@@ -20,20 +20,14 @@ class Encoder:
         self.name = name
         self._torch, transformers = from_vision_extra("torch"), from_vision_extra("transformers")
         torch = self._torch
-        self._device = (
-            "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
-        )
+        self._device = "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
         try:
-            self._model = (
-                transformers.AutoModel.from_pretrained(name, trust_remote_code=False).to(self._device).eval()
-            )
+            self._model = transformers.AutoModel.from_pretrained(name, trust_remote_code=False).to(self._device).eval()
             self._tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
         except (OSError, ValueError) as error:
-            raise ReviewerError(
-                f"The encoder {name!r} cannot be loaded: {str(error).splitlines()[0]}"
-            ) from None
+            raise ReviewerError(f"The encoder {name!r} cannot be loaded: {str(error).splitlines()[0]}") from None
         if not hasattr(self._model, "get_text_features"):
             raise ReviewerError(f"{name!r} is not an image-text model such as CLIP or SigLIP.")
         self._texts: dict[str, Array] = {}
@@ -53,9 +47,7 @@ class Encoder:
                 tokens = self._tokenizer(
                     new, padding="max_length", max_length=length, truncation=True, return_tensors="pt"
                 )
-                self._texts |= dict(
-                    zip(new, self._embedded(self._model.get_text_features, tokens), strict=True)
-                )
+                self._texts |= dict(zip(new, self._embedded(self._model.get_text_features, tokens), strict=True))
             return np.array([self._texts[phrase] for phrase in phrases])
 
     def images(self, images: Sequence[Image.Image]) -> Array:
@@ -72,9 +64,7 @@ class Encoder:
 @cache
 def _image_processor(name: str) -> Any:
     return (
-        from_vision_extra("transformers")
-        .AutoProcessor.from_pretrained(name, trust_remote_code=False)
-        .image_processor
+        from_vision_extra("transformers").AutoProcessor.from_pretrained(name, trust_remote_code=False).image_processor
     )
 
 

@@ -25,9 +25,7 @@ def fused_finder(features: Features, encoder: Encoder) -> PointFinder:
         """The chance that a crop shows the phrase rather than some other thing that rooms usually hold."""
         noun = parse(phrase).target.noun
         others = [name for name in commonplace if kinship(noun, False, name) < Kinship.SIBLING]
-        logits = (
-            _SHARPNESS * features.embeddings @ encoder.texts([_caption(text) for text in (phrase, *others)]).T
-        )
+        logits = _SHARPNESS * features.embeddings @ encoder.texts([_caption(text) for text in (phrase, *others)]).T
         odds = np.exp(logits - logits.max(axis=1, keepdims=True))
         return np.asarray(features.weights @ (odds[:, 0] / odds.sum(axis=1)))
 

@@ -93,17 +93,11 @@ def compute_features(stage: Stage, encoder: Encoder, progress: Progress) -> None
     colours = np.full((len(rows), 3), 128) if stage.geometry.colours is None else stage.geometry.colours[rows]
     plan = list(_crops(stage, points))
     if not plan:
-        raise ReviewerError(
-            f"{stage.scene.id}: no picture shows its points. Check its poses and axisAlignment."
-        )
+        raise ReviewerError(f"{stage.scene.id}: no picture shows its points. Check its poses and axisAlignment.")
     progress.total += sum(len(spots) for _, _, spots in plan)
     embeddings, members, weights = [], [], []
     for view, seen, spots in plan:
-        image = (
-            stage.plain(view)
-            if view.frame is None or stage.photos is None
-            else stage.photos.colour(view.frame)
-        )
+        image = stage.plain(view) if view.frame is None or stage.photos is None else stage.photos.colour(view.frame)
         camera, crops = view.camera.resized(image.width), []
         for spot, width in spots:
             (x, y), depth = camera.project(points[spot])

@@ -12,17 +12,13 @@ class BulkDialog(Form):
         queue, selected = page.review.queue, page.space.queue.selected_ids()
         if queue.spec.is_blind:
             raise ReviewerError("Blind answers are given one at a time.")
-        scope = (
-            "the rows selected in the queue" if len(selected) > 1 else "every undecided sample in this queue"
-        )
+        scope = "the rows selected in the queue" if len(selected) > 1 else "every undecided sample in this queue"
         super().__init__(page, "Decide many at once", "Decide", f"For {scope}. One undo takes it all back.")
         self._page, self._ids = (
             page,
             selected if len(selected) > 1 else [i for i in queue.ids if i in queue.open],
         )
-        self.action = choice(
-            [("Choose…", None), ("Accept", "accept"), ("Discard", "discard"), ("Unsure", "unsure")]
-        )
+        self.action = choice([("Choose…", None), ("Accept", "accept"), ("Discard", "discard"), ("Unsure", "unsure")])
         self.reason = choice([("No reason", None), *((text, code) for code, text in REASONS.items())])
         self.fields.addRow("Decision", self.action)
         self.fields.addRow("Reason", self.reason)
@@ -33,7 +29,8 @@ class BulkDialog(Form):
         self.reason.setEnabled(self.action.currentData() == "discard")
         self.go.setEnabled(bool(self.action.currentData() and self._ids))
         self.go.setText(
-            f"{self.action.currentText() if self.action.currentData() else 'Decide'}: {counted(len(self._ids), 'sample')}"
+            f"{self.action.currentText() if self.action.currentData() else 'Decide'}: "
+            f"{counted(len(self._ids), 'sample')}"
         )
 
     def submit(self) -> None:

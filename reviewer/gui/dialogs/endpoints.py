@@ -33,8 +33,7 @@ class EndpointsDialog(Form):
             placeholderText="kept in the system keyring; leave empty to keep what is there",
         )
         self.prices = {
-            name: number(_UNSET, _UNSET, 1e4, 0.5, 2, unset="not set")
-            for name in ("input_price", "output_price")
+            name: number(_UNSET, _UNSET, 1e4, 0.5, 2, unset="not set") for name in ("input_price", "output_price")
         }
         self.concurrency = number(8, 1, 256, 1)
         for title, field in (
@@ -75,14 +74,11 @@ class EndpointsDialog(Form):
         earlier = self._known.get(self.name.currentText().strip())
         values = earlier.model_dump() if earlier else {}  # what the form has no field for is kept
         values |= {field: text.text().strip() for field, text in self.texts.items()}
-        values |= {
-            field: None if price.value() < 0 else price.value() for field, price in self.prices.items()
-        }
+        values |= {field: None if price.value() < 0 else price.value() for field, price in self.prices.items()}
         if self.key.text().strip():  # or a key in the environment would be sent in its place
             values["key_env"] = ""
         return checked_endpoint(
-            values
-            | {"concurrency": int(self.concurrency.value()), "api_version": values["api_version"] or None}
+            values | {"concurrency": int(self.concurrency.value()), "api_version": values["api_version"] or None}
         )
 
     def _test(self) -> None:
@@ -99,9 +95,7 @@ class EndpointsDialog(Form):
         self.accept()
 
     def _remove(self) -> None:
-        self._save(
-            {name: endpoint for name, endpoint in self._known.items() if name != self.name.currentText()}
-        )
+        self._save({name: endpoint for name, endpoint in self._known.items() if name != self.name.currentText()})
 
     def submit(self) -> None:
         try:

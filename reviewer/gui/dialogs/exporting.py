@@ -20,9 +20,7 @@ _CONFLICTS = (
 
 
 class _PolicyForm(Form):
-    def __init__(
-        self, page: ProjectPage, title: str, verb: str, explanation: str, destination: PathField
-    ) -> None:
+    def __init__(self, page: ProjectPage, title: str, verb: str, explanation: str, destination: PathField) -> None:
         super().__init__(page, title, verb, explanation)
         self.project, self.destination = page.reader, destination
         self.by_score, self.threshold = (
@@ -36,9 +34,7 @@ class _PolicyForm(Form):
 
     @property
     def policy(self) -> Policy:
-        return Policy(
-            self.threshold.value() if self.by_score.isChecked() else None, self.conflicts.currentData()
-        )
+        return Policy(self.threshold.value() if self.by_score.isChecked() else None, self.conflicts.currentData())
 
 
 class ExportDialog(_PolicyForm):

@@ -27,9 +27,7 @@ class PathList(QWidget):
         self._list, self._changed = QListWidget(), changed
         self._list.setFixedHeight(68)
         self.setLayout(
-            row(
-                self._list, column(button("Add…", lambda: self.add(browse())), button("Remove", self._remove))
-            )
+            row(self._list, column(button("Add…", lambda: self.add(browse())), button("Remove", self._remove)))
         )
 
     @property
@@ -46,21 +44,18 @@ class PathList(QWidget):
 
 
 class ImportDialog(Form):
-    def __init__(
-        self, parent: QWidget, path: Path, imported: Callable[[Path], None], *, is_new: bool = False
-    ) -> None:
-        explanation = "ScanRefer, Nr3D, Sr3D, Multi3DRefer or your own table, and the folders that hold their scenes. Your files are only read."
+    def __init__(self, parent: QWidget, path: Path, imported: Callable[[Path], None], *, is_new: bool = False) -> None:
+        explanation = (
+            "ScanRefer, Nr3D, Sr3D, Multi3DRefer or your own table, and the folders that hold their scenes. "
+            "Your files are only read."
+        )
         super().__init__(parent, "New project" if is_new else "Import", "Import", explanation)
         self._imported, self._is_new, self._progress = imported, is_new, Progress()
         self._plan: importing.Import | None = None
         self.project = PathField(path, "Reviewer projects (*.reviewer)")
         self.project.setEnabled(is_new)
-        self.files = PathList(
-            lambda: QFileDialog.getOpenFileNames(self, "Descriptions", "", _PATTERN)[0], self._look
-        )
-        self.scans = PathList(
-            lambda: [QFileDialog.getExistingDirectory(self, "A folder of scans")], self._look
-        )
+        self.files = PathList(lambda: QFileDialog.getOpenFileNames(self, "Descriptions", "", _PATTERN)[0], self._look)
+        self.scans = PathList(lambda: [QFileDialog.getExistingDirectory(self, "A folder of scans")], self._look)
         self.preview = Page()
         self.preview.setObjectName("inset")
         self.preview.setMinimumSize(520, 200)

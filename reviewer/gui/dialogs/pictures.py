@@ -17,9 +17,7 @@ from reviewer.views.stage import Stage
 
 
 class PictureDialog(QDialog):
-    def __init__(
-        self, parent: QWidget, pictures: Pictures, index: int, look_from: Callable[[Camera], None]
-    ) -> None:
+    def __init__(self, parent: QWidget, pictures: Pictures, index: int, look_from: Callable[[Camera], None]) -> None:
         super().__init__(parent)
         self.setWindowTitle("Pictures")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -42,7 +40,8 @@ class PictureDialog(QDialog):
             QPixmap.fromImage(image).scaledToHeight(600, Qt.TransformationMode.SmoothTransformation)
         )
         self.caption.setText(
-            f"{self._index + 1} of {len(self._pictures)}: {'rendered from the scan' if view.frame is None else f'photo {view.frame}'}"
+            f"{self._index + 1} of {len(self._pictures)}: "
+            f"{'rendered from the scan' if view.frame is None else f'photo {view.frame}'}"
         )
 
     def _look(self) -> None:
@@ -70,9 +69,7 @@ class JurorDialog(Sheet):
         views: Sequence[View] = [verdict.views[index] for index in self._shown]
         self._show([])
         if views and stage:
-            self.lane.run(
-                lambda: pictures_of(stage, views), self._show, lambda message: self._show([], message)
-            )
+            self.lane.run(lambda: pictures_of(stage, views), self._show, lambda message: self._show([], message))
 
     def _show(self, pictures: Pictures, problem: str = "") -> None:
         images = {f"view{index}": image for index, (_, image) in zip(self._shown, pictures, strict=False)}

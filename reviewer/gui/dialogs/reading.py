@@ -23,13 +23,10 @@ class Sheet(QDialog):
 
 def show_keys(parent: QWidget) -> None:
     def native(keys: tuple[str, ...]) -> str:
-        return "  or  ".join(
-            QKeySequence(key).toString(QKeySequence.SequenceFormat.NativeText) for key in keys
-        )
+        return "  or  ".join(QKeySequence(key).toString(QKeySequence.SequenceFormat.NativeText) for key in keys)
 
     groups = {
-        menu: [(native(a.keys), a.text.rstrip("…")) for a in entries if a and a.keys]
-        for menu, entries in MENUS.items()
+        menu: [(native(a.keys), a.text.rstrip("…")) for a in entries if a and a.keys] for menu, entries in MENUS.items()
     }
     sheet = Sheet(parent, "Keys and mouse", 1160)
     sheet.page.fill(

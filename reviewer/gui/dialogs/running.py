@@ -36,10 +36,7 @@ def _job(
 
 
 def _models() -> list[tuple[str, object]]:
-    return [
-        (f"{name}: {endpoint.model} at {endpoint.host}", endpoint)
-        for name, endpoint in named_endpoints().items()
-    ]
+    return [(f"{name}: {endpoint.model} at {endpoint.host}", endpoint) for name, endpoint in named_endpoints().items()]
 
 
 class RunDialog(Form):
@@ -72,9 +69,7 @@ class RunDialog(Form):
         self.budget.setPrefix("$ ")
         rows = [("Engine", self.engine), ("Samples", self.scope)]
         rows_of_kind = (
-            [("", self.cascade)]
-            if kind == "jury"
-            else [("Finder", self.finder), ("Proposals", self.proposals)]
+            [("", self.cascade)] if kind == "jury" else [("Finder", self.finder), ("Proposals", self.proposals)]
         )
         for name, field in (*rows, *rows_of_kind, ("Budget", self.budget)):
             self.fields.addRow(name, field)
@@ -92,12 +87,8 @@ class RunDialog(Form):
 
     def _choices(self) -> tuple[Endpoint | None, Selection, JuryOptions | GroundOptions, float | None]:
         finder = self.finder.currentData()
-        settings = FinderSettings(
-            finder, str(self.proposals.path.resolve()) if finder == "proposals" else None
-        )
-        options = (
-            JuryOptions(cascade=self.cascade.isChecked()) if self._kind == "jury" else GroundOptions(settings)
-        )
+        settings = FinderSettings(finder, str(self.proposals.path.resolve()) if finder == "proposals" else None)
+        options = JuryOptions(cascade=self.cascade.isChecked()) if self._kind == "jury" else GroundOptions(settings)
         return self.engine.currentData(), self.scope.currentData(), options, self.budget.value() or None
 
     def _estimate(self) -> None:
@@ -108,7 +99,10 @@ class RunDialog(Form):
 
         def estimate() -> str:
             if endpoint is None:
-                return f"{counted(len(project.states.select(selection)), 'sample')}. It costs nothing, and nothing leaves this machine."
+                return (
+                    f"{counted(len(project.states.select(selection)), 'sample')}. "
+                    "It costs nothing, and nothing leaves this machine."
+                )
             return "\n".join(
                 rehearse(_job(project, endpoint, selection, Progress(), options), budget).in_words(endpoint)
             )
@@ -145,7 +139,10 @@ class RewriteDialog(Form):
     def __init__(self, page: ProjectPage) -> None:
         if not (models := _models()):
             raise ReviewerError("No model is set up. Add one under Run > Endpoints.")
-        explanation = "One short call with the description and the nearby objects' labels and boxes. The geometry engine checks the draft, which then opens in the editor."
+        explanation = (
+            "One short call with the description and the nearby objects' labels and boxes. "
+            "The geometry engine checks the draft, which then opens in the editor."
+        )
         super().__init__(page, "Ask a model for a rewrite", "Ask", explanation)
         self._page, self.engine = page, choice(models)
         self.fields.addRow("Model", self.engine)

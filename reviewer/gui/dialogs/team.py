@@ -73,10 +73,7 @@ class MergeDialog(Form):
         project, folder = self._page.reader, self.folder.path
 
         def work() -> str:
-            lines = [
-                f"{path.name}: {transfer.merge(project, path)}"
-                for path in transfer.mergeable(project, [folder])
-            ]
+            lines = [f"{path.name}: {transfer.merge(project, path)}" for path in transfer.mergeable(project, [folder])]
             return "\n".join(
                 [
                     *lines,
@@ -90,7 +87,10 @@ class MergeDialog(Form):
 class AuditDialog(Form):
     def __init__(self, page: ProjectPage) -> None:
         self._threshold = page.filters.spec.threshold
-        explanation = f"A random sample of the undecided samples that score above {self._threshold:g}. Answer it blind, and the overview estimates how many toxic samples are left."
+        explanation = (
+            f"A random sample of the undecided samples that score above {self._threshold:g}. "
+            "Answer it blind, and the overview estimates how many toxic samples are left."
+        )
         super().__init__(page, "Draw an audit", "Draw", explanation)
         self._page, self.count, self.seed = page, number(300, 1, 1e6, 50), number(0, 0, 1e9, 1)
         self.stratified = QCheckBox("From each band of scores in proportion")

@@ -1,6 +1,7 @@
 """The right-hand side: the juries side by side, who fits, the traces, and the sample's history."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QSplitter, QTabWidget
@@ -13,7 +14,7 @@ from reviewer.spatial.assess import FAILS, HOLDS
 from reviewer.store.project import Project
 from reviewer.store.states import FAR_APART
 
-_TABS = {"fits": "Who fits", "trace": "Trace", "history": "History", "siblings": "Same object"}
+_TABS = {"trace": "Trace", "history": "History", "siblings": "Same object"}
 
 
 class Advice(QSplitter):
@@ -23,22 +24,22 @@ class Advice(QSplitter):
     def __init__(self, project: Project) -> None:
         super().__init__(Qt.Orientation.Vertical, childrenCollapsible=False)
         self._project = project
-        self.jury, self.tabs = Page(), QTabWidget(documentMode=True)
+        self.jury, self.fits, self.tabs = Page(), Page(), QTabWidget(documentMode=True)
         self.pages = {name: Page() for name in _TABS}
         for name, page in self.pages.items():
             self.tabs.addTab(page, _TABS[name])
-        for page in (self.jury, *self.pages.values()):
+        for page in (self.jury, self.fits, *self.pages.values()):
             page.pressed.connect(self.pressed)
             page.hovered.connect(self.hovered)
-        self.pages["fits"].setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
+        self.fits.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
         self.tabs.tabBar().setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.tabs.tabBar().setDrawBase(False)
         self.tabs.currentChanged.connect(self._fill_tab)
-        self.addWidget(self.jury)
-        self.addWidget(self.tabs)
-        self.setSizes([330, 330])
+        for widget in (self.jury, self.fits, self.tabs):
+            self.addWidget(widget)
+        self.setSizes([265, 200, 210])
         self._case: Case | None = None
-        self._values: dict[str, object] = {}
+        self._values: dict[str, Any] = {}
         self.step: tuple[int, int] | None = None  # of which trace, and which
 
     def display(
@@ -60,6 +61,7 @@ class Advice(QSplitter):
             "fails": FAILS,
         }
         self.jury.fill("jury", case=case, jurors=JURORS, threshold=threshold, far_apart=FAR_APART)
+        self.fits.fill("fits", **self._values)
         self._fill_tab()
 
     def show_step(self, step: tuple[int, int] | None) -> None:

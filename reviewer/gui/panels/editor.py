@@ -17,9 +17,7 @@ class _Text(QPlainTextEdit):
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             if not event.isAutoRepeat():
                 self.entered.emit()
-        elif not (
-            event.isAutoRepeat() and event.key() == Qt.Key.Key_E
-        ):  # the key that opened it may still be down
+        elif not (event.isAutoRepeat() and event.key() == Qt.Key.Key_E):  # the key that opened it may still be down
             super().keyPressEvent(event)
 
 
@@ -41,9 +39,7 @@ class Editor(QWidget):
         for field in self.numbers:
             field.setButtonSymbols(QAbstractSpinBox.ButtonSymbols.NoButtons)
             field.setFixedWidth(60)
-            field.valueChanged.connect(
-                lambda: self.box_changed.emit(Box.of([f.value() for f in self.numbers]))
-            )
+            field.valueChanged.connect(lambda: self.box_changed.emit(Box.of([f.value() for f in self.numbers])))
         snap = button("Snap to points", lambda: self.requested.emit("snap"))
         self.box_row = holding(
             row(

@@ -65,9 +65,7 @@ class FilterBar(QWidget):
         for field, combo in self.choices.items():
             combo.setMinimumWidth(220)
             form.addRow(_CHOICES[field], combo)
-            combo.activated.connect(
-                lambda index, field=field: self._narrow(**{field: self._values[field][index]})
-            )
+            combo.activated.connect(lambda index, field=field: self._narrow(**{field: self._values[field][index]}))
         form.addRow("", self.disagreement)
         form.addRow("", button("Clear the filters", self._clear))
         self.popup = QMenu(self)
@@ -78,7 +76,7 @@ class FilterBar(QWidget):
         self._typed.timeout.connect(lambda: self._narrow(search=self.search.text()))
         self.search.textEdited.connect(lambda: self._typed.start())
         self.search.returnPressed.connect(self.finished)
-        self.threshold.editingFinished.connect(lambda: self.threshold.hasFocus() and self.finished.emit())
+        self.threshold.editingFinished.connect(lambda: self.finished.emit() if self.threshold.hasFocus() else None)
         self.threshold.valueChanged.connect(lambda value: self._change(replace(self.spec, threshold=value)))
         self.disagreement.clicked.connect(lambda checked: self._narrow(disagreement=checked))
         for combo in (self.queue, self.order):
@@ -137,9 +135,7 @@ class FilterBar(QWidget):
             self._values[field] = values = [value for _, value in options[field]]
             combo.clear()
             combo.addItems([text for text, _ in options[field]])
-            combo.setCurrentIndex(
-                values.index(now) if (now := getattr(self.spec.selection, field)) in values else 0
-            )
+            combo.setCurrentIndex(values.index(now) if (now := getattr(self.spec.selection, field)) in values else 0)
         self.popup.popup(self.more.mapToGlobal(self.more.rect().bottomLeft()))
 
     def display(self, spec: QueueSpec) -> None:

@@ -100,9 +100,7 @@ class _Row(QStyledItemDelegate):
             return painter.fontMetrics().horizontalAdvance(text)
 
         indent = 12 if hidden else 64
-        upper, lower = (
-            QRect(rect.x() + indent, rect.y() + y, rect.width() - indent - 8, 18) for y in (6, 24)
-        )
+        upper, lower = (QRect(rect.x() + indent, rect.y() + y, rect.width() - indent - 8, 18) for y in (6, 24))
         is_done = state.id not in queue.open
         write(
             (state.source if hidden else state.sample).description,
@@ -163,7 +161,7 @@ class QueueList(QTableView):
         self.verticalHeader().setDefaultSectionSize(48)
         for header in (self.horizontalHeader(), self.verticalHeader()):
             header.hide()
-        self.clicked.connect(lambda index: len(self.selected_ids()) > 1 or self.chosen.emit(index.row()))
+        self.clicked.connect(lambda index: None if len(self.selected_ids()) > 1 else self.chosen.emit(index.row()))
 
     def selected_ids(self) -> list[int]:
         ids, ranges = self.rows.review.queue.ids, self.selectionModel().selection()

@@ -32,8 +32,9 @@ class Strip(QWidget):
         super().__init__()
         self.lane = Lane(self)
         self.pictures: Pictures = []
-        self.thumbnails = [QToolButton(iconSize=_SIZE, autoRaise=True) for _ in range(MOST)]
+        self.thumbnails = [QToolButton(autoRaise=True) for _ in range(MOST)]
         for index, thumbnail in enumerate(self.thumbnails):
+            thumbnail.setIconSize(_SIZE)
             thumbnail.setFocusPolicy(Qt.FocusPolicy.NoFocus)
             thumbnail.setToolTip("Click to enlarge; right-click to move the camera here")
             thumbnail.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)

@@ -1,6 +1,7 @@
 """The one VTK interactor. It draws the scan and nothing else; boxes and labels are painted over it."""
 
 from collections.abc import Sequence
+from typing import TypeAlias
 
 import numpy as np
 import pyvista
@@ -14,7 +15,7 @@ from vtkmodules.vtkRenderingCore import vtkActor, vtkPolyDataMapper, vtkRenderer
 from reviewer.core.box import Array
 from reviewer.core.view import Camera
 
-Surface = pyvista.PolyData
+Surface: TypeAlias = pyvista.PolyData
 
 
 def surface(points: Array, colours: Array, faces: Array | None) -> Surface:

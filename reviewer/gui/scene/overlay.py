@@ -33,9 +33,7 @@ class Pane:
 
 class Overlay(QWidget):
     moved = Signal()
-    clicked = Signal(
-        object, object, object, bool
-    )  # a label's object or None, the camera, the pixel, with Ctrl
+    clicked = Signal(object, object, object, bool)  # a label's object or None, the camera, the pixel, with Ctrl
     hovered = Signal(object)
     resized_box = Signal(object)
 
@@ -53,8 +51,7 @@ class Overlay(QWidget):
 
     def cameras(self) -> list[Camera]:
         return [
-            pane.orbit.camera(max(self.width() // len(self.panes), 1), max(self.height(), 1))
-            for pane in self.panes
+            pane.orbit.camera(max(self.width() // len(self.panes), 1), max(self.height(), 1)) for pane in self.panes
         ]
 
     def _under(self, point: QPointF) -> tuple[Pane, Camera, tuple[float, float]]:
@@ -102,9 +99,7 @@ class Overlay(QWidget):
             return
         if self._pressed is None:
             pane, camera, pixel = self._under(event.position())
-            boxes = {
-                shape.object_id: shape.box for shape in pane.drawing.shapes if shape.object_id is not None
-            }
+            boxes = {shape.object_id: shape.box for shape in pane.drawing.shapes if shape.object_id is not None}
             named = self._label_at(pane, pixel)
             self.hovered.emit(first_box_hit(camera, pixel, boxes) if named is None else named)
             return
@@ -117,13 +112,10 @@ class Overlay(QWidget):
             self.resized_box.emit(self._pulled(self.handles, self._handle, camera, shift))
             return
         turning = (
-            event.buttons() == Qt.MouseButton.LeftButton
-            and not event.modifiers() & Qt.KeyboardModifier.ShiftModifier
+            event.buttons() == Qt.MouseButton.LeftButton and not event.modifiers() & Qt.KeyboardModifier.ShiftModifier
         )
         pane.orbit = (
-            pane.orbit.turned(shift.x(), shift.y())
-            if turning
-            else pane.orbit.panned(shift.x(), shift.y(), camera)
+            pane.orbit.turned(shift.x(), shift.y()) if turning else pane.orbit.panned(shift.x(), shift.y(), camera)
         )
         self.moved.emit()
 

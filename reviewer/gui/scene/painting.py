@@ -38,9 +38,7 @@ def _stroke(painter: QPainter, segments: list[Array], role: str, *, lit: bool = 
         painter.drawLines(lines)
 
 
-def _chip(
-    painter: QPainter, text: str, anchor: Array, role: str, camera: Camera, taken: list[QRectF]
-) -> QRectF | None:
+def _chip(painter: QPainter, text: str, anchor: Array, role: str, camera: Camera, taken: list[QRectF]) -> QRectF | None:
     """A label just above its anchor, or as near as is free. Minor ones give way."""
     text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, min(360, camera.width - 20))
     width, height = painter.fontMetrics().horizontalAdvance(text) + 12, painter.fontMetrics().height() + 3
@@ -50,8 +48,7 @@ def _chip(
     )
     is_minor = role in ("object", "")
     places = [
-        QRectF(x, y + step * (height + 2), width, height)
-        for step in ((0, 1) if is_minor else (0, -1, 1, -2, 2, 3))
+        QRectF(x, y + step * (height + 2), width, height) for step in ((0, 1) if is_minor else (0, -1, 1, -2, 2, 3))
     ]
     place = next(
         (p for p in places if 0 <= p.top() <= camera.height - height and not any(map(p.intersects, taken))),
@@ -68,9 +65,7 @@ def _chip(
     return place
 
 
-def paint(
-    painter: QPainter, camera: Camera, drawing: Drawing, lit: Collection[int]
-) -> list[tuple[QRectF, Shape]]:
+def paint(painter: QPainter, camera: Camera, drawing: Drawing, lit: Collection[int]) -> list[tuple[QRectF, Shape]]:
     """Returns where each shape's label went."""
     anchors = []
     for shape in reversed(drawing.shapes):
@@ -96,8 +91,7 @@ def paint(
                 middles.append((line.text, ends.mean(axis=0) + np.array([0, 11])))
     taken: list[QRectF] = []
     placed = [
-        (_chip(painter, shape.text, anchor, shape.role, camera, taken), shape)
-        for shape, anchor in reversed(anchors)
+        (_chip(painter, shape.text, anchor, shape.role, camera, taken), shape) for shape, anchor in reversed(anchors)
     ]
     for text, anchor in middles:
         _chip(painter, text, anchor, "", camera, taken)

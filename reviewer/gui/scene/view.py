@@ -98,9 +98,7 @@ class SceneView(QWidget):
             pane.drawing = drawing
         if scan:
             self._show_surface(self.loaded)
-            self._ceiling = framing.ceiling_height(
-                self.loaded.display.scene, [b for d in drawings for b in d.subjects]
-            )
+            self._ceiling = framing.ceiling_height(self.loaded.display.scene, [b for d in drawings for b in d.subjects])
             self._aim()
         self.overlay.update()
 
