@@ -14,6 +14,7 @@ from reviewer.spatial.room import Room, length, unit
 from reviewer.spatial.weights import Weights, prior, shipped
 
 MAX_LANDMARKS = 24  # of one name, for "between", which tries every pair
+_SHAPED = frozenset(relations.RELATIONS) - {"closest", "farthest", "far", "mention"}
 _KINSHIP_NAMES = [level.name.lower() for level in Kinship]
 
 
@@ -244,6 +245,9 @@ class _Solver:
             "distance": np.log(distance + 0.3),
             "sure": np.log(truth + 0.1),
         }
+        pairs = rows, chosen[:, 0]
+        if name in _SHAPED:
+            cues |= {cue: relations.layout(room, cue)[pairs] for cue in relations.LAYOUT}
         if name in relations.SIDES:
             for view, gaze in (
                 ("from_middle", (room.xy[:, None] + room.xy) / 2 - room.middle),

@@ -81,10 +81,15 @@ class _Reader:
                 handler(self, item)
             self.at += 1
         self.end_sentence()
-        for bystander in self.bystanders:
-            if bystander not in self.target.landmarks():
+        nouns = [item for item in self.items if isinstance(item, Phrase) and item.kind == "noun"]
+        strays = [p for p in nouns if p.name not in STRUCTURE and not self.is_target(p) and not self.is_unchecked(p)]
+        for bystander in [*self.bystanders, *strays]:  # whatever is named is probably near
+            if all(bystander.noun != known.noun for known in [*self.target.landmarks(), *self.views.values()]):
                 span = (bystander.start, bystander.span[1])
                 self.target.clauses.append(Clause("relation", "mention", span, [bystander]))
+
+    def is_unchecked(self, phrase: Phrase) -> bool:
+        return any(start <= phrase.span[0] < end for start, end in self.unchecked)
 
     def end_sentence(self, term: Term | None = None) -> None:
         self.settle()

@@ -124,6 +124,9 @@ def place(room: Room, rows: Array, peers: Array, name: str) -> tuple[Array, Cues
     to_walls = np.minimum(gaps[:, :2], gaps[:, 2:])
     from_middle = length(room.xy[rows] - room.middle)
     cues = {"from_middle": np.log(from_middle + 0.5)}
+    if name.endswith("_row"):
+        away = room.from_front[rows] * (1 if name == "back_row" else -1)
+        return 0.3 + 0.7 * (best := leading(away, peers, 1.0)), {"best": best}
     if name in ("middle", "end"):
         flanked = _flanked(room, rows, peers)
         off_centre = length(room.xy[rows] - peers @ room.xy[rows] / peers.sum())

@@ -121,6 +121,22 @@ RELATIONS: dict[str, Callable[[Room], Array]] = {
 }
 
 
+# How a pair stands, whatever the relation. The fit learns what each relation makes of these.
+LAYOUT: dict[str, Callable[[Room], Array]] = {
+    "rise": lambda room: np.tanh((room.center[:, None, 2] - room.center[:, 2]) / 0.4),
+    "overlap": lambda room: np.sqrt(room.footprint_share),
+    "ahead": _ahead,
+    "faces": lambda room: _ahead(room).T,
+    "in line": lambda room: sigmoid(room.overlap[..., :2].max(axis=-1) / 0.1),
+}
+
+
+def layout(room: Room, cue: str) -> Array:
+    if cue not in room.cache:
+        room.cache[cue] = LAYOUT[cue](room)
+    return room.cache[cue]
+
+
 def holds(room: Room, relation: str) -> Array:
     if relation not in room.cache:
         room.cache[relation] = RELATIONS[relation](room) * room.is_other

@@ -166,6 +166,15 @@ class Room:
         return front
 
     @cached_property
+    def from_front(self) -> Array:
+        """How far each object is from the wall that rows of seats face; all 0 where nothing shows which that is."""
+        boards = self._of_kinds(noun_list("fronts"))
+        if not boards.any():
+            return np.zeros(self.size)
+        widest = int((self.extent[:, :2].max(axis=1) * boards).argmax())
+        return np.abs(self.offset[:, widest, int(self.extent[widest, :2].argmin())])
+
+    @cached_property
     def lab(self) -> Array:
         """Mean colours in CIELAB; NaN where a colour is not known."""
         rgb = np.array([item.rgb or (np.nan,) * 3 for item in self.objects]) / 255

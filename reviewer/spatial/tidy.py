@@ -41,9 +41,18 @@ def _against_structure(clause: Clause) -> list[Clause]:
     return [clause]
 
 
+def _count_from_sides(phrase: Phrase) -> None:
+    """In "the second chair on the left" and "the last one on the right", the side says where counting starts."""
+    side = next((clause for clause in phrase.clauses if clause.family == "side" and not clause.negated), None)
+    for clause in phrase.clauses if side else ():
+        if side and clause.name == "ordinal" and not clause.landmarks:
+            clause.name = f"ordinal_{side.name}"
+
+
 def tidy(phrase: Phrase, unchecked: list[Span], within: tuple[Phrase, ...] = ()) -> None:
     """Drop repeats, and cut the cycles and depths that a rambling description can make."""
     path = (*within, phrase)
+    _count_from_sides(phrase)
     kept: dict[tuple[object, ...], Clause] = {}
     for clause in [tidied for read in phrase.clauses for tidied in _against_structure(read)]:
         if any(landmark in path for landmark in clause.landmarks):
