@@ -1,5 +1,6 @@
 """What a match means for a sample's target: who fits, what is wrong, and how sound the sample is."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -17,12 +18,26 @@ CLEAR = 1.0  # the lead, in log-odds, at which a target is singled out
 
 # The target's lead over its best rival, and the score for it. Set so that the shares of ScanRefer at or
 # below 1, 2, 3 and 4 are near those that Refer-Judge reports.
-_LEADS = (-8.0, -3.0, -1.6, -1.0, -0.25, 0.05, 0.4, 1.0, 2.0, 4.0, 8.0)
-_SCORES = (0.0, 0.4, 1.0, 2.0, 2.7, 3.0, 4.2, 6.0, 7.8, 9.2, 10.0)
+_LEADS = (-8.0, -3.0, -1.0, -0.75, 0.1, 0.4, 1.0, 2.0, 4.0, 8.0)
+_SCORES = (0.0, 0.3, 1.0, 2.0, 3.0, 4.0, 5.5, 7.5, 9.2, 10.0)
+_TIE = 0.2  # a lead smaller than this is none
 _UNSETTLED = 5.5
 _SHARED_WITH_A_NEIGHBOUR = frozenset({"at", "near", "on", "inside", "floor", "wall", "mention", "oblong", "against"})
 _NEVER_FALSE = frozenset({"mention", "group", "middle", "end", "alone", "facing", "facing_away", "backs", "opposite"})
+# These fail for sound samples too: small things go unlabelled, and the writer may have stood elsewhere.
+_OFTEN_MISTAKEN = frozenset(
+    {"has", "supporting", "inside", "corner", "left", "right", "leftmost", "rightmost", "ordinal_left", "ordinal_right"}
+)
 _FROM_A_VIEWPOINT = frozenset({"left", "right", "leftmost", "rightmost", "ordinal_left", "ordinal_right"})
+
+
+def _scored(standing: float) -> float:
+    return float(np.interp(standing, _LEADS, _SCORES))
+
+
+def _at_most(standing: float, ceiling: float) -> float:
+    """A soft cap, which keeps the order of what it caps."""
+    return min(standing, ceiling + 0.03 * (standing - ceiling))
 
 
 def paradox(parsed: Parse) -> Clause | None:
@@ -110,7 +125,7 @@ class Assessment:
             max(1, int((self.match.kinships[self.others] >= Kinship.SYNONYM).sum())),
         )
         over_average = float(scores[self.listed].min() - np.logaddexp.reduce(scores[self.others]) + np.log(crowd))
-        return max(self.lead, min(over_average, 0.1 + 0.15 * over_average))
+        return max(self.lead, min(over_average, 0.5 * over_average))
 
     @cached_property
     def rivals(self) -> list[int]:
@@ -199,33 +214,42 @@ class Assessment:
         return "sound"
 
     @cached_property
-    def uniqueness(self) -> float:
+    def _uniqueness(self) -> float:
+        """In log-odds, like the lead."""
         if not self.targets:
-            return 2.0 if self.cause == "another_fits_better" else _UNSETTLED if self.cause == "cannot_tell" else 9.0
-        score = float(np.interp(self.standing, _LEADS, _SCORES))
-        if score < _UNSETTLED and (self.unchecked or self.cause == "depends_on_viewpoint"):
+            return {"another_fits_better": -1.0, "cannot_tell": CLEAR}.get(self.cause, 4.0)
+        standing = self.standing
+        if self.unchecked or self.cause == "depends_on_viewpoint":
             # What could not be checked may well settle a tie; it cannot undo clauses that point elsewhere.
-            score += (_UNSETTLED - score) * 0.55 * float(np.exp(min(self.lead, 0) / 1.2))
-        return score
+            return standing + 0.3 * math.exp(-abs(standing))
+        return _at_most(standing, 0.0) if self.cause == "several_fit" and abs(self.lead) < _TIE else standing
 
     @cached_property
-    def existence(self) -> float:
+    def _ceiling(self) -> float | None:
+        """The most that the sample can stand at, given what is false or missing."""
+        truth, test = self.weakest
         if self.is_misnamed:
             # A noun that names the target later on hints at a sentence that was misread.
-            return 3.5 if (self.match.kinships[self.listed] == Kinship.MENTIONED).any() else 1.0
-        doubt = float(np.interp(self.weakest[0], (0.02, FAILS, HOLDS, 0.8), (0.28, 0.65, 0.93, 1)))
-        return 10 * doubt * (0.75 if self.missing and self.targets else 1)
+            return -0.5 if (self.match.kinships[self.listed] == Kinship.MENTIONED).any() else -2.5
+        if test and truth < FAILS:
+            is_plain = truth < FAILS / 3 or test.clause.family == "colour"
+            return -0.2 if is_plain and test.clause.name not in _OFTEN_MISTAKEN else CLEAR
+        return CLEAR if self.missing and self.targets else None
+
+    @property
+    def uniqueness(self) -> float:
+        return _scored(self._uniqueness) * (0.3 if self.namesakes else 1)
+
+    @property
+    def existence(self) -> float:
+        return 10 - 2 * max(0.0, 0.8 - self.weakest[0]) if self._ceiling is None else _scored(self._ceiling)
 
     @cached_property
     def score(self) -> float:
         if self.is_misnamed:
             return self.existence
-        score = self.uniqueness * (self.existence / 10) ** (1 if self.uniqueness > 4 else 0.4)
-        if self.cause == "nothing_fits":
-            return 0.0
-        if self.cause == "paradox":
-            return 0.1 * score
-        return 0.3 * score if self.namesakes else score
+        standing = self._uniqueness if self._ceiling is None else _at_most(self._uniqueness, self._ceiling)
+        return _scored(standing) * {"nothing_fits": 0, "paradox": 0.1}.get(self.cause, 0.3 if self.namesakes else 1)
 
     @cached_property
     def confidence(self) -> float:

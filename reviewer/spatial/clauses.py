@@ -61,10 +61,14 @@ class Parse:
         return " ".join(self.text[span[0] : span[1]].split())
 
     @property
+    def has_sentences(self) -> bool:
+        return ". " in self.text.rstrip(". ")
+
+    @property
     def is_terse(self) -> bool:
         """One relation, and nothing else."""
         clauses = self.target.clauses
-        return len(clauses) == 1 and bool(clauses[0].landmarks) and not self.unchecked and ". " not in self.text
+        return len(clauses) == 1 and bool(clauses[0].landmarks) and not self.unchecked and not self.has_sentences
 
     @property
     def mentions(self) -> list[Phrase]:

@@ -9,7 +9,7 @@ from reviewer.spatial.match import match
 from reviewer.spatial.room import Room
 from reviewer.spatial.weights import Weights, prior
 
-RESTRAINT = 1.5
+RESTRAINT = 4.0
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,8 @@ import numpy as np
 from reviewer.core.box import Array
 from reviewer.spatial import qualities, relations
 from reviewer.spatial.clauses import Clause, Parse, Phrase
-from reviewer.spatial.kinship import STRENGTH, Kinship, same_kind
+from reviewer.spatial.kinship import STRENGTH, Kinship, kind_of, same_kind
+from reviewer.spatial.lexicon import noun_list
 from reviewer.spatial.parse import parse
 from reviewer.spatial.qualities import Cues
 from reviewer.spatial.room import Room, length, unit
@@ -15,6 +16,21 @@ from reviewer.spatial.weights import Weights, prior, shipped
 
 MAX_LANDMARKS = 24  # of one name, for "between", which tries every pair
 _SHAPED = frozenset(relations.RELATIONS) - {"closest", "farthest", "far", "mention"}
+_OF_SEATS = frozenset(
+    f"{group} for a seat"
+    for group in (
+        "side",
+        "sidemost",
+        "beside",
+        "near",
+        "front",
+        "behind",
+        "corner",
+        "wall",
+        "middle",
+        "ordinal from a side",
+    )
+)
 _KINSHIP_NAMES = [level.name.lower() for level in Kinship]
 
 
@@ -58,6 +74,7 @@ class _Solver:
     def __init__(self, room: Room, parsed: Parse, weights: Weights) -> None:
         self.room, self.parse, self.weights = room, parsed, weights
         self.found: dict[Phrase, tuple[Array, Array]] = {}
+        self.is_seat = kind_of(parsed.target.noun) in noun_list("seats")
         self.stance: Array | None = None
         self.gaze: Array | None = None
 
@@ -163,6 +180,10 @@ class _Solver:
                     "on its own": self.parse.is_terse and clause in self.parse.target.clauses,
                 }
                 cues |= {f"any relation {kind}": shared for kind, applies in kinds.items() if applies}
+            if (name := f"{group} for a seat") in _OF_SEATS and self.is_seat:
+                cues[name] = {"truth": truth, **extra}
+            if self.parse.has_sentences:  # such writers add whatever they see; one-sentence writers say what decides
+                cues[f"any {clause.family} in a longer text"] = {"truth": truth, "best": extra.get("best", truth)}
         return Test(clause, truth, cues, landmarks, support=self.weigh(cues, len(rows)))
 
     def qualify(self, clause: Clause, rows: Array, peers: Array) -> tuple[Array, Cues] | None:

@@ -171,6 +171,14 @@ def side(room: Room, rows: Array, peers: Array, name: str, gaze: Array | None) -
         "local": (np.tanh(ahead / 0.25) * close).sum(axis=1) / (close.sum(axis=1) + 0.3),
         "outflanked": (sigmoid((-ahead - 0.2) / 0.08) * close).max(axis=1),
     }
+    # Seats are also told apart as they look from in front, and things at a table by their side of it.
+    cues["from_its_front"] = (
+        np.tanh(
+            sign * (room.offset[rows][:, rows] * unit(room.front[rows, ::-1] * (-1, 1))[:, None]).sum(axis=-1) / 0.25
+        )
+        * close
+    ).sum(axis=1) / (close.sum(axis=1) + 0.3)
+    cues["at_an_end"] = 1 - _flanked(room, rows, peers)
     truth = np.maximum(sigmoid(3 * cues["amount"] + 1), sigmoid(5 * cues["local"] - 1))
     return (np.maximum(cues["best"], truth * (1 - cues["outflanked"])) if name.endswith("most") else truth), cues
 
@@ -196,6 +204,8 @@ def ordinal(
         ahead = (offsets * right[:, None]).sum(axis=-1) * (1 if name == "ordinal_left" else -1)
     in_row, overall = ((group & (ahead > 0)).sum(axis=1) + 1 == number for group in (row, is_peer))
     return 0.1 + np.maximum(0.9 * (in_row | overall), 0.4 * either), {
+        "nearly": np.exp(-np.abs((row & (ahead > 0)).sum(axis=1) + 1 - number)),
+        "row": np.log(row.sum(axis=1).clip(0, 4) + 1),
         "in_row": in_row * 1.0,
         "overall": overall * 1.0,
         "either_end": either,

@@ -35,7 +35,7 @@ def prior(group: str, cue: str) -> float:
     """Where a weight starts, and where it stays when no example speaks to it."""
     if group == "noun":
         return _NOUN_PRIORS.get(cue, 0.0)
-    sign = -1 if group.startswith("not ") else 0 if group.startswith("any ") else 1
+    sign = -1 if group.startswith("not ") else 0 if group.startswith("any ") or group.endswith("for a seat") else 1
     return sign * {"truth": 2.0, "best": 0.5}.get(cue, 0.0)
 
 

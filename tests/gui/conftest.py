@@ -1,0 +1,47 @@
+import gc
+import os
+import sys
+import threading
+
+import pytest
+
+if sys.platform == "linux" and not os.environ.get("DISPLAY"):
+    pytest.skip("the window needs a display; packaging/reviewer.sh test provides one", allow_module_level=True)
+
+from PySide6.QtCore import QCoreApplication, QEvent
+from PySide6.QtWidgets import QApplication
+
+from reviewer.gui.window import Window
+from tests.support.curator import Curator
+
+
+@pytest.fixture
+def launch(qtbot):
+    """Opens real windows, and fails a test that leaves a thread or a window behind."""
+    windows = []
+
+    def open_window(project=None, name="ada"):
+        windows.append(window := Window(name))
+        if project:
+            window.open_project(project)
+        window.show()
+        window.activateWindow()
+
+        return Curator(qtbot, window).wait()
+
+    yield open_window
+    for window in windows:
+        for dialog in Curator(qtbot, window).dialogs():
+            dialog.reject()
+        assert window.close()
+        window.deleteLater()
+    windows.clear()
+    QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    gc.collect()
+    assert [thread.name for thread in threading.enumerate() if thread.name.startswith("reviewer")] == []
+    assert [widget for widget in QApplication.topLevelWidgets() if widget.isVisible() or isinstance(widget, Window)] == []
+
+
+@pytest.fixture
+def ada(launch, demo):
+    return launch(demo)

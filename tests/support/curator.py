@@ -1,0 +1,117 @@
+"""Drives the real window by keys and mouse."""
+
+import numpy as np
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QKeySequence, QTextCursor
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QDialog
+
+LEFT = Qt.MouseButton.LeftButton
+
+
+class Curator:
+    def __init__(self, qtbot, window):
+        self.qtbot, self.window = qtbot, window
+
+    page = property(lambda self: self.window.page)
+    space = property(lambda self: self.page.space)
+    review = property(lambda self: self.page.review)
+    view = property(lambda self: self.window.view)
+    key = property(lambda self: self.review.case.sample.key)
+
+    def until(self, condition):
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=60_000)
+
+    def wait(self, pictures=False):
+        """Until the queue and the scene are there."""
+
+        def is_there():
+            page = self.page
+            return page is None or (page.is_settled if pictures else not page.lane.busy and (page.space.is_ready or not page.space.loader.lane.busy))
+
+        QApplication.processEvents()
+        self.until(is_there)
+        if not self.dialogs() and not self.window.isActiveWindow():
+            self.window.activateWindow()
+            self.until(self.window.isActiveWindow)
+        return self
+
+    def press(self, *keys):
+        for key in keys:
+            QTest.keySequence(QApplication.focusWidget() or self.window, QKeySequence(key))
+            self.wait()
+        return self
+
+    def type(self, text):
+        QTest.keyClicks(QApplication.focusWidget(), text)
+        return self
+
+    def choose(self, combo, text):
+        combo.setCurrentIndex(index := next(n for n in range(combo.count()) if combo.itemText(n).startswith(text)))
+        combo.activated.emit(index)
+        return self.wait()
+
+    def find(self, words):
+        """Go to the first of all samples that has these words or this key."""
+        self.choose(self.page.filters.queue, "All")
+        self.press("/").type(words)
+        self.until(lambda: self.review.queue.spec.selection.search == words)
+        return self.press("Return")
+
+    def spot(self, point):
+        return QPoint(*self.view.overlay.cameras()[0].project(np.array(point))[0].round().astype(int).tolist())
+
+    def click_object(self, object_id, modifier=Qt.KeyboardModifier.NoModifier):
+        box = self.review.case.scene.by_id[object_id].box
+        QTest.mouseClick(self.view.overlay, LEFT, modifier, self.spot(box.center))
+        return self.wait()
+
+    def drag(self, widget, start, end, button=LEFT):
+        QTest.mousePress(widget, button, pos=start)
+        for share in (0.5, 1):
+            QTest.mouseMove(widget, start + (end - start) * share)
+        QTest.mouseRelease(widget, button, pos=end)
+        return self.wait()
+
+    def link(self, page, href):
+        """Where a link is on a page."""
+        for position in range(1, page.document().characterCount()):
+            (cursor := QTextCursor(page.document())).setPosition(position)
+            if cursor.charFormat().anchorHref() == href:
+                page.setTextCursor(cursor)
+                return page.cursorRect(cursor).center() - QPoint(2, 0)
+        raise AssertionError(f"no link to {href}")
+
+    def follow(self, page, href):
+        QTest.mouseClick(page.viewport(), LEFT, pos=self.link(page, href))
+        return self.wait()
+
+    def dialogs(self):
+        return [dialog for dialog in self.window.findChildren(QDialog) if dialog.isVisible()]
+
+    def open(self, action):
+        self.window.keys[action].trigger()
+        (dialog,) = self.dialogs()
+        return dialog
+
+    def submit(self, dialog):
+        """Press a form's button, and return what it then says; nothing, if it has closed."""
+        self.until(dialog.go.isEnabled)
+        QTest.mouseClick(dialog.go, LEFT)
+        self.until(lambda: dialog not in self.dialogs() or not dialog.lane.busy)
+        said = dialog.message.text() if dialog in self.dialogs() else ""
+        self.wait()
+        return said
+
+    def dismiss(self):
+        for dialog in self.dialogs():
+            dialog.reject()
+        return self.wait()
+
+    def shapes(self, role):
+        return [shape for shape in self.view.overlay.panes[0].drawing.shapes if shape.role == role]
+
+    def pixels(self):
+        """What VTK drew, without the overlay."""
+        image = self.view.canvas.widget.grabFramebuffer()
+        return np.array(image.constBits()).reshape(image.height(), -1, 4)[..., :3].astype(int)

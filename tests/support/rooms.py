@@ -1,0 +1,71 @@
+"""Small made-up scenes and files."""
+
+import json
+
+from reviewer.core.box import Box
+from reviewer.core.sample import Sample
+from reviewer.core.scene import Scene, SceneObject
+from reviewer.formats.object_table import object_table_bytes
+from reviewer.formats.scanrefer import tokenize
+from reviewer.jury.geometry import judge
+from reviewer.spatial.room import Room
+
+WHITE, BROWN, BLACK, RED = (225, 222, 215), (110, 75, 45), (25, 25, 28), (160, 45, 40)
+
+
+def scene_of(*things, scene_id="room"):
+    """Each thing is a label, the middle of its underside, a size and a colour. The room is 6 m square."""
+    walls = [((0, 3, 0), (6, 0.05, 2.4)), ((0, -3, 0), (6, 0.05, 2.4)), ((3, 0, 0), (0.05, 6, 2.4)), ((-3, 0, 0), (0.05, 6, 2.4))]
+    every = [*things, ("floor", (0, 0, 0), (6, 6, 0.01), BROWN), *(("wall", *wall, WHITE) for wall in walls)]
+    objects = (
+        SceneObject(n, label, Box((x, y, z + size[2] / 2), size), rgb) for n, (label, (x, y, z), size, rgb) in enumerate(every)
+    )
+    return Scene(scene_id, tuple(objects))
+
+
+def lounge(scene_id="room"):
+    return scene_of(
+        ("table", (-2, 2.6, 0), (0.6, 0.6, 0.6), BROWN),  # 0
+        ("table", (2, 2.6, 0), (0.6, 0.6, 0.6), BROWN),
+        ("lamp", (-2, 2.6, 0.6), (0.3, 0.3, 0.5), WHITE),  # 2
+        ("lamp", (2, 2.6, 0.6), (0.3, 0.3, 0.5), WHITE),
+        ("couch", (0, 2.5, 0), (2, 0.9, 0.8), RED),  # 4
+        ("door", (2.95, 1, 0), (0.08, 0.9, 2), WHITE),
+        ("window", (-2.95, 1, 1), (0.08, 1.2, 1), WHITE),  # 6
+        ("desk", (0, -2.6, 0), (2, 0.7, 0.75), BROWN),
+        ("chair", (-0.4, -2, 0), (0.5, 0.5, 0.9), BLACK),  # 8
+        ("chair", (0.4, -2, 0), (0.5, 0.5, 0.9), BLACK),
+        scene_id=scene_id,
+    )
+
+
+def verdict_on(text, *targets, scene=None):
+    scene = scene or lounge()
+    return judge(Sample("key", scene.id, text, targets), scene, Room(scene.distinct))
+
+
+DESCRIPTIONS = [
+    (2, "a white lamp that stands on a brown table."),
+    (3, "the lamp closest to the door."),
+    (4, "a red couch between two tables."),
+    (8, "a chair next to another chair."),
+    (0, "the table closest to the door."),
+    (7, "it's a brown desk."),
+]
+
+
+def record(scene, target, ann_id, text):
+    name = scene.by_id[target].label.replace(" ", "_")
+    fields = {"scene_id": scene.id, "object_id": str(target), "object_name": name, "ann_id": str(ann_id)}
+    return fields | {"description": text, "token": tokenize(text), "extra": {"kept": [1.50, None]}}
+
+
+def write_lounges(folder, count=2):
+    """Returns a ScanRefer file and a folder of object tables."""
+    (folder / "tables").mkdir(parents=True)
+    scenes = [lounge(f"room{n}") for n in range(count)]
+    for scene in scenes:
+        (folder / "tables" / f"{scene.id}.objects.json").write_bytes(object_table_bytes(scene.id, scene.objects))
+    records = [record(scene, target, 0, text) for scene in scenes for target, text in DESCRIPTIONS]
+    (folder / "split.json").write_text(json.dumps(records, indent=4))
+    return folder / "split.json", folder / "tables"
