@@ -39,7 +39,9 @@ class Command:
         return json.loads(self(*arguments, "--json").stdout)
 
     def rows(self, project, *filters):
-        return {row["key"]: row for row in map(json.loads, self("list", project, "--json", *filters).stdout.splitlines())}
+        return {
+            row["key"]: row for row in map(json.loads, self("list", project, "--json", *filters).stdout.splitlines())
+        }
 
     def refusal(self, *arguments):
         """The one line with which a command fails."""

@@ -166,13 +166,14 @@ def judge(
     repeats: int,
 ) -> None:
     """Score samples from 0 (toxic) to 10 (sound) with Refer-Judge's jury."""
+    from reviewer.core.parallel import cores
     from reviewer.jury.judging import judge_with_geometry
 
     if endpoint is None and _is_rehearsal(project, selection, manner):
         return
     with output.progress_bar("Judging") as progress:
         if endpoint is None:
-            _sum_up(judge_with_geometry(project, selection, progress, again=manner.again), progress)
+            _sum_up(judge_with_geometry(project, selection, progress, again=manner.again, workers=cores()), progress)
             return
         from reviewer.jury.model_jury import JuryOptions, jury_job
 

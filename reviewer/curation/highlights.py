@@ -47,6 +47,10 @@ class Words:
     object_ids: tuple[int, ...] = ()
 
 
+def _metres(distance: float) -> str:
+    return f"{distance:.1f} m" if distance >= 0.05 else "touching"
+
+
 def _shapes(scene: Scene, ids: Iterable[int], role: str, prefix: str = "") -> list[Shape]:
     return [Shape(scene.by_id[i].box, role, f"{prefix}{scene.name(i)}", i) for i in ids if i in scene.by_id]
 
@@ -58,7 +62,7 @@ def _relations(scene: Scene, fit: Fit, columns: Iterable[int]) -> tuple[list[Sha
         dict.fromkeys(i for column in columns for i in fit.landmarks[column] if i != fit.object_id),
         "landmark",
     )
-    return shapes, [Line(own.center, shape.box.center, f"{own.gap(shape.box):.1f} m") for shape in shapes]
+    return shapes, [Line(own.center, shape.box.center, _metres(own.gap(shape.box))) for shape in shapes]
 
 
 def pick_shape(pick: Mark) -> Shape:
@@ -132,7 +136,7 @@ def step_drawing(step: Step) -> Drawing:
         Line(
             step.candidates[link.candidate].box.center,
             step.landmarks[link.landmark].box.center,
-            f"{link.metres:.1f} m",
+            _metres(link.metres),
         )
         for link in step.links
     )

@@ -8,7 +8,7 @@ from reviewer.core.words import counted, listed
 from reviewer.grounder.finders.base import Finder, mark
 from reviewer.spatial.assess import CLEAR, HOLDS
 from reviewer.spatial.kinship import Kinship
-from reviewer.spatial.match import Match, Test, match
+from reviewer.spatial.match import Match, Test, chances_of, match
 from reviewer.spatial.parse import parse
 
 MAX_CANDIDATES = 8
@@ -51,7 +51,7 @@ def ground(query: Query, finder: Finder) -> Trace:
     if not room.size:
         return Trace("nothing_fits", (Step("targets", "The finder found nothing."),))
     matched = match(room, query.description)
-    chances, name = matched.chances, matched.parse.target.name
+    chances, name = chances_of(matched.scores), matched.parse.target.name
     order = np.argsort(-matched.scores, kind="stable").tolist()
     named = [p for p in order if matched.kinships[p] >= Kinship.SIBLING or chances[p] > 0.05 or p == order[0]]
     shown = named[:MAX_CANDIDATES]

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QEventLoop, QThread
+from PySide6.QtCore import QByteArray, QEventLoop, QMargins, QSize, QThread
 from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QApplication, QMainWindow, QMessageBox, QSplitter, QStackedWidget, QWidget
 
@@ -39,7 +39,8 @@ class Window(QMainWindow):
         self.statusBar().setSizeGripEnabled(False)
         self.keys["cut"].setChecked(True)
         self.keys["light"].setChecked(theme.name() == "light")
-        self.resize(1366, 768)
+        room = self.screen().availableSize().shrunkBy(QMargins(0, 28, 0, 0))  # less a title bar
+        self.resize(QSize(1366, 768).boundedTo(room) if remember else QSize(1366, 768))
         if remember and isinstance(geometry := theme.settings().value("geometry"), QByteArray):
             self.restoreGeometry(geometry)
         self._typing = False

@@ -1,6 +1,7 @@
 """The geometry engine as the jury: an assessment, told as four opinions that a curator can check."""
 
 from collections.abc import Sequence
+from typing import TypeAlias
 
 from reviewer.core.run import GEOMETRY, Run
 from reviewer.core.sample import Sample
@@ -8,9 +9,12 @@ from reviewer.core.scene import Scene
 from reviewer.core.verdict import Fit, Opinion, Verdict
 from reviewer.core.words import listed, numbered
 from reviewer.spatial.assess import FAILS, Assessment, contradiction, paradox
-from reviewer.spatial.match import Test, match
+from reviewer.spatial.match import Test, chances_of, match
 from reviewer.spatial.room import Room
 from reviewer.spatial.weights import engine_version
+
+# A scene, and its samples with the other objects that each one's sentence was also given to.
+Docket: TypeAlias = tuple[Scene | None, list[tuple[Sample, list[int]]]]
 
 MAX_ROWS = 8  # of the candidates-by-clauses table, the targets aside
 
@@ -114,7 +118,7 @@ def _ambiguity(found: Assessment, scene: Scene, rivals: Sequence[int]) -> Opinio
 
 def _table(found: Assessment) -> tuple[Fit, ...]:
     matched = found.match
-    chances = matched.chances
+    chances = chances_of(found.scores)
     worth_showing = [p for p in found.others[:MAX_ROWS] if p in found.rivals or matched.kinships[p] >= 4]
     return tuple(
         Fit(
@@ -139,9 +143,10 @@ def unjudgeable(sample: Sample, scene: Scene | None) -> Verdict | None:
     return None
 
 
-def judge(sample: Sample, scene: Scene, room: Room, namesakes: Sequence[int] = ()) -> Verdict:
+def judge(sample: Sample, scene: Scene | None, room: Room, namesakes: Sequence[int] = ()) -> Verdict:
     if failure := unjudgeable(sample, scene):
         return failure
+    assert scene is not None
     targets = list(dict.fromkeys(map(scene.original, sample.targets)))
     namesakes = [other for other in namesakes if scene.original(other) not in targets]
     found = Assessment(match(room, sample.description), targets, namesakes)
@@ -171,3 +176,9 @@ def judge(sample: Sample, scene: Scene, room: Room, namesakes: Sequence[int] = (
         tuple(found.unchecked),
         evidence="boxes, labels and mean colours; no picture",
     )
+
+
+def judge_all(docket: Docket) -> list[Verdict]:
+    scene, samples = docket
+    room = Room(scene.distinct if scene else ())
+    return [judge(sample, scene, room, namesakes) for sample, namesakes in samples]

@@ -11,8 +11,8 @@ from reviewer.core.selection import Selection
 from reviewer.core.verdict import Verdict
 from reviewer.jury.deliberation import ROLES, Case
 from reviewer.jury.evidence import Evidence
-from reviewer.jury.geometry import judge, unjudgeable
-from reviewer.jury.judging import geometry_verdicts, verdict_saver
+from reviewer.jury.geometry import judge, judge_all, unjudgeable
+from reviewer.jury.judging import docket_of, verdict_saver
 from reviewer.llm.endpoint import Endpoint
 from reviewer.llm.job import Job
 from reviewer.llm.prompts import Prompts
@@ -37,7 +37,7 @@ class JuryOptions:
 
 
 def _unsure(project: Project, scene: Scene | None, states: list[State]) -> list[State]:
-    verdicts = geometry_verdicts(project, scene, states)
+    verdicts = zip(states, judge_all(docket_of(project, scene, states)), strict=True)
     return [state for state, v in verdicts if v.confidence is not None and v.confidence < SURE_ENOUGH]
 
 

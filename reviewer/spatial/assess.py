@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
+from reviewer.core.box import Array
 from reviewer.spatial.clauses import ATTRIBUTES, Clause, Parse, Phrase
 from reviewer.spatial.kinship import Kinship, same_kind
 from reviewer.spatial.match import Match, Test
@@ -20,6 +21,7 @@ CLEAR = 1.0  # the lead, in log-odds, at which a target is singled out
 # below 1, 2, 3 and 4 are near those that Refer-Judge reports.
 _LEADS = (-8.0, -3.0, -1.0, -0.75, 0.1, 0.4, 1.0, 2.0, 4.0, 8.0)
 _SCORES = (0.0, 0.3, 1.0, 2.0, 3.0, 4.0, 5.5, 7.5, 9.2, 10.0)
+_EXCUSED = 0.8
 _TIE = 0.2  # a lead smaller than this is none
 _UNSETTLED = 5.5
 _SHARED_WITH_A_NEIGHBOUR = frozenset({"at", "near", "on", "inside", "floor", "wall", "mention", "oblong", "against"})
@@ -103,14 +105,23 @@ class Assessment:
         return [p for target in self.targets if (p := self.match.position(target)) is not None]
 
     @cached_property
+    def scores(self) -> Array:
+        """The match's, with a target excused for its label: writers and labellers often name one thing differently."""
+        scores, nouns = self.match.scores.copy(), self.match.noun_scores
+        for position in self.listed:
+            if Kinship.RELATED <= self.match.kinships[position] < self.match.kinships.max():
+                scores[position] += _EXCUSED * (nouns.max() - nouns[position])
+        return scores
+
+    @cached_property
     def others(self) -> list[int]:
         """The other candidates' positions, likeliest first."""
-        return [p for p in np.argsort(-self.match.scores, kind="stable").tolist() if p not in self.listed]
+        return [p for p in np.argsort(-self.scores, kind="stable").tolist() if p not in self.listed]
 
     @cached_property
     def lead(self) -> float:
         """In log-odds, how far the weakest target is ahead of the strongest other candidate."""
-        scores = self.match.scores
+        scores = self.scores
         if len(self.listed) < len(self.targets) or not self.listed:
             return _LEADS[0]
         return float(scores[self.listed].min() - scores[self.others[0]]) if self.others else _LEADS[-1]
@@ -121,7 +132,7 @@ class Assessment:
         if not self.others or len(self.listed) < len(self.targets):
             return self.lead
         scores, crowd = (
-            self.match.scores,
+            self.scores,
             max(1, int((self.match.kinships[self.others] >= Kinship.SYNONYM).sum())),
         )
         over_average = float(scores[self.listed].min() - np.logaddexp.reduce(scores[self.others]) + np.log(crowd))
@@ -130,7 +141,7 @@ class Assessment:
     @cached_property
     def rivals(self) -> list[int]:
         """The positions of candidates that fit about as well as a target, or better."""
-        scores = self.match.scores
+        scores = self.scores
         bar = max(scores[self.listed].min() - CLEAR if self.listed else -np.inf, scores.max() - 2.5 * CLEAR)
         if self.listed and self.lead > -CLEAR:
             bar = scores[self.listed].min() - CLEAR
@@ -177,7 +188,7 @@ class Assessment:
         supports = [t.support for t in self.match.tests if t.clause.name in _FROM_A_VIEWPOINT and t.truth is not None]
         if parsed.facing or parsed.standing or not supports or not self.rivals:
             return False
-        sideless = self.match.scores - sum(support for support in supports if support is not None)
+        sideless = self.scores - sum(support for support in supports if support is not None)
         return bool(sideless[self.listed].min() > sideless[self.rivals].max() - CLEAR)
 
     @cached_property

@@ -49,6 +49,8 @@ def kinship(noun: Words, plural: bool, label: str) -> Kinship:
         return Kinship.NARROWER
     if ours == theirs:
         return Kinship.SYNONYM
+    if (ours, theirs) in lexicon().general:
+        return Kinship.NARROWER
     if noun[-1] == name[-1] or ours[-1] == theirs[-1]:
         return Kinship.SIBLING
     related = lexicon().related

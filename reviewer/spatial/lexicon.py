@@ -56,6 +56,7 @@ class Lexicon:
     phrases: dict[Words, tuple[str, str]]  # the kind and value of a term
     nouns: dict[Words, str]  # singular; the kind is `noun`, `modifier` or `part`
     kinds: dict[Words, Words]  # a name, and the first name of its synonyms
+    general: frozenset[tuple[Words, Words]]
     related: frozenset[tuple[Words, Words]]
     beginnings: frozenset[Words]  # every proper prefix of a phrase or noun
     known: frozenset[str]
@@ -74,8 +75,8 @@ def lexicon() -> Lexicon:
             for pattern in _entries(patterns):
                 for words in _expanded(pattern):
                     phrases.setdefault(words, (value, "") if kind == "grammar" else (kind, value))
-    synonyms, related = (
-        [list(map(noun_words, _entries(g))) for g in _file("nouns")[n]] for n in ("synonyms", "related")
+    synonyms, general, related = (
+        [list(map(noun_words, _entries(g))) for g in _file("nouns")[n]] for n in ("synonyms", "general", "related")
     )
     kinds = {name: name for name in [*noun_list("others"), *(name for group in related for name in group)]}
     kinds |= {name: group[0] for group in synonyms for name in group}
@@ -89,6 +90,7 @@ def lexicon() -> Lexicon:
         phrases,
         nouns,
         kinds,
+        frozenset((kinds[group[0]], kinds[name]) for group in general for name in group[1:]),
         frozenset(pairs | {(second, first) for first, second in pairs}),
         frozenset(words[:n] for words in [*phrases, *nouns] for n in range(1, len(words))),
         frozenset(word for words in [*phrases, *nouns] for word in words),

@@ -55,12 +55,7 @@ class Match:
     noun_cues: Cues
     tests: list[Test]
     scores: Array
-
-    @property
-    def chances(self) -> Array:
-        """For each candidate, the probability that it is the one meant."""
-        odds = np.exp(self.scores - self.scores.max())
-        return np.asarray(odds / odds.sum())
+    noun_scores: Array  # the part of them that comes from the label
 
     def position(self, object_id: int) -> int | None:
         found = np.flatnonzero(self.rows == self.room.index.get(object_id, -1))
@@ -68,6 +63,12 @@ class Match:
 
     def object_id(self, position: int) -> int:
         return self.room.objects[int(self.rows[position])].id
+
+
+def chances_of(scores: Array) -> Array:
+    """For each candidate, the probability that it is the one meant."""
+    odds = np.exp(scores - scores.max())
+    return np.asarray(odds / odds.sum())
 
 
 class _Solver:
@@ -78,13 +79,13 @@ class _Solver:
         self.stance: Array | None = None
         self.gaze: Array | None = None
 
-    def weigh(self, cues: dict[str, Cues], size: int) -> Array:
-        total = np.zeros(size)
+    def weigh(self, cues: dict[str, Cues]) -> Array:
+        weights, columns = [], []
         for group, values in cues.items():
             fitted = self.weights.get(group, {})
-            total += np.array([fitted[c] if c in fitted else prior(group, c) for c in values]) @ np.array(
-                list(values.values())
-            )
+            weights += [fitted[cue] if cue in fitted else prior(group, cue) for cue in values]
+            columns += values.values()
+        total: Array = np.dot(weights, columns)
         return total
 
     def landmarks(self, phrase: Phrase) -> tuple[Array, Array]:
@@ -103,6 +104,9 @@ class _Solver:
     def take_viewpoint(self, rows: Array, peers: Array) -> None:
         """Work out where the reader stands and looks, if the description says."""
         room, facing, standing = self.room, self.parse.facing, self.parse.standing
+        if not (facing or standing):
+            self.stance = room.middle
+            return
         among = peers @ room.xy[rows] / peers.sum()
 
         def nearest(phrase: Phrase | None) -> tuple[Array, Array] | None:
@@ -166,7 +170,6 @@ class _Solver:
                     cues["any relation"] = {
                         "truth": truth,
                         **extra,
-                        "salience": np.log(self.room.salience[rows[:, None], landmarks].mean(axis=1) + 0.01),
                     }
                     for inner in clause.landmarks[0].landmarks():
                         if len(found := self.landmarks(inner)[0]):
@@ -184,7 +187,7 @@ class _Solver:
                 cues[name] = {"truth": truth, **extra}
             if self.parse.has_sentences:  # such writers add whatever they see; one-sentence writers say what decides
                 cues[f"any {clause.family} in a longer text"] = {"truth": truth, "best": extra.get("best", truth)}
-        return Test(clause, truth, cues, landmarks, support=self.weigh(cues, len(rows)))
+        return Test(clause, truth, cues, landmarks, support=self.weigh(cues))
 
     def qualify(self, clause: Clause, rows: Array, peers: Array) -> tuple[Array, Cues] | None:
         room = self.room
@@ -249,9 +252,8 @@ class _Solver:
                 cues["many"] = (
                     -np.abs(np.log((many + 0.5) / (phrase.count + 0.5))) if phrase.count else np.log(many + 0.5)
                 )
-        apart = np.where(room.is_other[rows[:, None], chosen], 0, 3)
-        gap = (room.gap[rows[:, None], chosen] + apart).mean(axis=1)
-        distance = (room.distance[rows[:, None], chosen] + apart).mean(axis=1)
+        gap, distance, salience = room.pair_measures[:, rows[:, None], chosen].sum(axis=2) / chosen.shape[1]
+        cues["salience"] = salience
         if name in ("far", "farthest"):
             best = qualities.leading(gap + distance, peers, 0.6)
         elif name in ("closest", "near", "mention"):
@@ -266,9 +268,8 @@ class _Solver:
             "distance": np.log(distance + 0.3),
             "sure": np.log(truth + 0.1),
         }
-        pairs = rows, chosen[:, 0]
         if name in _SHAPED:
-            cues |= {cue: relations.layout(room, cue)[pairs] for cue in relations.LAYOUT}
+            cues |= zip(relations.LAYOUT, relations.layout(room)[:, rows, chosen[:, 0]], strict=True)
         if name in relations.SIDES:
             for view, gaze in (
                 ("from_middle", (room.xy[:, None] + room.xy) / 2 - room.middle),
@@ -309,8 +310,8 @@ def match(room: Room, description: str, weights: Weights | None = None) -> Match
     noun_cues = {_KINSHIP_NAMES[level]: (kinships == level) * 1.0 for level in set(kinships.tolist())}
     noun_cues |= {
         "confidence": np.log(room.confidence[rows]),
-        "bulk": np.log(length(room.extent[rows])),
-        "unnamed": np.array([room.kinds[row] == "object" for row in rows], float),
+        "bulk": room.bulk[rows],
+        "unnamed": room.is_unnamed[rows] * 1.0,
         "structure": room.is_structure[rows] * 1.0,
     }
     if parsed.is_terse:  # such a description names the class with care, and is there because it has look-alikes
@@ -318,8 +319,8 @@ def match(room: Room, description: str, weights: Weights | None = None) -> Match
         noun_cues["several when terse"] = room.has_classmates[rows] * 1.0
     noun_cues["several"] = room.has_classmates[rows] * 1.0
     tests = [solver.test(clause, rows, peers) for clause in parsed.target.clauses]
-    scores = solver.weigh({"noun": noun_cues}, len(rows))
+    scores = noun_scores = solver.weigh({"noun": noun_cues})
     for test in tests:
         if test.support is not None:
             scores = scores + test.support
-    return Match(room, parsed, rows, kinships, noun_cues, tests, scores)
+    return Match(room, parsed, rows, kinships, noun_cues, tests, scores, noun_scores)

@@ -59,7 +59,9 @@ _SIZES = {
 
 def leading(values: Array, peers: Array, softness: float) -> Array:
     """1 for the peer with the highest value, falling off behind it."""
-    best = values[peers >= 0.7 * peers.max()].max()
+    pairs = list(zip(peers.tolist(), values.tolist(), strict=True))  # so few that lists beat arrays
+    least = 0.7 * max(pairs)[0]
+    best = max(value for weight, value in pairs if weight >= least)
     return np.asarray(np.exp(np.minimum(values - best, 0) / softness))
 
 

@@ -131,10 +131,10 @@ LAYOUT: dict[str, Callable[[Room], Array]] = {
 }
 
 
-def layout(room: Room, cue: str) -> Array:
-    if cue not in room.cache:
-        room.cache[cue] = LAYOUT[cue](room)
-    return room.cache[cue]
+def layout(room: Room) -> Array:
+    if "layout" not in room.cache:
+        room.cache["layout"] = np.array([measure(room) for measure in LAYOUT.values()])
+    return room.cache["layout"]
 
 
 def holds(room: Room, relation: str) -> Array:

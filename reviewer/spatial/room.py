@@ -46,6 +46,8 @@ class Room:
         names = [noun_words(item.label) for item in objects]
         self.kinds = [" ".join(kind_of(name)) for name in names]
         self.is_structure = np.array([kind in STRUCTURE for kind in self.kinds], bool)
+        self.is_unnamed = np.array([kind == "object" for kind in self.kinds], bool)
+        self.bulk = np.log(length(self.extent))
         self.unknown_labels = frozenset(
             name
             for name in names
@@ -114,10 +116,14 @@ class Room:
         return np.asarray(shared / (volume[:, None] + volume - shared) < 0.7)
 
     @cached_property
-    def salience(self) -> Array:
-        """How likely a writer is to pick each landmark for an object: the near and the large come first."""
+    def pair_measures(self) -> Array:
+        """The gap, the distance, and how likely a writer is to pick that landmark: the near and large come first.
+
+        An object counts as far from itself, so that it is never its own landmark.
+        """
         pull = np.exp(-self.gap / 0.5) * np.sqrt(length(self.extent)) * self.is_other * ~self.is_structure
-        return np.asarray(pull / (pull.sum(axis=1, keepdims=True) + 0.1))
+        salience, apart = np.log(pull / (pull.sum(axis=1, keepdims=True) + 0.1) + 0.01), 3 * ~self.is_other
+        return np.array([self.gap + apart, self.distance + apart, salience])
 
     @cached_property
     def wall_gaps(self) -> Array:

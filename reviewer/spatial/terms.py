@@ -2,6 +2,8 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
 
 from reviewer.spatial.lexicon import Words, corrected, lexicon, noun_list, singular
 
@@ -54,19 +56,34 @@ class Term:
     plural: bool = False
 
 
-def _longest(words: list[str], stems: list[str], at: int, extra: frozenset[Words]) -> tuple[int, str, str]:
-    """The length, kind and value of the longest term that starts at a word."""
-    known = lexicon()
-    best = (1, "unknown", "")
-    for length in range(1, len(words) - at + 1):
-        phrase, noun = tuple(words[at : at + length]), tuple(stems[at : at + length])
-        meaning = known.phrases.get(phrase)
-        kind = "noun" if noun in extra else known.nouns.get(noun)
-        if meaning and not (kind and meaning[0] == "appearance"):
-            best = (length, *meaning)
-        elif kind:
-            best = (length, kind, "")
-        if phrase not in known.beginnings and noun not in known.beginnings and not (extra and length < 4):
+class Meaning(NamedTuple):
+    kind: str
+    value: str
+    words: Words
+    plural: bool = False
+
+
+@lru_cache(maxsize=1 << 16)
+def _meaning(words: Words, extra: frozenset[Words]) -> tuple[Meaning | None, bool]:
+    """What a run of words is, if anything, and whether a longer run could be something."""
+    known, noun = lexicon(), tuple(map(singular, words))
+    may_go_on = (
+        words in known.beginnings or noun in known.beginnings or any(label[: len(noun)] == noun for label in extra)
+    )
+    phrase, kind = known.phrases.get(words), "noun" if noun in extra else known.nouns.get(noun)
+    if words[0] in ".!?;,:()":
+        return Meaning("stop" if words[0] in ".!?;" else "comma", "", words), False
+    if phrase and not (kind and phrase[0] == "appearance"):
+        return Meaning(*phrase, words), may_go_on
+    return (Meaning(kind, "", noun, noun[-1] != words[-1]) if kind else None), may_go_on
+
+
+def _longest(words: Words, at: int, extra: frozenset[Words]) -> Meaning:
+    best = Meaning("unknown", "", words[at : at + 1])
+    for end in range(at + 1, len(words) + 1):
+        meaning, may_go_on = _meaning(words[at:end], extra)
+        best = meaning or best
+        if not may_go_on:
             break
     return best
 
@@ -94,22 +111,17 @@ def read_terms(text: str, extra: frozenset[Words] = frozenset()) -> list[Term]:
     """`extra` holds a scene's labels that the lexicon lacks."""
     tokens = list(_TOKEN.finditer(text))
     own = {word for label in extra for word in label}
-    words = [token[0].lower() for token in tokens[:MAX_WORDS]]
-    words = [word if singular(word) in own else corrected(word) for word in words]
-    stems = [singular(word) for word in words]
+    typed = (token[0].lower() for token in tokens[:MAX_WORDS])
+    words = tuple(word if own and singular(word) in own else corrected(word) for word in typed)
     terms, at = [], 0
     while at < len(words):
-        if words[at] in ".!?;,:()":
-            length, kind, value = 1, "stop" if words[at] in ".!?;" else "comma", ""
-        else:
-            length, kind, value = _longest(words, stems, at, extra)
-        last = at + length - 1
-        spelt = tuple((stems if kind in ("noun", "modifier") else words)[at : last + 1])
-        terms.append(Term(kind, value, tokens[at].start(), tokens[last].end(), spelt, words[last] != stems[last]))
-        at += length
+        kind, value, spelt, plural = _longest(words, at, extra)
+        terms.append(Term(kind, value, tokens[at].start(), tokens[at + len(spelt) - 1].end(), spelt, plural))
+        at += len(spelt)
     edge = Term("stop", "", 0, 0)
     for before, term, after in zip([edge, *terms], terms, [*terms[1:], edge], strict=False):
-        _in_context(before, term, after)
+        if term.kind in ("noun", "side", "size", "relation", "pronoun"):
+            _in_context(before, term, after)
     if len(tokens) > MAX_WORDS:
         terms.append(Term("unknown", "", tokens[MAX_WORDS].start(), len(text)))
     return [term for term in terms if term.kind != "filler"]

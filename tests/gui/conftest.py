@@ -39,7 +39,9 @@ def launch(qtbot):
     QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     gc.collect()
     assert [thread.name for thread in threading.enumerate() if thread.name.startswith("reviewer")] == []
-    assert [widget for widget in QApplication.topLevelWidgets() if widget.isVisible() or isinstance(widget, Window)] == []
+    assert [
+        widget for widget in QApplication.topLevelWidgets() if widget.isVisible() or isinstance(widget, Window)
+    ] == []
 
 
 @pytest.fixture

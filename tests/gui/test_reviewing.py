@@ -28,7 +28,10 @@ def test_decisions_by_keys_and_mouse_reach_the_export(ada, demo, cli, tmp_path):
     ada.until(lambda: "dropped: discarded" in dialog.preview.toPlainText())
     assert ada.submit(dialog).startswith("Wrote 149 rows")
 
-    expected = {f"{r['scene_id']}/{r['object_id']}/{r['ann_id']}": r for r in json.loads((demo.parent / "ScanRefer_filtered_demo.json").read_text())}
+    expected = {
+        f"{r['scene_id']}/{r['object_id']}/{r['ann_id']}": r
+        for r in json.loads((demo.parent / "ScanRefer_filtered_demo.json").read_text())
+    }
     del expected[keys[1]]
     expected[keys[3]]["description"] += " it's near the door."
     expected[keys[3]]["token"] += ["it", "'s", "near", "the", "door", "."]
@@ -51,7 +54,9 @@ def test_undo_and_redo_return_to_the_sample_and_only_add_records(ada, demo, cli)
 
 def test_keys_do_nothing_while_typing_or_on_auto_repeat(ada):
     key = ada.key
-    QApplication.sendEvent(ada.view, QKeyEvent(QEvent.Type.KeyPress, Qt.Key.Key_A, Qt.KeyboardModifier.NoModifier, "a", True))
+    QApplication.sendEvent(
+        ada.view, QKeyEvent(QEvent.Type.KeyPress, Qt.Key.Key_A, Qt.KeyboardModifier.NoModifier, "a", True)
+    )
     assert not any(action.autoRepeat() for action in ada.window.keys.values())
     ada.press("E").type(" adu1")
     assert ada.review.sample.description.endswith(" adu1")

@@ -118,7 +118,9 @@ def test_the_view_is_saved_as_a_figure(ada, tmp_path, monkeypatch):
     for name in ("scene.png", "charts.pdf"):
         monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_, name=name: (str(tmp_path / name), ""))
         ada.press("Ctrl+P", "Ctrl+D").wait(pictures=True)
-    assert (tmp_path / "scene.png").read_bytes()[1:4] == b"PNG" and (tmp_path / "charts.pdf").read_bytes()[1:4] == b"PDF"
+    assert (tmp_path / "scene.png").read_bytes()[1:4] == b"PNG" and (tmp_path / "charts.pdf").read_bytes()[
+        1:4
+    ] == b"PDF"
 
 
 def test_every_action_has_one_handler_and_its_own_keys_on_the_help_sheet(ada):

@@ -84,7 +84,9 @@ def test_an_endpoint_is_tested_and_its_key_goes_only_to_the_keyring(launch, serv
 
 def test_a_run_shows_its_cost_first_lets_review_go_on_and_can_be_cancelled(launch, cli, path, server):
     cli("judge", path)
-    save_endpoints({"local": Endpoint(model="scripted", base_url=server.url, input_price=10, output_price=30, concurrency=1)})
+    save_endpoints(
+        {"local": Endpoint(model="scripted", base_url=server.url, input_price=10, output_price=30, concurrency=1)}
+    )
     gate = threading.Event()
     server.script = lambda request: gate.wait(30) and agreeable(request)
     ada = launch(path)
@@ -117,7 +119,10 @@ def test_a_blind_audit_hides_everything_until_the_answer_is_in(ada, demo, cli):
     dialog.count.setValue(3)
     ada.submit(dialog)
     key, scene = ada.key, ada.review.case.scene
-    shown = " ".join(page.toPlainText() for page in (ada.space.description, ada.space.advice.jury, ada.space.advice.fits, ada.space.bar.finding))
+    shown = " ".join(
+        page.toPlainText()
+        for page in (ada.space.description, ada.space.advice.jury, ada.space.advice.fits, ada.space.bar.finding)
+    )
     assert key not in shown and "geometry" not in shown and not ada.view.drawing.shapes
     assert ada.press("A", "R", "E", "L", "1").page.project.decisions.by_key() == {} and ada.review.draft is None
     (target,) = ada.page.project.samples.get(key).targets

@@ -2,7 +2,7 @@
 
 import numpy as np
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QKeySequence, QTextCursor
+from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog
 
@@ -27,7 +27,11 @@ class Curator:
 
         def is_there():
             page = self.page
-            return page is None or (page.is_settled if pictures else not page.lane.busy and (page.space.is_ready or not page.space.loader.lane.busy))
+            return page is None or (
+                page.is_settled
+                if pictures
+                else not page.lane.busy and (page.space.is_ready or not page.space.loader.lane.busy)
+            )
 
         QApplication.processEvents()
         self.until(is_there)
@@ -75,12 +79,12 @@ class Curator:
 
     def link(self, page, href):
         """Where a link is on a page."""
-        for position in range(1, page.document().characterCount()):
-            (cursor := QTextCursor(page.document())).setPosition(position)
-            if cursor.charFormat().anchorHref() == href:
-                page.setTextCursor(cursor)
-                return page.cursorRect(cursor).center() - QPoint(2, 0)
-        raise AssertionError(f"no link to {href}")
+        spots = (
+            QPoint(x, y) for y in range(0, page.viewport().height(), 4) for x in range(0, page.viewport().width(), 4)
+        )
+        return next(
+            spot for spot in spots if page.anchorAt(spot) == page.anchorAt(spot + QPoint(2, 2)) == href
+        ) + QPoint(1, 1)
 
     def follow(self, page, href):
         QTest.mouseClick(page.viewport(), LEFT, pos=self.link(page, href))

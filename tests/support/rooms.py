@@ -15,10 +15,16 @@ WHITE, BROWN, BLACK, RED = (225, 222, 215), (110, 75, 45), (25, 25, 28), (160, 4
 
 def scene_of(*things, scene_id="room"):
     """Each thing is a label, the middle of its underside, a size and a colour. The room is 6 m square."""
-    walls = [((0, 3, 0), (6, 0.05, 2.4)), ((0, -3, 0), (6, 0.05, 2.4)), ((3, 0, 0), (0.05, 6, 2.4)), ((-3, 0, 0), (0.05, 6, 2.4))]
+    walls = [
+        ((0, 3, 0), (6, 0.05, 2.4)),
+        ((0, -3, 0), (6, 0.05, 2.4)),
+        ((3, 0, 0), (0.05, 6, 2.4)),
+        ((-3, 0, 0), (0.05, 6, 2.4)),
+    ]
     every = [*things, ("floor", (0, 0, 0), (6, 6, 0.01), BROWN), *(("wall", *wall, WHITE) for wall in walls)]
     objects = (
-        SceneObject(n, label, Box((x, y, z + size[2] / 2), size), rgb) for n, (label, (x, y, z), size, rgb) in enumerate(every)
+        SceneObject(n, label, Box((x, y, z + size[2] / 2), size), rgb)
+        for n, (label, (x, y, z), size, rgb) in enumerate(every)
     )
     return Scene(scene_id, tuple(objects))
 

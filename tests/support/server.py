@@ -15,8 +15,14 @@ class Reply:
 
 def completion(content, finish="stop", refusal=None, usage=(1000, 100)):
     text = content if isinstance(content, str | None) else json.dumps(content)
-    choice = {"index": 0, "finish_reason": finish, "message": {"role": "assistant", "content": text, "refusal": refusal}}
-    return Reply({"model": "scripted", "choices": [choice], "usage": {"prompt_tokens": usage[0], "completion_tokens": usage[1]}})
+    choice = {
+        "index": 0,
+        "finish_reason": finish,
+        "message": {"role": "assistant", "content": text, "refusal": refusal},
+    }
+    return Reply(
+        {"model": "scripted", "choices": [choice], "usage": {"prompt_tokens": usage[0], "completion_tokens": usage[1]}}
+    )
 
 
 def fault(status, message, headers=None, **fields):
@@ -29,7 +35,9 @@ def texts(request):
 
 
 def pictures(request):
-    parts = (part for message in request["messages"] if isinstance(message["content"], list) for part in message["content"])
+    parts = (
+        part for message in request["messages"] if isinstance(message["content"], list) for part in message["content"]
+    )
     return [part["image_url"]["url"] for part in parts if part["type"] == "image_url"]
 
 
