@@ -93,3 +93,10 @@ def real_data():
     if not os.environ.get("REVIEWER_REAL_DATA"):
         pytest.skip("REVIEWER_REAL_DATA does not name a folder of real scans, which cannot be shipped")
     return Path(os.environ["REVIEWER_REAL_DATA"])
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.path.parent.name == "gui" or item.path.name == "test_start_up.py":
+            item.add_marker(pytest.mark.xdist_group("display"))

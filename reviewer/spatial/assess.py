@@ -145,7 +145,7 @@ class Assessment:
         bar = max(scores[self.listed].min() - CLEAR if self.listed else -np.inf, scores.max() - 2.5 * CLEAR)
         if self.listed and self.lead > -CLEAR:
             bar = scores[self.listed].min() - CLEAR
-        named = [p for p in self.others if scores[p] > bar]
+        named = [p for p in self.others if scores[p] > bar and self.is_named(p)]
         return named if self.listed else [p for p in named if self.fits(p)]
 
     def worst(self, position: int) -> tuple[float, Test | None]:
@@ -157,9 +157,11 @@ class Assessment:
         )
         return min(truths, key=lambda pair: pair[0], default=(1.0, None))
 
+    def is_named(self, position: int) -> bool:
+        return bool(self.match.kinships[position] >= Kinship.RELATED) or not self.match.parse.target.noun
+
     def fits(self, position: int) -> bool:
-        is_named = self.match.kinships[position] >= Kinship.RELATED or not self.match.parse.target.noun
-        return bool(is_named) and self.worst(position)[0] >= FAILS
+        return self.is_named(position) and self.worst(position)[0] >= FAILS
 
     @cached_property
     def weakest(self) -> tuple[float, Test | None]:

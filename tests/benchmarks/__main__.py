@@ -1,0 +1,31 @@
+"""python -m tests.benchmarks [NAME...] prints the figures in docs/measurements.md.
+
+REVIEWER_REAL_DATA names the data.
+"""
+
+import importlib
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+from reviewer.cli.output import print_tables
+
+NAMES = ("accuracy", "ordering", "engine", "runner", "window", "scale")
+
+if __name__ == "__main__":
+    if unknown := set(sys.argv[1:]) - {*NAMES, "fused"}:
+        sys.exit(
+            f"No benchmark is called {unknown.pop()}. There are: {', '.join(NAMES)}, and fused, which needs "
+            "the vision extra."
+        )
+    if not os.environ.get("REVIEWER_REAL_DATA"):
+        sys.exit("Set REVIEWER_REAL_DATA to the folder of real scans; docs/measurements.md gives its layout.")
+    for name in sys.argv[1:] or NAMES:
+        with tempfile.TemporaryDirectory() as folder:
+            os.environ["REVIEWER_CONFIG"] = folder
+            print_tables(
+                importlib.import_module(f"tests.benchmarks.{name}").measure(
+                    Path(os.environ["REVIEWER_REAL_DATA"]), Path(folder)
+                )
+            )

@@ -1,0 +1,58 @@
+"""The model runner's throughput against a loopback endpoint with a fixed latency."""
+
+import multiprocessing
+import shutil
+import time
+
+from reviewer.core.run import Progress
+from reviewer.core.selection import EVERYTHING
+from reviewer.demo import build_demo
+from reviewer.jury.model_jury import JuryOptions, jury_job
+from reviewer.llm.endpoint import Endpoint
+from reviewer.llm.job import run_live
+from reviewer.store.project import Project
+from tests.benchmarks.timing import ratio_table, seconds, shown
+from tests.support.server import Server, agreeable
+
+LATENCY, AT_ONCE, REPEATS = 1.0, 32, 3
+
+
+def serve(pipe, latency):
+    with Server() as server:
+
+        def script(request):
+            server.requests.clear()
+            time.sleep(latency.value)
+            return agreeable(request)
+
+        server.script = script
+        pipe.send(server.url)
+        pipe.recv()
+
+
+def measure(data, folder):
+    path, context = build_demo(folder, Progress()), multiprocessing.get_context("spawn")
+    (ours, theirs), latency = context.Pipe(), context.Value("d", 0)
+    context.Process(target=serve, args=(theirs, latency), daemon=True).start()
+    endpoint = Endpoint(model="scripted", base_url=ours.recv(), concurrency=AT_ONCE, input_price=1, output_price=1)
+    shutil.copy(path, folder / "fresh")
+    with Project(path) as project:  # fills the cache of views
+        run_live(jury_job(project, endpoint, EVERYTHING, Progress(), JuryOptions()), None, Progress())
+    shutil.copy(folder / "fresh", path)
+    latency.value = LATENCY
+    with Project(path) as project:
+        job = jury_job(project, endpoint, EVERYTHING, Progress(), JuryOptions(repeats=REPEATS))
+        took = seconds(lambda: run_live(job, 1000, Progress()))
+        calls = project.calls.usage(job.run.id).calls
+    ours.send("stop")
+    ideal = calls * LATENCY / AT_ONCE
+    row = (
+        f"{calls:,} calls with pictures, {AT_ONCE} at once",
+        shown(took),
+        shown(ideal),
+        f"{ideal / took:.0%} of the ideal",
+        "≥ 90%",
+    )
+    yield ratio_table(
+        "The model runner", [row], f"Each call takes {LATENCY:g} s. Views are cached, and a budget is held."
+    )

@@ -1,0 +1,140 @@
+"""The window's speed on the two real scans, against a plain pyvistaqt viewer. It needs a display."""
+
+import json
+import time
+from pathlib import Path
+
+import numpy as np
+import pyvista
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+from pyvistaqt import QtInteractor
+
+from reviewer.core.selection import Selection
+from reviewer.curation.queues import QueueSpec
+from reviewer.gui.window import Window
+from tests.benchmarks.timing import command, ratio_row, ratio_table, seconds
+
+SCANS = ("scene0000_00", "scene0050_00")
+
+
+def until(condition):
+    QApplication.processEvents()
+    while not condition():
+        time.sleep(0.002)
+        QApplication.processEvents()
+
+
+def opened(path):
+    QApplication.instance() or QApplication([])
+    window = Window("benchmark", remember=False)
+    window.open_project(path)
+    window.show()
+    window.activateWindow()
+    until(lambda: window.page.is_settled)
+    return window
+
+
+def show_queue(window, **parts):
+    window.page.load(QueueSpec(selection=Selection(**parts), flagged_only=False))
+    until(lambda: not window.page.lane.busy and window.page.space.is_ready)
+
+
+def painted(widget, change):
+    """The seconds from a change until the frame that shows it is on screen."""
+    frames = []
+    connection = widget.frameSwapped.connect(lambda: frames.append(1))
+    took = seconds(lambda: (change(), until(lambda: frames)))
+    widget.frameSwapped.disconnect(connection)
+    return took
+
+
+def next_sample(window):
+    return painted(window.view.canvas.widget, lambda: QTest.keyClick(window.view, Qt.Key.Key_J))
+
+
+def load_plainly(viewer, scene):
+    viewer.clear()
+    mesh = pyvista.read(scene.files.geometry).transform(scene.files.to_aligned, inplace=True)
+    viewer.add_mesh(
+        mesh, scalars=next(name for name in mesh.point_data if name.startswith("RGB")), rgb=True, render=False
+    )
+    for item in scene.objects[:4]:  # about as many as a sample shows
+        viewer.add_mesh(pyvista.Box(np.c_[item.box.low, item.box.high].ravel()), style="wireframe", render=False)
+    viewer.reset_camera(render=False)
+    viewer.update()
+
+
+def megabytes():
+    return int(Path("/proc/self/statm").read_text().split()[1]) * 4096 / 2**20
+
+
+def measure(data, folder):
+    # The few descriptions of these rooms, repeated.
+    rows = [
+        row
+        for file in data.glob("annotations/ScanRefer*")
+        for row in json.loads(file.read_text())
+        if row["scene_id"] in SCANS
+    ]
+    own = {scan: [row for row in rows if row["scene_id"] == scan] for scan in SCANS}
+    order = [own[SCANS[n // 20 % 2]][n % len(own[SCANS[n // 20 % 2]])] | {"ann_id": str(n)} for n in range(2200)]
+    (folder / "split.json").write_text(json.dumps(order))
+    for arguments in (("import", folder / "split.json", "--scans", data / "scans"), ("judge",), ("ground",)):
+        command(arguments[0], folder / "p", *arguments[1:])
+    window, table = opened(folder / "p"), []
+    viewer = QtInteractor(auto_update=False, multi_samples=0)
+    viewer.setWindowFlag(Qt.WindowType.WindowDoesNotAcceptFocus)
+    viewer.move(1400, 0)
+    viewer.resize(window.view.size())
+    viewer.show()
+    plain_loads = {}
+    for scan in SCANS:
+        show_queue(window, scenes=(scan,))
+        until(lambda: window.page.is_settled)
+        scene = window.page.review.case.scene
+        plain_loads[scan] = np.median(
+            [painted(viewer, lambda scene=scene: load_plainly(viewer, scene)) for _ in range(5)]
+        )
+        ours, bare = [], []
+        for _ in range(100):
+            ours.append(next_sample(window))
+            window.page.space.strip.display(None, None)
+            camera = window.view.overlay.cameras()[0]
+            viewer.camera_position = [camera.position, np.add(camera.position, camera.forward), camera.up]
+            viewer.camera.view_angle = camera.vertical_degrees
+            QApplication.processEvents()
+            bare.append(painted(viewer, viewer.update))
+        table.append(
+            ratio_row(
+                f"Next sample in {scan} (95th percentile), against the median bare frame",
+                np.quantile(ours, 0.95),
+                np.median(bare),
+                "≤ 2",
+            )
+        )
+    viewer.close()
+    show_queue(window)
+    changes, memory = {scan: [] for scan in SCANS}, []
+    for _ in range(2199):
+        before, took = window.page.review.case.scene.id, next_sample(window)
+        if (now := window.page.review.case.scene.id) != before:
+            changes[now].append(took)
+            memory.append(megabytes())
+    table += [
+        ratio_row(f"Next scene, {scan}, against the plain viewer", np.median(changes[scan]), plain_loads[scan], "≤ 0.5")
+        for scan in SCANS
+    ]
+    early, late = np.mean(memory[8:10]), np.mean(memory[-2:])
+    table.append(
+        (
+            "Memory after 2,000 more samples and 100 scene changes",
+            f"{late:.0f} MB",
+            f"{early:.0f} MB",
+            f"{late / early:.2f}",
+            "about 1",
+        )
+    )
+    window.close()
+    yield ratio_table("The window", table)

@@ -1,0 +1,68 @@
+import krippendorff
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+
+from reviewer.core import statistics
+from reviewer.core.box import Box
+from reviewer.core.decision import Decision, Edit, settle
+
+lengths = st.floats(0.01, 5)
+boxes = st.builds(Box, st.tuples(*[st.floats(-3, 3)] * 3), st.tuples(lengths, lengths, lengths))
+
+
+@given(boxes, boxes)
+def test_boxes_overlap_or_have_a_gap_never_both(a, b):
+    assert a.iou(b) == pytest.approx(b.iou(a)) and 0 <= a.iou(b) <= 1 + 1e-9
+    assert not (a.iou(b) > 0 and a.gap(b) > 0)
+    assert Box.around(a.corners).iou(a) == pytest.approx(1)
+
+
+def said(name, action, curator="a", **rest):
+    return Decision(name, "key", action, curator, "", **rest)
+
+
+@pytest.mark.parametrize(
+    ("decisions", "status"),
+    [
+        ([said("1", "accept"), said("2", "discard", replaces=("1",))], "discarded"),
+        ([said("1", "accept"), said("2", "discard", "b")], "conflict"),
+        ([said("1", "accept"), said("2", "unsure", "b")], "accepted"),
+        ([said("1", "edit", edit=Edit("x")), said("2", "edit", "b", edit=Edit("y"))], "conflict"),
+        ([said("1", "discard", reason="typo"), said("2", "discard", "b", reason="nonsense")], "discarded"),
+        ([said("1", "accept"), said("2", "discard", replaces=("1",)), said("3", "undo", undoes="2")], "accepted"),
+        ([said("0", "accept"), *(said(str(n + 1), "undo", undoes=str(n)) for n in range(3001))], "pending"),
+    ],
+)
+def test_a_status_follows_from_the_decisions_in_any_order(decisions, status):
+    assert settle(decisions)[0] == settle(decisions[::-1])[0] == status
+
+
+@pytest.mark.parametrize(("hits", "count"), [(30, 1000), (0, 300), (7, 7)])
+def test_the_wilson_interval_is_scipys(hits, count):
+    expected = stats.binomtest(hits, count).proportion_ci(method="wilson")
+    assert statistics.wilson(hits / count, count) == pytest.approx(tuple(expected), abs=1e-6)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_alpha_is_that_of_the_krippendorff_package_and_auc_is_scipys(seed):
+    rng = np.random.default_rng(seed)
+    ratings = np.where(rng.random((4, 60)) < 0.6, rng.integers(3, size=60), rng.integers(3, size=(4, 60))).astype(float)
+    ratings[rng.random(ratings.shape) < 0.4] = np.nan
+    counts = statistics.rating_counts([unit[~np.isnan(unit)].tolist() for unit in ratings.T])
+    assert statistics.krippendorff_alpha(counts) == pytest.approx(
+        krippendorff.alpha(ratings, level_of_measurement="nominal")
+    )
+    scores, toxic = rng.integers(10, size=80), rng.random(80) < 0.3
+    expected = stats.mannwhitneyu(scores[~toxic], scores[toxic]).statistic / toxic.sum() / (~toxic).sum()
+    assert statistics.auc(scores, toxic) == pytest.approx(expected)
+
+
+def test_ac1_stays_high_where_one_category_dominates():
+    counts = statistics.rating_counts([["a", "a"]] * 118 + [["a", "b"]] * 7)
+    chance = 2 * (243 / 250) * (7 / 250)
+    assert statistics.raw_agreement(counts) == pytest.approx(0.944)
+    assert statistics.gwet_ac1(counts, 2) == pytest.approx((0.944 - chance) / (1 - chance))
+    assert statistics.krippendorff_alpha(counts) < 0

@@ -1,0 +1,78 @@
+import json
+import shutil
+
+from tests.support.rooms import lounge, record
+
+
+def test_a_repeat_import_changes_nothing(cli, path, lounges):
+    before = path.read_bytes()
+    assert "already in the project" in cli("import", path, lounges[0], "--scans", lounges[1]).stdout
+    assert path.read_bytes() == before
+
+
+def test_what_is_missing_or_repeated_is_listed_and_kept(cli, path, tmp_path):
+    lamp = record(lounge("room0"), 2, 7, "the lamp by the window")
+    rows = [
+        lamp,
+        lamp | {"description": "again"},
+        lamp | {"scene_id": "gone"},
+        lamp | {"object_id": "99", "description": "a ghost"},
+        record(lounge("room0"), 3, 7, "The lamp, by the window!"),
+    ]
+    (tmp_path / "more.json").write_text(json.dumps(rows))
+    said = cli("import", path, tmp_path / "more.json").stderr
+    assert all(
+        line in said
+        for line in ("missing scene: 1", "unknown object id: 1", "duplicate key: 1", "same text on two objects: 2")
+    )
+    cli("judge", path)
+    found = cli.rows(path)
+    assert len(found) == 17 and found["room0/2/7~2"]["description"] == "again"
+    assert found["gone/2/7"]["score"] is found["room0/99/7"]["score"] is None and found["room0/2/7"]["score"] <= 3
+
+
+def test_a_failed_import_leaves_the_project_as_it_was(cli, path, lounges, tmp_path):
+    before = path.read_bytes()
+    (tmp_path / "good.csv").write_text("scene,object,description\nroom0,2,a lamp\n")
+    (tmp_path / "bad.csv").write_text("scene,object,description\nroom0,two,a lamp\n")
+    for project in (path, tmp_path / "new.reviewer"):
+        assert "bad.csv, line 2" in cli.refusal("import", project, tmp_path / "good.csv", tmp_path / "bad.csv")
+    (lounges[1] / "room1.objects.json").write_text("{")
+    assert "room1.objects.json" in cli.refusal("import", path, tmp_path / "good.csv")
+    assert path.read_bytes() == before and not (tmp_path / "new.reviewer").exists()
+
+
+def test_scans_that_moved_or_changed_are_noticed_and_can_be_found_again(cli, demo, tmp_path, server):
+    shutil.move(demo.parent / "scans", tmp_path / "moved")
+    assert "scan is gone: 4" in cli("check", demo).stdout
+    assert "None of this project's scenes" in cli.refusal("relocate", demo, "--scans", demo.parent)
+    cli("relocate", demo, "--scans", tmp_path / "moved")
+    assert "scan is gone" not in cli("check", demo).stdout
+    with (tmp_path / "moved/scene9000_00/scene9000_00_vh_clean_2.ply").open("ab") as mesh:
+        mesh.write(b"more")
+    assert "changed after the import" in cli("judge", demo, *server.options, "--limit", 1, code=1).stderr
+    assert not server.requests
+
+
+def test_an_edit_makes_a_verdict_stale_until_it_is_judged_again(cli, path):
+    cli("judge", path)
+    cli("decide", path, "room0/2/0", "edit", "--text", "the lamp closest to the window")
+    assert cli.rows(path)["room0/2/0"]["stale"]
+    assert "1 sample done" in cli("judge", path).stdout and cli.rows(path)["room0/2/0"]["score"] > 7
+    cli("decide", path, "room0/2/0", "undo")
+    row = cli.rows(path)["room0/2/0"]
+    assert row["score"] <= 3 and not row["stale"]
+
+
+def test_bad_decisions_are_refused(cli, path):
+    for arguments, cause in {
+        ("nope", "accept"): "No sample has the key",
+        ("room0/2/0", "edit"): "needs a new text",
+        ("room0/2/0", "edit", "--text", " . "): "would be empty",
+        ("room0/2/0", "edit", "--target", 99): "no object #99",
+        ("room0/2/0", "edit", "--target", 2): "changes nothing",
+        ("room0/2/0", "edit", "--box", 0, 0, 0, 1, 1, 0): "size above 0",
+        ("room0/2/0", "accept", "--text", "x"): "goes with edit",
+    }.items():
+        assert cause in cli.refusal("decide", path, *arguments)
+    assert {row["status"] for row in cli.rows(path).values()} == {"pending"}
