@@ -68,6 +68,9 @@ class Scene:
     origin: str = "table"  # the kind of source that gave the objects
     findings: tuple[Finding, ...] = ()
 
+    def __hash__(self) -> int:
+        return hash((self.id, self.files.checksum))  # scenes key caches, and hashing every object is slow
+
     @cached_property
     def by_id(self) -> dict[int, SceneObject]:
         return {item.id: item for item in self.objects}

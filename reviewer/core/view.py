@@ -38,7 +38,8 @@ class Camera:
     @property
     def axes(self) -> Array:
         """Rows: right, down, forward."""
-        return np.array([np.cross(self.forward, self.up), np.negative(self.up), self.forward])
+        (a, b, c), (x, y, z) = self.forward, self.up
+        return np.array([(b * z - c * y, c * x - a * z, a * y - b * x), (-x, -y, -z), (a, b, c)])
 
     @property
     def vertical_degrees(self) -> float:

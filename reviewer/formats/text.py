@@ -45,7 +45,7 @@ def _encoding(data: bytes) -> str:
 def decode(data: bytes, path: Path, encoding: str | None = None) -> tuple[str, str]:
     """The text and its encoding. Bytes that are plainly not UTF-8 are read as Windows-1252."""
     names = [encoding or _encoding(data)]
-    if not encoding and names == ["utf-8"] and not _UTF8_LETTER.search(data, 0, 1 << 22):
+    if not encoding and names == ["utf-8"] and not data.isascii() and not _UTF8_LETTER.search(data, 0, 1 << 22):
         names.append("cp1252")
     line = 1
     for name in names:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from reviewer.core.box import Array, Box, entry_distances, vector
 from reviewer.core.scene import Scene
 from reviewer.core.view import Camera
 
+_CLOSE = 1.5  # metres
 CEILING = 2.0  # metres above the floor, where a view from above cuts the room
 
 
@@ -38,6 +40,25 @@ def outside_by(scene: Scene, places: Array, margin: float = 0.15) -> Array:
     return np.asarray(np.linalg.norm(places[:, :2] - places[:, :2].clip(low, high), axis=1))
 
 
+@lru_cache(maxsize=4)
+def _solids(scene: Scene) -> tuple[Array, Array]:
+    """The lows and highs of what can block a view. A wall that turns a corner has a box that is mostly air."""
+    boxes = [item.box for item in scene.distinct if item.label not in ("floor", "ceiling")]
+    ends = np.array([(box.low, box.high) for box in boxes if min(box.size[:2]) < 0.6 or box.size[2] < 2]).reshape(
+        -1, 2, 3
+    )
+    return ends[:, 0], ends[:, 1]
+
+
+def _hidden(scene: Scene, box: Box, places: Array, reach: float) -> Array:
+    """From each place, the share of three spots in a box that something close by stands in front of."""
+    low, high = _solids(scene)
+    close = (low < box.high + _CLOSE).all(axis=1) & (high > box.low - (_CLOSE, _CLOSE, 0)).all(axis=1)
+    spots = (box.center + np.array([(0, 0, 0), (0.3, 0.3, 0.3), (-0.3, -0.3, 0.3)]) * box.size)[:, None]
+    entry = entry_distances(spots, places[:, None, None] - spots, low[close], high[close])
+    return np.asarray(((entry > 0) & (entry * reach < 3.0)).any(axis=-1).mean(axis=-1))
+
+
 def first_camera(scene: Scene, subjects: Sequence[Box], aspect: float, degrees: float = 60) -> Camera:
     """A view of all the subjects from the room's side, with as little as can be in front of them.
 
@@ -48,16 +69,7 @@ def first_camera(scene: Scene, subjects: Sequence[Box], aspect: float, degrees: 
     narrow = np.arctan(np.tan(np.radians(degrees / 2)) / max(aspect, 1))
     reach = max(whole.radius * 0.92, 0.85) / np.sin(narrow)
     places = ring(whole, reach, (22, 38, 58))
-    spots = np.array([[box.center, *(box.center + 0.6 * (box.corners[:4] - box.center))] for box in subjects[:5]])
-    solid = [item.box for item in scene.distinct if item.label not in ("floor", "ceiling") and item.box not in subjects]
-    solid = [box for box in solid if min(box.size[:2]) < 0.6 or box.size[2] < 2]  # not a wall that turns a corner
-    hidden = np.zeros((len(places), len(spots)))
-    if solid:
-        numbers = np.array([box.numbers for box in solid])
-        low, high = numbers[:, :3] - numbers[:, 3:] / 2, numbers[:, :3] + numbers[:, 3:] / 2
-        ways = (places[:, None, None] - spots)[..., None, :]
-        entry = entry_distances(spots[..., None, :], ways, low, high)
-        hidden = ((entry > 0) & (entry * reach < 3.0)).any(axis=-1).mean(axis=-1)
+    hidden = np.array([_hidden(scene, box, places, reach) for box in subjects[:4]]).T
     toward = (places - whole.center) / reach
     nearby = np.array(subjects[0].center) + toward * min(reach, 1.8)
     inward = np.subtract(scene.bounds.center, whole.center)[:2]

@@ -20,7 +20,9 @@ def _font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
 
 def segments_of(camera: Camera, corners: Array, edges: tuple[tuple[int, int], ...]) -> list[Array]:
     """The edges in pixels, cut where they pass behind the camera."""
-    depth = camera.project(corners)[1]
+    pixels, depth = camera.project(corners)
+    if depth.min() > _NEAR:
+        return list(pixels[np.array(edges)])
     segments = []
     for first, second in edges:
         near, far = sorted((first, second), key=depth.__getitem__)

@@ -1,6 +1,7 @@
 """Whether the learned order finds faults sooner than worst first, with real labels standing in for a curator."""
 
 import json
+from contextlib import suppress
 
 from reviewer.core.errors import ReviewerError
 from reviewer.core.run import Progress
@@ -32,10 +33,8 @@ def simulate(data, folder, file, is_toxic):
         size = len(fixed) // 20
         for _ in range(ROUNDS):
             queue = project.states.select(Selection(order="score", statuses=("pending",)))
-            try:
+            with suppress(ReviewerError):  # too few decisions yet
                 queue = learn_order(project, queue).ids
-            except ReviewerError:
-                pass  # too few decisions yet
             seen += queue[:size]
             for action, toxic in (("discard", True), ("accept", False)):
                 decide(project, [keys[i] for i in queue[:size] if labels[keys[i]] == toxic], action, "labels")

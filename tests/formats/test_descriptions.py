@@ -35,7 +35,8 @@ SAVED_AS = {
     "title, headings and blank rows": "My data\n\n Scene , OBJECT ,Description\n,,\n"
     + CLEAN.split("\n", 1)[1]
     + "\n\n",
-    "JSON Lines": '{"scene": "room0", "object": 2, "text": "the café\'s lamp, white"}\n\n{"scene": "room0", "object": "12", "text": "a desk"}',
+    "JSON Lines": '{"scene": "room0", "object": 2, "text": "the café\'s lamp, white"}\n\n'
+    '{"scene": "room0", "object": "12", "text": "a desk"}',
     "xlsx": workbook(
         [
             ["Title"],

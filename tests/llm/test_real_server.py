@@ -13,6 +13,7 @@ pytestmark = pytest.mark.skipif(
     not os.environ.get("REVIEWER_REAL_MODELS"), reason="set REVIEWER_REAL_MODELS=1 to download and serve small models"
 )
 MODEL = "HuggingFaceTB/SmolVLM-256M-Instruct"
+LIMITS = "max_tokens = 24\nmax_images = 1\nconcurrency = 1\ntimeout = 600"
 
 
 @pytest.fixture(scope="module")
@@ -28,7 +29,7 @@ def options():
             if probe.connect_ex(("127.0.0.1", port)) == 0:
                 break
         time.sleep(0.5)
-    yield f'[small]\nmodel = "{MODEL}"\nbase_url = "http://127.0.0.1:{port}/v1"\nmax_tokens = 24\nmax_images = 1\nconcurrency = 1\ntimeout = 600'
+    yield f'[small]\nmodel = "{MODEL}"\nbase_url = "http://127.0.0.1:{port}/v1"\n' + LIMITS
     server.kill()
     server.wait()
 

@@ -52,7 +52,7 @@ class SceneView(QWidget):
         self._heat = None
         if loaded is None:
             self.overlay.panes, self._surface_key = [], None
-            self.canvas.show(None)
+            self.canvas.show([])
             self._aim()
 
     def draw(self, drawing: Drawing, *, beside: Drawing | None = None, frame: bool = False) -> None:
