@@ -22,6 +22,7 @@ CLEAR = 1.0  # the lead, in log-odds, at which a target is singled out
 _LEADS = (-8.0, -3.0, -1.0, -0.75, 0.1, 0.4, 1.0, 2.0, 4.0, 8.0)
 _SCORES = (0.0, 0.3, 1.0, 2.0, 3.0, 4.0, 5.5, 7.5, 9.2, 10.0)
 _EXCUSED = 0.8
+_AGAINST = 2.4  # the most that one clause counts for a rival, in log-odds
 _TIE = 0.2  # a lead smaller than this is none
 _UNSETTLED = 5.5
 _SHARED_WITH_A_NEIGHBOUR = frozenset({"at", "near", "on", "inside", "floor", "wall", "mention", "oblong", "against"})
@@ -68,21 +69,23 @@ _OPPOSITES = [
     {"front", "behind"},
     {"closest", "farthest"},
     {"near", "far"},
-    {"big", "small"},
     {"biggest", "smallest"},
     {"tall", "short"},
     {"leftmost", "rightmost"},
-    {"corner", "room_middle"},
 ]
 
 
 def contradiction(parsed: Parse) -> tuple[Clause, Clause] | None:
     """Two clauses that cannot both hold of one object and one landmark."""
-    clauses = [clause for clause in parsed.target.clauses if not clause.loose and clause.family != "side"]
+    clauses = [
+        clause
+        for clause in parsed.target.clauses
+        if not clause.loose and clause.family != "side" and clause.name != "wall"
+    ]
     for index, first in enumerate(clauses):
         for second in clauses[index + 1 :]:
             same = [p.noun for p in first.landmarks] == [p.noun for p in second.landmarks]
-            if not same or any(not p.definite or p.clauses for p in second.landmarks):
+            if not same or any(not p.definite or p.other or p.clauses for p in second.landmarks):
                 continue
             if (
                 first.negated != second.negated
@@ -111,6 +114,11 @@ class Assessment:
         for position in self.listed:
             if Kinship.RELATED <= self.match.kinships[position] < self.match.kinships.max():
                 scores[position] += _EXCUSED * (nouns.max() - nouns[position])
+        for test in self.match.tests if self.listed else ():
+            if test.support is not None:  # one misread clause must not condemn a sample by itself
+                most = _AGAINST / 2 if test.is_doubtful or test.clause.name in _OFTEN_MISTAKEN else _AGAINST
+                excess = np.maximum(test.support - test.support[self.listed].min() - most, 0)
+                scores -= 0.9 * excess * ~np.isin(np.arange(len(scores)), self.listed)
         return scores
 
     @cached_property
@@ -153,7 +161,9 @@ class Assessment:
         truths = (
             (float(test.truth[position]), test)
             for test in self.match.tests
-            if test.truth is not None and test.clause.name not in _NEVER_FALSE and not test.clause.loose
+            if test.truth is not None
+            and test.clause.name not in _NEVER_FALSE
+            and not (test.clause.loose or test.is_doubtful)
         )
         return min(truths, key=lambda pair: pair[0], default=(1.0, None))
 
@@ -214,6 +224,8 @@ class Assessment:
             return "paradox"
         if self.namesakes:
             return "several_fit"
+        if self.rivals and not parsed.target.noun:
+            return "cannot_tell"
         if self.rests_on_viewpoint:
             return "depends_on_viewpoint"
         if self.lead <= -CLEAR and self.fits(self.others[0]):
@@ -232,6 +244,10 @@ class Assessment:
         if not self.targets:
             return {"another_fits_better": -1.0, "cannot_tell": CLEAR}.get(self.cause, 4.0)
         standing = self.standing
+        if not self.match.parse.target.noun:  # every object is a candidate, though a reader would know better
+            return max(standing, 0.5 + 0.03 * standing)
+        if self.cause == "depends_on_viewpoint":
+            standing = max(standing, -0.9 + 0.1 * standing)
         if self.unchecked or self.cause == "depends_on_viewpoint":
             # What could not be checked may well settle a tie; it cannot undo clauses that point elsewhere.
             return standing + 0.3 * math.exp(-abs(standing))
@@ -243,7 +259,10 @@ class Assessment:
         truth, test = self.weakest
         if self.is_misnamed:
             # A noun that names the target later on hints at a sentence that was misread.
-            return -0.5 if (self.match.kinships[self.listed] == Kinship.MENTIONED).any() else -2.5
+            if (self.match.kinships[self.listed] == Kinship.MENTIONED).any():
+                return 0.3
+            # Where nothing else fits either, it is more often the label that is at fault than the sentence.
+            return -1.0 if self.rivals else -0.5
         if test and truth < FAILS:
             is_plain = truth < FAILS / 3 or test.clause.family == "colour"
             return -0.2 if is_plain and test.clause.name not in _OFTEN_MISTAKEN else CLEAR

@@ -44,6 +44,7 @@ class Test:
     landmarks: Array | None = None  # for each candidate, the indices of the landmarks that fit best
     missing: Phrase | None = None  # a landmark that the room lacks
     support: Array | None = None  # what the clause adds to each candidate's score
+    is_doubtful: bool = False  # a landmark was matched only loosely, as "binder" is by books
 
 
 @dataclass(frozen=True, eq=False)
@@ -187,7 +188,10 @@ class _Solver:
                 cues[name] = {"truth": truth, **extra}
             if self.parse.has_sentences:  # such writers add whatever they see; one-sentence writers say what decides
                 cues[f"any {clause.family} in a longer text"] = {"truth": truth, "best": extra.get("best", truth)}
-        return Test(clause, truth, cues, landmarks, support=self.weigh(cues))
+        is_doubtful = any(
+            p.noun and self.room.kinships(p.noun, p.plural).max() < Kinship.SIBLING for p in clause.landmarks
+        )
+        return Test(clause, truth, cues, landmarks, support=self.weigh(cues), is_doubtful=is_doubtful)
 
     def qualify(self, clause: Clause, rows: Array, peers: Array) -> tuple[Array, Cues] | None:
         room = self.room

@@ -5,6 +5,7 @@ would: it follows who the sentence is about, and hangs each relation on that sub
 """
 
 from functools import lru_cache
+from itertools import takewhile
 
 from reviewer.core.scene import STRUCTURE
 from reviewer.spatial.clauses import ATTRIBUTES, Clause, Parse, Phrase, Span
@@ -189,7 +190,9 @@ class _Reader:
             self.negated = False
         is_new = self.introduced and bool(phrase.noun) and not phrase.definite and not phrase.pointed
         is_new = is_new and (self.kind(-2) == "there" or self.mentions_target())
-        if not target.noun or (self.is_target(phrase) and not is_new):
+        # "It is on the wall. There is a sink under it": the target has been spoken of, though never named.
+        is_other = bool(phrase.noun) and not phrase.definite and self.subject is None and self.points_back()
+        if (not target.noun and not is_other) or (self.is_target(phrase) and not is_new):
             if phrase.noun and not target.noun:
                 self.name_target(phrase)
             self.introduced |= bool(phrase.noun)
@@ -200,6 +203,7 @@ class _Reader:
             self.subject = target
         elif self.subject is target and self.kind(-1) == "is" and self.kind(-2) != "there":
             target.clauses += phrase.clauses  # "the chair is a black recliner"
+            phrase.kind = "generic"
             return
         else:
             earlier = (known for known in target.landmarks() if phrase.definite and known.noun == phrase.noun)
@@ -215,6 +219,11 @@ class _Reader:
                 target.clauses.append(Clause("relation", name, span, [self.subject], inverted=True))
         self.fronted, self.last, self.nested = [], None, None
 
+    def points_back(self) -> bool:
+        """Whether this sentence relates its subject to an "it" that an earlier one described."""
+        rest = takewhile(lambda item: item.kind != "stop", self.items[self.at + 1 :])
+        return bool(self.target.clauses) and (self.mentions_target() or any(item.kind == "pronoun" for item in rest))
+
     def mentions_target(self) -> bool:
         return any(self.target in clause.landmarks for clause in self.fronted)
 
@@ -227,7 +236,7 @@ class _Reader:
             return
         owner = self.nested or self.subject
         names_target = phrase.kind == "pronoun" or (phrase.definite and bool(phrase.noun) and self.is_target(phrase))
-        if names_target and self.target.noun and clause.name != "has":
+        if names_target and (self.target.noun or self.target.clauses) and clause.name != "has":
             plainly = phrase.kind == "pronoun" or not phrase.clauses
             if plainly and self.turn_around(clause):
                 return
@@ -270,6 +279,10 @@ class _Reader:
             return
         loose = self.follows_a_landmark() is not None and self.nested is None
         self.pending = Clause("relation", term.value, (term.start, term.end), loose=loose)
+        owner = self.subject.clauses if self.subject and term.value == "closest" else []
+        if counted := next((c for c in owner if c.name == "ordinal" and c.number > 1 and not c.landmarks), None):
+            owner.remove(counted)  # "the second closest chair to"
+            self.pending = counted
         if number > 1 and pending:  # "second closest to"
             self.pending = Clause("ordinal", "ordinal", pending.span, number=number)
 

@@ -93,12 +93,19 @@ def _in_context(before: Term, term: Term, after: Term) -> None:
     if term.kind == "noun":
         if term.words == ("light",) and after.kind == "colour":
             term.kind, term.value = "colour", "pale"
-        elif term.words in noun_list("doubtful") and before.kind not in _BEFORE_A_NOUN:
+        elif term.words in noun_list("doubtful") and (before.kind not in _BEFORE_A_NOUN or after.words == ("also",)):
             term.kind = "filler"
     elif term.kind == "side" and term.words == ("right",):  # "right next to"
         follows = after.kind == "when" or (after.kind == "relation" and after.value in _INTENSIFIED)
         if follows and before.kind not in ("definite", "viewer", "relation", "link", "size"):
             term.kind = "filler"
+    elif (
+        term.kind == "size"
+        and term.value in ("high", "low")
+        and term.words[0] in ("top", "bottom")
+        and after.kind == "side"
+    ):
+        term.kind = "appearance"  # "top right" is a place in the writer's picture, not a height
     elif term.words == ("top",) and before.kind in ("colour", "appearance", "part"):  # "a white top"
         term.kind = "part"
     elif term.words == ("closet", "to") and before.kind in _BEFORE_A_NOUN - {"noun"}:

@@ -18,6 +18,7 @@ INVERSE = {
     "inside": "has",
     **dict.fromkeys(["at", "against", "closest", "between", "end_of", "middle_of", "side_of", "facing"], "near"),
 }
+_STARTS = {name: f"ordinal_{name.removesuffix('most')}" for name in ("left", "right", "leftmost", "rightmost")}
 _TOUCHING = frozenset({"on", "against", "near", "at", "inside", "front", "mention", "side_of", "behind"})
 
 
@@ -32,7 +33,7 @@ def _against_structure(clause: Clause) -> list[Clause]:
     is_plain = len(landmark.noun) == 1 and all(
         own.family != "colour" or own.name == "white" for own in landmark.clauses
     )
-    if kind == ("wall",) and is_plain and clause.name in _TOUCHING | {"closest", "farthest", "far"}:
+    if kind == ("wall",) and is_plain and clause.name in _TOUCHING | {"closest", "farthest", "far", "left", "right"}:
         away = clause.name in ("farthest", "far")
         inherited = [own for own in landmark.clauses if own.family in ("side", "place", "relation")]
         for own in inherited:  # "on the left wall", "the wall with the door"
@@ -43,10 +44,14 @@ def _against_structure(clause: Clause) -> list[Clause]:
 
 def _count_from_sides(phrase: Phrase) -> None:
     """In "the second chair on the left" and "the last one on the right", the side says where counting starts."""
-    side = next((clause for clause in phrase.clauses if clause.family == "side" and not clause.negated), None)
+    side = next(
+        (clause for clause in phrase.clauses if clause.name in _STARTS and not clause.landmarks and not clause.negated),
+        None,
+    )
     for clause in phrase.clauses if side else ():
         if side and clause.name == "ordinal" and not clause.landmarks:
-            clause.name = f"ordinal_{side.name}"
+            clause.name = _STARTS[side.name]
+            side.name, side.family = side.name.removesuffix("most"), "side"
 
 
 def tidy(phrase: Phrase, unchecked: list[Span], within: tuple[Phrase, ...] = ()) -> None:
