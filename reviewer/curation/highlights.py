@@ -14,7 +14,7 @@ from reviewer.curation.case import room_of
 from reviewer.spatial.kinship import Kinship
 from reviewer.spatial.parse import parse
 
-_RIVALS_DRAWN = 8
+_RIVALS_DRAWN = 5
 _RIVALS_FRAMED = 3
 
 

@@ -13,6 +13,9 @@ from reviewer.core.words import shortened
 Fields: TypeAlias = Mapping[str, Any]
 
 _WHOLE = re.compile(r"'?\+?(\d{1,15})(?:[.,]0{1,2}|\.0{4,})?")
+_EXPONENT = re.compile(r"\d(\.\d+)?[eE]\+?0?\d")
+# What word processors put in place of what was typed. The source record keeps it.
+_TYPED = str.maketrans({"\xa0": " ", "\u202f": " ", "’": "'", "‘": "'", "“": '"', "”": '"', "\0": None})
 _TRUTHS = {
     **dict.fromkeys(["true", "t", "yes", "y", "1", "1.0", "wahr", "vrai"], True),
     **dict.fromkeys(["false", "f", "no", "n", "0", "0.0", "falsch", "faux"], False),
@@ -42,8 +45,10 @@ def present(fields: Fields, name: str) -> Any:
 
 def whole_number(value: Any, name: str) -> int:
     """12, "12", " 12 " and "12.0" are all 12. "12.000" could be twelve thousand, so it is refused."""
-    if match := _WHOLE.fullmatch(str(value).strip()):
+    if match := _WHOLE.fullmatch(text := str(value).strip()):
         return int(match[1])
+    if _EXPONENT.fullmatch(text) and float(text).is_integer():
+        return int(float(text))
     raise ValueError(f"{name} is {shortened(value)}, not a whole number of 0 or more")
 
 
@@ -53,11 +58,10 @@ def integer(fields: Fields, name: str) -> int:
 
 def integers(fields: Fields, name: str) -> tuple[int, ...]:
     """A list of ids, from a real list, "[3, 27]", "3; 27" or a single id."""
-    if name not in fields:
-        raise ValueError(f"{name} is missing")
-    value = fields[name]
+    if is_blank(value := fields.get(name)):
+        raise ValueError(f"{name} is {'empty; write [] for no target' if name in fields else 'missing'}")
     if not isinstance(value, list):
-        text = "" if value is None else str(value).strip()
+        text = str(value).strip()
         if re.fullmatch(r"\d+,0+", text):
             raise ValueError(f"{name} is {text!r}: one id or two? Write it as {text.split(',')[0]} or [{text}]")
         value = [part.strip("'\"") for part in re.split(r"[\s,;|]+", text.strip("[]()")) if part]
@@ -84,7 +88,7 @@ def text(fields: Fields, name: str) -> str:
     value = present(fields, name)
     if isinstance(value, list | dict):
         raise ValueError(f"{name} is {shortened(value)}, not text")
-    result = str(value).strip()
+    result = str(value).translate(_TYPED).strip()
     if len(result) > MAX_DESCRIPTION:
         raise ValueError(f"{name} has {len(result):,} characters, past the limit of {MAX_DESCRIPTION:,}")
     # JSON can spell half of a surrogate pair, which no database or widget can hold.

@@ -74,7 +74,7 @@ def _records(
 ) -> Iterator[tuple[str, str, Fields]]:
     width = len(layout.columns)
     for line, raw, cells in rows:
-        if not "".join(cells).strip() or tuple(cells) == layout.columns:
+        if not "".join(cells).strip().strip("`") or tuple(cells) == layout.columns:
             continue
         if "".join(cells[width:]).strip():
             raise ReviewerError(

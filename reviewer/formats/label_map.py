@@ -19,7 +19,7 @@ def read_label_map(path: Path) -> dict[str, str]:
     """Each raw label's NYU40 class."""
     file = open_records(path, {"raw_category", "nyu40class"}.issubset, "raw_category and nyu40class columns")
     pairs = file.each(lambda row: (cells.label(row, "raw_category"), cells.label(row, "nyu40class")))
-    return dict(pair for _, pair in pairs)
+    return dict(pair for _, pair in pairs if pair[0])
 
 
 def read_scannet200_names(path: Path) -> dict[int, str]:

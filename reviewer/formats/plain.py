@@ -26,6 +26,8 @@ def _recognises(columns: Collection[str]) -> bool:
 
 def _sample(fields: Fields) -> Sample:
     scene_id = cells.text(fields, column(fields, "scene"))
+    if scene_id.lower().rstrip(":") in ("total", "totals", "sum"):
+        raise ValueError("this looks like a row of totals, not a sample")
     targets = cells.integers(fields, column(fields, "object"))
     return Sample(
         f"{scene_id}/{'+'.join(map(str, targets)) or 'none'}",

@@ -51,7 +51,7 @@ def read_instances(segments: Path, aggregation: Path, vertices: int) -> Instance
             object_id = cells.integer(group, "object_id")
             labels[object_id] = cells.label(group, "label") or "object"
             members[object_id] = members.get(object_id, frozenset()).union(map(int, group["segments"]))
-    except (KeyError, TypeError, ValueError, AttributeError) as error:
+    except (KeyError, TypeError, ValueError, AttributeError, OverflowError) as error:
         raise ReviewerError(f"{aggregation}: expected segGroups with objectId and segments ({error}).") from None
     first: dict[frozenset[int], int] = {}
     copies = {i: first[own] for i, own in members.items() if own and first.setdefault(own, i) != i}

@@ -92,7 +92,7 @@ def _ambiguity(found: Assessment, scene: Scene, rivals: Sequence[int]) -> Opinio
     if found.namesakes:
         return Opinion(
             "ambiguity",
-            round(0.3 * score, 1),
+            score,
             f"The same sentence is also given to {listed(map(scene.name, found.namesakes))}.",
         )
     if not rivals:

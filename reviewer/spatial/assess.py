@@ -19,11 +19,12 @@ CLEAR = 1.0  # the lead, in log-odds, at which a target is singled out
 
 # The target's lead over its best rival, and the score for it. Set so that the shares of ScanRefer at or
 # below 1, 2, 3 and 4 are near those that Refer-Judge reports.
-_LEADS = (-8.0, -3.0, -1.0, -0.75, 0.1, 0.4, 1.0, 2.0, 4.0, 8.0)
-_SCORES = (0.0, 0.3, 1.0, 2.0, 3.0, 4.0, 5.5, 7.5, 9.2, 10.0)
-_EXCUSED = 0.8
-_AGAINST = 2.4  # the most that one clause counts for a rival, in log-odds
-_TIE = 0.2  # a lead smaller than this is none
+_LEADS = (-8.0, -3.0, -0.9, -0.7, 0.1, 0.4, 1.0, 2.0, 4.0, 8.0)
+_SCORES = (0.4, 0.6, 1.0, 2.0, 3.0, 4.0, 5.5, 7.5, 9.2, 10.0)
+_EXCUSED = 0.8  # of what a target loses to a better-named rival
+_AGAINST = 3.0  # in log-odds; what one clause says for a rival beyond this counts half
+_TWICE = 0.13  # scales the score of a sentence that two objects share, which is toxic beyond doubt
+_TIE = 0.15  # a lead smaller than this is none
 _UNSETTLED = 5.5
 _SHARED_WITH_A_NEIGHBOUR = frozenset({"at", "near", "on", "inside", "floor", "wall", "mention", "oblong", "against"})
 _NEVER_FALSE = frozenset({"mention", "group", "middle", "end", "alone", "facing", "facing_away", "backs", "opposite"})
@@ -118,7 +119,7 @@ class Assessment:
             if test.support is not None:  # one misread clause must not condemn a sample by itself
                 most = _AGAINST / 2 if test.is_doubtful or test.clause.name in _OFTEN_MISTAKEN else _AGAINST
                 excess = np.maximum(test.support - test.support[self.listed].min() - most, 0)
-                scores -= 0.9 * excess * ~np.isin(np.arange(len(scores)), self.listed)
+                scores -= 0.5 * excess * ~np.isin(np.arange(len(scores)), self.listed)
         return scores
 
     @cached_property
@@ -153,7 +154,8 @@ class Assessment:
         bar = max(scores[self.listed].min() - CLEAR if self.listed else -np.inf, scores.max() - 2.5 * CLEAR)
         if self.listed and self.lead > -CLEAR:
             bar = scores[self.listed].min() - CLEAR
-        named = [p for p in self.others if scores[p] > bar and self.is_named(p)]
+        least = min([Kinship.SIBLING, *self.match.kinships[self.listed]]) if self.listed else Kinship.NONE
+        named = [p for p in self.others if scores[p] > bar and self.is_named(p) and self.match.kinships[p] >= least]
         return named if self.listed else [p for p in named if self.fits(p)]
 
     def worst(self, position: int) -> tuple[float, Test | None]:
@@ -176,6 +178,14 @@ class Assessment:
     @cached_property
     def weakest(self) -> tuple[float, Test | None]:
         return min(map(self.worst, self.listed), key=lambda pair: pair[0], default=(1.0, None))
+
+    @property
+    def is_plainly_false(self) -> bool:
+        """A clause of a kind that the engine seldom gets wrong is far from true of a target."""
+        truth, test = self.weakest
+        if test is None or test.clause.name in _OFTEN_MISTAKEN:
+            return False
+        return truth < (FAILS if test.clause.family == "colour" else FAILS / 3)
 
     @cached_property
     def missing(self) -> list[Phrase]:
@@ -247,7 +257,7 @@ class Assessment:
         if not self.match.parse.target.noun:  # every object is a candidate, though a reader would know better
             return max(standing, 0.5 + 0.03 * standing)
         if self.cause == "depends_on_viewpoint":
-            standing = max(standing, -0.9 + 0.1 * standing)
+            standing = max(standing, (standing - CLEAR) / 2)
         if self.unchecked or self.cause == "depends_on_viewpoint":
             # What could not be checked may well settle a tie; it cannot undo clauses that point elsewhere.
             return standing + 0.3 * math.exp(-abs(standing))
@@ -264,13 +274,12 @@ class Assessment:
             # Where nothing else fits either, it is more often the label that is at fault than the sentence.
             return -1.0 if self.rivals else -0.5
         if test and truth < FAILS:
-            is_plain = truth < FAILS / 3 or test.clause.family == "colour"
-            return -0.2 if is_plain and test.clause.name not in _OFTEN_MISTAKEN else CLEAR
+            return -0.2 if self.is_plainly_false else CLEAR
         return CLEAR if self.missing and self.targets else None
 
     @property
     def uniqueness(self) -> float:
-        return _scored(self._uniqueness) * (0.3 if self.namesakes else 1)
+        return _scored(self._uniqueness) * (_TWICE if self.namesakes else 1)
 
     @property
     def existence(self) -> float:
@@ -281,7 +290,7 @@ class Assessment:
         if self.is_misnamed:
             return self.existence
         standing = self._uniqueness if self._ceiling is None else _at_most(self._uniqueness, self._ceiling)
-        return _scored(standing) * {"nothing_fits": 0, "paradox": 0.1}.get(self.cause, 0.3 if self.namesakes else 1)
+        return _scored(standing) * {"nothing_fits": 0, "paradox": 0.1}.get(self.cause, _TWICE if self.namesakes else 1)
 
     @cached_property
     def confidence(self) -> float:

@@ -16,6 +16,7 @@ from reviewer.spatial.room import Room
 CLEAR_LEAD = 1.5  # log-odds, after the repair
 _MARGIN = 0.4  # metres between the target and any rival, in what a new clause measures
 _RATIO = 1.5  # and their ratio
+_OFTEN_HALF_SCANNED = frozenset({"chair", "armchair", "couch"})  # so their boxes say little of size or height
 _VAGUE = frozenset({"object", "furniture", "structure", "doorframe", "decoration"})
 
 
@@ -71,7 +72,7 @@ def true_clauses(room: Room, target: int, peers: Sequence[int]) -> list[str]:
             "lowest",
         ),
     ):
-        if holds:
+        if holds and room.kinds[target] not in _OFTEN_HALF_SCANNED:
             found.append((1.5, f"the {superlative if many else comparative} one"))
     return list(
         dict.fromkeys(clause for _, clause in sorted(found, key=lambda pair: pair[0] + 0.15 * len(pair[1].split())))
@@ -101,7 +102,9 @@ def propose(room: Room, description: str, target: int) -> list[Repair]:
     """Best first; none for a sample that is sound or past mending."""
     found = Assessment(match(room, description), [target])
     matched, repairs = found.match, []
-    if found.cause in ("another_fits_better", "wrong_class") and found.others:
+    # A target that merely fits less well is more often the engine's mistake than the writer's.
+    is_ruled_out = found.cause == "wrong_class" or (found.cause == "another_fits_better" and found.is_plainly_false)
+    if is_ruled_out and found.others and not found.unchecked:
         better = matched.room.objects[matched.rows[found.others[0]]]
         if singles_out(room, description, better.id):
             repairs.append(Repair(f"{better.label} #{better.id} fits, and nothing else does.", target=better.id))

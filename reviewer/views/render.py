@@ -99,11 +99,11 @@ class Renderer:
         return palette[grid], np.append(depth[shown], np.inf)[grid]
 
 
-def point_spacing(points: Array) -> float:
-    """The usual distance from a point to its neighbours."""
+def point_spacing(points: Array, neighbour: int = 2) -> float:
+    """The usual distance from a point to its n-th nearest neighbour."""
     from scipy.spatial import KDTree
 
-    if len(points) < 5:
+    if len(points) <= neighbour:
         return 0.02
-    distances, _ = KDTree(points).query(points[:: max(1, len(points) // 2000)], k=4)
-    return max(float(np.median(np.asarray(distances)[:, 1:])), 1e-3)
+    distances, _ = KDTree(points).query(points[:: max(1, len(points) // 2000)], k=neighbour + 1)
+    return max(float(np.median(np.asarray(distances)[:, -1])), 1e-3)

@@ -12,7 +12,7 @@ from reviewer.spatial.room import Room
 from reviewer.views.render import point_spacing
 
 MAX_CLUSTERS = 30
-_SCANNET_SPACING = 0.02  # metres; the paper's eps of 0.05 and 15 neighbours assume about this
+_IN_A_BALL = 25  # points within eps; the paper's 0.05 m holds about as many of a full ScanNet mesh
 
 
 def dbscan(points: Array, eps: float, least: int) -> Array:
@@ -37,12 +37,13 @@ class PointFinder:
     score: Callable[[str], Array]
     cut: Callable[[Array, bool], float]  # the least score kept, for a target or for a landmark
     trim: float = 0.0  # the share of stray points left outside each face of a box
+    favours_size: float = 0.0  # the paper ranks clusters by their mean score alone
     has_true_objects: bool = False
 
     @cached_property
     def _eps(self) -> float:
         """Grows with the spacing, so that a ball holds as many points in a thin cloud as in a full mesh."""
-        return 0.05 * point_spacing(self.points) / _SCANNET_SPACING * 1.15
+        return point_spacing(self.points, _IN_A_BALL)
 
     @cached_property
     def _found(self) -> Callable[[str, bool], list[SceneObject]]:
@@ -53,8 +54,10 @@ class PointFinder:
         kept = np.flatnonzero(scores > self.cut(scores, landmark))
         labels = dbscan(self.points[kept], self._eps, 15) if len(kept) else kept
         clusters = [kept[labels == label] for label in np.unique(labels[labels >= 0])]
-        # Strong and large before faint and small.
-        strengths = [float((scores[rows] - scores[kept].min()).mean() * len(rows) ** 0.5) + 1e-9 for rows in clusters]
+        strengths = [
+            float((scores[rows] - scores[kept].min()).mean() * len(rows) ** self.favours_size) + 1e-9
+            for rows in clusters
+        ]
         found = []
         for rank, index in enumerate(np.argsort(strengths)[::-1][:MAX_CLUSTERS]):
             rows = clusters[index]

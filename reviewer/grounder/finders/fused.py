@@ -32,4 +32,4 @@ def fused_finder(features: Features, encoder: Encoder) -> PointFinder:
     def cut(scores: Array, is_landmark: bool) -> float:
         return _KEPT * float(np.quantile(scores, 0.999))
 
-    return PointFinder(features.points, features.colours, relevancy, cut, trim=0.02)
+    return PointFinder(features.points, features.colours, relevancy, cut, trim=0.02, favours_size=0.5)

@@ -18,7 +18,7 @@ _STROKES = {  # dashes, and width
     "candidate": ((), 1.8),
     "rival": ((4, 2.5), 2.0),
     "pick": ((6, 2, 1, 2), 2.0),
-    "landmark": ((1, 2.5), 1.6),
+    "landmark": ((1.2, 1.4), 2.0),
     "object": ((), 1.0),
 }
 _INK = QColor("#14171c")
