@@ -132,6 +132,9 @@ class Form(QDialog):
         self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         self.go = self.buttons.addButton(verb, QDialogButtonBox.ButtonRole.AcceptRole)
         self.go.setObjectName("primary")
+        # Or Cancel would take over the Enter key while the form's own button is disabled.
+        self.buttons.button(QDialogButtonBox.StandardButton.Cancel).setAutoDefault(False)
+        self.go.setAutoDefault(False)
         self.go.setDefault(True)
         self.buttons.accepted.connect(self.submit)
         self.buttons.rejected.connect(self.reject)
@@ -149,6 +152,10 @@ class Form(QDialog):
         self.message.setText(text)
         self.message.setObjectName("error" if error else "")
         self.message.style().polish(self.message)
+        needed = (
+            self.message.heightForWidth(self.minimumWidth() - 60) + 12
+        )  # Qt does not grow a dialog for wrapped text
+        self.message.setMinimumHeight(max(self.message.minimumHeight(), needed) if text else 0)
 
     def fail(self, text: str) -> None:
         self.say(text, error=True)

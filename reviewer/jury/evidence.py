@@ -18,6 +18,7 @@ from reviewer.spatial.parse import parse
 from reviewer.views.choose import Chooser, Sight
 
 MAX_LANDMARKS = 10
+_NEAR = 1.0  # metres; a landmark farther from every candidate is left to the top view
 _LETTERS = [
     *ascii_uppercase,
     *map("".join, product(ascii_uppercase, repeat=2)),
@@ -131,8 +132,12 @@ class Evidence:
         room, shuffled = self._most - 1 - len(keep), list(self.letters.values())
         likely = {*self.targets, *[fit.object_id for fit in self._hint.fits][:3]}
         order = sorted(shuffled, key=lambda i: (i not in first, i not in likely))
-        sights = self._chooser.covering(order, room, besides=used)
-        unseen = [i.id for i in self.landmarks if not any(sight.shows(i.id) for sight in sights)]
+        if len(order) < room:  # a view of its own for each, since a glimpse in another's may show too little
+            sights = list({s.view: s for i in order for s in self._chooser.covering([i], 1, besides=used)}.values())
+        else:
+            sights = self._chooser.covering(order, room, besides=used)
+        close = (i for i in self.landmarks if any(i.box.gap(candidate.box) < _NEAR for candidate in self.candidates))
+        unseen = [i.id for i in close if not any(sight.shows(i.id) for sight in sights)]
         sights += self._chooser.covering(unseen, min(2, room - len(sights)), besides=[*used, *sights])
         if len(sights) < min(room, 3):  # few candidates: show each from a second side
             sights += self._chooser.covering(order, room - len(sights), besides=[*used, *sights])

@@ -48,12 +48,15 @@ def paradox(parsed: Parse) -> Clause | None:
     """A symmetric relation to a like object, where nothing else could tell the two apart."""
     clauses = parsed.target.clauses
     for clause in clauses:
-        if clause.name in SYMMETRIC and not clause.negated and not clause.landmarks[0].clauses:
+        if clause.name in SYMMETRIC and not clause.negated:
             landmark = clause.landmarks[0]
             alike = landmark.noun == parsed.target.noun or (
                 landmark.other and same_kind(landmark.noun, parsed.target.noun)
             )
-            rest = [other for other in clauses if other is not clause]
+            # "A brown door next to another brown door": what is said of both tells neither apart.
+            of_both = {own.name for own in landmark.clauses if own.family in ATTRIBUTES}
+            alike = alike and of_both <= {own.name for own in clauses} and len(of_both) == len(landmark.clauses)
+            rest = [other for other in clauses if other is not clause and other.name not in of_both]
             if alike and not landmark.plural and not parsed.unchecked and all(map(_is_shared, rest)):
                 return clause
     return None
@@ -242,7 +245,7 @@ class Assessment:
             return "another_fits_better"
         if test and truth < FAILS:
             return "false_attribute" if test.clause.family in ATTRIBUTES else "false_relation"
-        if self.missing:
+        if self.missing and not self.rivals:
             return "missing_landmark"
         if self.rivals:
             return "cannot_tell" if self.unchecked else "several_fit"

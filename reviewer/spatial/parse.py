@@ -317,7 +317,12 @@ class _Reader:
             self.settle()
             return
         links = self.kind(1) == "of" or (self.kind(1) == "link" and term.kind == "side")
-        if relation and links and self.kind(2) in ("noun", "pronoun", "generic") and (self.target.noun or pending):
+        if (
+            relation
+            and links
+            and self.kind(2) in ("noun", "pronoun", "generic")
+            and (self.target.noun or pending or term.kind == "side")
+        ):
             if pending and pending.name in _WEAK:
                 self.pending = None
             self.settle()

@@ -1,5 +1,7 @@
 """Grouping terms into noun phrases: a head, and the modifiers that stand before it."""
 
+from dataclasses import replace
+
 from reviewer.spatial.clauses import ATTRIBUTES, Clause, Phrase, Span
 from reviewer.spatial.lexicon import room_landmark
 from reviewer.spatial.terms import Term
@@ -70,6 +72,9 @@ def group(terms: list[Term], unchecked: list[Span]) -> list[Term | Phrase]:
             continue
         if term.kind not in _HEADS or (term.kind in ("generic", "part") and following in ("noun", "modifier")):
             items.append(term)
+            continue
+        if term.kind == "modifier" and following in ATTRIBUTES:  # "the glass double doors"
+            items.append(replace(term, kind="appearance"))
             continue
         noun = term.words
         while term.kind in ("noun", "modifier") and not term.plural and at < len(terms):

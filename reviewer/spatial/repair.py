@@ -103,7 +103,9 @@ def propose(room: Room, description: str, target: int) -> list[Repair]:
     found = Assessment(match(room, description), [target])
     matched, repairs = found.match, []
     # A target that merely fits less well is more often the engine's mistake than the writer's.
-    is_ruled_out = found.cause == "wrong_class" or (found.cause == "another_fits_better" and found.is_plainly_false)
+    is_ruled_out = (found.cause == "wrong_class" and not found.listed) or (
+        found.cause == "another_fits_better" and found.is_plainly_false
+    )
     if is_ruled_out and found.others and not found.unchecked:
         better = matched.room.objects[matched.rows[found.others[0]]]
         if singles_out(room, description, better.id):

@@ -47,6 +47,7 @@ def test_undo_and_redo_return_to_the_sample_and_only_add_records(ada, demo, cli)
     key = ada.key
     ada.press("A", "Ctrl+Z")
     assert (ada.key, cli.rows(demo)[key]["status"]) == (key, "pending")
+    assert len(ada.space.queue.selected_ids()) == 1
     ada.press("Ctrl+Shift+Z")
     assert cli.rows(demo)[key]["status"] == "accepted"
     assert [d["action"] for d in cli.json("show", demo, key)["decisions"]] == ["accept", "undo", "undo"]

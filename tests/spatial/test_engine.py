@@ -61,6 +61,7 @@ def test_a_landmark_may_have_clauses_of_its_own():
     ("text", "target", "cause", "rivals"),
     [
         ("Here is a chair. It stands at a desk, beside another chair.", 8, "paradox", (9,)),
+        ("a black chair next to another black chair", 8, "paradox", (9,)),
         ("A white lamp. It sits on a brown table.", 2, "several_fit", (3,)),
         ("the table closest to the door", 0, "another_fits_better", (1,)),
         ("the desk by the wall", 4, "wrong_class", (7,)),

@@ -101,7 +101,7 @@ class Curator:
     def submit(self, dialog):
         """Press a form's button, and return what it then says; nothing, if it has closed."""
         self.until(dialog.go.isEnabled)
-        QTest.mouseClick(dialog.go, LEFT)
+        QTest.keyClick(dialog, Qt.Key.Key_Return)
         self.until(lambda: dialog not in self.dialogs() or not dialog.lane.busy)
         said = dialog.message.text() if dialog in self.dialogs() else ""
         self.wait()

@@ -2,7 +2,15 @@
 
 from typing import Any
 
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QRect, Qt, Signal
+from PySide6.QtCore import (
+    QAbstractListModel,
+    QItemSelectionModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    QRect,
+    Qt,
+    Signal,
+)
 from PySide6.QtGui import QColor, QFont, QPainter
 from PySide6.QtWidgets import (
     QAbstractItemView,
@@ -171,5 +179,7 @@ class QueueList(QTableView):
         if changed:
             self.rows.forget()
             self.viewport().update()
-        self.setCurrentIndex(index := self.rows.index(self.rows.review.position))
+        index = self.rows.index(self.rows.review.position)
+        # Not the view's own setCurrentIndex, which extends the selection while Ctrl is still down from an undo.
+        self.selectionModel().setCurrentIndex(index, QItemSelectionModel.SelectionFlag.ClearAndSelect)
         self.scrollTo(index)
