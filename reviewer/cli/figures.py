@@ -35,6 +35,11 @@ if TYPE_CHECKING:
     help="A grounding run; by default the newest. May be repeated.",
 )
 @click.option("--jury", metavar="NAME", help="The jury run that divides toxic from purified; by default the newest.")
+@click.option(
+    "--answered",
+    is_flag=True,
+    help="Only the samples that every model answered. Not comparable with published figures.",
+)
 @options.as_json
 @options.filters
 def evaluate(
@@ -42,20 +47,22 @@ def evaluate(
     predictions: tuple[Path, ...],
     runs: tuple[str, ...],
     jury: str | None,
+    answered: bool,
     as_json: bool,
     selection: Selection,
 ) -> None:
     """Measure grounding accuracy on the samples as imported. A sample without an answer is a miss."""
     from reviewer.release.grounding import evaluate_all, gather_picks, grounding_tables
 
-    result = evaluate_all(project, gather_picks(project, predictions, runs), selection, jury)
+    models = gather_picks(project, predictions, runs)
+    result = evaluate_all(project, models, selection, jury, answered_only=answered)
     for model in (result, *result["others"]):
         if model["without_prediction"]:
             output.warn(
                 f"{model['name']}: {counted(model['without_prediction'], 'sample')} without a prediction "
                 "count as misses."
             )
-        if model["unmatched_predictions"] and predictions:
+        if model["unmatched_predictions"] and predictions and not answered:
             output.warn(
                 f"{model['name']}: {counted(model['unmatched_predictions'], 'prediction')} match no chosen sample."
             )

@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 import click
 
 from reviewer.core.selection import Selection
+from reviewer.core.words import coded
 
 Command: TypeAlias = Callable[..., None]
 Decorator: TypeAlias = Callable[[Command], Command]
@@ -80,11 +81,13 @@ def _selection(
         if not (index.isdecimal() and count.isdecimal() and 1 <= int(index) <= int(count) < 10**9):
             raise click.BadParameter("write I/N, with I from 1 to N.", param_hint="--shard")
         part = int(index), int(count)
-    return Selection(key, scene, source, statuses=status, causes=cause, shard=part, search=search, **rest)
+    return Selection(
+        key, scene, source, statuses=status, causes=tuple(map(coded, cause)), shard=part, search=search, **rest
+    )
 
 
 _STATUSES = ("pending", "accepted", "edited", "discarded", "unsure", "conflict")
-filters = grouped(
+_filters = grouped(
     "selection",
     _selection,
     [
@@ -112,9 +115,18 @@ filters = grouped(
         ("--sample", {"type": COUNT, "metavar": "N", "help": "Only N samples, drawn at random."}),
         ("--seed", {"type": COUNT, "default": 0, "help": "The seed of random draws."}),
         ("--shard", {"metavar": "I/N", "help": "Only part I of N, counted from 1."}),
-        ("--limit", {"type": COUNT, "metavar": "N", "help": "Only the first N."}),
+        ("--limit", {"type": COUNT, "metavar": "N", "help": "Only the first N that match, done before or not."}),
     ],
 )
+
+
+def filters(command: Command) -> Command:
+    @functools.wraps(command)
+    def checked(**values: Any) -> None:
+        values["project"].states.require_known(values["selection"])
+        command(**values)
+
+    return _filters(checked)
 
 
 def _endpoint(endpoint: str | None, price: tuple[float, float] | None, **rest: Any) -> object:

@@ -73,7 +73,7 @@ def print_tables(tables: Iterable[Table]) -> None:
 
 def print_findings(groups: "dict[str, list[Finding]]", *, whole: bool) -> None:
     for kind, findings in groups.items():
-        lines = [f"{kind}: {len(findings):,}"]
+        lines = [f"{kind}: {len(findings):,} in all"]
         lines += [f"  {f.subject}{': ' * bool(f.detail)}{f.detail}" for f in findings[: None if whole else _LISTED]]
         if not whole and len(findings) > _LISTED:
             lines.append(f"  and {len(findings) - _LISTED:,} more; `reviewer check` lists them all")

@@ -47,6 +47,8 @@ def import_(
         click.echo(output.plain(f"{name}: already in the project"))
     with_points = sum(scene.files.geometry is not None for scene in plan.scenes.values())
     click.echo(f"{counted(len(plan.scenes), 'scene')}: {with_points:,} with a mesh or points, the rest with boxes only")
+    if not plan.scenes:
+        output.warn("No scene was found. Import again with --scans DIR, a folder of scans or object tables.")
     with Project(project) as opened:
         output.print_findings(by_kind(check_import(plan, opened)), whole=False)
 

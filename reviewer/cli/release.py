@@ -81,7 +81,10 @@ def export(
     tables: bool,
     box_arrays: Path | None,
 ) -> None:
-    """Write the cleaned split: each source file under its own name, with a manifest and a patch."""
+    """Write the cleaned split: each source file under its own name, with a manifest and a patch.
+
+    An untouched earlier export of the same files in DIR is replaced as a whole.
+    """
     from reviewer.release import export as exporting
 
     manifest = exporting.export(project, folder, policy, exporting.Extras(subsets, seed, tables, box_arrays))

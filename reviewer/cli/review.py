@@ -11,7 +11,7 @@ from reviewer.cli import options, output
 from reviewer.cli.options import PATH
 from reviewer.core.errors import ReviewerError
 from reviewer.core.selection import Selection
-from reviewer.core.words import counted, spoken
+from reviewer.core.words import counted
 
 if TYPE_CHECKING:
     from reviewer.llm.endpoint import Endpoint
@@ -44,7 +44,7 @@ def demo(context: click.Context, folder: Path, no_gui: bool) -> None:
         project = build_demo(folder, progress)
     problem = None if no_gui else diagnose()
     if problem:
-        output.warn(f"The window cannot open. {problem}")
+        output.warn(f"The demo is ready, but its window cannot open here. {problem}")
     click.echo("\n".join(summary(project)))
     if not no_gui and not problem:
         context.invoke(review, project=project)
@@ -134,6 +134,7 @@ def decide(
 ) -> None:
     """Record a decision on one sample. `undo` withdraws your last."""
     from reviewer.core.decision import REASONS
+    from reviewer.core.verdict import CAUSES
     from reviewer.curation import deciding
 
     if action == "undo":
@@ -145,10 +146,12 @@ def decide(
         decision = deciding.decide_one(
             project, key, action, curator, remarks, text=text, targets=targets or None, box=box
         )
-        if decision.reason and decision.reason not in REASONS:
+        if decision.reason and decision.reason not in {*REASONS, *CAUSES}:
             output.warn(
                 f"Recorded {decision.reason!r}, which is not among the guideline's reasons: {', '.join(REASONS)}."
             )
         if decision.replaces:
             output.warn(f"This replaces {counted(len(decision.replaces), 'earlier decision')}.")
-    click.echo(output.plain(f"{key}: {spoken(project.state_of(key).status)}"))
+    click.echo(output.plain(f"{key}: {(status := project.state_of(key).status)}"))
+    if status == "conflict":
+        output.warn("Another curator decided otherwise. To settle it, decide with --ruling.")

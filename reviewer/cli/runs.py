@@ -165,7 +165,7 @@ def judge(
     cascade: bool,
     repeats: int,
 ) -> None:
-    """Score samples from 0 (toxic) to 10 (sound) with Refer-Judge's jury."""
+    """Score samples from 0 (toxic) to 10 (sound) with the geometry engine or a model as the jury."""
     from reviewer.core.parallel import cores
     from reviewer.jury.judging import judge_with_geometry
 
@@ -207,7 +207,7 @@ def ground(
     preset: str,
     no_agent: bool,
 ) -> None:
-    """Find the object that each description means, with LLM-Grounder's agent."""
+    """Find the object that each description means, with the geometry engine or a model as the agent."""
     from reviewer.grounder.grounding import GroundOptions, agent_job, ground_with_geometry
 
     if endpoint and no_agent:

@@ -53,7 +53,13 @@ def assign(
     selection = replace(selection, statuses=selection.statuses or ("pending",))
     with output.progress_bar("Packing scenes") as progress:
         bundles = deal_bundles(
-            project, folder, curators, selection, progress, overlap=overlap, blind=blind or from_audit
+            project,
+            folder,
+            ",".join(curators).split(","),
+            selection,
+            progress,
+            overlap=overlap,
+            blind=blind or from_audit,
         )
     for bundle in bundles:
         click.echo(f"{bundle.path}: {counted(bundle.samples, 'sample')} in {counted(bundle.scenes, 'scene')}")
@@ -69,7 +75,10 @@ def merge(project: Project, others: tuple[Path, ...]) -> None:
     for path in transfer.mergeable(project, others):
         click.echo(f"{path}: {transfer.merge(project, path)}")
     if conflicts := project.states.tally("status").get("conflict"):
-        output.warn(f"Curators are in conflict over {counted(conflicts, 'sample')}. Adjudicate them in the window.")
+        output.warn(
+            f"Curators are in conflict over {counted(conflicts, 'sample')}. "
+            "Rule on them in the window, or with `decide --ruling`."
+        )
 
 
 @click.command()

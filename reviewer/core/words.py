@@ -26,6 +26,10 @@ def numbered(object_ids: Iterable[int], most: int = 6) -> str:
     return listed((f"#{object_id}" for object_id in object_ids), most)
 
 
+def coded(words: str) -> str:
+    return "_".join(words.lower().replace("-", " ").split())
+
+
 def spoken(code: str) -> str:
     return code.replace("_", " ")
 

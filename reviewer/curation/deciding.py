@@ -12,7 +12,7 @@ from reviewer.core.decision import NO_EDIT, Action, Decision, Edit, in_force, re
 from reviewer.core.errors import ReviewerError
 from reviewer.core.resources import ASSETS
 from reviewer.core.sample import MAX_DESCRIPTION, Sample
-from reviewer.core.words import digest, numbered
+from reviewer.core.words import coded, digest, numbered
 from reviewer.store.project import Project
 
 
@@ -133,7 +133,7 @@ def decide_one(
     if box is not None and len(box) != 6:
         raise ReviewerError("A box is six numbers: its centre, then its size.")
     curator = default_curator(project) if curator is None else curator.strip()
-    reason = "_".join(remarks.reason.lower().replace("-", " ").split()) if remarks.reason else None
+    reason = coded(remarks.reason) if remarks.reason else None
     with project.db.writing():
         edit = _amended(project, key, curator, text, targets, Box.of(box) if box else None)
         return decide(project, [key], action, curator, edit, replace(remarks, reason=reason))[0]

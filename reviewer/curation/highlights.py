@@ -48,7 +48,7 @@ class Words:
 
 
 def _metres(distance: float) -> str:
-    return f"{distance:.1f} m" if distance >= 0.05 else "touching"
+    return f"{distance:.1f} m apart" if distance >= 0.05 else "touching"
 
 
 def _shapes(scene: Scene, ids: Iterable[int], role: str, prefix: str = "") -> list[Shape]:

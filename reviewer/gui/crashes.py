@@ -23,6 +23,9 @@ def reported(window: Window) -> Iterator[None]:
 
     def report(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
         nonlocal showing
+        if isinstance(error, ReviewerError):  # such as a read that met a lock: expected, and it names its remedy
+            window.say(str(error))
+            return
         log = config_folder() / "errors.log"
         with suppress(OSError):
             log.parent.mkdir(parents=True, exist_ok=True)

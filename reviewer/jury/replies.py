@@ -5,10 +5,11 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, BeforeValidator, Field
 
 from reviewer.core.verdict import CAUSES
+from reviewer.core.words import coded
 
 
 def _code(value: Any) -> Any:
-    return "_".join(value.lower().replace("-", " ").split()) if isinstance(value, str) else value
+    return coded(value) if isinstance(value, str) else value
 
 
 def _score(value: Any) -> Any:

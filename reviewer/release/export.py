@@ -20,6 +20,8 @@ from reviewer.release.patch import FilePatch, Patch, sha256
 from reviewer.release.plan import DROPPED, KEPT, Plan, Policy, Row, plan_export
 from reviewer.store.project import Project
 
+_FLIPPED = "some kept rows flip between unique and multiple; changes/rows.csv has their original flags"
+
 
 @dataclass(frozen=True)
 class Extras:
@@ -64,9 +66,7 @@ def _files(project: Project, plan: Plan, extras: Extras) -> Iterator[tuple[str, 
     row_map, flipped = sidecars.row_map(project, plan)
     yield "changes/rows.csv", row_map
     if flipped:
-        plan.warnings[
-            "loaders will now count these as unique or multiple differently; changes/rows.csv has the original flags"
-        ] = flipped
+        plan.warnings[_FLIPPED] = flipped
     for name, entries in (
         ("boxes", sidecars.edited_boxes(plan)),
         ("multi3drefer", sidecars.as_multi3drefer(project, plan)),
@@ -118,7 +118,7 @@ def export(project: Project, folder: Path, policy: Policy, extras: Extras | None
     """Write the folder, whole or not at all, and return its manifest."""
     extras = extras or Extras()
     plan = plan_export(project, policy)
-    with new_folder(folder, [project.path, *(Path(source.path) for source, _ in plan.files)]) as staged:
+    with new_folder(folder, [source for source, _ in plan.files]) as staged:
         for name, data in _files(project, plan, extras):
             if name == MANIFEST or (staged / name).exists():
                 raise ReviewerError(

@@ -1,5 +1,6 @@
 """How well predictions ground a project's samples as imported: the tables of both papers."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -87,6 +88,7 @@ def evaluate(
         "name": name,
         **by_uniqueness(rows),
         "without_prediction": sum(picks.get(row.key) is None for row in rows),
+        "without_score": sum(row.key not in scores for row in rows),
         "without_true_box": sum(not row.boxes for row in rows),
         "unmatched_predictions": len(picks.keys() - overlap.keys()),
         "visual_difficulty": {
@@ -99,8 +101,8 @@ def evaluate(
         },
         "thresholds": {
             str(threshold): {
-                "toxic": by_uniqueness([r for r in rows if scores.get(r.key, 10) <= threshold]),
-                "purified": by_uniqueness([r for r in rows if scores.get(r.key, 10) > threshold]),
+                "toxic": by_uniqueness([r for r in rows if scores.get(r.key, math.inf) <= threshold]),
+                "purified": by_uniqueness([r for r in rows if scores.get(r.key, -math.inf) > threshold]),
             }
             for threshold in (THRESHOLDS if scores else ())
         },
@@ -125,9 +127,13 @@ def evaluate_all(
     models: Mapping[str, Mapping[str, Box | None]],
     selection: Selection,
     jury: str | None = None,
+    *,
+    answered_only: bool = False,
 ) -> dict[str, Any]:
     """The first model's figures, with any further models' under `others`."""
-    rows = truths(project, selection)
+    rows = [
+        row for row in truths(project, selection) if not answered_only or all(p.get(row.key) for p in models.values())
+    ]
     run = project.runs.find(jury, "jury") if jury or project.runs.all("jury") else None
     scores = project.runs.scores(run) if run else {}
     first, *others = (evaluate(name, rows, picks, scores) for name, picks in models.items())
@@ -205,7 +211,10 @@ def grounding_tables(result: Mapping[str, Any]) -> list[Table]:
                 "On the toxic and purified sets",
                 columns,
                 rows,
-                f"Toxic: scored at or below the threshold by {result['jury']}.",
+                (
+                    f"Toxic: scored at or below the threshold by {result['jury']}. "
+                    f"In neither, for want of a score: {result['without_score']:,}."
+                ),
             )
         )
     return tables

@@ -13,7 +13,6 @@ from reviewer.core.source import Layout
 from reviewer.formats import records
 from reviewer.formats.annotations import read_annotations
 from reviewer.formats.text import read_bytes, read_json
-from reviewer.release.destination import new_folder
 
 
 class FilePatch(BaseModel):
@@ -61,19 +60,20 @@ def read_patch(path: Path) -> Patch:
 def apply_patch(path: Path, sources: Sequence[Path], folder: Path) -> list[str]:
     """Rebuild the cleaned files from the reader's own copies of the sources. Returns their names."""
     patches = {file.source_sha256: file for file in read_patch(path).files}
-    names = []
-    with new_folder(folder, sources) as staged:
-        for source in sources:
-            file = patches.get(sha256(read_bytes(source)))
-            if file is None:
-                raise ReviewerError(f"{source}: the patch was not made from this file. Use the unchanged original.")
-            annotations = read_annotations(source, file.encoding)
-            data = file.applied(annotations.source.layout, annotations.records)
-            if sha256(data) != file.sha256:
-                raise ReviewerError(f"{path}: it does not rebuild {file.name} as promised. Get the patch again.")
-            write_file(staged / file.name, data)
-            names.append(file.name)
-    return names
+    rebuilt = {}
+    for source in sources:
+        file = patches.get(sha256(read_bytes(source)))
+        if file is None:
+            raise ReviewerError(f"{source}: the patch was not made from this file. Use the unchanged original.")
+        annotations = read_annotations(source, file.encoding)
+        data = rebuilt[file.name] = file.applied(annotations.source.layout, annotations.records)
+        if sha256(data) != file.sha256:
+            raise ReviewerError(f"{path}: it does not rebuild {file.name} as promised. Get the patch again.")
+        if (folder / file.name).exists() and read_bytes(folder / file.name) != data:
+            raise ReviewerError(f"{folder} holds another {file.name}, which would be lost. Choose a new folder.")
+    for name, data in rebuilt.items():
+        write_file(folder / name, data)
+    return list(rebuilt)
 
 
 def verify_patch(path: Path, folder: Path) -> dict[str, str]:

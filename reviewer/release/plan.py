@@ -120,15 +120,18 @@ def plan_export(project: Project, policy: Policy) -> Plan:
         raise ReviewerError(f"{project.path} is a bundle, with only some rows. Merge it back and export from there.")
     with project.db.snapshot():
         decided = {state.source.key: state for state in project.states.each(Selection(statuses=STATUSES[1:]))}
-        flagged: set[str] = set()
+        flagged, unscored = set[str](), set[str]()
         if policy.threshold is not None:
             run = project.runs.find(policy.run, "jury")
-            low = Selection(max_score=policy.threshold, run=run.id if policy.run else None)
-            flagged = {state.source.key for state in project.states.each(low) if not state.stale}
+            for waiting in project.states.each(Selection(statuses=UNDECIDED, run=run.id if policy.run else None)):
+                if waiting.score is None or waiting.stale:
+                    unscored.add(waiting.source.key)
+                elif waiting.score <= policy.threshold:
+                    flagged.add(waiting.source.key)
     conflicts = sum(state.status == "conflict" for state in decided.values())
     if conflicts and policy.conflicts not in ("keep", "drop"):
         raise ReviewerError(
-            f"Curators are in conflict over {counted(conflicts, 'sample')}. Rule on them, "
+            f"Curators are in conflict over {counted(conflicts, 'sample')}. Rule on them in the Conflicts queue, "
             "or choose --conflicts keep (the source row) or --conflicts drop."
         )
     plan, ids, scene_of = Plan(policy), _FreeIds(project.samples.keys), lru_cache(16)(project.scenes.get)
@@ -146,6 +149,8 @@ def plan_export(project: Project, policy: Policy) -> Plan:
                     warnings = ["samples with several targets or none are in changes/multi3drefer.json"]
             elif row.outcome in KEPT and sample.key.rpartition("~")[2].isdigit():
                 warnings = ["the source repeats a key, and loaders keep only one of the two rows"]
+            if row.key in unscored:
+                warnings.append("some undecided samples have no score, so the threshold kept them")
             for warning in warnings:
                 plan.warnings[warning].append(row.key)
             rows.append(row)

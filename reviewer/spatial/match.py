@@ -81,7 +81,7 @@ class _Solver:
         self.gaze: Array | None = None
 
     def weigh(self, cues: dict[str, Cues]) -> Array:
-        weights, columns = [], []
+        weights, columns = list[float](), list[Array]()
         for group, values in cues.items():
             fitted = self.weights.get(group, {})
             weights += [fitted[cue] if cue in fitted else prior(group, cue) for cue in values]

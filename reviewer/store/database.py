@@ -1,5 +1,6 @@
 """The connection: opening safely, transactions, and SQLite's errors in a curator's words."""
 
+import json
 import sqlite3
 import threading
 from collections.abc import Iterable, Iterator, Sequence
@@ -7,11 +8,10 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
-import sqlite_utils
-
 from reviewer.core.errors import ReviewerError, naming
-from reviewer.store import migrations
 
+APPLICATION_ID = 0x52565752  # "RVWR"
+FORMAT_VERSION = 1  # the number of migrations
 WAIT_SECONDS = 30.0
 
 _CAUSES = {
@@ -35,6 +35,8 @@ class Database:
     def __init__(self, path: Path, *, create: bool = False, wait: float = WAIT_SECONDS) -> None:
         self.path = path.resolve()
         self._lock = threading.RLock()
+        if self.path.is_dir():
+            raise StoreError(f"{path} is a folder, not a project. The project comes first on the command line.")
         if not create and not self.path.is_file():
             raise StoreError(f"{path}: no such project. Make one with `reviewer import`.")
         with self._guarded():
@@ -43,9 +45,13 @@ class Database:
                     self.path.parent.mkdir(parents=True, exist_ok=True)
             self.connection = sqlite3.connect(self.path, wait, isolation_level=None, check_same_thread=False)
             try:
-                self._utils = sqlite_utils.Database(self.connection, execute_plugins=False)
                 # The rollback journal stays: many Pythons link an SQLite whose WAL can lose commits.
-                for pragma in ("foreign_keys = ON", "synchronous = EXTRA", "cache_size = -65536"):
+                for pragma in (
+                    "foreign_keys = ON",
+                    "recursive_triggers = ON",
+                    "synchronous = EXTRA",
+                    "cache_size = -65536",
+                ):
                     self.connection.execute(f"PRAGMA {pragma}")
                 self._bring_up_to_date(create=create)
             except BaseException:
@@ -55,20 +61,23 @@ class Database:
     def _bring_up_to_date(self, *, create: bool) -> None:
         version = self.value("PRAGMA user_version")
         is_new = create and not self.value("SELECT count(*) FROM sqlite_master")
-        if not is_new and self.value("PRAGMA application_id") != migrations.APPLICATION_ID:
+        if not is_new and self.value("PRAGMA application_id") != APPLICATION_ID:
             raise StoreError(f"{self.path}: {_CAUSES['SQLITE_NOTADB']}.")
-        if version > migrations.FORMAT_VERSION:
+        if version > FORMAT_VERSION:
             raise StoreError(
                 f"{self.path}: this project has format {version}, newer than the format "
-                f"{migrations.FORMAT_VERSION} that this Reviewer reads. Upgrade Reviewer."
+                f"{FORMAT_VERSION} that this Reviewer reads. Upgrade Reviewer."
             )
-        if version < migrations.FORMAT_VERSION:
+        if version < FORMAT_VERSION:
             if not is_new:
                 self.copy_to(self.path.with_name(f"{self.path.name}.format{version}.backup"))
+            # Only now: sqlite-utils loads pandas where that is installed, which would slow every start.
+            from reviewer.store.migrations import migrate
+
             with self.writing():
-                migrations.migrations.apply(self._utils)
-                self.execute(f"PRAGMA application_id = {migrations.APPLICATION_ID}")
-                self.execute(f"PRAGMA user_version = {migrations.FORMAT_VERSION}")
+                migrate(self.connection)
+                self.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+                self.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
 
     @contextmanager
     def _guarded(self) -> Iterator[None]:
@@ -117,6 +126,11 @@ class Database:
     def column(self, sql: str, values: Sequence[Any] = ()) -> list[Any]:
         with self._guarded():
             return [row[0] for row in self.connection.execute(sql, values)]
+
+    def ids(self, sql: str, values: Sequence[Any] = ()) -> list[int]:
+        """A query's `sample_id`s in one step: row by row, a thread would wait for the interpreter at each."""
+        found: list[int] = json.loads(self.value(f"SELECT json_group_array(sample_id) FROM ({sql})", values))
+        return found
 
     def value(self, sql: str, values: Sequence[Any] = ()) -> Any:
         return next(iter(self.column(sql, values)), None)

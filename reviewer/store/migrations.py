@@ -1,8 +1,9 @@
 """The project format. Its version is the number of migrations; a released one is never edited."""
 
+import sqlite3
+
 from sqlite_utils import Database, Migrations
 
-APPLICATION_ID = 0x52565752  # "RVWR"
 migrations = Migrations("reviewer")
 
 _TABLES = (
@@ -70,4 +71,5 @@ def m001_first_format(db: Database) -> None:
             )
 
 
-FORMAT_VERSION = 1
+def migrate(connection: sqlite3.Connection) -> None:
+    migrations.apply(Database(connection, execute_plugins=False))

@@ -9,8 +9,10 @@ from typing import Any
 
 from reviewer.core.box import Box
 from reviewer.core.decision import NO_EDIT, Edit
+from reviewer.core.errors import ReviewerError
 from reviewer.core.sample import Sample
 from reviewer.core.selection import EVERYTHING, Selection
+from reviewer.core.verdict import CAUSES
 from reviewer.core.words import digest
 from reviewer.store import codec
 from reviewer.store.database import Database
@@ -134,7 +136,19 @@ class States:
                 ORDER BY lot(?, (SELECT key FROM samples WHERE id = t.sample_id)) LIMIT ?) t"""
             values += [selection.seed, selection.sample]
         sql = f"SELECT t.sample_id {matching} ORDER BY {_ORDERS[selection.order]} LIMIT ?"
-        return self._db.column(sql, [*values, -1 if selection.limit is None else selection.limit])
+        return self._db.ids(sql, [*values, -1 if selection.limit is None else selection.limit])
+
+    def require_known(self, selection: Selection) -> None:
+        """A mistyped filter must not pass for one that matches nothing."""
+        for what, names, sql in (
+            ("scene", selection.scenes, "SELECT 1 FROM states WHERE scene_id = ?"),
+            ("source file", selection.sources, "SELECT 1 FROM sources WHERE name = ?"),
+            ("sample", selection.keys, "SELECT 1 FROM samples WHERE key = ?"),
+        ):
+            if unknown := [name for name in names if not self._db.value(f"{sql} LIMIT 1", [name])]:
+                raise ReviewerError(f"This project has no {what} {unknown[0]!r}. Give its whole name.")
+        if unknown := [cause for cause in selection.causes if cause not in CAUSES]:
+            raise ReviewerError(f"{unknown[0]!r} is not a cause. They are: {', '.join(CAUSES)}.")
 
     def read(self, ids: Sequence[int], run: str | None = None) -> Iterator[State]:
         table, values = _table(run)
@@ -156,7 +170,7 @@ class States:
         return dict(self._db.rows(f"SELECT t.{column}, count(*) {matching} GROUP BY 1", values))
 
     def decided(self) -> list[int]:
-        return self._db.column("SELECT sample_id FROM states WHERE status != 'pending'")
+        return self._db.ids("SELECT sample_id FROM states WHERE status != 'pending'")
 
     def by_scene(self, ids: Sequence[int]) -> list[int]:
         sql = "SELECT sample_id FROM json_each(?) CROSS JOIN states ON sample_id = value ORDER BY scene_id, sample_id"

@@ -1,5 +1,6 @@
 """Reading a scan, and the geometry engine's speed."""
 
+import importlib.util
 import json
 import subprocess
 import sys
@@ -39,6 +40,12 @@ def measure(data, folder):
             lambda: project.scenes.put([read_scene(SCAN, discover([scan])[SCAN])]), lambda: read_plainly(scan), times=41
         )
         rows = [ratio_row("Importing a scan, against only reading its files", ours, plain, "≤ 3")]
+        if importlib.util.find_spec("scenezoo"):
+            peer = importlib.import_module("scenezoo").get_dataset("scannet", str(data))
+            ours, theirs = medians(
+                lambda: read_scene(SCAN, discover([scan])[SCAN]), lambda: peer.get_boxes(SCAN, box_type="aabb")
+            )
+            rows.append(ratio_row("Reading a scan's boxes, against scenezoo", ours, theirs, ""))
         count = len(project.states.select())
         took = seconds(lambda: judge_with_geometry(project, EVERYTHING, Progress(), workers=cores()))
         rows.append(

@@ -76,3 +76,10 @@ def test_bad_decisions_are_refused(cli, path):
     }.items():
         assert cause in cli.refusal("decide", path, *arguments)
     assert {row["status"] for row in cli.rows(path).values()} == {"pending"}
+
+
+def test_a_mistyped_filter_is_refused(cli, path):
+    for option in ("--scene", "--source", "--key", "--cause"):
+        assert "'room'" in cli.refusal("list", path, option, "room")
+    cli("judge", path)
+    assert len(cli.rows(path, "--cause", "several fit")) == 2

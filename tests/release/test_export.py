@@ -71,6 +71,15 @@ def test_edits_are_applied_and_every_row_is_accounted_for(cli, path, lounges, tm
     )
 
 
+def test_unscored_samples_are_neither_dropped_nor_called_purified(cli, path, tmp_path):
+    cli("judge", path, "--limit", 2)
+    cli("ground", path, "--limit", 3)
+    assert "have no score" in cli("export", path, tmp_path / "out", "--threshold", 10).stderr
+    assert len(json.loads((tmp_path / "out/split.json").read_text())) == 10
+    assert cli.json("evaluate", path)["thresholds"]["3"]["purified"]["overall"]["n"] == 1
+    assert cli.json("evaluate", path, "--answered")["overall"]["n"] == 3
+
+
 def test_derived_columns_of_the_other_datasets_follow_an_edit(cli, path, tmp_path):
     (tmp_path / "sr.csv").write_bytes(SR3D.encode())
     (tmp_path / "multi.json").write_text(
@@ -119,9 +128,13 @@ def test_what_looks_like_a_formula_stays_text(cli, path, tmp_path):
     cli("apply", tmp_path / "out/changes/patch.json", tmp_path / "again", tmp_path / "own.xlsx")
 
 
-def test_an_export_never_replaces_what_it_did_not_write(cli, path, lounges, tmp_path):
+def test_an_export_never_replaces_what_it_did_not_write(cli, path, built_demo, lounges, tmp_path):
     assert "holds the source file" in cli.refusal("export", path, lounges[0].parent)
     cli("export", path, tmp_path / "out")
+    before = files(tmp_path / "out")
+    cli("apply", tmp_path / "out/changes/patch.json", tmp_path / "out", lounges[0])
+    assert "not in this project" in cli.refusal("export", built_demo, tmp_path / "out")
+    assert files(tmp_path / "out") == before
     (tmp_path / "out/split.json").write_text("my own changes")
     assert "no export wrote" in cli.refusal("export", path, tmp_path / "out")
     assert "not the split" in cli.refusal("verify", tmp_path / "out/changes/patch.json", tmp_path / "out")

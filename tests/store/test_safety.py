@@ -1,3 +1,4 @@
+import json
 import os
 import shutil
 import sqlite3
@@ -10,8 +11,8 @@ from pathlib import Path
 import pytest
 from sqlite_utils import Migrations
 
-from reviewer.curation.deciding import decide
-from reviewer.store import migrations
+from reviewer.curation.deciding import Remarks, decide
+from reviewer.store import database, migrations
 from reviewer.store.database import StoreError
 from reviewer.store.project import Project
 
@@ -35,8 +36,6 @@ def test_originals_and_history_cannot_be_changed(project, table):
     ("pragma", "cause"), [("max_page_count = 1", "disk is full"), ("query_only = ON", "read-only")]
 )
 def test_a_write_that_fails_names_its_cause_and_changes_nothing(project, pragma, cause):
-    from reviewer.curation.deciding import Remarks
-
     project.db.rows(f"PRAGMA {pragma}")
     with pytest.raises(StoreError, match=cause):
         decide(project, ["room0/2/0", "room0/3/0"], "discard", "ada", remarks=Remarks(note="x" * 50_000))
@@ -90,7 +89,7 @@ def test_a_migration_is_backed_up_and_whole_or_absent(path, monkeypatch, fails):
 
     with monkeypatch.context() as patch:
         patch.setattr(migrations, "migrations", later)
-        patch.setattr(migrations, "FORMAT_VERSION", 2)
+        patch.setattr(database, "FORMAT_VERSION", 2)
         if fails:
             with pytest.raises(RuntimeError):
                 Project(path)
@@ -135,13 +134,12 @@ def test_decisions_go_on_while_a_command_runs_and_after_the_cache_is_deleted(cli
 
 
 def test_every_format_has_its_fixture():
-    assert [file.stem for file in FIXTURES] == [f"format-{n + 1}" for n in range(migrations.FORMAT_VERSION)]
+    assert [file.stem for file in FIXTURES] == [f"format-{n + 1}" for n in range(database.FORMAT_VERSION)]
 
 
 @pytest.mark.parametrize("fixture", FIXTURES, ids=lambda file: file.stem)
 def test_a_project_of_every_released_format_opens_whole(cli, tmp_path, fixture):
     """The .json beside a fixture holds what its release printed. Later releases may only add fields."""
-    import json
 
     def holds(new, old):
         if isinstance(old, dict):
