@@ -12,7 +12,7 @@ from reviewer.spatial.room import Room
 from reviewer.views.render import point_spacing
 
 MAX_CLUSTERS = 30
-_IN_A_BALL = 25  # points within eps; the paper's 0.05 m holds about as many of a full ScanNet mesh
+_IN_A_BALL = 32  # points within eps: twice the 15 of a core point, so that edges and thin parts stay attached
 
 
 def dbscan(points: Array, eps: float, least: int) -> Array:
