@@ -35,6 +35,7 @@ class Curator:
 
         QApplication.processEvents()
         self.until(is_there)
+        QApplication.processEvents()  # a layout may still be due
         if not self.dialogs() and not self.window.isActiveWindow():
             self.window.activateWindow()
             self.until(self.window.isActiveWindow)
