@@ -158,7 +158,9 @@ def test_theme_and_layout_are_remembered(launch, path):
     sizes = first.space.sizes()
     first.window.keys["light"].trigger()
     first.window.close()
-    assert launch(path).space.sizes() == sizes and theme.settings().value("theme") == "light"
+    second = launch(path)
+    second.until(lambda: second.space.sizes() == sizes)
+    assert theme.settings().value("theme") == "light"
     theme.apply("dark")
 
 

@@ -51,7 +51,8 @@ class PointFinder:
 
     def _cluster(self, phrase: str, landmark: bool) -> list[SceneObject]:
         scores = self.score(phrase)
-        kept = np.flatnonzero(scores > self.cut(scores, landmark))
+        is_best = np.isclose(scores, scores.max()) & (np.ptp(scores) > 0)  # a cut by share can fall among equals
+        kept = np.flatnonzero((scores > self.cut(scores, landmark)) | is_best)
         labels = dbscan(self.points[kept], self._eps, 15) if len(kept) else kept
         clusters = [kept[labels == label] for label in np.unique(labels[labels >= 0])]
         strengths = [
