@@ -71,8 +71,7 @@ def test_a_view_key_changes_the_picture_and_changes_it_back(ada, key):
 
 
 def test_vtk_hotkeys_are_off_and_the_mouse_turns_the_room(ada):
-    ada.until(lambda: ada.space.sizes()[2] == 370)  # the columns take their widths a moment after opening
-    before = ada.wait(pictures=True).pixels()
+    before = ada.pixels()
     assert (ada.press("W", "Q").pixels() == before).all()
     assert (ada.drag(ada.view.overlay, QPoint(50, 50), QPoint(200, 60)).pixels() != before).mean() > 0.2
 

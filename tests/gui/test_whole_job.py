@@ -158,9 +158,7 @@ def test_theme_and_layout_are_remembered(launch, path):
     sizes = first.space.sizes()
     first.window.keys["light"].trigger()
     first.window.close()
-    second = launch(path)
-    second.until(lambda: second.space.sizes() == sizes)
-    assert theme.settings().value("theme") == "light"
+    assert launch(path).space.sizes() == sizes and theme.settings().value("theme") == "light"
     theme.apply("dark")
 
 

@@ -55,6 +55,7 @@ class DecisionBar(QWidget):
         self.setLayout(column(self.error, *self.faces.values(), margin=10))
         self.face = ""
         self.turn_to("finding")
+        self.offer(set())  # all the buttons at once would be wider than the column, and push its neighbours aside
 
     def turn_to(self, face: str) -> None:
         if face != self.face:
