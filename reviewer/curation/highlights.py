@@ -8,9 +8,9 @@ from difflib import SequenceMatcher
 from reviewer.core.box import Box, Vector
 from reviewer.core.sample import Sample
 from reviewer.core.scene import Scene
-from reviewer.core.trace import Mark, Step, Trace
+from reviewer.core.trace import Mark, Step
 from reviewer.core.verdict import Fit, Verdict
-from reviewer.curation.case import room_of
+from reviewer.curation.case import Case, room_of
 from reviewer.spatial.kinship import Kinship
 from reviewer.spatial.parse import parse
 
@@ -65,19 +65,16 @@ def _relations(scene: Scene, fit: Fit, columns: Iterable[int]) -> tuple[list[Sha
     return shapes, [Line(own.center, shape.box.center, _metres(own.gap(shape.box))) for shape in shapes]
 
 
-def pick_shape(pick: Mark) -> Shape:
+def _pick_shape(pick: Mark) -> Shape:
     return Shape(pick.box, "pick", f"agent's pick: {pick.name}", pick.object_id)
 
 
-def sample_drawing(
-    scene: Scene,
-    sample: Sample,
-    rivals: Sequence[int],
-    check: Verdict | None,
-    trace: Trace | None,
-    numbers: Sequence[int] = (),
-) -> Drawing:
-    """`check` is the geometry engine's word on this very text. `numbers` are the objects on the number keys."""
+def sample_drawing(case: Case, sample: Sample, check: Verdict | None, numbers: Sequence[int] = ()) -> Drawing:
+    """`check` is the geometry engine's word on this very `sample`. `numbers` are the objects on the number keys."""
+    scene, trace = case.scene, case.trace.value if case.trace else None
+    assert scene is not None
+    verdict = case.verdict.value if case.verdict and not case.verdict.stale and sample == case.sample else check
+    rivals = verdict.rivals if verdict else ()
     own = [scene.original(target) for target in sample.targets]
     targets = [replace(shape, box=sample.box or shape.box) for shape in _shapes(scene, own, "target", "target: ")]
     others = _shapes(scene, [i for i in rivals if i not in own][:_RIVALS_DRAWN], "rival", "rival: ")
@@ -89,7 +86,7 @@ def sample_drawing(
             None,
         )
         if same is None:
-            shapes.append(pick_shape(pick))
+            shapes.append(_pick_shape(pick))
         else:
             shapes[same] = replace(shapes[same], text=f"{shapes[same].text} · agent's pick")
     if check and check.fits and check.fits[0].object_id in own:
@@ -108,6 +105,12 @@ def sample_drawing(
         for s in shapes
     )
     return Drawing(tuple(keyed), tuple(lines), tuple(subjects))
+
+
+def pick_drawing(case: Case) -> Drawing | None:
+    """The agent's pick alone, for the split view."""
+    pick = case.trace.value.pick if case.trace else None
+    return Drawing((_pick_shape(pick),), subjects=(pick.box,)) if pick else None
 
 
 def chosen_drawing(scene: Scene, ids: Iterable[int]) -> Drawing:

@@ -88,6 +88,11 @@ class Review:
         following = self._next_open(self.position + 1)
         self.go(self.position if following is None else following)
 
+    def upcoming(self) -> Case | None:
+        """The sample that is likeliest to be shown next."""
+        following = self._next_open(self.position + 1)
+        return self._case_at(self.position + 1 if following in (None, self.position) else following or 0)
+
     def next_scene_id(self) -> str | None:
         """The next other scene in the queue, to be loaded ahead."""
         here = self.case.sample.scene_id if self.case else None

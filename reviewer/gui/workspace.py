@@ -1,10 +1,12 @@
 """The review screen: it lays out the panels and shows the review's present state in them."""
 
 from collections.abc import Callable
+from contextlib import suppress
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QSplitter, QWidget
 
+from reviewer.core.errors import ReviewerError
 from reviewer.core.verdict import Verdict
 from reviewer.curation import highlights
 from reviewer.curation.highlights import Drawing
@@ -43,7 +45,7 @@ class Workspace(QSplitter):
         self.repair: Repair | None = None
         self.drawing = Drawing()
         self._words: list[highlights.Words] = []
-        self._idle = QTimer(self, singleShot=True, interval=400)
+        self._idle = QTimer(self, singleShot=True, interval=120)
         self._idle.timeout.connect(self._look_ahead)
         view.overlay.hovered.connect(self._hover_object)
         for panel in (self.description, self.advice):
@@ -54,6 +56,10 @@ class Workspace(QSplitter):
         """Whether the scene on screen is the sample's own. A sample whose scene is missing has none to wait for."""
         case, loaded = self.review.case, self.view.loaded
         return case is not None and (loaded.display.scene if loaded else None) == case.scene
+
+    @property
+    def is_idle(self) -> bool:
+        return not (self._idle.isActive() or self.loader.lane.busy or self.strip.busy)
 
     def show_sample(self, *, changed: bool = False) -> None:
         """After the review has moved to a sample. `changed` says that rows of the queue have too."""
@@ -72,23 +78,29 @@ class Workspace(QSplitter):
             bool(case and case.scene and (case.scene.files.photos or (case.scene.files.geometry and not case.hidden)))
         )
         self.strip.display(None, None)
-        self.show_panels()
-        if case and case.scene:
+        if case and case.scene:  # first, so that OpenGL draws while the panels are filled
             self.loader.get(case.scene, self._arrive, self.bar.complain)
         else:
             self.loader.lane.forget()
-        self._idle.start()
+            self._idle.start()
+        self.show_panels()
 
     def _arrive(self, loaded: Loaded) -> None:
         self.view.show_scene(loaded)
         self.show_drawing(frame=True)
         self.strip.display(loaded.chooser, None if self.review.case and self.review.case.hidden else self.drawing)
         self.shown.emit()
+        self._idle.start()
 
     def _look_ahead(self) -> None:
+        """While the curator reads: load the next scene, and take the next sample's first picture."""
         self.review.keep_place()
-        if (scene_id := self.review.next_scene_id()) and (scene := self.review.scene_of(scene_id)):
-            self.loader.fetch_ahead(scene)
+        with suppress(ReviewerError):  # the project is locked for the moment
+            if (scene_id := self.review.next_scene_id()) and (scene := self.review.scene_of(scene_id)):
+                self.loader.fetch_ahead(scene, self._idle.start)
+            case = self.review.upcoming()
+            if case and case.scene and (loaded := self.loader.at_hand(case.scene)):
+                self.view.prepare(loaded, highlights.sample_drawing(case, case.sample, case.check(case.sample)))
 
     def show_edit(self) -> None:
         """After the unfinished edit, or the objects clicked in blind review, have changed."""
@@ -167,24 +179,16 @@ class Workspace(QSplitter):
         case, sample = self.review.case, self.review.sample
         if case is None or sample is None or case.scene is None or not self.is_ready:
             return
-        beside = None
         if case.hidden:
             self.drawing = highlights.chosen_drawing(case.scene, self.review.fits)
         else:
-            stored = (
-                case.verdict.value if case.verdict and not case.verdict.stale and sample == case.sample else self.check
-            )
-            trace = case.trace.value if case.trace else None
-            numbers = self.numbers if self.review.draft else ()
             self.drawing = highlights.sample_drawing(
-                case.scene, sample, stored.rivals if stored else (), self.check, trace, numbers
+                case, sample, self.check, self.numbers if self.review.draft else ()
             )
-            if trace and trace.pick:
-                beside = Drawing((highlights.pick_shape(trace.pick),), subjects=(trace.pick.box,))
         self.view.overlay.handles = (
             self.review.box if self.review.draft and not self.bar.editor.box_row.isHidden() else None
         )
-        self.view.draw(self.drawing, beside=beside, frame=frame)
+        self.view.draw(self.drawing, beside=highlights.pick_drawing(case), frame=frame)
 
     def _hover_object(self, object_id: int | None) -> None:
         if self.review.case and not self.review.case.hidden:

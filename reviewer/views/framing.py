@@ -9,6 +9,7 @@ import numpy as np
 from reviewer.core.box import Array, Box, entry_distances, vector
 from reviewer.core.scene import Scene
 from reviewer.core.view import Camera
+from reviewer.views.orbit import Orbit
 
 _CLOSE = 1.5  # metres
 CEILING = 2.0  # metres above the floor, where a view from above cuts the room
@@ -88,3 +89,11 @@ def first_camera(scene: Scene, subjects: Sequence[Box], aspect: float, degrees: 
     local = (np.concatenate([box.corners for box in subjects]) - whole.center) @ camera.axes.T
     needed = (np.abs(local[:, :2]) * camera.focal / camera.principal / (0.86, 0.78)).max(axis=1) - local[:, 2]
     return replace(camera, position=vector(whole.center + best * max(float(needed.max()), 2.8)))
+
+
+@lru_cache(maxsize=4)
+def first_orbit(scene: Scene, subjects: tuple[Box, ...], aspect: float) -> Orbit:
+    """Without subjects, of the whole room."""
+    if not subjects:
+        return Orbit(scene.bounds.center, 2.15 * scene.bounds.radius / min(aspect, 1), -75, 58)
+    return Orbit.of(first_camera(scene, subjects, aspect), Box.enclosing(subjects).center)

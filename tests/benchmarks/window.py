@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pyvista
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 from pyvistaqt import QtInteractor
@@ -50,8 +50,20 @@ def painted(widget, change):
     return took
 
 
+class Watch(QObject):
+    has_scene = False
+
+    def eventFilter(self, overlay, event):
+        self.has_scene |= event.type() == QEvent.Type.Paint and bool(overlay.panes)
+        return False
+
+
 def next_sample(window):
-    return painted(window.view.canvas.widget, lambda: QTest.keyClick(window.view, Qt.Key.Key_J))
+    """The seconds from the key until the scene and every panel are painted, and the X server has them."""
+    window.view.overlay.installEventFilter(watch := Watch())
+    return seconds(
+        lambda: (QTest.keyClick(window.view, Qt.Key.Key_J), until(lambda: watch.has_scene), QApplication.sync())
+    )
 
 
 def load_plainly(viewer, scene):
@@ -64,6 +76,24 @@ def load_plainly(viewer, scene):
         viewer.add_mesh(pyvista.Box(np.c_[item.box.low, item.box.high].ravel()), style="wireframe", render=False)
     viewer.reset_camera(render=False)
     viewer.update()
+
+
+def step_through(window, viewer, is_ahead):
+    """A hundred samples, each beside a bare frame from the same camera."""
+    ours, bare, space = [], [], window.page.space
+    for _ in range(100):
+        if is_ahead:  # as a curator reads, the window takes the next picture
+            until(lambda: space.is_idle)
+        else:  # nor may a repeated description find its picture kept
+            window.view.canvas.forget()
+        ours.append(next_sample(window))
+        space.strip.display(None, None)
+        camera = window.view.overlay.cameras()[0]
+        viewer.camera_position = [camera.position, np.add(camera.position, camera.forward), camera.up]
+        viewer.camera.view_angle = camera.vertical_degrees
+        QApplication.processEvents()
+        bare.append(painted(viewer, viewer.update))
+    return ours, bare
 
 
 def megabytes():
@@ -97,23 +127,10 @@ def measure(data, folder):
         plain_loads[scan] = np.median(
             [painted(viewer, lambda scene=scene: load_plainly(viewer, scene)) for _ in range(5)]
         )
-        ours, bare = [], []
-        for _ in range(100):
-            ours.append(next_sample(window))
-            window.page.space.strip.display(None, None)
-            camera = window.view.overlay.cameras()[0]
-            viewer.camera_position = [camera.position, np.add(camera.position, camera.forward), camera.up]
-            viewer.camera.view_angle = camera.vertical_degrees
-            QApplication.processEvents()
-            bare.append(painted(viewer, viewer.update))
-        table.append(
-            ratio_row(
-                f"Next sample in {scan} (95th percentile), against the median bare frame",
-                np.quantile(ours, 0.95),
-                np.median(bare),
-                "≤ 2",
-            )
-        )
+        for pace, is_ahead in (("after a pause", True), ("with no pause", False)):
+            ours, bare = step_through(window, viewer, is_ahead)
+            name = f"Next sample in {scan} {pace} (95th percentile), against the median bare frame"
+            table.append(ratio_row(name, np.quantile(ours, 0.95), np.median(bare), "≤ 2"))
     viewer.close()
     show_queue(window)
     changes, memory = {scan: [] for scan in SCANS}, []

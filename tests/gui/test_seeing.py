@@ -5,7 +5,7 @@ import sys
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPoint
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog
 
@@ -68,6 +68,18 @@ def test_a_view_key_changes_the_picture_and_changes_it_back(ada, key):
     before = ada.find("the armchair closest to the window").pixels()
     assert (ada.press(key).pixels() != before).mean() > 0.002
     assert (ada.press(key).pixels() != before).mean() < 0.002
+
+
+def test_the_next_picture_is_taken_ahead_and_is_the_one_that_would_be_taken_then(ada):
+    ada.until(lambda: ada.space.is_idle)
+    frames = []
+    ada.view.canvas._interactor.render_window.AddObserver("EndEvent", lambda *_: frames.append(1))
+    first = ada.pixels()
+    QTest.keyClick(ada.view, Qt.Key.Key_J)
+    ahead = ada.pixels()
+    assert frames == [] and (ahead != first).any()
+    ada.view.canvas.forget()
+    assert (ada.pixels() == ahead).all() and frames == [1]
 
 
 def test_vtk_hotkeys_are_off_and_the_mouse_turns_the_room(ada):

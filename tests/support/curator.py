@@ -118,5 +118,6 @@ class Curator:
 
     def pixels(self):
         """What VTK drew, without the overlay."""
-        image = self.view.canvas.widget.grabFramebuffer()
-        return np.array(image.constBits()).reshape(image.height(), -1, 4)[..., :3].astype(int)
+        return np.hstack(
+            [np.array(image.constBits()).reshape(image.height(), -1, 4)[..., :3] for image in self.view.pictures()]
+        ).astype(int)

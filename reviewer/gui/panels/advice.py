@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QTextOption
 from PySide6.QtWidgets import QSplitter, QTabWidget
 
 from reviewer.core.sample import Sample
@@ -32,6 +33,7 @@ class Advice(QSplitter):
             page.pressed.connect(self.pressed)
             page.hovered.connect(self.hovered)
         self.fits.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
+        self.fits.setWordWrapMode(QTextOption.WrapMode.WordWrap)  # a wide table scrolls, and breaks no word
         self.tabs.tabBar().setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.tabs.tabBar().setDrawBase(False)
         self.tabs.currentChanged.connect(self._fill_tab)

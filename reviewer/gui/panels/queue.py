@@ -11,7 +11,7 @@ from PySide6.QtCore import (
     Qt,
     Signal,
 )
-from PySide6.QtGui import QColor, QFont, QPainter
+from PySide6.QtGui import QColor, QFont, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QHeaderView,
@@ -163,6 +163,8 @@ class QueueList(QTableView):
         self.setItemDelegate(_Row(self))
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setShowGrid(False)
+        # An opaque view is scrolled by moving its pixels, and only the new row is painted.
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
@@ -170,6 +172,11 @@ class QueueList(QTableView):
         for header in (self.horizontalHeader(), self.verticalHeader()):
             header.hide()
         self.clicked.connect(lambda index: None if len(self.selected_ids()) > 1 else self.chosen.emit(index.row()))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self.viewport()) as painter:
+            painter.fillRect(event.rect(), QColor(theme.colours()["panel"]))
+        super().paintEvent(event)
 
     def selected_ids(self) -> list[int]:
         ids, ranges = self.rows.review.queue.ids, self.selectionModel().selection()

@@ -1,93 +1,103 @@
-"""The one VTK interactor. It draws the scan and nothing else; boxes and labels are painted over it."""
+"""The one VTK interactor. It makes pictures of the scan and nothing else; boxes and labels are painted over them.
 
-from collections.abc import Sequence
+It stays off screen. An OpenGL widget in the window would have Qt send the whole window through OpenGL for every
+letter typed, which without a graphics card takes as long as drawing the scan. And a picture can be kept.
+"""
+
+from dataclasses import dataclass
 from itertools import zip_longest
-from typing import TypeAlias
 
 import numpy as np
-import pyvista
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QWidget
+from PySide6.QtGui import QColor, QImage
 from pyvistaqt import QtInteractor
-from vtkmodules.vtkCommonDataModel import vtkPlane
+from vtkmodules.vtkCommonCore import vtkUnsignedCharArray
 from vtkmodules.vtkRenderingCore import vtkActor, vtkPolyDataMapper, vtkProperty, vtkRenderer
 
-from reviewer.core.box import Array
 from reviewer.core.view import Camera
+from reviewer.gui.scene.surface import MOST_PIECES, Surface
 
-Surface: TypeAlias = list[pyvista.PolyData]
-
-_GRID = 4  # a mesh is cut into this many pieces each way, so that VTK skips those out of view
-
-
-def _piece(points: Array, colours: Array, faces: Array | None) -> pyvista.PolyData:
-    points = np.ascontiguousarray(points, np.float32)
-    piece = pyvista.PolyData(points) if faces is None else pyvista.PolyData.from_regular_faces(points, faces)
-    piece.point_data["rgb"] = np.ascontiguousarray(colours)
-    return piece
+_KEPT = 3  # pictures: two panes, and one taken ahead
 
 
-def surface(points: Array, colours: Array, faces: Array | None) -> Surface:
-    """Safe to call off the window's thread."""
-    if faces is None or not len(faces):
-        return [_piece(points, colours, None)] if len(points) else []
-    flat = points[:, :2] - points[:, :2].min(axis=0)
-    cells = ((flat / (flat.max(axis=0) + 1e-3) * _GRID).astype(int) @ (_GRID, 1))[faces[:, 0]]
-    pieces = []
-    for cell in np.flatnonzero(np.bincount(cells)):
-        own, used = faces[cells == cell], np.zeros(len(points), bool)
-        used[own] = True
-        pieces.append(_piece(points[used], colours[used], (np.cumsum(used) - 1)[own]))
-    return pieces
+@dataclass(frozen=True)
+class Shot:
+    """All that one picture depends on."""
+
+    surface: Surface
+    camera: Camera  # in logical pixels
+    scale: float  # device pixels to a logical one
+    ceiling: float
+    point_size: float
+    background: str
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return round(self.camera.width * self.scale), round(self.camera.height * self.scale)
 
 
 class Canvas:
-    def __init__(self, parent: QWidget) -> None:
-        self.widget = QtInteractor(parent, auto_update=False, multi_samples=0, lighting="none")
-        # Without focus it never sees a key, so VTK's own hotkeys are off. The overlay takes the mouse.
-        self.widget.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.widget.setAcceptDrops(False)
-        self._ceiling = vtkPlane()
-        self._ceiling.SetNormal(0, 0, -1)
+    def __init__(self) -> None:
+        self._interactor = QtInteractor(auto_update=False, multi_samples=0, lighting="none")
+        self._interactor.resize(16, 16)
+        self._interactor.grabFramebuffer()  # Qt's way to give a hidden widget its OpenGL context
+        self._interactor.render_window.SwapBuffersOff()  # pictures are read from where they are drawn
         self._look = vtkProperty()
         self._look.LightingOff()  # a scan's colours have their light in them
         self._look.BackfaceCullingOn()  # walls show from inside only, so they never hide the room
-        self._renderers = [self.widget.renderer, vtkRenderer()]
-        self.widget.render_window.AddRenderer(self._renderers[1])
-        self._actors = [vtkActor() for _ in range(_GRID**2)]
+        self._actors = [vtkActor() for _ in range(MOST_PIECES)]
         for actor in self._actors:
             actor.SetMapper(vtkPolyDataMapper())
             actor.GetMapper().SetColorModeToDirectScalars()
-            actor.GetMapper().AddClippingPlane(self._ceiling)
+            actor.GetMapper().StaticOn()
             actor.SetProperty(self._look)
-            for renderer in self._renderers:
-                vtkRenderer.AddActor(renderer, actor)
-        self.show([])
+            vtkRenderer.AddActor(self._interactor.renderer, actor)
+        self._interactor.renderer.SetBackgroundAlpha(1)
+        self._begun: Shot | None = None
+        self._kept: dict[Shot, QImage] = {}
 
-    def show(self, shown: Surface) -> None:
-        for actor, piece in zip_longest(self._actors, shown):
+    def begin(self, shot: Shot) -> None:
+        """Hand a picture to OpenGL, which finishes it on threads of its own while the window does other work."""
+        if shot in self._kept or shot == self._begun:
+            return
+        self._arrange(shot)
+        window = self._interactor.render_window
+        window.MakeCurrent()
+        window.SetSize(*shot.size)
+        window.Render()
+        self._interactor.context().functions().glFlush()
+        self._begun = shot
+
+    def picture(self, shot: Shot) -> QImage:
+        self.begin(shot)
+        picture = self._kept.pop(shot) if shot in self._kept else self._read(*shot.size)
+        self._kept = dict([*self._kept.items(), (shot, picture)][-_KEPT:])
+        return picture
+
+    def _arrange(self, shot: Shot) -> None:
+        camera, renderer = shot.camera, self._interactor.renderer
+        for actor, piece in zip_longest(self._actors, shot.surface.below(shot.ceiling)):
             actor.SetVisibility(piece is not None)
-            actor.GetMapper().SetInputData(pyvista.PolyData() if piece is None else piece)
-        self._is_cloud = bool(shown) and not shown[0].GetNumberOfPolys()
+            actor.GetMapper().SetInputData(piece)
+        if shot.surface.is_cloud:
+            self._look.SetPointSize(shot.point_size * shot.scale)
+        renderer.SetBackground(*QColor(shot.background).getRgbF()[:3])  # type: ignore[index]
+        lens = renderer.GetActiveCamera()
+        lens.SetPosition(camera.position)
+        lens.SetFocalPoint(np.add(camera.position, camera.forward))
+        lens.SetViewUp(camera.up)
+        lens.SetViewAngle(camera.vertical_degrees)
+        lens.SetClippingRange(0.15, 600)
 
-    def aim(self, cameras: Sequence[Camera], ceiling: float, point_size: float, background: str) -> None:
-        """One camera, or two side by side."""
-        self._ceiling.SetOrigin(0, 0, min(ceiling, 1e4))
-        if self._is_cloud:
-            self._look.SetPointSize(point_size * self.widget.devicePixelRatioF())
-        for index, renderer in enumerate(self._renderers):
-            renderer.SetDraw(index < len(cameras))
-            renderer.SetBackground(*QColor(background).getRgbF()[:3])  # type: ignore[index]
-        for index, (camera, renderer) in enumerate(zip(cameras, self._renderers, strict=False)):
-            renderer.SetViewport(index / len(cameras), 0, (index + 1) / len(cameras), 1)
-            lens = renderer.GetActiveCamera()
-            lens.SetPosition(camera.position)
-            lens.SetFocalPoint(np.add(camera.position, camera.forward))
-            lens.SetViewUp(camera.up)
-            lens.SetViewAngle(camera.vertical_degrees)
-            lens.SetClippingRange(0.15, 600)
-        self.widget.update()
+    def _read(self, width: int, height: int) -> QImage:
+        pixels = vtkUnsignedCharArray()
+        self._interactor.render_window.GetRGBACharPixelData(0, 0, width - 1, height - 1, False, pixels)
+        picture = QImage(memoryview(pixels), width, height, QImage.Format.Format_RGBX8888)
+        return picture.convertToFormat(QImage.Format.Format_RGB32).flipped()
+
+    def forget(self) -> None:
+        self._begun, self._kept = None, {}
 
     def close(self) -> None:
-        self.widget.close()
+        self.forget()
+        self._interactor.close()
+        self._interactor.deleteLater()

@@ -12,9 +12,10 @@ from reviewer.core.scene import Scene
 from reviewer.core.view import Camera
 from reviewer.formats.viewpoints import read_viewpoints
 from reviewer.gui.background import Lane
-from reviewer.gui.scene.canvas import Surface, surface
+from reviewer.gui.scene.surface import Surface
 from reviewer.views.choose import Chooser
 from reviewer.views.display import Display
+from reviewer.views.framing import ceiling_height
 from reviewer.views.stage import Stage
 
 KEPT = 3
@@ -40,7 +41,9 @@ def _load(scene: Scene, cache: Path) -> Loaded:
     except ReviewerError as error:
         geometry, notice = None, f"Boxes only: {error}"
     display = Display.of(scene, geometry)
-    shown = surface(display.geometry.points, display.colours(by_instance=False), display.geometry.faces)
+    shown = Surface(
+        display.geometry.points, display.colours(by_instance=False), display.geometry.faces, ceiling_height(scene)
+    )
     if geometry and display.geometry is not geometry:
         notice = f"Thinned for display from {len(geometry.points):,} points"
     return Loaded(display, shown, Chooser(stage), notice or ("" if geometry else "This scene has boxes only"))
@@ -65,9 +68,12 @@ class Loader(QObject):
         else:
             self.lane.run(lambda: self._read(scene, self._cache), keep, failed)
 
-    def fetch_ahead(self, scene: Scene) -> None:
+    def at_hand(self, scene: Scene) -> Loaded | None:
+        return self._kept.get(scene)
+
+    def fetch_ahead(self, scene: Scene, fetched: Callable[[], None]) -> None:
         if scene not in self._kept and not self.lane.busy:
-            self.get(scene, lambda loaded: None, lambda message: None)
+            self.get(scene, lambda loaded: fetched(), lambda message: None)
 
     def clear(self) -> None:
         self._kept = {}

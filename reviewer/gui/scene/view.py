@@ -4,8 +4,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 import numpy as np
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtCore import QRect, Qt, Signal
+from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from reviewer.core.box import Array, Box
@@ -13,12 +13,15 @@ from reviewer.core.scene import STRUCTURE
 from reviewer.core.view import Camera
 from reviewer.curation.highlights import Drawing, Shape
 from reviewer.gui import theme
-from reviewer.gui.scene.canvas import Canvas, surface
+from reviewer.gui.scene.canvas import Canvas, Shot
 from reviewer.gui.scene.loader import Loaded
 from reviewer.gui.scene.overlay import Overlay, Pane
+from reviewer.gui.scene.surface import Surface
 from reviewer.views import framing
 from reviewer.views.display import heat_colours
 from reviewer.views.orbit import Orbit
+
+_RESURFACING = frozenset({"points", "instances", "isolate"})  # options that need a surface of their own
 
 
 class SceneView(QWidget):
@@ -27,33 +30,39 @@ class SceneView(QWidget):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setMinimumSize(320, 180)
-        self.canvas, self.overlay = Canvas(self), Overlay(self)
-        self.overlay.moved.connect(self._aim)
+        self.canvas, self.overlay = Canvas(), Overlay(self)
+        self.overlay.moved.connect(self.update)
         self.overlay.clicked.connect(self._pick)
         self.loaded: Loaded | None = None
         self.options = {"cut"}  # the names of the view's toggles that are on
         self.drawing = Drawing()
         self._beside: Drawing | None = None
         self._heat: tuple[Array, Array] | None = None
+        self._surface: Surface | None = None
         self._surface_key: object = None
         self._ceiling = np.inf
         self._unframed = False
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self.canvas.widget.setGeometry(self.rect())
         self.overlay.setGeometry(self.rect())
         if self._unframed:  # it was framed before it had its size
             self.frame()
-        self._aim()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        pictures = self.pictures()
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), QColor(theme.colours()["stage"]))
+            for index, (picture, camera) in enumerate(zip(pictures, self.overlay.cameras(), strict=False)):
+                painter.drawImage(QRect(index * camera.width, 0, camera.width, camera.height), picture)
 
     def show_scene(self, loaded: Loaded | None, notice: str = "") -> None:
         self.loaded, self.overlay.notice = loaded, loaded.notice if loaded else notice
         self._heat = None
         if loaded is None:
-            self.overlay.panes, self._surface_key = [], None
-            self.canvas.show([])
-            self._aim()
+            self.overlay.panes, self._surface, self._surface_key = [], None, None
+            self.update()
 
     def draw(self, drawing: Drawing, *, beside: Drawing | None = None, frame: bool = False) -> None:
         """`beside` is for the second pane of the split view."""
@@ -92,25 +101,26 @@ class SceneView(QWidget):
             return
         drawings, panes = self._drawings(), self.overlay.panes
         if frame or len(panes) != len(drawings):
-            self.overlay.panes = [Pane(self._first_orbit(d.subjects, len(drawings)), d) for d in drawings]
+            self.overlay.panes = [Pane(self._first_orbit(self.loaded, d.subjects, len(drawings)), d) for d in drawings]
             self._unframed = not self.isVisible()
         for pane, drawing in zip(self.overlay.panes, drawings, strict=True):
             pane.drawing = drawing
         if scan:
             self._show_surface(self.loaded)
-            self._ceiling = framing.ceiling_height(self.loaded.display.scene, [b for d in drawings for b in d.subjects])
-            self._aim()
-        self.overlay.update()
+            self._ceiling = self._ceiling_over(self.loaded, [b for d in drawings for b in d.subjects])
+        if frame and self.isVisible():
+            self.canvas.begin(self._shots()[0])
+        self.update()
 
     def _show_surface(self, loaded: Loaded) -> None:
-        display, options = loaded.display, self.options & {"points", "instances", "isolate"}
+        display, options = loaded.display, self.options & _RESURFACING
         kept = self.drawing.shapes if "isolate" in options else ()
         key = (loaded, frozenset(options), kept, id(self._heat))
         if key == self._surface_key:
             return
         self._surface_key = key
         if not options and self._heat is None:
-            self.canvas.show(loaded.surface)
+            self._surface = loaded.surface
             return
         points, faces = (
             display.geometry.points,
@@ -126,49 +136,55 @@ class SceneView(QWidget):
             if faces is not None:
                 faces = (np.cumsum(inside) - 1)[faces[inside[faces].all(axis=1)]]
             points, colours = points[inside], colours[inside]
-        self.canvas.show(surface(points, colours, faces))
+        self._surface = Surface(points, colours, faces, framing.ceiling_height(display.scene))
 
-    def _aim(self) -> None:
-        cameras = self.overlay.cameras() or [Orbit((0, 0, 0), 1, 0, 0).camera(1, 1)]
-        spacing = 0.02
-        if self.loaded and self.overlay.panes:
-            size = self.loaded.display.scene.bounds.size
-            spacing = (
-                3.5 * size[0] * size[1] / max(len(self.loaded.display.geometry.points), 1)
-            ) ** 0.5 / self.overlay.panes[0].orbit.distance
-        self.canvas.aim(
-            cameras,
-            self.ceiling,
-            float(np.clip(1.1 * spacing * cameras[0].focal[0], 2, 12)),
-            theme.colours()["stage"],
-        )
-        self.overlay.update()
+    def _shot(self, loaded: Loaded, surface: Surface, orbit: Orbit, camera: Camera, ceiling: float) -> Shot:
+        size, count = loaded.display.scene.bounds.size, max(len(loaded.display.geometry.points), 1)
+        spacing = (3.5 * size[0] * size[1] / count) ** 0.5 / orbit.distance * camera.focal[0]  # of points, in pixels
+        scale, background = self.devicePixelRatioF(), theme.colours()["stage"]
+        return Shot(surface, camera, scale, ceiling, min(max(1.1 * spacing, 2), 12), background)
 
-    @property
-    def ceiling(self) -> float:
+    def pictures(self) -> list[QImage]:
+        """The scan alone, as each pane shows it."""
+        return [self.canvas.picture(shot) for shot in self._shots()]
+
+    def _shots(self) -> list[Shot]:
+        if self.loaded is None or self._surface is None:
+            return []
+        return [
+            self._shot(self.loaded, self._surface, pane.orbit, camera, self._ceiling)
+            for pane, camera in zip(self.overlay.panes, self.overlay.cameras(), strict=True)
+        ]
+
+    def prepare(self, loaded: Loaded, drawing: Drawing) -> None:
+        """Take the picture that a drawing will open with, so that it is there when it is wanted."""
+        if self.isVisible() and not self.options & {*_RESURFACING, "split"}:
+            orbit = self._first_orbit(loaded, drawing.subjects)
+            camera = orbit.camera(self.width(), self.height())
+            ceiling = self._ceiling_over(loaded, drawing.subjects)
+            self.canvas.picture(self._shot(loaded, loaded.surface, orbit, camera, ceiling))
+
+    def _ceiling_over(self, loaded: Loaded, subjects: Sequence[Box]) -> float:
         """Boxes have nothing to cut, and a cut would open them."""
-        return self._ceiling if "cut" in self.options and self.loaded and self.loaded.display.full else np.inf
+        is_cut = "cut" in self.options and loaded.display.full
+        return framing.ceiling_height(loaded.display.scene, subjects) if is_cut else np.inf
 
-    def _first_orbit(self, subjects: Sequence[Box], panes: int = 1) -> Orbit:
-        assert self.loaded is not None
-        scene, aspect = self.loaded.display.scene, self.width() / panes / self.height()
-        if not subjects:
-            return Orbit(scene.bounds.center, 2.15 * scene.bounds.radius / min(aspect, 1), -75, 58)
-        return Orbit.of(framing.first_camera(scene, subjects, aspect), Box.enclosing(subjects).center)
+    def _first_orbit(self, loaded: Loaded, subjects: Sequence[Box], panes: int = 1) -> Orbit:
+        return framing.first_orbit(loaded.display.scene, tuple(subjects), self.width() / panes / self.height())
 
     def frame(self) -> None:
         self.refresh(frame=True)
 
     def look_at(self, subjects: Sequence[Box]) -> None:
-        if self.overlay.panes:
-            self.overlay.panes[0].orbit = self._first_orbit(subjects, len(self.overlay.panes))
-            self._aim()
+        if self.loaded and self.overlay.panes:
+            self.overlay.panes[0].orbit = self._first_orbit(self.loaded, subjects, len(self.overlay.panes))
+            self.update()
 
     def look_from(self, camera: Camera) -> None:
         if self.loaded and self.overlay.panes:
             towards = (self.drawing.subjects or [self.loaded.display.scene.bounds])[0].center
             self.overlay.panes[0].orbit = Orbit.of(camera, towards)
-            self._aim()
+            self.update()
 
     def toggle_top(self) -> None:
         if self.overlay.panes and self.overlay.panes[0].orbit.pitch > 89:
@@ -179,6 +195,6 @@ class SceneView(QWidget):
 
     def _pick(self, named: int | None, camera: Camera, pixel: tuple[float, float], adding: bool) -> None:
         if self.loaded and named is None:
-            named = self.loaded.display.object_at(camera, pixel, self.ceiling)
+            named = self.loaded.display.object_at(camera, pixel, self._ceiling)
         if named is not None:
             self.picked.emit(named, adding)
