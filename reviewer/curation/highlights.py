@@ -11,11 +11,14 @@ from reviewer.core.scene import Scene
 from reviewer.core.trace import Mark, Step
 from reviewer.core.verdict import Fit, Verdict
 from reviewer.curation.case import Case, room_of
+from reviewer.spatial.clauses import Parse, Phrase
 from reviewer.spatial.kinship import Kinship
 from reviewer.spatial.parse import parse
+from reviewer.spatial.room import Room
 
 _RIVALS_DRAWN = 5
 _RIVALS_FRAMED = 3
+_AROUND = 0.4  # metres of a landmark that are framed with the target
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +34,7 @@ class Line:
     start: Vector
     end: Vector
     text: str
+    role: str = "landmark"
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,6 +69,31 @@ def _relations(scene: Scene, fit: Fit, columns: Iterable[int]) -> tuple[list[Sha
     return shapes, [Line(own.center, shape.box.center, _metres(own.gap(shape.box))) for shape in shapes]
 
 
+def _undrawn(wanted: Iterable[Shape], drawn: Sequence[Shape]) -> list[Shape]:
+    return [shape for shape in wanted if all(shape.object_id != other.object_id for other in drawn)]
+
+
+def _near_part(box: Box, target: Box) -> Box:
+    """So that a long desk does not shrink the laptop on it."""
+    reach = box.gap(target) + _AROUND
+    return Box.between(box.low.clip(target.low - reach, None), box.high.clip(None, target.high + reach))
+
+
+def _viewpoint(scene: Scene, parsed: Parse, target: Box) -> list[Shape]:
+    """What the reader is told to face, or to stand at: the nearest of that name."""
+    room, shapes = room_of(scene), []
+    for phrase, prefix in ((parsed.facing, "facing: "), (parsed.standing, "seen from: ")):
+        if phrase and phrase.noun and (named := _named(room, phrase)):
+            nearest = min(named, key=lambda i: scene.by_id[i].box.gap(target))
+            shapes += _shapes(scene, [nearest], "landmark", prefix)
+    return shapes
+
+
+def _named(room: Room, phrase: Phrase) -> tuple[int, ...]:
+    fitting = room.kinships(phrase.noun, phrase.plural) >= Kinship.SIBLING
+    return tuple(item.id for item, fits in zip(room.objects, fitting, strict=True) if fits)
+
+
 def _pick_shape(pick: Mark) -> Shape:
     return Shape(pick.box, "pick", f"agent's pick: {pick.name}", pick.object_id)
 
@@ -91,13 +120,19 @@ def sample_drawing(case: Case, sample: Sample, check: Verdict | None, numbers: S
             shapes[same] = replace(shapes[same], text=f"{shapes[same].text} · agent's pick")
     if check and check.fits and check.fits[0].object_id in own:
         landmarks, lines = _relations(scene, check.fits[0], range(len(check.clauses)))
-        shapes += [shape for shape in landmarks if all(shape.object_id != drawn.object_id for drawn in shapes)]
-        subjects += [
-            shape.box
-            for shape in landmarks
-            if len(others) < 2 and shape.box.radius < 1.3 and shape.box.gap(subjects[0]) < 1
-        ]
-    shapes += _shapes(scene, [i for i in numbers if all(i != shape.object_id for shape in shapes)], "object")
+        shapes += _undrawn(landmarks, shapes)
+        parsed = parse(sample.description, room_of(scene).unknown_labels)
+        compared = [n for n, clause in enumerate(parsed.target.clauses) if clause.name in ("closest", "farthest")]
+        # "Closest to the door" is settled by seeing the door, and the best rival's distance beside the target's.
+        framed = _relations(scene, check.fits[0], compared)[0]
+        for fit in [fit for fit in check.fits if fit.object_id in rivals][:1]:
+            theirs, spans = _relations(scene, fit, compared)
+            lines += [replace(line, role="rival") for line in spans]
+            shapes += _undrawn(theirs, shapes)
+        framed += [shape for shape in landmarks if len(others) < 2 and shape.box.gap(subjects[0]) < 1]
+        subjects += [_near_part(shape.box, subjects[0]) for shape in framed]
+        shapes += _undrawn(_viewpoint(scene, parsed, subjects[0]), shapes)
+    shapes += _undrawn(_shapes(scene, numbers, "object"), shapes)
     keyed = (
         replace(s, text=f"{numbers.index(s.object_id) + 1} · {s.text}")
         if s.object_id in numbers and s.object_id is not None
@@ -159,12 +194,8 @@ def coloured_words(scene: Scene | None, sample: Sample, check: Verdict | None) -
         roles[span[0] : span[1]] = [(role, ids)] * (span[1] - span[0])
 
     for phrase in parsed.mentions:
-        named = room.kinships(phrase.noun, phrase.plural) >= Kinship.SIBLING
-        paint(
-            phrase.span,
-            "landmark" if named.any() else "unchecked",
-            tuple(o.id for o, is_named in zip(room.objects, named, strict=True) if is_named),
-        )
+        named = _named(room, phrase)
+        paint(phrase.span, "landmark" if named else "unchecked", named)
     for column, clause in enumerate(parsed.target.clauses):
         if not clause.landmarks:
             paint(clause.span, "attribute", targets)

@@ -16,7 +16,7 @@ MAX_CANDIDATES = 8
 
 def _plan(matched: Match) -> Step:
     parsed = matched.parse
-    clauses = listed(f"“{parsed.quote(clause.span)}”" for clause in parsed.target.clauses)
+    clauses = listed(f"“{parsed.wording(clause)}”" for clause in parsed.target.clauses)
     text = f"Find every {parsed.target.name}" + (f", then test {clauses}." if clauses else ".")
     if parsed.unchecked:
         text += f" Unchecked: {listed(map(parsed.quote, parsed.unchecked))}."
@@ -24,7 +24,7 @@ def _plan(matched: Match) -> Step:
 
 
 def _test_step(finder: Finder, matched: Match, test: Test, shown: list[int], candidates: tuple[Mark, ...]) -> Step:
-    quoted = matched.parse.quote(test.clause.span)
+    quoted = matched.parse.wording(test.clause)
     if test.truth is None:
         why = f"no {test.missing.name} was found" if test.missing else "it cannot be checked"
         return Step("landmarks" if test.missing else "relation", f"“{quoted}”: {why}.")

@@ -59,7 +59,7 @@ class Workspace(QSplitter):
 
     @property
     def is_idle(self) -> bool:
-        return not (self._idle.isActive() or self.loader.lane.busy or self.strip.busy)
+        return not (self._idle.isActive() or self.loader.lane.busy or self.strip.busy or self.strip.lane.busy)
 
     def show_sample(self, *, changed: bool = False) -> None:
         """After the review has moved to a sample. `changed` says that rows of the queue have too."""
@@ -100,7 +100,10 @@ class Workspace(QSplitter):
                 self.loader.fetch_ahead(scene, self._idle.start)
             case = self.review.upcoming()
             if case and case.scene and (loaded := self.loader.at_hand(case.scene)):
-                self.view.prepare(loaded, highlights.sample_drawing(case, case.sample, case.check(case.sample)))
+                drawing = highlights.sample_drawing(case, case.sample, case.check(case.sample))
+                self.view.prepare(loaded, drawing)
+                if not case.hidden:
+                    self.strip.prepare(loaded.chooser, drawing)
 
     def show_edit(self) -> None:
         """After the unfinished edit, or the objects clicked in blind review, have changed."""

@@ -31,7 +31,7 @@ def _logic(found: Assessment) -> Opinion:
     parsed = found.match.parse
     name = parsed.target.name
     if clause := paradox(parsed):
-        reason = f"“{parsed.quote(clause.span)}” works both ways: if it is true of one {name}, it is true of the other."
+        reason = f"“{parsed.wording(clause)}” works both ways: if it is true of one {name}, it is true of the other."
         return Opinion("logic", 0, reason)
     if not (parsed.target.noun or parsed.target.clauses):
         return Opinion("logic", None if found.unchecked else 0, "No object and no place could be read from it.")
@@ -45,7 +45,7 @@ def _logic(found: Assessment) -> Opinion:
 def _consistency(found: Assessment) -> Opinion:
     parsed = found.match.parse
     if pair := contradiction(parsed):
-        return Opinion("consistency", 1, f"{_quoted([parsed.quote(c.span) for c in pair])} cannot both be true.")
+        return Opinion("consistency", 1, f"{_quoted([parsed.wording(c) for c in pair])} cannot both be true.")
     return Opinion("consistency", 10, "No two of its claims contradict each other.")
 
 
@@ -54,9 +54,14 @@ def _failure(found: Assessment, test: Test, scene: Scene) -> str:
     assert test.truth is not None
     position = min(found.listed, key=test.truth.__getitem__)
     target = scene.by_id[matched.object_id(position)]
-    sentence = f"“{matched.parse.quote(test.clause.span)}” does not hold of {scene.name(target.id)}"
+    sentence = f"“{matched.parse.wording(test.clause)}” does not hold of {scene.name(target.id)}"
     if test.landmarks is not None:
         landmark = matched.room.objects[test.landmarks[position, 0]]
+        if test.clause.name in ("closest", "farthest") and not test.clause.negated:
+            best = int(test.truth.argmax())
+            other, theirs = scene.by_id[matched.object_id(best)], matched.room.objects[test.landmarks[best, 0]]
+            own, better = target.box.gap(landmark.box), other.box.gap(theirs.box)
+            return f"{sentence}, which is {own:.1f} m away; {scene.name(other.id)} is {better:.1f} m away."
         if landmark is not target:
             return f"{sentence}: {scene.name(landmark.id)} is {target.box.gap(landmark.box):.1f} m from it."
     if test.clause.family == "colour":
@@ -107,7 +112,7 @@ def _ambiguity(found: Assessment, scene: Scene, rivals: Sequence[int]) -> Opinio
         if lost and not found.is_misnamed:
             best, own = found.others[0], found.listed[0]
             test = max(lost, key=lambda t: 0 if t.support is None else t.support[best] - t.support[own])
-            reason = f"{reason[:-1]}, above all on “{matched.parse.quote(test.clause.span)}”."
+            reason = f"{reason[:-1]}, above all on “{matched.parse.wording(test.clause)}”."
     elif found.unchecked:
         reason = f"{who} {fit} the checked words as well as {target}; {_quoted(found.unchecked)} may decide it."
         return Opinion("ambiguity", None, reason[0].upper() + reason[1:])
@@ -171,7 +176,7 @@ def judge(sample: Sample, scene: Scene | None, room: Room, namesakes: Sequence[i
         rivals,
         opinions,
         round(found.confidence, 2),
-        tuple("not " * test.clause.negated + parsed.quote(test.clause.span) for test in found.match.tests),
+        tuple(parsed.wording(test.clause) for test in found.match.tests),
         _table(found),
         tuple(found.unchecked),
         evidence="boxes, labels and mean colours; no picture",

@@ -1,5 +1,6 @@
 """What a description is parsed into."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import TypeAlias
@@ -9,6 +10,7 @@ from reviewer.spatial.lexicon import Words
 Span: TypeAlias = tuple[int, int]
 
 ATTRIBUTES = ("colour", "size", "shape")
+_DENIAL = re.compile(r"\b(not?|without|away|f[au]rthe\w+|far)\b|n\W+t\b", re.IGNORECASE)
 
 
 @dataclass(eq=False, slots=True)
@@ -46,6 +48,7 @@ class Clause:
     negated: bool = False
     number: int = 0
     inverted: bool = False  # said from the landmark's side: "there is a lamp on it"
+    lead: Span | None = None  # the relation's words, where a list shares them: "near the bed and the door"
     loose: bool = False  # it may have been meant of the landmark before it
 
 
@@ -59,6 +62,11 @@ class Parse:
 
     def quote(self, span: Span) -> str:
         return " ".join(self.text[span[0] : span[1]].split())
+
+    def wording(self, clause: Clause) -> str:
+        """The clause so that it reads alone, with a "not" or a relation that stood apart from it."""
+        words = " ".join(self.quote(span) for span in (clause.lead, clause.span) if span)
+        return f"not {words}" if clause.negated and not _DENIAL.search(words) else words
 
     @property
     def has_sentences(self) -> bool:

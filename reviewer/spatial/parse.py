@@ -21,6 +21,11 @@ _OF_THE_ROOM = {"end_of": "corner", "middle_of": "room_middle", "side_of": "room
 _FROM_A_LANDMARK = {"corner": "end_of", "end": "end_of", "middle": "middle_of", "high": "on", "low": "under"}
 
 
+def _words_before_landmark(clause: Clause) -> Span | None:
+    start, end = clause.span[0], clause.landmarks[0].start
+    return (start, end) if start < end else None
+
+
 class _Reader:
     def __init__(self, text: str, extra: frozenset[Words]) -> None:
         self.unchecked: list[Span] = []
@@ -166,6 +171,7 @@ class _Reader:
             else:
                 span = (phrase.start, phrase.span[1])
                 again = Clause("relation", clause.name, span, [phrase], clause.negated, inverted=clause.inverted)
+                again.lead = clause.lead or _words_before_landmark(clause)
                 self.add(again, owner)
                 self.last = owner, again
         else:
@@ -183,6 +189,10 @@ class _Reader:
             if not target.noun and phrase.noun:
                 self.name_target(phrase)
             self.pending = None
+            if phrase.noun and not same_kind(phrase.noun, target.noun):  # "by the desk, not the big brown armchair"
+                self.unchecked.append((phrase.start, phrase.span[1]))
+                self.negated = False
+                return
             if self.kind(1) in ("relation", "that", "has") or phrase.clauses:
                 for clause in phrase.clauses:
                     self.add(clause, target)

@@ -68,7 +68,7 @@ def group(terms: list[Term], unchecked: list[Span]) -> list[Term | Phrase]:
         following = terms[at].kind if at < len(terms) else "stop"
         if term.kind in ("pronoun", "viewer") or (term.words in (("this",), ("these",)) and following in ("is", "has")):
             kind = "viewer" if term.kind == "viewer" else "pronoun"
-            items.append(Phrase(kind, (term.start, term.end), start=term.start))
+            items.append(Phrase(kind, (term.start, term.end), start=term.start, pointed=term.words == ("this",)))
             continue
         if term.kind not in _HEADS or (term.kind in ("generic", "part") and following in ("noun", "modifier")):
             items.append(term)
@@ -94,5 +94,7 @@ def group(terms: list[Term], unchecked: list[Span]) -> list[Term | Phrase]:
             phrase.noun = room_landmark(term.words[0])
         if items and _kind(items[-1]) == "choose":
             phrase.pointed = True
+        elif len(items) > 1 and _kind(items[-1]) == "is" and isinstance(subject := items[-2], Phrase):
+            phrase.pointed |= subject.pointed and subject.kind == "pronoun"  # "... this is the red toolbox"
         items += [phrase, *moved]
     return items

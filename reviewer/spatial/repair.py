@@ -108,7 +108,9 @@ def propose(room: Room, description: str, target: int) -> list[Repair]:
     )
     if is_ruled_out and found.others and not found.unchecked:
         better = matched.room.objects[matched.rows[found.others[0]]]
-        if singles_out(room, description, better.id):
+        # Writers often compare only among objects of the very same label: "the door nearer the piano" is no "doors".
+        is_peer = not found.listed or better.label == room.objects[room.index[target]].label
+        if is_peer and singles_out(room, description, better.id):
             repairs.append(Repair(f"{better.label} #{better.id} fits, and nothing else does.", target=better.id))
     if (
         found.cause in ("several_fit", "paradox", "cannot_tell", "depends_on_viewpoint")

@@ -60,6 +60,17 @@ def _hidden(scene: Scene, box: Box, places: Array, reach: float) -> Array:
     return np.asarray(((entry > 0) & (entry * reach < 3.0)).any(axis=-1).mean(axis=-1))
 
 
+def _from_behind(scene: Scene, box: Box, places: Array) -> Array:
+    """How nearly each place is edge-on to, or behind, something flat on a wall. A scan has only its inner side."""
+    axis = int(box.size[1] < box.size[0])
+    off_centre = box.center[axis] - scene.bounds.center[axis]
+    is_flat = box.size[axis] < 0.4 * min(box.size[1 - axis], box.size[2])
+    if not is_flat or abs(off_centre) < 0.25 * scene.bounds.size[axis]:
+        return np.zeros(len(places))
+    ways = places - box.center
+    return np.asarray((0.45 + np.sign(off_centre) * ways[:, axis] / np.linalg.norm(ways, axis=1)).clip(0, 0.6))
+
+
 def first_camera(scene: Scene, subjects: Sequence[Box], aspect: float, degrees: float = 60) -> Camera:
     """A view of all the subjects from the room's side, with as little as can be in front of them.
 
@@ -75,9 +86,11 @@ def first_camera(scene: Scene, subjects: Sequence[Box], aspect: float, degrees: 
     nearby = np.array(subjects[0].center) + toward * min(reach, 1.8)
     inward = np.subtract(scene.bounds.center, whole.center)[:2]
     flat = np.array(subjects[0].size[:2])
+    unseen = sum(_from_behind(scene, box, places) / (n + 1) for n, box in enumerate(subjects[:4]))
     cost = (
         2 * hidden[:, 0]
         + 2 * hidden.mean(axis=1)
+        + 3 * unseen
         + 1.2 * outside_by(scene, nearby, 0)
         - 0.35 * toward[:, :2] @ inward / (np.linalg.norm(inward) + 0.5)
         - 0.5 * np.abs(toward[:, :2]) @ flat[::-1] / (flat.sum() + 1e-6)  # its broad side
@@ -88,7 +101,7 @@ def first_camera(scene: Scene, subjects: Sequence[Box], aspect: float, degrees: 
     # As close as leaves a margin around every subject, and some of the room around a small one.
     local = (np.concatenate([box.corners for box in subjects]) - whole.center) @ camera.axes.T
     needed = (np.abs(local[:, :2]) * camera.focal / camera.principal / (0.86, 0.78)).max(axis=1) - local[:, 2]
-    return replace(camera, position=vector(whole.center + best * max(float(needed.max()), 2.8)))
+    return replace(camera, position=vector(whole.center + best * max(float(needed.max()), 2.5)))
 
 
 @lru_cache(maxsize=4)

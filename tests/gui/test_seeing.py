@@ -2,15 +2,17 @@ import json
 import os
 import subprocess
 import sys
+from itertools import combinations
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QPoint, QRectF, QSizeF, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog
 
 from reviewer.gui import actions
 from reviewer.gui.commands import COMMANDS
+from reviewer.gui.scene.labels import Labels
 from reviewer.gui.window import VIEW_OPTIONS
 
 LAMP = "there is a white lamp. it stands"
@@ -22,6 +24,27 @@ def test_target_rival_and_landmark_are_drawn_and_in_view(ada):
     camera = ada.view.overlay.cameras()[0]
     for shape in (*ada.shapes("target"), *ada.shapes("rival")):
         assert camera.frames(*camera.project(shape.box.corners)).all()
+
+
+def test_labels_keep_off_each_other_and_off_small_neighbours():
+    boxes = [QRectF(200, 200 - 24 * n, 30, 20) for n in range(3)]  # stacked, so that "above" is taken
+    labels = Labels(QRectF(0, 0, 640, 480), boxes)
+    places = [labels.beside(box, QSizeF(120, 18)) for box in boxes]
+    assert not any(first.intersects(second) for first, second in combinations([*places, *boxes], 2))
+
+
+def test_a_comparison_draws_the_rivals_distance_beside_the_targets(ada):
+    ada.find("the armchair closest to the window")
+    assert [line.role for line in ada.view.drawing.lines] == ["landmark", "rival"]
+
+
+def test_the_next_samples_strip_is_made_ahead(ada):
+    ada.until(lambda: ada.space.is_idle)
+    QTest.keyClick(ada.view, Qt.Key.Key_J)
+    cached = set(ada.page.project.cache.rglob("*.jpg"))
+    ada.space._idle.stop()
+    ada.until(lambda: ada.space.strip.pictures)
+    assert cached and set(ada.page.project.cache.rglob("*.jpg")) == cached
 
 
 def test_a_click_picks_what_vtk_drew_there(ada):

@@ -46,6 +46,8 @@ def pick(text, scene):
         ("the box that is not on the floor", 7),
         ("the box between the door and the desk", 6),
         ("the zorbulator", 11),
+        ("the box on the desk, not the red chair", 7),
+        ("the desk is by the wall and this is the box on it", 7),
     ],
 )
 def test_it_grounds_the_ways_that_people_write(text, target):
@@ -81,6 +83,23 @@ def test_what_cannot_be_checked_is_no_evidence_of_ambiguity():
     plain, more = verdict_on("a white lamp", 2), verdict_on("a white lamp with a crooked shade", 2)
     assert (more.cause, more.unchecked, more.opinion("ambiguity").score) == ("cannot_tell", ("a crooked shade",), None)
     assert plain.score <= 3 < more.score and more.confidence < 0.5 <= plain.confidence
+
+
+@pytest.mark.parametrize(
+    ("text", "clauses"),
+    [
+        ("the couch is not white", ("not white",)),
+        ("the table that does not have a lamp on it", ("does not have a lamp on it",)),
+        ("the couch near the window and the door", ("near the window", "near the door")),
+    ],
+)
+def test_each_clause_reads_alone(text, clauses):
+    assert verdict_on(text, 4).clauses == clauses
+
+
+def test_a_failed_comparison_names_the_object_that_wins_it():
+    reasons = " ".join(opinion.rationale for opinion in verdict_on("the table closest to the door", 0).opinions)
+    assert "m away; table #1 is" in reasons
 
 
 def test_a_missing_landmark_and_an_unstated_viewpoint_are_named():

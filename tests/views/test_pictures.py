@@ -12,6 +12,7 @@ from reviewer.formats.photos import Photos, write_photos
 from reviewer.store.project import Project
 from reviewer.views.choose import Chooser
 from reviewer.views.display import thinned
+from reviewer.views.framing import first_camera
 from reviewer.views.stage import Stage
 
 COUCH, PICTURE = 0, 13
@@ -60,6 +61,12 @@ def test_a_photo_is_preferred_unless_its_depth_hides_the_object(stage, tmp_path)
     scene = replace(stage.scene, files=replace(stage.scene.files, photos=str(tmp_path / "photos")))
     frames = [sight.view.frame for sight in Chooser(Stage(scene, tmp_path)).of(COUCH)]
     assert frames[0] == 2 and 1 not in frames
+
+
+def test_a_picture_on_a_wall_is_first_seen_from_its_front(stage):
+    box = stage.scene.by_id[PICTURE].box
+    thin, camera = int(box.size[1] < box.size[0]), first_camera(stage.scene, [box], 1.5)
+    assert camera.forward[thin] * np.sign(box.center[thin] - stage.scene.bounds.center[thin]) > 0.45
 
 
 def test_a_wall_hides_what_is_behind_it(stage):

@@ -1,6 +1,7 @@
 """Photos or rendered views of the sample, with its boxes drawn in."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from PySide6.QtCore import QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QIcon, QImage, QPixmap
@@ -22,6 +23,10 @@ _PAUSE = 150  # ms on a sample before its pictures are made, so that paging thro
 def pictures_of(stage: Stage, views: Sequence[View]) -> Pictures:
     """Slow the first time; call it off the window's thread."""
     return [(view, QImage.fromData(stage.jpeg(view))) for view in views]
+
+
+def _pictures(chooser: Chooser, drawing: Drawing | None) -> Pictures:
+    return pictures_of(chooser.stage, strip_views(chooser, drawing))
 
 
 class Strip(QWidget):
@@ -47,34 +52,41 @@ class Strip(QWidget):
         self.setFixedHeight(_SIZE.height() + 12)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self._wanted: tuple[Chooser, Drawing | None] | None = None
+        self._ahead: tuple[Chooser, Drawing] | None = None
+        self.busy = False  # the pictures of the sample on screen are yet to come
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE)
         self._pause.timeout.connect(self._make)
         self._fill([])
-
-    @property
-    def busy(self) -> bool:
-        return self.lane.busy or self._pause.isActive()
 
     def display(self, chooser: Chooser | None, drawing: Drawing | None) -> None:
         """Without a drawing, the pictures are of the room at large."""
         self.lane.forget()
         self._pause.stop()
         self._wanted = (chooser, drawing) if chooser and chooser.stage.has_pictures else None
+        self._ahead = None
         self._fill([], "Making pictures…" if self._wanted else "")
         if self._wanted:
+            self.busy = True
             self._pause.start()
+
+    def prepare(self, chooser: Chooser, drawing: Drawing) -> None:
+        """Put the next sample's pictures in the cache, once those of this one are done."""
+        self._ahead = (chooser, drawing) if chooser.stage.has_pictures else None
+        if self._ahead and not self.busy:
+            self.lane.run(partial(_pictures, *self._ahead), lambda pictures: None, lambda message: None)
 
     def _make(self) -> None:
         if self._wanted:
-            chooser, drawing = self._wanted
             self.lane.run(
-                lambda: pictures_of(chooser.stage, strip_views(chooser, drawing)),
+                partial(_pictures, *self._wanted),
                 lambda pictures: self._fill(pictures, "" if pictures else "No picture to show."),
                 lambda message: self._fill([], message),
             )
 
     def _fill(self, pictures: Pictures, news: str = "") -> None:
-        self.pictures = pictures
+        self.pictures, self.busy = pictures, False
+        if self._ahead:
+            self.prepare(*self._ahead)
         self._news.setText(news)
         for index, thumbnail in enumerate(self.thumbnails):
             thumbnail.setVisible(index < len(pictures))

@@ -3,13 +3,14 @@
 from collections.abc import Collection
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from reviewer.core.box import EDGES, Array, Box
 from reviewer.core.palette import ROLE_COLOURS
 from reviewer.core.view import Camera
-from reviewer.curation.highlights import Drawing, Shape
+from reviewer.curation.highlights import Drawing, Line, Shape
+from reviewer.gui.scene.labels import Labels
 from reviewer.views.tags import segments_of
 
 _STROKES = {  # dashes, and width
@@ -38,63 +39,58 @@ def _stroke(painter: QPainter, segments: list[Array], role: str, *, lit: bool = 
         painter.drawLines(lines)
 
 
-def _chip(painter: QPainter, text: str, anchor: Array, role: str, camera: Camera, taken: list[QRectF]) -> QRectF | None:
-    """A label just above its anchor, or as near as is free. Minor ones give way."""
-    text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, min(360, camera.width - 20))
-    width, height = painter.fontMetrics().horizontalAdvance(text) + 12, painter.fontMetrics().height() + 3
-    x, y = (
-        min(max(anchor[0] - width / 2, 2), camera.width - width - 2),
-        min(max(anchor[1] - height - 3, 2), camera.height - height - 2),
-    )
-    is_minor = role in ("object", "")
-    places = [
-        QRectF(x, y + step * (height + 2), width, height) for step in ((0, 1) if is_minor else (0, -1, 1, -2, 2, 3))
-    ]
-    place = next(
-        (p for p in places if 0 <= p.top() <= camera.height - height and not any(map(p.intersects, taken))),
-        None if is_minor else places[0],
-    )
+def _chip(painter: QPainter, text: str, box: QRectF, role: str, labels: Labels, widest: int) -> QRectF | None:
+    metrics, is_minor = painter.fontMetrics(), role in ("object", "")
+    text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, min(360, widest - 20))
+    place = labels.beside(box, QSizeF(metrics.horizontalAdvance(text) + 12, metrics.height() + 3), optional=is_minor)
     if place is None:
         return None
-    taken.append(place)
+    colour = QColor(20, 23, 28, 205) if is_minor else QColor(ROLE_COLOURS[role])
+    if not place.adjusted(-8, -8, 8, 8).intersects(box):  # it had to stand off, so a line says whose it is
+        painter.setPen(QPen(colour, 1.2))
+        painter.drawLine(place.center(), QPointF(box.center().x(), min(max(place.y(), box.top()), box.bottom())))
     painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(QColor(20, 23, 28, 205) if is_minor else QColor(ROLE_COLOURS[role]))
+    painter.setBrush(colour)
     painter.drawRoundedRect(place, 4, 4)
     painter.setPen(QColor("#e8ebef") if is_minor else _INK)
     painter.drawText(place, Qt.AlignmentFlag.AlignCenter, text)
     return place
 
 
+def _paint_box(painter: QPainter, camera: Camera, shape: Shape, *, lit: bool) -> QRectF | None:
+    """Returns what the box covers, if it is in view."""
+    corners, size = shape.box.corners, (camera.width, camera.height)
+    pixels, depth = camera.project(corners)
+    if not ((depth > 0).any() and (pixels.max(axis=0) > 0).all() and (pixels.min(axis=0) < size).all()):
+        return None
+    _stroke(painter, segments_of(camera, corners, EDGES), shape.role, lit=lit)
+    seen = pixels[depth > 0].clip(0, size)
+    return QRectF(QPointF(*seen.min(axis=0)), QPointF(*seen.max(axis=0)))
+
+
+def _paint_line(painter: QPainter, camera: Camera, line: Line) -> QRectF | None:
+    """Returns its middle, if it is long enough to carry a label."""
+    for ends in segments_of(camera, np.array([line.start, line.end]), ((0, 1),)):
+        _stroke(painter, [ends], line.role)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor(ROLE_COLOURS[line.role]))
+        for end in ends:
+            painter.drawEllipse(QPointF(*end), 2.5, 2.5)
+        if np.linalg.norm(ends[0] - ends[1]) > 60:
+            return QRectF(QPointF(*ends.mean(axis=0)), QSizeF(1, 1))
+    return None
+
+
 def paint(painter: QPainter, camera: Camera, drawing: Drawing, lit: Collection[int]) -> list[tuple[QRectF, Shape]]:
-    """Returns where each shape's label went."""
-    anchors = []
-    for shape in reversed(drawing.shapes):
-        corners = shape.box.corners
-        pixels, depth = camera.project(corners)
-        if (
-            (depth > 0).any()
-            and (pixels.max(axis=0) > 0).all()
-            and (pixels.min(axis=0) < (camera.width, camera.height)).all()
-        ):
-            _stroke(painter, segments_of(camera, corners, EDGES), shape.role, lit=shape.object_id in lit)
-            seen = pixels[depth > 0].clip(0, (camera.width, camera.height))
-            anchors.append((shape, np.array([seen[:, 0].mean(), seen[:, 1].min()])))
-    middles = []
-    for line in drawing.lines:
-        for ends in segments_of(camera, np.array([line.start, line.end]), ((0, 1),)):
-            _stroke(painter, [ends], "landmark")
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(QColor(ROLE_COLOURS["landmark"]))
-            for end in ends:
-                painter.drawEllipse(QPointF(*end), 2.5, 2.5)
-            if np.linalg.norm(ends[0] - ends[1]) > 60:
-                middles.append((line.text, ends.mean(axis=0) + np.array([0, 11])))
-    taken: list[QRectF] = []
-    placed = [
-        (_chip(painter, shape.text, anchor, shape.role, camera, taken), shape) for shape, anchor in reversed(anchors)
-    ]
-    for text, anchor in middles:
-        _chip(painter, text, anchor, "", camera, taken)
+    """Returns where each shape's label went. The first shapes are painted on top, and have first choice of a place."""
+    boxes = [(_paint_box(painter, camera, s, lit=s.object_id in lit), s) for s in reversed(drawing.shapes)][::-1]
+    middles = [(_paint_line(painter, camera, line), line.text) for line in drawing.lines]
+    subjects = [box for box, shape in boxes if box and shape.role not in ("landmark", "object")]
+    labels = Labels(QRectF(0, 0, camera.width, camera.height), subjects)
+    placed = [(_chip(painter, s.text, box, s.role, labels, camera.width), s) for box, s in boxes if box]
+    for middle, text in middles:
+        if middle:
+            _chip(painter, text, middle, "", labels, camera.width)
     return [(place, shape) for place, shape in placed if place]
 
 
