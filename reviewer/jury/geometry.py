@@ -82,6 +82,8 @@ def _distinguishability(found: Assessment, scene: Scene) -> Opinion:
         reason = _failure(found, test, scene)
     elif found.missing:
         reason = f"No {listed(dict.fromkeys(phrase.name for phrase in found.missing))} is labelled in this scene."
+    elif doubted := [t for t in found.match.tests if t.truth is not None and (t.truth[found.listed] < FAILS).any()]:
+        reason = f"{_failure(found, doubted[0], scene)} That reading is too unsure to call it false."
     elif any(test.truth is not None for test in found.match.tests):
         reason = f"No clause that was checked is false of {targets}."
     else:

@@ -44,7 +44,7 @@ def _take_modifiers(items: list[Term | Phrase], phrase: Phrase, unchecked: list[
             or term.words[0] in ("in", "at", "on")
         ):
             break
-        elif term.kind in _UNREAD:
+        elif term.kind in _UNREAD or (term.kind, before) == ("number", "indefinite"):  # "a two slice toaster"
             unchecked.append((term.start, term.end))
         elif term.kind == "other":
             phrase.other = True

@@ -89,12 +89,18 @@ def test_what_cannot_be_checked_is_no_evidence_of_ambiguity():
     ("text", "clauses"),
     [
         ("the couch is not white", ("not white",)),
+        ("a two piece, red couch", ("red",)),
         ("the table that does not have a lamp on it", ("does not have a lamp on it",)),
         ("the couch near the window and the door", ("near the window", "near the door")),
     ],
 )
 def test_each_clause_reads_alone(text, clauses):
     assert verdict_on(text, 4).clauses == clauses
+
+
+def test_a_no_in_the_table_is_never_called_a_yes_in_words():
+    verdict = verdict_on("the couch is at the end of the desk", 4)
+    assert verdict.fits[0].truths[0] < 0.2 and "does not hold" in verdict.opinion("distinguishability").rationale
 
 
 def test_a_failed_comparison_names_the_object_that_wins_it():

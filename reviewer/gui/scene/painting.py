@@ -39,9 +39,10 @@ def _stroke(painter: QPainter, segments: list[Array], role: str, *, lit: bool = 
         painter.drawLines(lines)
 
 
-def _chip(painter: QPainter, text: str, box: QRectF, role: str, labels: Labels, widest: int) -> QRectF | None:
-    metrics, is_minor = painter.fontMetrics(), role in ("object", "")
-    text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, min(360, widest - 20))
+def _chip(painter: QPainter, named: Shape | Line, box: QRectF, labels: Labels, widest: int) -> QRectF | None:
+    metrics, role = painter.fontMetrics(), named.role
+    is_minor = isinstance(named, Line) or role == "object"
+    text = metrics.elidedText(named.text, Qt.TextElideMode.ElideRight, min(360, widest - 20))
     place = labels.beside(box, QSizeF(metrics.horizontalAdvance(text) + 12, metrics.height() + 3), optional=is_minor)
     if place is None:
         return None
@@ -52,7 +53,7 @@ def _chip(painter: QPainter, text: str, box: QRectF, role: str, labels: Labels, 
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(colour)
     painter.drawRoundedRect(place, 4, 4)
-    painter.setPen(QColor("#e8ebef") if is_minor else _INK)
+    painter.setPen(QColor(ROLE_COLOURS[role]).lighter(125) if is_minor else _INK)
     painter.drawText(place, Qt.AlignmentFlag.AlignCenter, text)
     return place
 
@@ -84,13 +85,13 @@ def _paint_line(painter: QPainter, camera: Camera, line: Line) -> QRectF | None:
 def paint(painter: QPainter, camera: Camera, drawing: Drawing, lit: Collection[int]) -> list[tuple[QRectF, Shape]]:
     """Returns where each shape's label went. The first shapes are painted on top, and have first choice of a place."""
     boxes = [(_paint_box(painter, camera, s, lit=s.object_id in lit), s) for s in reversed(drawing.shapes)][::-1]
-    middles = [(_paint_line(painter, camera, line), line.text) for line in drawing.lines]
+    middles = [(_paint_line(painter, camera, line), line) for line in drawing.lines]
     subjects = [box for box, shape in boxes if box and shape.role not in ("landmark", "object")]
     labels = Labels(QRectF(0, 0, camera.width, camera.height), subjects)
-    placed = [(_chip(painter, s.text, box, s.role, labels, camera.width), s) for box, s in boxes if box]
-    for middle, text in middles:
+    placed = [(_chip(painter, s, box, labels, camera.width), s) for box, s in boxes if box]
+    for middle, line in middles:
         if middle:
-            _chip(painter, text, middle, "", labels, camera.width)
+            _chip(painter, line, middle, labels, camera.width)
     return [(place, shape) for place, shape in placed if place]
 
 
