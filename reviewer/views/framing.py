@@ -1,12 +1,11 @@
 """Placing a camera from boxes alone, which is quick enough to do for every sample in the window."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
 
-from reviewer.core.box import Array, Box, entry_distances, vector
+from reviewer.core.box import Array, Box, entry_distances
 from reviewer.core.scene import Scene
 from reviewer.core.view import Camera
 from reviewer.views.orbit import Orbit
@@ -71,6 +70,16 @@ def _from_behind(scene: Scene, box: Box, places: Array) -> Array:
     return np.asarray((0.45 + np.sign(off_centre) * ways[:, axis] / np.linalg.norm(ways, axis=1)).clip(0, 0.6))
 
 
+def _distances(corners: Array, toward: Array, aspect: float, degrees: float) -> Array:
+    """From each direction, as close as leaves a margin around every corner, and some room around a small thing."""
+    right = np.stack([-toward[:, 1], toward[:, 0], np.zeros(len(toward))], axis=1)
+    right /= np.linalg.norm(right, axis=1, keepdims=True)
+    half = np.tan(np.radians(degrees / 2))
+    across = np.abs(right @ corners.T) / (0.86 * half)
+    upward = np.abs(np.cross(toward, right) @ corners.T) * aspect / (0.78 * half)
+    return np.asarray((np.maximum(across, upward) + toward @ corners.T).max(axis=1).clip(2.5, None))
+
+
 def first_camera(scene: Scene, subjects: Sequence[Box], aspect: float, degrees: float = 60) -> Camera:
     """A view of all the subjects from the room's side, with as little as can be in front of them.
 
@@ -87,6 +96,7 @@ def first_camera(scene: Scene, subjects: Sequence[Box], aspect: float, degrees: 
     inward = np.subtract(scene.bounds.center, whole.center)[:2]
     flat = np.array(subjects[0].size[:2])
     unseen = sum(_from_behind(scene, box, places) / (n + 1) for n, box in enumerate(subjects[:4]))
+    distances = _distances(np.concatenate([box.corners for box in subjects]) - whole.center, toward, aspect, degrees)
     cost = (
         2 * hidden[:, 0]
         + 2 * hidden.mean(axis=1)
@@ -95,13 +105,11 @@ def first_camera(scene: Scene, subjects: Sequence[Box], aspect: float, degrees: 
         - 0.35 * toward[:, :2] @ inward / (np.linalg.norm(inward) + 0.5)
         - 0.5 * np.abs(toward[:, :2]) @ flat[::-1] / (flat.sum() + 1e-6)  # its broad side
         + 0.6 * np.abs(toward[:, 2] - 0.55)
+        + 2 * np.log(distances)  # a row of things lies across the picture, and so is drawn larger
     )
-    best = toward[cost.argmin()]
-    camera = Camera.looking(whole.center + best, np.array(whole.center), degrees, round(480 * aspect), 480)
-    # As close as leaves a margin around every subject, and some of the room around a small one.
-    local = (np.concatenate([box.corners for box in subjects]) - whole.center) @ camera.axes.T
-    needed = (np.abs(local[:, :2]) * camera.focal / camera.principal / (0.86, 0.78)).max(axis=1) - local[:, 2]
-    return replace(camera, position=vector(whole.center + best * max(float(needed.max()), 2.5)))
+    best = cost.argmin()
+    position = whole.center + toward[best] * distances[best]
+    return Camera.looking(position, np.array(whole.center), degrees, round(480 * aspect), 480)
 
 
 @lru_cache(maxsize=4)

@@ -80,6 +80,7 @@ class Canvas:
             actor.GetMapper().SetInputData(piece)
         if shot.surface.is_cloud:
             self._look.SetPointSize(shot.point_size * shot.scale)
+        self._look.SetRenderPointsAsSpheres(shot.surface.is_cloud)
         renderer.SetBackground(*QColor(shot.background).getRgbF()[:3])  # type: ignore[index]
         lens = renderer.GetActiveCamera()
         lens.SetPosition(camera.position)

@@ -142,7 +142,7 @@ class SceneView(QWidget):
         size, count = loaded.display.scene.bounds.size, max(len(loaded.display.geometry.points), 1)
         spacing = (3.5 * size[0] * size[1] / count) ** 0.5 / orbit.distance * camera.focal[0]  # of points, in pixels
         scale, background = self.devicePixelRatioF(), theme.colours()["stage"]
-        return Shot(surface, camera, scale, ceiling, min(max(1.1 * spacing, 2), 12), background)
+        return Shot(surface, camera, scale, ceiling, min(max(1.9 * spacing, 2), 24), background)
 
     def pictures(self) -> list[QImage]:
         """The scan alone, as each pane shows it."""
