@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 
 import click
 
+from reviewer.core.faults import DEFAULT_THRESHOLD
 from reviewer.core.selection import Selection
 from reviewer.core.words import coded
 
@@ -30,7 +31,7 @@ as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 threshold = click.option(
     "--threshold",
     type=SCORE,
-    default=3.0,
+    default=DEFAULT_THRESHOLD,
     show_default=True,
     help="Samples at or below this score are flagged.",
 )

@@ -83,10 +83,9 @@ def check(project: Project, as_json: bool) -> None:
     if as_json:
         for finding in findings:
             output.print_json(asdict(finding))
-    elif findings:
-        output.print_findings(by_kind(findings), whole=True)
     else:
-        click.echo("Nothing is missing or odd.")
+        click.echo("The project file is sound." + " Nothing is missing or odd." * (not findings))
+        output.print_findings(by_kind(findings), whole=True)
 
 
 @click.command()
@@ -97,8 +96,8 @@ def relocate(project: Project, scans: tuple[Path, ...]) -> None:
     from reviewer.curation import importing
 
     with output.progress_bar("Reading scenes") as progress:
-        found = importing.relocate(project, scans, progress)
-    click.echo(f"Found {counted(found, 'scene')}.")
+        outcome = importing.relocate(project, scans, progress)
+    click.echo(outcome)
 
 
 @click.command()

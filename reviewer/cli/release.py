@@ -137,5 +137,6 @@ def report(project: Project, file: Path, policy: Policy, no_pictures: bool) -> N
     from reviewer.curation.team import team_figures, team_tables
     from reviewer.release.report import write_report
 
-    write_report(project, file, policy, team_tables(team_figures(project, policy.flagged_at)), pictures=not no_pictures)
+    team = team_tables(team_figures(project, policy.flagged_at))
+    output.warn(write_report(project, file, policy, team, pictures=not no_pictures))
     click.echo(file)

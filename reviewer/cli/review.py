@@ -10,6 +10,7 @@ import click
 from reviewer.cli import options, output
 from reviewer.cli.options import PATH
 from reviewer.core.errors import ReviewerError
+from reviewer.core.faults import CAUSES, REASONS
 from reviewer.core.selection import Selection
 from reviewer.core.words import counted
 
@@ -116,7 +117,7 @@ def show(project: Project, key: str, endpoint: Endpoint | None, as_json: bool) -
     help="The new target. Repeat it for several.",
 )
 @click.option("--box", type=float, nargs=6, metavar="CX CY CZ DX DY DZ", help="The target's corrected box.")
-@click.option("--reason", metavar="CODE", help="Such as several_fit or wrong_target.")
+@click.option("--reason", metavar="CODE", help=f"One of {', '.join(REASONS)}.")
 @click.option("--note", default="", help="Free text for your colleagues.")
 @click.option("--ruling", is_flag=True, help="Settle a conflict: this replaces every curator's decision.")
 @_curator
@@ -133,8 +134,6 @@ def decide(
     curator: str | None,
 ) -> None:
     """Record a decision on one sample. `undo` withdraws your last."""
-    from reviewer.core.decision import REASONS
-    from reviewer.core.verdict import CAUSES
     from reviewer.curation import deciding
 
     if action == "undo":

@@ -11,6 +11,7 @@ import click
 from reviewer.cli import options, output
 from reviewer.cli.options import PATH
 from reviewer.core.errors import ReviewerError
+from reviewer.core.faults import DEFAULT_THRESHOLD
 from reviewer.core.run import Progress, Run
 from reviewer.core.selection import Selection
 from reviewer.core.words import counted
@@ -99,8 +100,11 @@ _no_agent = click.option(
 )
 
 
-def _sum_up(run: Run, progress: Progress) -> None:
+def _sum_up(project: Project, run: Run, progress: Progress) -> None:
     click.echo(output.plain(f"{run.name} ({run.id}): {progress.summary}"))
+    if run.kind == "jury" and progress.done + progress.skipped > progress.failed:
+        flagged = project.states.select(Selection(run=run.id, max_score=DEFAULT_THRESHOLD))
+        output.warn(f"It flags {counted(len(flagged), 'sample')}, with a score of {DEFAULT_THRESHOLD:g} or less.")
     if progress.failed:
         output.warn(f"The first without an opinion: {progress.first_failure} The next run tries them again.")
     if progress.failed == progress.done > 0 and not progress.skipped:
@@ -145,7 +149,7 @@ def _carry_out(job: Job[Any], manner: _Manner, progress: Progress) -> None:
         )
     else:
         run_live(job, manner.budget, progress)
-    _sum_up(job.run, progress)
+    _sum_up(job.project, job.run, progress)
 
 
 @click.command()
@@ -173,7 +177,11 @@ def judge(
         return
     with output.progress_bar("Judging") as progress:
         if endpoint is None:
-            _sum_up(judge_with_geometry(project, selection, progress, again=manner.again, workers=cores()), progress)
+            _sum_up(
+                project,
+                judge_with_geometry(project, selection, progress, again=manner.again, workers=cores()),
+                progress,
+            )
             return
         from reviewer.jury.model_jury import JuryOptions, jury_job
 
@@ -217,7 +225,7 @@ def ground(
     chosen = GroundOptions(finder, preset, not no_agent, manner.prompts, manner.again)
     with output.progress_bar("Grounding") as progress:
         if endpoint is None:
-            _sum_up(ground_with_geometry(project, selection, progress, chosen), progress)
+            _sum_up(project, ground_with_geometry(project, selection, progress, chosen), progress)
         else:
             _carry_out(agent_job(project, endpoint, selection, progress, chosen), manner, progress)
 

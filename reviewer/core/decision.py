@@ -17,20 +17,6 @@ STATUS_AFTER = {"accept": "accepted", "edit": "edited", "discard": "discarded", 
 STATUSES = ("pending", *STATUS_AFTER.values(), "conflict")
 UNDECIDED = ("pending", "unsure")
 
-REASONS = {
-    "several_fit": "Several objects fit",
-    "wrong_target": "Wrong target",
-    "false_attribute": "False attribute",
-    "false_relation": "False relation",
-    "depends_on_viewpoint": "Depends on viewpoint",
-    "missing_object": "Object missing from the scan",
-    "bad_mask": "Bad instance mask",
-    "wrong_class": "Wrong class",
-    "nonsense": "Nonsense",
-    "typo": "Typo only",
-    "nothing_fits": "Nothing fits",
-}
-
 
 @dataclass(frozen=True, slots=True)
 class Edit:

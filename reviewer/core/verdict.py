@@ -5,21 +5,6 @@ from dataclasses import dataclass
 from reviewer.core.view import View
 
 JURORS = ("logic", "consistency", "distinguishability", "ambiguity")
-DEFAULT_THRESHOLD = 3.0
-
-CAUSES = {
-    "sound": "The description singles out the target.",
-    "paradox": "The description could not single out one object in any room.",
-    "several_fit": "Other objects fit as well as the target.",
-    "another_fits_better": "Another object fits better than the target.",
-    "nothing_fits": "No object fits.",
-    "wrong_class": "The target is not the kind of object described.",
-    "false_attribute": "The target lacks a stated colour, size or shape.",
-    "false_relation": "The target is not where the description puts it.",
-    "missing_landmark": "A landmark is not in the scene.",
-    "depends_on_viewpoint": "Which object fits depends on where one stands.",
-    "cannot_tell": "The evidence does not settle it.",
-}
 
 
 @dataclass(frozen=True, slots=True)

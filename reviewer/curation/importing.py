@@ -7,6 +7,7 @@ from pathlib import Path
 from reviewer.core.errors import ReviewerError
 from reviewer.core.run import Progress
 from reviewer.core.scene import Finding, Scene
+from reviewer.core.words import counted
 from reviewer.formats.annotations import Annotations, read_annotations
 from reviewer.formats.discovery import discover, is_scene
 from reviewer.formats.label_map import find_label_map, read_label_map
@@ -133,11 +134,12 @@ def import_into(
     return plan
 
 
-def relocate(project: Project, scans: Sequence[Path], progress: Progress) -> int:
-    """Point the project's scenes at the folders where their files now are. Returns how many were found."""
+def relocate(project: Project, scans: Sequence[Path], progress: Progress) -> str:
+    """Point the project's scenes at the folders where their files now are. Returns what to tell the user."""
     wanted = project.states.tally("scene_id")
     found = [scene_id for scene_id, parts in discover(scans).items() if is_scene(parts) and scene_id in wanted]
     if not found:
         raise ReviewerError(f"None of this project's scenes is in {', '.join(map(str, scans))}.")
     commit(project, prepare(project, [], scans, ImportOptions(), progress))
-    return len(found)
+    rest = f" The other {len(wanted) - len(found):,} are as they were." * (len(found) < len(wanted))
+    return f"Found {counted(len(found), 'scene')}.{rest}"

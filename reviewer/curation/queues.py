@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
 from reviewer.core.errors import ReviewerError
+from reviewer.core.faults import DEFAULT_THRESHOLD
 from reviewer.core.selection import Selection
-from reviewer.core.verdict import DEFAULT_THRESHOLD
 from reviewer.core.words import digest
 from reviewer.curation.learning import learn_order
 from reviewer.store.project import Project

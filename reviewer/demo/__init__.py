@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
+from reviewer.core.faults import DEFAULT_THRESHOLD
 from reviewer.core.run import Progress
 from reviewer.core.selection import EVERYTHING, Selection
-from reviewer.core.verdict import DEFAULT_THRESHOLD
 from reviewer.core.words import spoken
 from reviewer.curation.importing import ImportOptions, import_into
 from reviewer.demo.dataset import FILE_NAME, write_dataset

@@ -121,11 +121,14 @@ class Deciding(QObject):
                 **({"description": repair.text} if repair.text else {"targets": (repair.target,)}),
             )
             self.editor.text.setFocus()
+        else:
+            self.news.emit("No repair is suggested for this sample. E edits it.")
 
     def _take_repair(self) -> None:
-        if self.space.repair and not self.review.draft:
-            self.try_repair(self.space.repair)
-            self._decide("edit")
+        if not self.review.draft:
+            self.try_repair(repair := self.space.repair)
+            if repair:
+                self._decide("edit")
 
     def _retarget(self, object_id: int, *, adding: bool) -> None:
         if sample := self.review.sample:

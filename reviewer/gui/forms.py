@@ -1,9 +1,9 @@
 """The small parts that panels and dialogs are made of. Whatever text they are given stays plain text."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -16,11 +16,13 @@ from PySide6.QtWidgets import (
     QLayout,
     QLineEdit,
     QMessageBox,
+    QProgressBar,
     QPushButton,
     QVBoxLayout,
     QWidget,
 )
 
+from reviewer.core.run import Progress
 from reviewer.gui.background import Lane
 
 
@@ -145,8 +147,29 @@ class Form(QDialog):
         if explanation:
             self.body.addWidget(label(explanation, "muted", wrap=True))
         self.body.addLayout(self.fields)
-        self.body.addWidget(self.message)
-        self.body.addWidget(self.buttons)
+        self.bar = QProgressBar(textVisible=False)
+        self.bar.setFixedHeight(6)
+        self.bar.hide()
+        for widget in (self.message, self.bar, self.buttons):
+            self.body.addWidget(widget)
+        self._stages: Mapping[str, Progress] = {}
+        self._clock = QTimer(self, interval=150)
+        self._clock.timeout.connect(self._tick)
+
+    def follow(self, stages: Mapping[str, Progress]) -> None:
+        """Show how far the lane's work has come. The stages followed before are cancelled."""
+        for progress in self._stages.values():
+            progress.cancelled = True
+        self._stages = stages
+        self._clock.start()
+
+    def _tick(self) -> None:
+        begun = [(title, progress) for title, progress in self._stages.items() if progress.total and self.lane.busy]
+        self.bar.setVisible(bool(begun))
+        for title, progress in begun[-1:]:
+            self.bar.setRange(0, progress.total)
+            self.bar.setValue(progress.done)
+            self.say(f"{title}: {progress.done:,} of {progress.total:,}")
 
     def say(self, text: str, *, error: bool = False) -> None:
         self.message.setText(text)
@@ -173,9 +196,17 @@ class Form(QDialog):
         self.go.setEnabled(False)
         self.lane.run(work, finished, self.fail)
 
+    def offer_again(self) -> None:
+        """After `carry_out`, once a field has changed."""
+        if self.go.isHidden():
+            self.say("")
+            self.go.setEnabled(True)
+            self.go.show()
+
     def submit(self) -> None:
         self.accept()
 
     def done(self, result: int) -> None:
+        self.follow({})
         self.lane.close()
         super().done(result)

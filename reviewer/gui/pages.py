@@ -9,9 +9,9 @@ from PySide6.QtCore import Qt, QUrl, Signal
 from PySide6.QtGui import QImage, QTextDocument
 from PySide6.QtWidgets import QTextBrowser
 
-from reviewer.core.decision import REASONS
+from reviewer.core.faults import REASONS
 from reviewer.core.resources import ASSETS
-from reviewer.core.words import numbered, spoken
+from reviewer.core.words import counted, numbered, spoken
 from reviewer.gui import theme
 
 
@@ -27,6 +27,7 @@ def _templates() -> Environment:
     )
     templates.filters |= {
         "spoken": spoken,
+        "counted": counted,
         "numbered": numbered,
         "score": lambda score: "–" if score is None else f"{score:.1f}",
         "score_colour": theme.score_colour,

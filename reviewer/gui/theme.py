@@ -8,6 +8,7 @@ from PySide6.QtCore import QSettings, Qt
 from PySide6.QtGui import QColor, QIcon, QPainter, QPalette, QPixmap
 from PySide6.QtWidgets import QApplication, QLabel
 
+from reviewer.core.faults import DEFAULT_THRESHOLD
 from reviewer.core.resources import ASSETS, config_folder
 
 _ROLES = {
@@ -44,7 +45,7 @@ def colours() -> dict[str, str]:
     return _themes()[name()]
 
 
-def score_colour(score: float | None, threshold: float = 3) -> str:
+def score_colour(score: float | None, threshold: float = DEFAULT_THRESHOLD) -> str:
     return colours()["muted" if score is None else "toxic" if score <= threshold else "doubt" if score < 6 else "sound"]
 
 

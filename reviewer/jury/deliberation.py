@@ -6,8 +6,9 @@ from functools import partial
 
 from pydantic import BaseModel
 
+from reviewer.core.faults import CAUSES, DEFAULT_THRESHOLD
 from reviewer.core.sample import Sample
-from reviewer.core.verdict import CAUSES, DEFAULT_THRESHOLD, JURORS, Deliberation, Opinion, Verdict
+from reviewer.core.verdict import JURORS, Deliberation, Opinion, Verdict
 from reviewer.core.view import View
 from reviewer.core.words import listed
 from reviewer.jury.evidence import Evidence, Exhibit

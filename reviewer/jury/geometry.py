@@ -103,7 +103,8 @@ def _ambiguity(found: Assessment, scene: Scene, rivals: Sequence[int]) -> Opinio
             f"The same sentence is also given to {listed(map(scene.name, found.namesakes))}.",
         )
     if not rivals:
-        reason = "Nothing else in the scene fits."
+        close = listed((scene.name(matched.object_id(p)) for p in found.runners_up), 3)
+        reason = f"The target fits clearly better than {close}." if close else "Nothing else in the scene fits."
     elif not found.targets:
         reason = f"No target is listed, yet {who} {fit}."
     elif found.cause == "depends_on_viewpoint":

@@ -3,8 +3,9 @@
 from pathlib import Path
 
 from reviewer.core.errors import ReviewerError
+from reviewer.core.faults import CAUSES
 from reviewer.core.run import Run
-from reviewer.core.verdict import CAUSES, Verdict
+from reviewer.core.verdict import Verdict
 from reviewer.formats.predictions import Scored, read_scores
 from reviewer.store.project import Project
 

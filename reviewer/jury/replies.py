@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, Field
 
-from reviewer.core.verdict import CAUSES
+from reviewer.core.faults import CAUSES
 from reviewer.core.words import coded
 
 

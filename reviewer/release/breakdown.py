@@ -8,6 +8,7 @@ from reviewer.core.bands import COMPLEXITY, DISTRACTORS, LENGTH, band_name, band
 from reviewer.core.sample import Sample
 from reviewer.core.statistics import share, wilson
 from reviewer.core.table import Table, percent
+from reviewer.core.words import counted
 from reviewer.formats.referit3d import is_view_dependent
 from reviewer.spatial.lexicon import WORD
 from reviewer.store.project import Project
@@ -87,15 +88,14 @@ def shift_tables(project: Project, dropped: Collection[str]) -> list[Table]:
 
     def row(facet: str, name: str) -> tuple[str, ...]:
         old, new = before[facet][name] / len(sources), share(after[facet][name], len(kept))
-        return name, percent(old), percent(new), "–" if new is None else f"{100 * (new - old):+.1f}"
+        return name, percent(old), percent(new), "–" if new is None else f"{100 * (new - old):+z.1f}"
 
     objects_before, objects_after = (
         {(s.scene_id, t) for s in samples for t in s.targets} for samples in (sources, kept)
     )
     emptied = len({s.scene_id for s in sources} - {s.scene_id for s in kept})
-    notes = {
-        "class": f"Left without a description: {len(objects_before - objects_after):,} objects and {emptied:,} scenes."
-    }
+    bare = counted(len(objects_before - objects_after), "object")
+    notes = {"class": f"Left without a description: {bare} and {counted(emptied, 'scene')}."}
     return [
         Table(
             f"Shift in {facet}",

@@ -16,7 +16,7 @@ from reviewer.core.version import __version__
 from reviewer.release import sidecars
 from reviewer.release.destination import MANIFEST, fingerprints, new_folder
 from reviewer.release.difficulty import rule_name
-from reviewer.release.patch import FilePatch, Patch, sha256
+from reviewer.release.patch import FilePatch, Patch, scene_list, sha256
 from reviewer.release.plan import DROPPED, KEPT, Plan, Policy, Row, plan_export
 from reviewer.store.project import Project
 
@@ -48,9 +48,7 @@ def _splits(
     cleaned.sha256 = sha256(data)
     patch.files.append(cleaned)
     yield source.name, data
-    if source.dataset == "scanrefer" and source.name.endswith(".json"):
-        scenes = sorted({row.scene_id for row in rows if row.outcome in KEPT})
-        yield source.name.removesuffix(".json") + ".txt", "".join(f"{scene}\n" for scene in scenes).encode()
+    yield from scene_list(source, (row.scene_id for row in rows if row.outcome in KEPT)).items()
     if extras.subsets:
         kept = [number for number, row in enumerate(rows) if row.outcome in KEPT]
         at_random = random.Random(f"{extras.seed} {source.sha256}").sample(range(len(rows)), len(dropped))

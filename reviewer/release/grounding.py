@@ -158,7 +158,7 @@ def grounding_tables(result: Mapping[str, Any]) -> list[Table]:
             cells = []
             for level in IOU_LEVELS:
                 accuracy, first = tally[f"acc@{level}"], tallies[0][f"acc@{level}"]
-                change = f"  {100 * (accuracy - first):+.1f}" if index and accuracy is not None else ""
+                change = f"  {100 * (accuracy - first):+z.1f}" if index and accuracy is not None else ""
                 cells.append(percent(accuracy, tally[f"interval@{level}"]) + change)
             rows.append((label * (not index), f"{tally['n']:,}" * (not index), model["name"], *cells))
         return rows if tallies[0]["n"] else []
@@ -206,15 +206,14 @@ def grounding_tables(result: Mapping[str, Any]) -> list[Table]:
                 part,
             )
         ]
-        tables.append(
-            Table(
-                "On the toxic and purified sets",
-                columns,
-                rows,
-                (
-                    f"Toxic: scored at or below the threshold by {result['jury']}. "
-                    f"In neither, for want of a score: {result['without_score']:,}."
-                ),
-            )
+        jury = result["jury"]
+        note = (
+            f"Toxic: scored at or below the threshold by {jury}. "
+            f"In neither, for want of a score: {result['without_score']:,}."
         )
+        if any(model["name"].split(" ")[0] == jury for model in models):
+            note += (
+                f" Caution: {jury} both drew these sets and grounds them, so its gain is no sign that cleaning helps."
+            )
+        tables.append(Table("On the toxic and purified sets", columns, rows, note))
     return tables

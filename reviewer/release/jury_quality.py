@@ -14,6 +14,8 @@ from reviewer.core.table import Table, decimal, percent
 from reviewer.formats.predictions import Label
 from reviewer.store.project import Project
 
+_FEW = 30  # samples
+
 
 def decision_labels(project: Project, *, blind_only: bool = False) -> dict[str, Label]:
     found = {
@@ -96,7 +98,7 @@ def jury_tables(quality: Mapping[str, Any], reference: str) -> list[Table]:
     note = (
         f"{quality['n']:,} samples, flagged at {quality['threshold']:g} or below; "
         f"{quality['without_score']:,} more had no score."
-    )
+    ) + " With so few, the figures and their intervals say little." * (quality["n"] < _FEW)
     curve = [
         (
             str(p["threshold"]),

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -9,7 +10,7 @@ from pydantic import BaseModel, ValidationError
 
 from reviewer.core.errors import ReviewerError
 from reviewer.core.files import write_file
-from reviewer.core.source import Layout
+from reviewer.core.source import Layout, Source
 from reviewer.formats import records
 from reviewer.formats.annotations import read_annotations
 from reviewer.formats.text import read_bytes, read_json
@@ -45,6 +46,13 @@ def sha256(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
+def scene_list(source: Source, kept_scenes: Iterable[str]) -> dict[str, bytes]:
+    """The file that ScanRefer's code reads beside a split, by its name. Other datasets have none."""
+    if source.dataset != "scanrefer" or not source.name.endswith(".json"):
+        return {}
+    return {source.name.removesuffix(".json") + ".txt": "".join(f"{s}\n" for s in sorted({*kept_scenes})).encode()}
+
+
 def read_patch(path: Path) -> Patch:
     try:
         patch = Patch.model_validate(read_json(path))
@@ -69,8 +77,12 @@ def apply_patch(path: Path, sources: Sequence[Path], folder: Path) -> list[str]:
         data = rebuilt[file.name] = file.applied(annotations.source.layout, annotations.records)
         if sha256(data) != file.sha256:
             raise ReviewerError(f"{path}: it does not rebuild {file.name} as promised. Get the patch again.")
-        if (folder / file.name).exists() and read_bytes(folder / file.name) != data:
-            raise ReviewerError(f"{folder} holds another {file.name}, which would be lost. Choose a new folder.")
+        dropped = set(file.drop)
+        kept = (sample.scene_id for row, sample in enumerate(annotations.samples) if row not in dropped)
+        rebuilt |= scene_list(replace(annotations.source, name=file.name), kept)
+    for name, data in rebuilt.items():
+        if (folder / name).exists() and (folder / name).read_bytes() != data:
+            raise ReviewerError(f"{folder} holds another {name}, which would be lost. Choose a new folder.")
     for name, data in rebuilt.items():
         write_file(folder / name, data)
     return list(rebuilt)

@@ -8,12 +8,12 @@ from typing import Any, Literal
 
 from reviewer.core.decision import STATUSES, UNDECIDED
 from reviewer.core.errors import ReviewerError
+from reviewer.core.faults import DEFAULT_THRESHOLD
 from reviewer.core.sample import Sample
 from reviewer.core.scene import STRUCTURE, Scene
 from reviewer.core.selection import Selection
 from reviewer.core.source import Source
 from reviewer.core.table import Table, percent
-from reviewer.core.verdict import DEFAULT_THRESHOLD
 from reviewer.core.words import counted
 from reviewer.formats import records, scanrefer
 from reviewer.formats.annotations import DATASETS

@@ -12,15 +12,16 @@ from typing import Any
 
 from jinja2 import Environment
 
-from reviewer.core.decision import REASONS, standing
+from reviewer.core.decision import standing
 from reviewer.core.errors import ReviewerError
+from reviewer.core.faults import REASONS
 from reviewer.core.files import write_file
 from reviewer.core.resources import ASSETS
 from reviewer.core.selection import EVERYTHING, Selection
 from reviewer.core.table import Table
 from reviewer.core.version import __version__
 from reviewer.core.view import Tag
-from reviewer.core.words import listed, spoken
+from reviewer.core.words import counted, listed, spoken
 from reviewer.release import breakdown
 from reviewer.release.grounding import evaluate_all, gather_picks, grounding_tables
 from reviewer.release.jury_quality import decision_labels, jury_quality, jury_tables
@@ -47,7 +48,8 @@ def _chart(title: str, bars: Mapping[str, float], *, across: bool = False, stres
         fontsize=8,
         padding=2,
     )
-    axes.spines[["top", "right"]].set_visible(False)
+    axes.spines[["top", "right", "bottom" if across else "left"]].set_visible(False)
+    (axes.xaxis if across else axes.yaxis).set_visible(False)  # each bar carries its count
     axes.tick_params(labelsize=8)
     (axes.set_xmargin if across else axes.set_ymargin)(0.12)
     if across:
@@ -109,8 +111,8 @@ def _quality(project: Project, threshold: float) -> list[Table]:
     return tables
 
 
-def write_report(project: Project, path: Path, policy: Policy, team: Sequence[Table], *, pictures: bool = True) -> None:
-    """`team` holds the tables on agreement and audits."""
+def write_report(project: Project, path: Path, policy: Policy, team: Sequence[Table], *, pictures: bool = True) -> str:
+    """`team` holds the tables on agreement and audits. Returns which split the report is about, in words."""
     if path.exists() and path.suffix.lower() not in (".html", ".htm"):
         raise ReviewerError(f"{path} exists and is not a web page. Choose a name that ends in .html.")
     plan, threshold = plan_export(project, policy), policy.flagged_at
@@ -122,7 +124,7 @@ def write_report(project: Project, path: Path, policy: Policy, team: Sequence[Ta
     )
     scores, engines = project.states.tally("score"), listed(run.name for run in project.runs.all("jury"))
     histogram = {
-        f"≤{top}": sum(n for s, n in scores.items() if s is not None and top - 1 < max(s, 0.01) <= top)
+        f"{top - 1}–{top}": sum(n for s, n in scores.items() if s is not None and top - 1 < max(s, 0.01) <= top)
         for top in range(1, 11)
     }
     flagged = project.states.tally("cause", Selection(max_score=threshold))
@@ -161,13 +163,14 @@ def write_report(project: Project, path: Path, policy: Policy, team: Sequence[Ta
             "tables": grounding_tables(evaluate_all(project, models, EVERYTHING)) if models else [],
         },
     ]
+    kept = sum(plan.counts[outcome] for outcome in KEPT)
     template = Environment(autoescape=True).from_string((ASSETS / "report.html").read_text(encoding="utf-8"))
     page = template.render(
         name=project.path.stem,
         version=__version__,
         policy=policy,
         counts=plan.counts,
-        kept=sum(plan.counts[outcome] for outcome in KEPT),
+        kept=kept,
         sections=[section for section in sections if section["tables"]],
         sources=[source for source, _ in plan.files],
         run_table=run_table(project),
@@ -176,3 +179,5 @@ def write_report(project: Project, path: Path, policy: Policy, team: Sequence[Ta
         ],
     )
     write_file(path, page.encode())
+    by_score = "no threshold" if policy.threshold is None else f"threshold {policy.threshold:g}"
+    return f"It describes an export of {counted(kept, 'row')}, with {by_score}."

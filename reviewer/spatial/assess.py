@@ -161,6 +161,11 @@ class Assessment:
         named = [p for p in self.others if scores[p] > bar and self.is_named(p) and self.match.kinships[p] >= least]
         return named if self.listed else [p for p in named if self.fits(p)]
 
+    @property
+    def runners_up(self) -> list[int]:
+        """The positions of candidates of the right kind that no clause rules out."""
+        return [p for p in self.others if self.match.kinships[p] >= Kinship.SYNONYM and self.fits(p)]
+
     def worst(self, position: int) -> tuple[float, Test | None]:
         """The clause that holds least of a candidate, among those sure enough to be called false."""
         truths = (
@@ -198,7 +203,8 @@ class Assessment:
     def unchecked(self) -> list[str]:
         parsed = self.match.parse
         spans = [*parsed.unchecked, *(test.clause.span for test in self.match.tests if test.truth is None)]
-        return list(dict.fromkeys(parsed.quote(span) for span in sorted(spans)))
+        longest = dict(sorted(spans))  # of those that start together
+        return list(dict.fromkeys(map(parsed.quote, longest.items())))
 
     @cached_property
     def is_misnamed(self) -> bool:

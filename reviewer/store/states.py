@@ -10,9 +10,9 @@ from typing import Any
 from reviewer.core.box import Box
 from reviewer.core.decision import NO_EDIT, Edit
 from reviewer.core.errors import ReviewerError
+from reviewer.core.faults import CAUSES
 from reviewer.core.sample import Sample
 from reviewer.core.selection import EVERYTHING, Selection
-from reviewer.core.verdict import CAUSES
 from reviewer.core.words import digest
 from reviewer.store import codec
 from reviewer.store.database import Database
@@ -114,10 +114,12 @@ def _matching(selection: Selection) -> tuple[str, list[Any]]:
         words = " ".join(f'"{word}"*' for word in re.findall(r"[^\W_]+", search)) or '""'
         require(
             """t.sample_id IN (SELECT rowid FROM search WHERE search MATCH ?
-               UNION SELECT id FROM samples WHERE key >= ? AND key < ?)""",
+               UNION SELECT id FROM samples WHERE key >= ? AND key < ?
+               UNION SELECT sample_id FROM states WHERE scene_id = ?)""",
             words,
             search,
             f"{search}\U0010ffff",
+            search,
         )
     return f"FROM {table} t WHERE {' AND '.join(tests)}", values
 

@@ -1,4 +1,4 @@
-from reviewer.core.verdict import CAUSES
+from reviewer.core.faults import CAUSES
 from reviewer.demo.dataset import read_plan
 
 

@@ -8,6 +8,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from reviewer.core.resources import config_folder
+from reviewer.core.run import Progress
 from reviewer.gui import crashes, theme
 from reviewer.llm.endpoint import Endpoint, named_endpoints, save_endpoints
 from tests.support.curator import LEFT
@@ -23,11 +24,31 @@ def test_a_new_project_from_the_welcome_screen(launch, lounges, tmp_path):
     dialog.scans.add([str(lounges[1])])
     dialog.files.add([str(lounges[0])])
     ada.until(dialog.go.isEnabled)
-    assert "Missing scene: 1" in dialog.preview.toPlainText() and not (tmp_path / "new.reviewer").exists()
+    assert "Missing scene (1)" in dialog.preview.toPlainText() and not (tmp_path / "new.reviewer").exists()
     ada.submit(dialog)
     assert ada.review.case.verdict.value.score <= 3
     assert "is not in this project" in ada.find("room1/2/0").view.overlay.notice
     assert ada.press("Ctrl+W").window.welcome.recent.item(0).text().startswith("new")
+
+
+def test_a_new_project_shows_how_far_its_scoring_has_come(launch, lounges, tmp_path, monkeypatch):
+    seen, advance = threading.Event(), Progress.advance
+    ada = launch()
+    dialog = ada.open("new")
+    dialog.project.text.setText(str(tmp_path / "new.reviewer"))
+    dialog.scans.add([str(lounges[1])])
+    dialog.files.add([str(lounges[0])])
+    ada.until(dialog.go.isEnabled)
+    monkeypatch.setattr(Progress, "advance", lambda progress: (advance(progress), seen.wait(60)))
+    dialog.go.click()
+    ada.until(lambda: dialog.message.text().endswith("1 of 12") and dialog.bar.isVisible())
+    seen.set()
+    ada.until(lambda: ada.page)
+
+
+def test_r_says_when_there_is_no_repair(ada):
+    ada.find("the yellow pillow on the sofa").press("R")
+    assert "No repair" in ada.window.statusBar().currentMessage() and not ada.review.draft
 
 
 def test_the_demo_opens_from_the_welcome_screen(launch):

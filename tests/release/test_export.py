@@ -165,7 +165,8 @@ def test_any_decisions_export_with_unique_keys_and_a_patch_that_rebuilds_it(path
         assert len({(row["scene_id"], row["object_id"], row["ann_id"]) for row in rows}) == len(rows) == account["rows"]
         assert sum(account["counts"].values()) == 12 == len(rows) + len(account["dropped"])
         apply_patch(folder / "out/changes/patch.json", [lounges[0]], folder / "rebuilt")
-        assert (folder / "rebuilt/split.json").read_bytes() == (folder / "out/split.json").read_bytes()
+        for name in ("split.json", "split.txt"):
+            assert (folder / "rebuilt" / name).read_bytes() == (folder / "out" / name).read_bytes()
         assert b"closest" not in (folder / "out/changes/patch.json").read_bytes()
 
 

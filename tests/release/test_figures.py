@@ -32,6 +32,12 @@ def test_predictions_are_scored_on_every_row_and_compared(cli, path, tmp_path):
     )
 
 
+def test_an_engine_that_marks_its_own_work_is_said_to(cli, demo, tmp_path):
+    (tmp_path / "a.json").write_text(json.dumps([{"key": "scene9000_00/3/2", "bbox": [0, 0, 0, 1, 1, 1]}]))
+    assert "Caution" in cli("evaluate", demo).stdout
+    assert "Caution" not in cli("evaluate", demo, "--predictions", tmp_path / "a.json").stdout
+
+
 def test_scanrefers_rule_is_used_where_the_label_map_is_found(cli, path, lounges):
     (lounges[1].parent / "scannetv2-labels.combined.tsv").write_text(
         "id\traw_category\tnyu40class\n1\tdesk\ttable\n2\ttable\ttable\n3\tchair\tchair\n"
@@ -74,7 +80,7 @@ def test_the_report_is_one_page_with_everything_escaped(cli, demo, tmp_path):
         "realname",
     )
     cli("decide", demo, "scene9000_00/0/0", "discard", "--reason", "several_fit")
-    cli("report", demo, tmp_path / "report.html", "--threshold", 1)
+    assert "with threshold 1" in cli("report", demo, tmp_path / "report.html", "--threshold", 1).stderr
     page = (tmp_path / "report.html").read_text()
     assert "<script" not in page and "&lt;script&gt;" in page and "realname" not in page
     assert page.count("<img") == page.count('src="data:image/') == 5 and "http://" not in page

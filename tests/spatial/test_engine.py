@@ -89,6 +89,7 @@ def test_what_cannot_be_checked_is_no_evidence_of_ambiguity():
     ("text", "clauses"),
     [
         ("the couch is not white", ("not white",)),
+        ("the couch on your left", ("on your left",)),
         ("a two piece, red couch", ("red",)),
         ("the table that does not have a lamp on it", ("does not have a lamp on it",)),
         ("the couch near the window and the door", ("near the window", "near the door")),
@@ -101,6 +102,11 @@ def test_each_clause_reads_alone(text, clauses):
 def test_a_no_in_the_table_is_never_called_a_yes_in_words():
     verdict = verdict_on("the couch is at the end of the desk", 4)
     assert verdict.fits[0].truths[0] < 0.2 and "does not hold" in verdict.opinion("distinguishability").rationale
+
+
+def test_a_sound_sample_names_those_that_it_only_beats():
+    assert "clearly better than box #5" in verdict_on("the large box on the floor", 6, scene=LIBRARY).rationale
+    assert verdict_on("the couch", 4).rationale == "Nothing else in the scene fits."
 
 
 def test_a_failed_comparison_names_the_object_that_wins_it():

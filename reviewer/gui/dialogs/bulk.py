@@ -1,7 +1,7 @@
 """One decision for many samples, with their count to confirm."""
 
-from reviewer.core.decision import REASONS
 from reviewer.core.errors import ReviewerError
+from reviewer.core.faults import REASONS
 from reviewer.core.words import counted
 from reviewer.gui.forms import Form, choice
 from reviewer.gui.project_page import ProjectPage

@@ -31,6 +31,9 @@ class _PolicyForm(Form):
         self.fields.addRow("Write to", destination)
         self.fields.addRow("Undecided samples", row(self.by_score, self.threshold, None))
         self.fields.addRow("Conflicts", self.conflicts)
+        self.policy_changes = (self.by_score.toggled, self.threshold.valueChanged, self.conflicts.currentIndexChanged)
+        for changed in (destination.text.textChanged, *self.policy_changes):
+            changed.connect(self.offer_again)
 
     @property
     def policy(self) -> Policy:
@@ -56,11 +59,9 @@ class ExportDialog(_PolicyForm):
         self.preview.setMinimumHeight(230)
         self.fields.addRow("Also", row(self.subsets, self.tables, None))
         self.fields.addRow(self.preview)
-        for changed in (
-            self.by_score.toggled,
-            self.threshold.valueChanged,
-            self.conflicts.currentIndexChanged,
-        ):
+        for extra in (self.subsets, self.tables):
+            extra.toggled.connect(self.offer_again)
+        for changed in self.policy_changes:
             changed.connect(self._look)
         self._look()
 
@@ -69,7 +70,6 @@ class ExportDialog(_PolicyForm):
             self.preview.fill("note", text="")
             self.say(message, error=True)
 
-        self.go.show()
         self.go.setEnabled(False)
         self.lane.run(partial(plan_export, self.project, self.policy), self._show, refuse)
 
@@ -110,19 +110,14 @@ class ReportDialog(_PolicyForm):
         )
         self.pictures = QCheckBox("Include pictures of the scans; check that their licence allows it")
         self.pictures.setChecked(True)
+        self.pictures.toggled.connect(self.offer_again)
         self.fields.addRow("", self.pictures)
 
     def submit(self) -> None:
         path, policy, pictures = self.destination.path, self.policy, self.pictures.isChecked()
 
         def work() -> str:
-            write_report(
-                self.project,
-                path,
-                policy,
-                team_tables(team_figures(self.project, policy.flagged_at)),
-                pictures=pictures,
-            )
-            return f"Wrote {path}."
+            team = team_tables(team_figures(self.project, policy.flagged_at))
+            return f"Wrote {path}. {write_report(self.project, path, policy, team, pictures=pictures)}"
 
         self.carry_out(work, "Writing…")

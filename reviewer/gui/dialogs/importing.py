@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QFileDialog, QListWidget, QWidget
 from reviewer.core.run import Progress
 from reviewer.core.scene import Finding
 from reviewer.core.selection import EVERYTHING
-from reviewer.core.words import counted
 from reviewer.curation import importing
 from reviewer.curation.checks import by_kind, check_import
 from reviewer.grounder.grounding import GroundOptions, ground_with_geometry
@@ -50,7 +49,7 @@ class ImportDialog(Form):
             "Your files are only read."
         )
         super().__init__(parent, "New project" if is_new else "Import", "Import", explanation)
-        self._imported, self._is_new, self._progress = imported, is_new, Progress()
+        self._imported, self._is_new = imported, is_new
         self._plan: importing.Import | None = None
         self.project = PathField(path, "Reviewer projects (*.reviewer)")
         self.project.setEnabled(is_new)
@@ -69,9 +68,9 @@ class ImportDialog(Form):
         self._look()
 
     def _look(self) -> None:
-        self._progress.cancelled = True
         path, files, scans, progress = self.project.path, self.files.paths, self.scans.paths, Progress()
-        self._plan, self._progress = None, progress
+        self._plan = None
+        self.follow({"Reading scenes": progress})
         self.go.setEnabled(False)
         self.say("")
         if not files and (self._is_new or not scans):
@@ -96,11 +95,12 @@ class ImportDialog(Form):
 
     def _show(self, found: tuple[importing.Import, list[Finding]]) -> None:
         self._plan = found[0]
+        self.say("")
         self.preview.fill("import", plan=self._plan, findings=by_kind(found[1]))
         self.go.setEnabled(True)
 
     def submit(self) -> None:
-        path, plan, progress = self.project.path, self._plan, self._progress
+        path, plan, judging, grounding = self.project.path, self._plan, Progress(), Progress()
         if self._is_new and path.exists():
             self.fail(f"{path} exists already. Choose another name, or open it and use File > Import.")
             return
@@ -110,20 +110,17 @@ class ImportDialog(Form):
             with Project(path, create=True) as project:
                 importing.commit(project, plan)
                 if self._is_new:  # so that there is a queue to begin with
-                    judge_with_geometry(project, EVERYTHING, progress)
-                    ground_with_geometry(project, EVERYTHING, progress, GroundOptions())
+                    judge_with_geometry(project, EVERYTHING, judging)
+                    ground_with_geometry(project, EVERYTHING, grounding, GroundOptions())
 
         def finished(_: None) -> None:
             self.accept()
             self._imported(path)
 
-        self.say("Importing, and scoring with the geometry engine…" if self._is_new else "Importing…")
+        self.say("Importing…")
+        self.follow({"Step 1 of 2, scoring with the geometry engine": judging, "Step 2 of 2, grounding": grounding})
         self.go.setEnabled(False)
         self.lane.run(work, finished, self.fail)
-
-    def done(self, result: int) -> None:
-        self._progress.cancelled = True
-        super().done(result)
 
 
 class RelocateDialog(Form):
@@ -136,8 +133,6 @@ class RelocateDialog(Form):
         self.finished.connect(lambda: page.reload(scenes=True))
 
     def submit(self) -> None:
-        project, folder = self._page.reader, self.folder.path
-        self.carry_out(
-            lambda: f"Found {counted(importing.relocate(project, [folder], Progress()), 'scene')}.",
-            "Reading…",
-        )
+        project, folder, progress = self._page.reader, self.folder.path, Progress()
+        self.follow({"Reading scenes": progress})
+        self.carry_out(lambda: importing.relocate(project, [folder], progress), "Reading…")

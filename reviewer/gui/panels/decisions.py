@@ -5,12 +5,12 @@ from functools import partial
 
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from reviewer.core.decision import REASONS
+from reviewer.core.faults import REASONS
 from reviewer.gui.forms import button, column, holding, label, row
 from reviewer.gui.pages import Page
 from reviewer.gui.panels.editor import Editor
 
-KEYED_REASONS = list(REASONS)[:10]
+KEYED_REASONS = [code for code in REASONS if code != "typo"]  # a typo is mended, not discarded
 
 
 class DecisionBar(QWidget):

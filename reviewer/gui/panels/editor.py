@@ -5,6 +5,7 @@ from PySide6.QtGui import QKeyEvent, QTextCursor
 from PySide6.QtWidgets import QAbstractSpinBox, QLineEdit, QPlainTextEdit, QWidget
 
 from reviewer.core.box import Box
+from reviewer.core.faults import DEFAULT_THRESHOLD
 from reviewer.core.verdict import Verdict
 from reviewer.gui.forms import button, column, holding, label, number, row
 from reviewer.gui.pages import Page
@@ -83,6 +84,6 @@ class Editor(QWidget):
             engine="geometry, as you type",
             stale=False,
             repair=None,
-            threshold=3,
+            threshold=DEFAULT_THRESHOLD,
             answer=None,
         )

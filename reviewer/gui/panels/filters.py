@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QMen
 
 from reviewer.core.bands import COMPLEXITY, band_name
 from reviewer.core.decision import STATUSES
+from reviewer.core.faults import CAUSES, DEFAULT_THRESHOLD
 from reviewer.core.selection import Selection
-from reviewer.core.verdict import CAUSES
 from reviewer.core.words import spoken
 from reviewer.curation.queues import QueueSpec
 from reviewer.gui.forms import button, choice, holding, label, number, row
@@ -51,8 +51,9 @@ class FilterBar(QWidget):
             choice([(name, name) for name in _QUEUES]),
             choice([(name, name) for name in _ORDERS]),
         )
-        self.threshold, self._at_most = number(3, 0, 10, 0.5, 1), label("score ≤", "muted")
-        self.search = QLineEdit(placeholderText="Search descriptions or keys   /", clearButtonEnabled=True)
+        self.threshold, self._at_most = number(DEFAULT_THRESHOLD, 0, 10, 0.5, 1), label("score ≤", "muted")
+        self.search = QLineEdit(placeholderText="Search  /", clearButtonEnabled=True)
+        self.search.setToolTip("Words of a description, a scene, or the start of a key")
         self.search.setMinimumWidth(120)
         self.search.setMaximumWidth(260)
         self.more = button("Filters", self._open_filters)
