@@ -247,7 +247,9 @@ class _Reader:
         owner = self.nested or self.subject
         names_target = phrase.kind == "pronoun" or (phrase.definite and bool(phrase.noun) and self.is_target(phrase))
         if names_target and (self.target.noun or self.target.clauses) and clause.name != "has":
-            plainly = phrase.kind == "pronoun" or not phrase.clauses
+            # "The white bucket ... right of the white bucket is a bin": only what was said of it before.
+            said = {c.name for c in self.target.clauses if c.family in ATTRIBUTES and self.subject is not self.target}
+            plainly = phrase.kind == "pronoun" or all(c.name in said for c in phrase.clauses)
             if plainly and self.turn_around(clause):
                 return
             if owner is None and plainly:

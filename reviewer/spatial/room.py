@@ -52,9 +52,9 @@ class Room:
             name
             for name in names
             if name
-            and name[-1:] not in lexicon().kinds
             and name not in lexicon().kinds
-            and name[-1:] not in lexicon().phrases
+            # A long label must be read whole: a "toilet seat cover dispenser" is no toilet seat.
+            and (len(name) > 2 or (name[-1:] not in lexicon().kinds and name[-1:] not in lexicon().phrases))
         )
         self.cache: dict[object, Array] = {}
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
+from reviewer.spatial.clauses import ATTRIBUTES
 from reviewer.spatial.lexicon import Words, corrected, lexicon, noun_list, singular
 
 MAX_WORDS = 400  # beyond these a description is left unchecked
@@ -110,6 +111,8 @@ def _in_context(before: Term, term: Term, after: Term) -> None:
         term.kind = "part"
     elif term.words == ("closet", "to") and before.kind in _BEFORE_A_NOUN - {"noun"}:
         term.kind, term.words = "noun", ("closet",)
+    elif term.kind == "view" and len(term.words) == 1 and before.kind in ATTRIBUTES and after.kind == "noun":
+        term.kind = "filler"  # "the white standing fan"
     elif term.words == ("its",) and after.kind in ("indefinite", "definite"):
         term.kind = "is"
 
@@ -127,7 +130,7 @@ def read_terms(text: str, extra: frozenset[Words] = frozenset()) -> list[Term]:
         at += len(spelt)
     edge = Term("stop", "", 0, 0)
     for before, term, after in zip([edge, *terms], terms, [*terms[1:], edge], strict=False):
-        if term.kind in ("noun", "side", "size", "relation", "pronoun"):
+        if term.kind in ("noun", "side", "size", "relation", "pronoun", "view"):
             _in_context(before, term, after)
     if len(tokens) > MAX_WORDS:
         terms.append(Term("unknown", "", tokens[MAX_WORDS].start(), len(text)))

@@ -9,12 +9,9 @@ import numpy as np
 from reviewer.core.box import Array, Box, entry_distances
 from reviewer.core.scene import STRUCTURE, UNLABELLED, Geometry, Scene, SceneObject
 from reviewer.core.view import Camera
+from reviewer.views.blocks import blocks, swallowing
 
 MAX_SHOWN = 400_000  # points; a larger scan is thinned, for display only
-
-# A box's faces by its corners, anticlockwise from outside, and how bright each is.
-_FACES = np.array([[0, 3, 2, 1], [4, 5, 6, 7], [0, 1, 5, 4], [2, 3, 7, 6], [1, 2, 6, 5], [3, 0, 4, 7]])
-_LIGHT = np.array([1.0, 0.5, 0.82, 0.66, 0.74, 0.9])
 
 
 def thinned(geometry: Geometry, most: int = MAX_SHOWN) -> Geometry:
@@ -35,34 +32,6 @@ def thinned(geometry: Geometry, most: int = MAX_SHOWN) -> Geometry:
         None if geometry.colours is None else geometry.colours[kept],
         None if faces is None else faces[(faces != np.roll(faces, 1, axis=1)).all(axis=1)],
         None if geometry.instances is None else geometry.instances[kept],
-    )
-
-
-def _block(item: SceneObject, floor: float) -> Box | None:
-    """Walls and floors are flattened, or their boxes would hide the room."""
-    low, high = item.box.low, item.box.high
-    if item.label == "floor":
-        low[2], high[2] = floor - 0.03, floor - 0.01
-    elif item.label.endswith(("wall", "walls")) and min(item.box.size[:2]) < 0.6:
-        low[2], high[2] = floor, floor + 0.15
-    elif item.label.endswith(("wall", "walls", "ceiling")):
-        return None
-    return Box.between(low, high)
-
-
-def blocks(scene: Scene) -> Geometry:
-    """Solid boxes in the objects' mean colours, for a scene without points."""
-    floor = float(scene.bounds.low[2])
-    solid = [(item, box) for item in scene.distinct if (box := _block(item, floor))]
-    points = np.array([box.corners[_FACES] for _, box in solid]).reshape(-1, 3)
-    tints = np.array([item.rgb or (150, 150, 150) for item, _ in solid]).reshape(-1, 1, 1, 3) * 0.9 + 35
-    colours = np.broadcast_to(tints * _LIGHT[:, None, None], (len(solid), 6, 4, 3)).reshape(-1, 3)
-    faces = (np.arange(0, len(points), 4)[:, None, None] + [[0, 1, 2], [0, 2, 3]]).reshape(-1, 3)
-    return Geometry(
-        points,
-        colours.clip(0, 255).astype(np.uint8),
-        faces,
-        np.repeat([item.id for item, _ in solid], 24).astype(int),
     )
 
 
@@ -125,6 +94,12 @@ class Display:
             points[faces[:, 1]] - points[faces[:, 0]], points[faces[:, 2]] - points[faces[:, 0]]
         )
 
+    @cached_property
+    def _boxes(self) -> tuple[dict[int, Box], dict[int, Box]]:
+        """To aim at, in turn: those that hold no other, then all."""
+        boxes = {o.id: o.box for o in self.scene.distinct if o.label not in STRUCTURE}
+        return {i: boxes[i] for i, holds in zip(boxes, swallowing([*boxes.values()]), strict=True) if not holds}, boxes
+
     def object_at(self, camera: Camera, pixel: tuple[float, float], ceiling: float) -> int | None:
         """What is seen at a pixel; failing that, as through a hole in the scan, the first box met."""
         if self.full is not None:
@@ -143,7 +118,8 @@ class Display:
                 front = np.flatnonzero(near & (depth < depth[near].min() + 0.12))
                 if (owner := int(self.owners[rows[front[off[front].argmin()]]])) in self.scene.by_id:
                     return owner
-        return first_box_hit(camera, pixel, {o.id: o.box for o in self.scene.distinct if o.label not in STRUCTURE})
+        hits = (first_box_hit(camera, pixel, among) for among in self._boxes)
+        return next((hit for hit in hits if hit is not None), None)
 
     def snapped(self, item: SceneObject, box: Box) -> Box | None:
         """The tight box around the object's points that lie in or just outside `box`."""

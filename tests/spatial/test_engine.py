@@ -46,12 +46,22 @@ def pick(text, scene):
         ("the box that is not on the floor", 7),
         ("the box between the door and the desk", 6),
         ("the zorbulator", 11),
+        ("the chair beside the red standing chair", 3),
+        ("this is a brown box. under the brown box is a desk.", 7),
         ("the box on the desk, not the red chair", 7),
         ("the desk is by the wall and this is the box on it", 7),
     ],
 )
 def test_it_grounds_the_ways_that_people_write(text, target):
     assert pick(text, LIBRARY) == target
+
+
+def test_a_long_label_is_read_whole():
+    stall = scene_of(
+        ("toilet", (0, 0, 0), (0.5, 0.7, 0.7), WHITE),
+        ("toilet seat cover dispenser", (0, 0.3, 1), (0.4, 0.1, 0.3), WHITE),
+    )
+    assert pick("a white toilet seat cover dispenser", stall) == 1
 
 
 def test_a_landmark_may_have_clauses_of_its_own():

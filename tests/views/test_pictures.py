@@ -11,9 +11,10 @@ from reviewer.core.view import Camera, View
 from reviewer.formats.photos import Photos, write_photos
 from reviewer.store.project import Project
 from reviewer.views.choose import Chooser
-from reviewer.views.display import thinned
+from reviewer.views.display import Display, thinned
 from reviewer.views.framing import first_camera
 from reviewer.views.stage import Stage
+from tests.support.rooms import WHITE, scene_of
 
 COUCH, PICTURE = 0, 13
 
@@ -72,6 +73,18 @@ def test_a_picture_on_a_wall_is_first_seen_from_its_front(stage):
 def test_a_wall_hides_what_is_behind_it(stage):
     outside = View("render", Camera.looking(np.array([0, 5, 1]), np.array([0, 0, 0.5])))
     assert not stage.sees(outside, np.array([stage.scene.by_id[COUCH].box.center])).any()
+
+
+def test_a_box_that_holds_another_lets_it_be_seen_and_clicked():
+    scene = scene_of(("stall", (0, 0, 0), (1.5, 1.5, 2), WHITE), ("toilet", (0, 0, 0), (0.5, 0.7, 0.7), WHITE))
+    display, camera = Display.of(scene, None), Camera.looking(np.array([0, -3, 1.5]), np.array([0, 0, 0.3]))
+    corners = display.geometry.points[display.geometry.faces]
+    outwards = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+    owners = display.owners[display.geometry.faces[:, 0]]
+    for object_id, sign in ((0, -1), (1, 1)):
+        facing = (outwards * (corners[:, 0] - scene.by_id[object_id].box.center)).sum(axis=1)
+        assert (sign * facing[owners == object_id] > 0).all()
+    assert [display.object_at(camera, pixel, np.inf) for pixel in ((320, 240), (320, 60))] == [1, 0]
 
 
 def test_thinning_keeps_the_shape_and_a_whole_mesh(stage):
