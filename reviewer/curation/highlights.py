@@ -100,7 +100,7 @@ def _pick_shape(pick: Mark) -> Shape:
 
 def sample_drawing(case: Case, sample: Sample, check: Verdict | None, numbers: Sequence[int] = ()) -> Drawing:
     """`check` is the geometry engine's word on this very `sample`. `numbers` are the objects on the number keys."""
-    scene, trace = case.scene, case.trace.value if case.trace else None
+    scene, trace = case.scene, case.trace.value if case.trace and not case.trace.stale else None
     assert scene is not None
     verdict = case.verdict.value if case.verdict and not case.verdict.stale and sample == case.sample else check
     rivals = verdict.rivals if verdict else ()

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -24,6 +25,8 @@ from PySide6.QtWidgets import (
 
 from reviewer.core.run import Progress
 from reviewer.gui.background import Lane
+
+_WIDTH = 540  # pixels, the least of a form
 
 
 def label(text: str = "", style: str = "", *, wrap: bool = False) -> QLabel:
@@ -126,7 +129,6 @@ class Form(QDialog):
         super().__init__(parent)
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setMinimumWidth(580)
         self.lane = Lane(self)
         self.fields, self.message = QFormLayout(), label(wrap=True)
         self.fields.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
@@ -143,6 +145,7 @@ class Form(QDialog):
         self.body = QVBoxLayout(self)
         self.body.setContentsMargins(20, 18, 20, 16)
         self.body.setSpacing(12)
+        self.body.addStrut(_WIDTH)
         self.body.addWidget(label(title, "title"))
         if explanation:
             self.body.addWidget(label(explanation, "muted", wrap=True))
@@ -174,11 +177,17 @@ class Form(QDialog):
     def say(self, text: str, *, error: bool = False) -> None:
         self.message.setText(text)
         self.message.setObjectName("error" if error else "")
-        self.message.style().polish(self.message)
-        needed = (
-            self.message.heightForWidth(self.minimumWidth() - 60) + 12
-        )  # Qt does not grow a dialog for wrapped text
-        self.message.setMinimumHeight(max(self.message.minimumHeight(), needed) if text else 0)
+        self.message.setStyleSheet("* {}")  # has the theme read again, padding and all
+        self._make_room()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._make_room()
+
+    def _make_room(self) -> None:
+        """Qt does not grow a dialog for wrapped text."""
+        if self.isVisible():
+            self.resize(self.width(), max(self.height(), self.body.totalHeightForWidth(self.width())))
 
     def fail(self, text: str) -> None:
         self.say(text, error=True)

@@ -85,9 +85,7 @@ class OverviewPage(QSplitter):
         scores, causes, complexity, progress = self.figure.subplots(2, 2).ravel()
         tops = sorted(figures.histogram)
         flagged, scored = sum(n for n, _ in figures.complexity.values()), sum(figures.histogram.values())
-        bars = self._titled(
-            scores, f"Scores by {figures.engines or 'no jury yet'}: {flagged:,} of {scored:,} flagged"
-        ).bar(
+        bars = self._titled(scores, f"{flagged:,} of {scored:,} flagged\nby {figures.engines or 'no jury yet'}").bar(
             [top - BIN / 2 for top in tops],
             [figures.histogram[top] for top in tops],
             0.88 * BIN,

@@ -132,7 +132,7 @@ def plan_export(project: Project, policy: Policy) -> Plan:
     if conflicts and policy.conflicts not in ("keep", "drop"):
         raise ReviewerError(
             f"Curators are in conflict over {counted(conflicts, 'sample')}. Rule on them in the Conflicts queue, "
-            "or choose --conflicts keep (the source row) or --conflicts drop."
+            "or choose to keep the source row or to drop it (for a command, --conflicts keep or drop)."
         )
     plan, ids, scene_of = Plan(policy), _FreeIds(project.samples.keys), lru_cache(16)(project.scenes.get)
     for source in sorted(project.samples.sources(), key=lambda source: source.name):

@@ -1,6 +1,7 @@
 """Placing a camera from boxes alone, which is quick enough to do for every sample in the window."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
@@ -116,5 +117,8 @@ def first_camera(scene: Scene, subjects: Sequence[Box], aspect: float, degrees: 
 def first_orbit(scene: Scene, subjects: tuple[Box, ...], aspect: float) -> Orbit:
     """Without subjects, of the whole room."""
     if not subjects:
-        return Orbit(scene.bounds.center, 2.15 * scene.bounds.radius / min(aspect, 1), -75, 58)
+        above = Orbit(scene.bounds.center, 1, -80, 58)
+        toward, corners = -np.array([above.camera(1, 1).forward]), scene.bounds.corners - scene.bounds.center
+        across = np.degrees(2 * np.arctan(np.tan(np.radians(above.degrees / 2)) * aspect))
+        return replace(above, distance=0.85 * float(_distances(corners, toward, aspect, across)[0]))  # less margin
     return Orbit.of(first_camera(scene, subjects, aspect), Box.enclosing(subjects).center)

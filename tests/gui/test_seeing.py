@@ -57,11 +57,20 @@ def test_a_click_picks_what_vtk_drew_there(ada):
     assert "pillow #14" in ada.click_object(pillow.object_id).window.statusBar().currentMessage()
 
 
+def test_no_form_is_smaller_than_its_fields(launch, path):
+    ada = launch(path)
+    for name in ("new", "export", "report", "assign", "endpoints"):
+        form = ada.open(name)
+        assert form.width() >= form.body.totalMinimumSize().width(), name
+        assert form.height() >= form.body.minimumHeightForWidth(form.width()), name
+        ada.dismiss()
+
+
 @pytest.mark.parametrize("scale", ["1.5", "2"])
-def test_picking_at_other_scales(scale):
-    command = [sys.executable, "-m", "pytest", "-q", f"{__file__}::test_a_click_picks_what_vtk_drew_there"]
+def test_picking_and_forms_at_other_scales(scale):
+    command = [sys.executable, "-m", "pytest", "-q", __file__, "-k", "a_click_picks or no_form_is"]
     result = subprocess.run(command, env=os.environ | {"QT_SCALE_FACTOR": scale}, capture_output=True, text=True)
-    assert "1 passed" in result.stdout, result.stdout
+    assert "2 passed" in result.stdout, result.stdout
 
 
 def test_words_and_boxes_light_each_other(ada):

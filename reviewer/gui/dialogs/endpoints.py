@@ -30,7 +30,7 @@ class EndpointsDialog(Form):
         }
         self.key = QLineEdit(
             echoMode=QLineEdit.EchoMode.Password,
-            placeholderText="kept in the system keyring; leave empty to keep what is there",
+            placeholderText="goes to the system keyring; empty changes nothing",
         )
         self.prices = {
             name: number(_UNSET, _UNSET, 1e4, 0.5, 2, unset="not set") for name in ("input_price", "output_price")

@@ -56,7 +56,7 @@ class ExportDialog(_PolicyForm):
             Page(),
         )
         self.preview.setObjectName("inset")
-        self.preview.setMinimumHeight(230)
+        self.preview.setMinimumSize(660, 230)
         self.fields.addRow("Also", row(self.subsets, self.tables, None))
         self.fields.addRow(self.preview)
         for extra in (self.subsets, self.tables):

@@ -54,7 +54,7 @@ class FilterBar(QWidget):
         self.threshold, self._at_most = number(DEFAULT_THRESHOLD, 0, 10, 0.5, 1), label("score ≤", "muted")
         self.search = QLineEdit(placeholderText="Search  /", clearButtonEnabled=True)
         self.search.setToolTip("Words of a description, a scene, or the start of a key")
-        self.search.setMinimumWidth(120)
+        self.search.setMinimumWidth(190)
         self.search.setMaximumWidth(260)
         self.more = button("Filters", self._open_filters)
         self.choices = {field: QComboBox(maxVisibleItems=18) for field in _CHOICES}
