@@ -96,5 +96,5 @@ def line_of(cells: Sequence[object], delimiter: str = ",") -> str:
 
 def as_text(cell: object) -> object:
     """Keep a spreadsheet from running a cell that looks like a formula."""
-    risky = isinstance(cell, str) and (cell.lstrip()[:1] in tuple("=+-@") or cell[:1] in tuple("\t\r"))
+    risky = isinstance(cell, str) and (cell.lstrip().startswith(("=", "+", "-", "@")) or cell.startswith(("\t", "\r")))
     return f"'{cell}" if risky else cell

@@ -40,7 +40,7 @@ def _splits(
     project: Project, source: Source, rows: list[Row], extras: Extras, patch: Patch
 ) -> Iterator[tuple[str, bytes]]:
     def written(file: FilePatch) -> bytes:
-        return file.applied(source.layout, (raw for _, raw in project.samples.with_records(source.name)))
+        return file.applied(source.layout, project.samples.records(source.name))
 
     dropped = [number for number, row in enumerate(rows) if row.outcome in DROPPED]
     cleaned = _patch(source, dropped, {number: row.changes for number, row in enumerate(rows) if row.changes})
@@ -48,7 +48,7 @@ def _splits(
     cleaned.sha256 = sha256(data)
     patch.files.append(cleaned)
     yield source.name, data
-    yield from scene_list(source, (row.scene_id for row in rows if row.outcome in KEPT)).items()
+    yield from scene_list(source, (row.sample.scene_id for row in rows if row.outcome in KEPT)).items()
     if extras.subsets:
         kept = [number for number, row in enumerate(rows) if row.outcome in KEPT]
         at_random = random.Random(f"{extras.seed} {source.sha256}").sample(range(len(rows)), len(dropped))

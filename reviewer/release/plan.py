@@ -39,11 +39,14 @@ class Policy:
 
 @dataclass(slots=True)
 class Row:
-    key: str
-    scene_id: str
+    sample: Sample  # as imported
     outcome: str
     changes: dict[str, Any] | None = None
     new_key: str | None = None
+
+    @property
+    def key(self) -> str:
+        return self.sample.key
 
 
 @dataclass
@@ -123,11 +126,9 @@ def plan_export(project: Project, policy: Policy) -> Plan:
         flagged, unscored = set[str](), set[str]()
         if policy.threshold is not None:
             run = project.runs.find(policy.run, "jury")
-            for waiting in project.states.each(Selection(statuses=UNDECIDED, run=run.id if policy.run else None)):
-                if waiting.score is None or waiting.stale:
-                    unscored.add(waiting.source.key)
-                elif waiting.score <= policy.threshold:
-                    flagged.add(waiting.source.key)
+            waiting = Selection(statuses=UNDECIDED, run=run.id if policy.run else None)
+            for key, score in project.states.not_above(waiting, policy.threshold).items():
+                (unscored if score is None else flagged).add(key)
     conflicts = sum(state.status == "conflict" for state in decided.values())
     if conflicts and policy.conflicts not in ("keep", "drop"):
         raise ReviewerError(
@@ -137,13 +138,14 @@ def plan_export(project: Project, policy: Policy) -> Plan:
     plan, ids, scene_of = Plan(policy), _FreeIds(project.samples.keys), lru_cache(16)(project.scenes.get)
     for source in sorted(project.samples.sources(), key=lambda source: source.name):
         rows = []
-        for sample, raw in project.samples.with_records(source.name):
+        for sample in project.samples.of_source(source.name):
             state = decided.get(sample.key)
-            row = Row(sample.key, sample.scene_id, _outcome(source, state, sample.key in flagged, policy))
+            row = Row(sample, _outcome(source, state, sample.key in flagged, policy))
             warnings = []
             if state and state.status == "edited":
                 plan.edited.append(state)
                 if row.outcome == "edited":
+                    raw = project.samples.record(sample.key)
                     warnings = _edit_row(row, state, source, raw, scene_of(sample.scene_id), ids)
                 else:
                     warnings = ["samples with several targets or none are in changes/multi3drefer.json"]

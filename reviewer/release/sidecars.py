@@ -13,7 +13,6 @@ import numpy as np
 from reviewer.core.box import Box
 from reviewer.core.decision import standing
 from reviewer.core.errors import ReviewerError
-from reviewer.core.selection import Selection
 from reviewer.formats import multi3drefer
 from reviewer.formats.csv_records import as_text
 from reviewer.formats.preprocessed import array_bytes, read_array
@@ -43,9 +42,8 @@ def row_map(project: Project, plan: Plan) -> tuple[bytes, list[str]]:
     def rows() -> Iterator[Sequence[object]]:
         yield "file", "key", "source_row", "outcome", "row", "new_key", "unique_in_source"
         for source, planned in plan.files:
-            samples = [state.source for state in project.states.each(Selection(sources=(source.name,)))]
-            before = unique_flags(samples, label_map)
-            kept = (edited.get(s.key, s) for s, row in zip(samples, planned, strict=True) if row.outcome in KEPT)
+            before = unique_flags((row.sample for row in planned), label_map)
+            kept = (edited.get(row.key, row.sample) for row in planned if row.outcome in KEPT)
             after = unique_flags(kept, label_map)
             flipped.extend(key for key in after if source.dataset == "scanrefer" and after[key] != before[key])
             places = {key: place for place, key in enumerate(after)}

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from reviewer.core.errors import ReviewerError
 from reviewer.core.sample import Sample
@@ -64,12 +65,21 @@ class Samples:
             raise ReviewerError(f"No sample has the key {key!r}. `reviewer list` shows the keys.")
         return sample_of(*rows[0])
 
-    def with_records(self, source_name: str) -> Iterator[tuple[Sample, str]]:
-        """One file's samples and the text of their records, in its order."""
-        sql = f"""SELECT s.id, {COLUMNS}, r.text FROM samples s JOIN records r ON r.sample_id = s.id
+    def record(self, key: str) -> str:
+        return str(self._db.value("SELECT text FROM records JOIN samples ON id = sample_id WHERE key = ?", [key]))
+
+    def _in_file_order(self, columns: str, source_name: str) -> Iterator[Any]:
+        sql = f"""SELECT s.id, {columns} FROM samples s
                   WHERE s.source_id = (SELECT id FROM sources WHERE name = ?) AND s.id > ?
                   ORDER BY s.id LIMIT {PAGE}"""
         last = 0
         while page := self._db.rows(sql, [source_name, last]):
             last = page[-1][0]
-            yield from ((sample_of(*row[1:-1]), row[-1]) for row in page)
+            yield from page
+
+    def of_source(self, source_name: str) -> Iterator[Sample]:
+        return (sample_of(*row[1:]) for row in self._in_file_order(COLUMNS, source_name))
+
+    def records(self, source_name: str) -> Iterator[str]:
+        """The text of one file's records, in its order."""
+        return (row[1] for row in self._in_file_order("(SELECT text FROM records WHERE sample_id = s.id)", source_name))

@@ -171,6 +171,13 @@ class States:
         matching, values = _matching(selection)
         return dict(self._db.rows(f"SELECT t.{column}, count(*) {matching} GROUP BY 1", values))
 
+    def not_above(self, selection: Selection, threshold: float) -> dict[str, float | None]:
+        """By key, the chosen samples that are not known to score more. None is no score, or a stale one."""
+        matching, values = _matching(selection)
+        sql = f"""SELECT (SELECT key FROM samples WHERE id = t.sample_id), CASE WHEN NOT stale THEN score END
+                  {matching} AND (score IS NULL OR stale OR score <= ?)"""
+        return dict(self._db.rows(sql, [*values, threshold]))
+
     def decided(self) -> list[int]:
         return self._db.ids("SELECT sample_id FROM states WHERE status != 'pending'")
 

@@ -26,7 +26,9 @@ def simulate(data, folder, file, is_toxic):
         (source,) = project.samples.sources()
         labels = {
             sample.key: is_toxic(fields_of(source.layout, raw))
-            for sample, raw in project.samples.with_records(source.name)
+            for sample, raw in zip(
+                project.samples.of_source(source.name), project.samples.records(source.name), strict=True
+            )
         }
         keys = {state.id: state.source.key for state in project.states.each()}
         fixed, seen = project.states.select(Selection(order="score")), []
