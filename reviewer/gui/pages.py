@@ -36,6 +36,11 @@ def _templates() -> Environment:
     return templates
 
 
+def compile_templates(*names: str) -> None:
+    for name in names:
+        _templates().get_template(f"{name}.html")
+
+
 class Page(QTextBrowser):
     """Links never lead anywhere. They are reported, split at their colons."""
 

@@ -70,6 +70,7 @@ class ProjectPage(QWidget):
             part.news.connect(self.news)
         place = self.review.last_place()
         self.load(place.spec, place.key)
+        self.space.warm_up()
 
     @property
     def is_settled(self) -> bool:

@@ -1,5 +1,6 @@
 """Starting the application, with something on screen before the heavy libraries have loaded."""
 
+import builtins
 import os
 from pathlib import Path
 
@@ -30,6 +31,9 @@ def open_window(project: Path | None, curator: str | None, screenshot: Path | No
     splash = theme.splash()
     splash.show()
     application.processEvents()
+
+    # PySide hooks `import` to read each new module's source for `__feature__`, which nothing here uses.
+    builtins.__import__ = getattr(builtins, "__orig_import__", builtins.__import__)
 
     from reviewer.gui import crashes
     from reviewer.gui.window import Window

@@ -189,7 +189,7 @@ class Window(QMainWindow):
         if self._remember:
             theme.settings().setValue("geometry", self.saveGeometry())
         self.lane.close()
-        self.view.canvas.close()
+        self.view.shut()
         event.accept()
 
 

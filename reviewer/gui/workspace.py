@@ -12,13 +12,14 @@ from reviewer.curation import highlights
 from reviewer.curation.highlights import Drawing
 from reviewer.curation.review import Review
 from reviewer.gui.forms import column, holding
-from reviewer.gui.pages import Page
+from reviewer.gui.pages import Page, compile_templates
 from reviewer.gui.panels.advice import Advice
 from reviewer.gui.panels.decisions import DecisionBar
 from reviewer.gui.panels.queue import QueueList
 from reviewer.gui.panels.strip import Strip
 from reviewer.gui.scene.loader import Loaded, Loader
 from reviewer.gui.scene.view import SceneView
+from reviewer.spatial.lexicon import lexicon
 from reviewer.spatial.repair import Repair
 
 
@@ -60,6 +61,12 @@ class Workspace(QSplitter):
     @property
     def is_idle(self) -> bool:
         return not (self._idle.isActive() or self.loader.lane.busy or self.strip.busy or self.strip.lane.busy)
+
+    def warm_up(self) -> None:
+        """Do what the first sample would wait for, while its queue is being read."""
+        self.view.canvas.forget()
+        compile_templates("description", "finding", "jury", "fits", "trace")
+        lexicon()
 
     def show_sample(self, *, changed: bool = False) -> None:
         """After the review has moved to a sample. `changed` says that rows of the queue have too."""

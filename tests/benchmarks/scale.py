@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import statistics
 import subprocess
 import sys
 import time
@@ -78,16 +79,18 @@ def run_all(data, folder, scenes):
 
 
 def start_up(code, *arguments):
-    """Seconds until something is painted, and until the scene is: the least of three tries."""
+    """Seconds until something is painted, and until the scene is."""
+    started = time.time()
+    done = subprocess.run(
+        [sys.executable, "-c", code, *map(str, arguments)], capture_output=True, text=True, timeout=120
+    )
+    return [float(moment) - started for moment in done.stdout.split()[:2]]
 
-    def once():
-        started = time.time()
-        done = subprocess.run(
-            [sys.executable, "-c", code, *map(str, arguments)], capture_output=True, text=True, timeout=120
-        )
-        return [float(moment) - started for moment in done.stdout.split()[:2]]
 
-    return [min(column) for column in zip(*(once() for _ in range(3)), strict=True)]
+def start_ups(project):
+    """The medians of nine tries, taken in turns: our splash, our first sample, and the empty window."""
+    tries = [[*start_up(OURS, project), start_up(EMPTY)[1]] for _ in range(9)]
+    return map(statistics.median, zip(*tries, strict=True))
 
 
 def in_the_window(project):
@@ -97,7 +100,7 @@ def in_the_window(project):
     from reviewer.curation.queues import QueueSpec
     from tests.benchmarks.window import opened
 
-    (first, ours), (_, empty) = start_up(OURS, project), start_up(EMPTY)
+    first, ours, empty = start_ups(project)
     yield ratio_row(
         f"Opening to the first sample (a splash at {shown(first)}), against an empty pyvistaqt window",
         ours,

@@ -32,7 +32,8 @@ class SceneView(QWidget):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setMinimumSize(320, 180)
-        self.canvas, self.overlay = Canvas(), Overlay(self)
+        self.overlay = Overlay(self)
+        self._canvas: Canvas | None = None
         self.overlay.moved.connect(self.update)
         self.overlay.clicked.connect(self._pick)
         self.loaded: Loaded | None = None
@@ -44,6 +45,16 @@ class SceneView(QWidget):
         self._surface_key: object = None
         self._ceiling = np.inf
         self._unframed = False
+
+    @property
+    def canvas(self) -> Canvas:
+        """Made when first wanted, which the welcome screen need not wait for."""
+        self._canvas = self._canvas or Canvas()
+        return self._canvas
+
+    def shut(self) -> None:
+        if self._canvas:
+            self._canvas.close()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.overlay.setGeometry(self.rect())
