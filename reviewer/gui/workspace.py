@@ -78,7 +78,7 @@ class Workspace(QSplitter):
         self.numbers = [fit.object_id for fit in self.check.fits][:9] if self.check else []
         self.repair = next(iter(case.repairs()), None) if case and self.check and self.check.cause != "sound" else None
         self.queue.follow(changed=changed)
-        if not self.is_ready:
+        if not (self.is_ready and case and case.scene):
             absent = f"Scene {case.sample.scene_id} is not in this project. File > Import adds scans." if case else ""
             self.view.show_scene(None, "Loading the scene…" if case and case.scene else absent)
         self.strip.setVisible(

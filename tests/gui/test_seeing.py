@@ -158,6 +158,13 @@ def test_a_vanished_scan_leaves_the_boxes_and_says_so(launch, demo):
     assert ada.press("A").page.project.states.tally("status")["accepted"] == 1
 
 
+def test_a_project_without_scenes_names_the_one_that_each_sample_lacks(launch, cli, lounges, tmp_path):
+    cli("import", tmp_path / "bare.reviewer", lounges[0])
+    ada = launch(tmp_path / "bare.reviewer")
+    assert "Scene room0 is not in" in ada.view.overlay.notice
+    assert "Scene room1 is not in" in ada.find("room1").view.overlay.notice
+
+
 def test_the_view_is_saved_as_a_figure(ada, tmp_path, monkeypatch):
     for name in ("scene.png", "charts.pdf"):
         monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_, name=name: (str(tmp_path / name), ""))
