@@ -94,13 +94,18 @@ def _named(room: Room, phrase: Phrase) -> tuple[int, ...]:
     return tuple(item.id for item, fits in zip(room.objects, fitting, strict=True) if fits)
 
 
+def _pick(case: Case) -> Mark | None:
+    """None where it was made for the sample as it was before an edit."""
+    return case.trace.value.pick if case.trace and not case.trace.stale else None
+
+
 def _pick_shape(pick: Mark) -> Shape:
     return Shape(pick.box, "pick", f"agent's pick: {pick.name}", pick.object_id)
 
 
 def sample_drawing(case: Case, sample: Sample, check: Verdict | None, numbers: Sequence[int] = ()) -> Drawing:
     """`check` is the geometry engine's word on this very `sample`. `numbers` are the objects on the number keys."""
-    scene, trace = case.scene, case.trace.value if case.trace and not case.trace.stale else None
+    scene = case.scene
     assert scene is not None
     verdict = case.verdict.value if case.verdict and not case.verdict.stale and sample == case.sample else check
     rivals = verdict.rivals if verdict else ()
@@ -109,7 +114,7 @@ def sample_drawing(case: Case, sample: Sample, check: Verdict | None, numbers: S
     others = _shapes(scene, [i for i in rivals if i not in own][:_RIVALS_DRAWN], "rival", "rival: ")
     shapes, lines = [*targets, *others], list[Line]()
     subjects = [shape.box for shape in [*targets, *others[:_RIVALS_FRAMED]]]
-    if trace and (pick := trace.pick):
+    if pick := _pick(case):
         same = next(
             (n for n, s in enumerate(shapes) if s.object_id == pick.object_id and pick.object_id is not None),
             None,
@@ -144,7 +149,7 @@ def sample_drawing(case: Case, sample: Sample, check: Verdict | None, numbers: S
 
 def pick_drawing(case: Case) -> Drawing | None:
     """The agent's pick alone, for the split view."""
-    pick = case.trace.value.pick if case.trace else None
+    pick = _pick(case)
     return Drawing((_pick_shape(pick),), subjects=(pick.box,)) if pick else None
 
 

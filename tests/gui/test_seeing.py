@@ -33,6 +33,17 @@ def test_labels_keep_off_each_other_and_off_small_neighbours():
     assert not any(first.intersects(second) for first, second in combinations([*places, *boxes], 2))
 
 
+def test_a_pick_from_before_an_edit_is_drawn_in_neither_pane(ada):
+    def picks():
+        return [s for pane in ada.view.overlay.panes for s in pane.drawing.shapes if "agent's pick" in s.text]
+
+    ada.find(LAMP).press("S")
+    assert len(picks()) == 2
+    key = ada.key
+    ada.press("R").find(key)
+    assert ada.review.case.trace.stale and picks() == []
+
+
 def test_a_comparison_draws_the_rivals_distance_beside_the_targets(ada):
     ada.find("the armchair closest to the window")
     assert [line.role for line in ada.view.drawing.lines] == ["landmark", "rival"]
