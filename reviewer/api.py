@@ -6,16 +6,20 @@ from collections.abc import Iterable, Sequence
 from typing import Any, Literal, Self, TypeAlias, get_args
 
 from reviewer import arguments
+from reviewer.core.box import Box
 from reviewer.core.errors import ReviewerError
 from reviewer.core.run import Progress
 from reviewer.core.selection import Selection
 from reviewer.core.verdict import TOP_SCORE
-from reviewer.curation import deciding, importing
+from reviewer.curation import correcting, deciding, importing
 from reviewer.curation.checks import check_import
 from reviewer.curation.dossier import dossier
 from reviewer.curation.listing import listing
+from reviewer.curation.object_listing import object_now
+from reviewer.curation.signing import default_curator
 from reviewer.engines.changes import notice_changes, open_project
 from reviewer.engines.entry import run_engine
+from reviewer.engines.renewing import renew_rooms
 from reviewer.llm.endpoint import Endpoint, resolve_endpoint
 from reviewer.release.export import export_split
 from reviewer.release.plan import ConflictRule, Policy
@@ -50,6 +54,13 @@ def _finder(proposals: object) -> FinderSettings:
     if not proposals:
         return FinderSettings()
     return FinderSettings("proposals", str(arguments.path(proposals, "proposals").resolve()))
+
+
+def _box(value: object) -> Box:
+    numbers = arguments.numbers(value, "box")
+    if len(numbers) != 6:
+        raise ReviewerError("A box is six numbers: its centre, then its size.")
+    return Box.of(numbers)
 
 
 class Project:
@@ -179,6 +190,30 @@ class Project:
         for warning in deciding.warnings_about(self._project, decision):
             _log.warning("%s", warning)
         return self._project.state_of(key).status
+
+    def correct(
+        self,
+        scene_id: str,
+        object_id: int,
+        *,
+        box: Sequence[float] | None = None,
+        label: str | None = None,
+        names: str | Iterable[str] = (),
+        curator: str | None = None,
+    ) -> dict[str, Any]:
+        """Correct an object for its whole room, and return it as `reviewer corrections --json` does."""
+        project = self._project
+        scene_id = arguments.text(scene_id, "scene_id")
+        object_id = arguments.whole_number(object_id, "object_id")
+        changes = correcting.ObjectChanges(
+            box=None if box is None else _box(box),
+            label=arguments.optional_text(label, "label"),
+            names=correcting.with_names_added(project, scene_id, object_id, arguments.texts(names, "names")),
+        )
+        curator = arguments.optional_text(curator, "curator") or default_curator(project)
+        correcting.correct(project, scene_id, object_id, changes, curator=curator)
+        renew_rooms(project, [scene_id])
+        return dict(object_now(project, scene_id, object_id))
 
     def export(
         self, folder: _Path, *, threshold: float | None = None, conflicts: ConflictRule = "refuse"

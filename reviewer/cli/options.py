@@ -43,6 +43,7 @@ PATH = UserPath(path_type=Path)
 SCORE = Number(0, 10)
 COUNT = click.IntRange(0, _MOST)
 
+curator = click.option("--curator", metavar="NAME", help="By default the login name.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 threshold = click.option(
     "--threshold",

@@ -20,13 +20,11 @@ if TYPE_CHECKING:
     from reviewer.llm.endpoint import Endpoint
     from reviewer.store.project import Project
 
-_curator = click.option("--curator", metavar="NAME", help="By default the login name.")
-
 
 @click.command()
 @click.argument("project", type=PATH, required=False)
 @click.option("--screenshot", type=PATH, metavar="FILE", help="Save a picture of the window, and exit.")
-@_curator
+@options.curator
 def review(project: Path | None = None, screenshot: Path | None = None, curator: str | None = None) -> None:
     """Open the window."""
     from reviewer.gui.start import open_window
@@ -119,11 +117,13 @@ def show(*, project: Project, key: str, landmark: int | None, endpoint: Endpoint
     metavar="ID",
     help="The new target. Repeat it for several.",
 )
-@click.option("--box", type=float, nargs=6, metavar="CX CY CZ DX DY DZ", help="The target's corrected box.")
+@click.option(
+    "--box", type=float, nargs=6, metavar="CX CY CZ DX DY DZ", help="A box for this sample alone; see `correct`."
+)
 @click.option("--reason", metavar="CODE", help=f"One of {', '.join(REASONS)}.")
 @click.option("--note", default="", help="Free text for your colleagues.")
 @click.option("--ruling", is_flag=True, help="Settle a conflict: this replaces every curator's decision.")
-@_curator
+@options.curator
 def decide(
     *,
     project: Project,
@@ -139,11 +139,12 @@ def decide(
 ) -> None:
     """Record a decision on one sample. `undo` withdraws your last."""
     from reviewer.curation import deciding
+    from reviewer.curation.signing import default_curator
 
     if action == "undo":
         if text is not None or targets or box:
             raise ReviewerError("--text, --target and --box go with edit.")
-        deciding.undo_last(project, key, curator or deciding.default_curator(project))
+        deciding.undo_last(project, key, curator or default_curator(project))
     else:
         remarks = deciding.Remarks(reason=reason, note=note, ruling=ruling)
         changes = deciding.Changes(text=text, targets=targets or None, box=box)

@@ -11,6 +11,7 @@ import click
 from reviewer.cli import options, output
 from reviewer.cli.options import PATH
 from reviewer.core.errors import ReviewerError
+from reviewer.core.run import Progress
 from reviewer.core.selection import Selection
 from reviewer.core.words import counted
 
@@ -65,11 +66,14 @@ def assign(
 @options.with_project
 @click.argument("others", nargs=-1, required=True, type=PATH, metavar="OTHER...")
 def merge(project: Project, others: tuple[Path, ...]) -> None:
-    """Bring in decisions and runs from bundles or copies of the project, in any order, any number of times."""
-    from reviewer.store import transfer
+    """Bring in decisions, corrections and runs from bundles or copies of the project, in any order, however often."""
+    from reviewer.curation.correcting import conflicts_in_words
+    from reviewer.curation.merging import merge_all
 
-    for path in transfer.mergeable(project, others):
-        click.echo(f"{path}: {transfer.merge(project, path)}")
+    for path, merged in merge_all(project, others, Progress()):
+        click.echo(f"{path}: {merged}")
+    if objects := conflicts_in_words(project):
+        output.warn(f"Curators have corrected {objects} differently. Rule in the window, or with `correct --ruling`.")
     if conflicts := project.states.count_statuses().get("conflict"):
         output.warn(
             f"Curators are in conflict over {counted(conflicts, 'sample')}. "

@@ -1,19 +1,18 @@
-"""What curators say, and the status that follows from it.
-
-No rule here reads a clock. A decision names the decisions that it replaces, so any two copies of a
-project that hold the same records agree on every status, in whatever order the records arrived.
-"""
+"""What curators say of a sample, and the status that follows from it."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
 from reviewer.core.box import Box
+from reviewer.core.records import in_force, standing
 from reviewer.core.sample import Sample
 from reviewer.core.status import STATUS_AFTER, Action, Status
 
 # What can be on screen when a decision is made.
-Visible: TypeAlias = Literal["description", "scene", "target", "scores", "trace", "repair", "decisions", "queue"]
+Visible: TypeAlias = Literal[
+    "description", "scene", "target", "scores", "trace", "repair", "decisions", "queue", "line-up"
+]  # fmt: skip
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,33 +83,6 @@ class Decision:
         return self.action != "accept" and self.reason != "typo"
 
 
-def in_force(decisions: Sequence[Decision]) -> list[Decision]:
-    """The decisions that have not been undone."""
-    undoers: dict[str, list[str]] = {}
-    for decision in decisions:
-        if decision.undoes:
-            undoers.setdefault(decision.undoes, []).append(decision.id)
-
-    def stands(decision_id: str) -> bool:
-        """A record stands unless one that undoes it stands. A long run of undo and redo must not recurse."""
-        chain = [decision_id]
-        for link in chain:  # grows as it is read
-            chain.extend(undoers.get(link, ()))
-        is_standing: dict[str, bool] = {}
-        for link in reversed(chain):
-            is_standing[link] = not any(is_standing[undoer] for undoer in undoers.get(link, ()))
-        return is_standing[decision_id]
-
-    return [decision for decision in decisions if decision.action != "undo" and stands(decision.id)]
-
-
-def standing(decisions: Sequence[Decision]) -> list[Decision]:
-    """The decisions in force that no other in force replaces: each curator's last word, or a ruling."""
-    live = in_force(decisions)
-    replaced = {earlier for decision in live for earlier in decision.replaces}
-    return sorted((decision for decision in live if decision.id not in replaced), key=lambda d: d.id)
-
-
 def first_decisions(decisions: Sequence[Decision]) -> dict[str, Decision]:
     """Each curator's first word on one sample. Rulings and undone slips do not count."""
     own_words = [decision for decision in in_force(decisions) if not decision.ruling]
@@ -131,11 +103,6 @@ def settle(decisions: Sequence[Decision]) -> tuple[Status, Edit]:
         return "conflict", NO_EDIT
     action, edit = positions.pop()
     return STATUS_AFTER[action], edit
-
-
-def replaced_by(decisions: Sequence[Decision], curator: str, *, ruling: bool) -> tuple[str, ...]:
-    """What a new decision replaces: the curator's own earlier ones or, for a ruling, everyone's."""
-    return tuple(sorted(d.id for d in in_force(decisions) if ruling or d.curator == curator))
 
 
 def fault_found(decisions: Iterable[Decision]) -> bool | None:

@@ -69,12 +69,17 @@ class SceneObject:
     # Where the scene has points.
     tones: tuple[Tone, ...] = ()  # the commonest first
     facing: tuple[float, float] | None = None  # away from its back, where it has one that rises above the rest
+    other_names: tuple[str, ...] = ()  # by which writers call it, as curators have said
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return (self.label, *self.other_names)
 
     def in_words(self) -> dict[str, object]:
         """For a prompt: to the centimetre, and without the id."""
         centre = [round(value, 2) for value in self.box.center]
         size = [round(value, 2) for value in self.box.size]
-        return {"label": self.label, "centre": centre, "size": size}
+        return {"label": " or ".join(self.names), "centre": centre, "size": size}
 
 
 @dataclass(frozen=True, slots=True)
@@ -135,13 +140,14 @@ class Finding:
 
 @dataclass(frozen=True)
 class Scene:
-    """A room, as a project stores it."""
+    """A room. A project stores it as it was imported, and gives it with the curators' corrections."""
 
     id: str
     objects: tuple[SceneObject, ...]
     files: SceneFiles = SceneFiles()
     origin: str = "table"  # where the objects came from
     findings: tuple[Finding, ...] = ()
+    uncorrected: tuple[SceneObject, ...] = ()  # the corrected objects, as they were imported
 
     def __hash__(self) -> int:
         return hash((self.id, self.files.checksum))  # scenes key caches, and hashing every object is slow
@@ -168,12 +174,19 @@ class Scene:
         rounded = (boxes * _FINGERPRINT_STEPS_PER_METRE).round().astype(np.int64).tolist()
         rest = [(item.id, item.label, item.rgb, item.score, item.copy_of) for item in self.objects]
         looks = [(item.id, item.tones, item.facing) for item in self.objects if item.tones or item.facing]
-        return digest(rounded, [*rest, *looks])
+        names = [(item.id, item.other_names) for item in self.objects if item.other_names]
+        return digest(rounded, [*rest, *looks, *names])
 
     @property
     def pictures_fingerprint(self) -> str:
         """Of the scan and its photos. Results store it."""
         return digest(self.files.checksum, self.files.alignment, self.files.photos_edition)
+
+    def as_imported(self) -> "Scene":
+        if not self.uncorrected:
+            return self
+        imported = {item.id: item for item in self.uncorrected}
+        return replace(self, objects=tuple(imported.get(item.id, item) for item in self.objects), uncorrected=())
 
     def original(self, object_id: int) -> int:
         """The id under which an object is first listed."""

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple
 
-from reviewer.core.decision import fault_found, standing
+from reviewer.core.decision import fault_found
 from reviewer.core.errors import ReviewerError
 from reviewer.core.faults import DEFAULT_THRESHOLD
+from reviewer.core.records import standing
 from reviewer.core.run import Progress
 from reviewer.core.wordings import Wordings
 from reviewer.core.words import counted, digest

@@ -3,8 +3,9 @@
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
-from reviewer.core.decision import Decision, standing
+from reviewer.core.decision import Decision
 from reviewer.core.errors import ReviewerError
+from reviewer.core.records import standing
 from reviewer.core.sample import Sample
 from reviewer.core.scene import Scene
 from reviewer.core.trace import Trace

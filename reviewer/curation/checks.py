@@ -71,7 +71,7 @@ def check_import(plan: Import, project: Project | None = None) -> list[Finding]:
     for scene_id in sorted({*by_scene, *plan.scenes}):
         scene = plan.scenes.get(scene_id)
         if scene is None and project:
-            scene = project.scenes.get(scene_id)
+            scene = project.scenes.as_imported(scene_id)
         findings += _check_scene(scene_id, scene, by_scene[scene_id])
     return findings
 
@@ -83,7 +83,7 @@ def check_project(project: Project) -> list[Finding]:
     findings: list[Finding] = []
     for scene_id, of_scene in groupby(states, key=lambda state: state.source.scene_id):
         samples = [state.source for state in of_scene]
-        findings += _check_scene(scene_id, project.scenes.get(scene_id), samples)
+        findings += _check_scene(scene_id, project.scenes.as_imported(scene_id), samples)
     return findings
 
 

@@ -1,21 +1,19 @@
 """Recording decisions. The window, the command line and the Python API all come through here."""
 
-import getpass
-import uuid
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
 from functools import cache
 
 from reviewer.core.box import Box
-from reviewer.core.decision import NO_EDIT, Decision, Edit, Visible, in_force, replaced_by, standing
+from reviewer.core.decision import NO_EDIT, Decision, Edit, Visible
 from reviewer.core.errors import ReviewerError
 from reviewer.core.faults import CAUSES, REASONS
+from reviewer.core.records import in_force, replaced_by, standing
 from reviewer.core.resources import ASSETS
 from reviewer.core.sample import MAX_DESCRIPTION, Sample
 from reviewer.core.status import Action
 from reviewer.core.words import coded, digest, numbered
-from reviewer.store import meta
+from reviewer.curation.signing import default_curator, new_signature, require_unicode
 from reviewer.store.project import Project
 
 
@@ -46,29 +44,9 @@ def guideline() -> str:
     return (ASSETS / "guideline.md").read_text(encoding="utf-8")
 
 
-def default_curator(project: Project | None = None) -> str:
-    """A bundle's own curator; otherwise the login name."""
-    if project and (bundle := project.meta.get(meta.BUNDLE)):
-        return bundle.curator
-    try:
-        return getpass.getuser()
-    except (OSError, KeyError):  # a container's user may have no name
-        return "curator"
-
-
 def _bare_decision(key: str, action: Action, curator: str) -> Decision:
-    if not curator.strip():
-        raise ReviewerError("A decision needs a curator's name. Pass --curator NAME.")
-    now = datetime.now(UTC).isoformat(timespec="microseconds")
-    return Decision(id=uuid.uuid4().hex, key=key, action=action, curator=curator.strip(), time=now)
-
-
-def _require_unicode(*texts: str) -> None:
-    for text in texts:
-        try:
-            text.encode()
-        except UnicodeEncodeError:
-            raise ReviewerError(f"{text[:60]!r} is not valid Unicode. Retype it.") from None
+    signature = new_signature(curator)
+    return Decision(id=signature.id, key=key, action=action, curator=signature.curator, time=signature.time)
 
 
 def _checked(project: Project, source: Sample, edit: Edit) -> Edit:
@@ -127,7 +105,7 @@ def decide(
     if action not in ("accept", "edit", "discard", "unsure"):
         raise ReviewerError(f"{action!r} is not a decision. Choose accept, edit, discard or unsure.")
     remarks = remarks or Remarks()
-    _require_unicode(curator, remarks.note, remarks.reason or "")
+    require_unicode(remarks.note, remarks.reason or "")
     decisions = []
     with project.db.writing():
         histories = project.decisions.by_key(keys)

@@ -104,7 +104,7 @@ def _read_scenes(plan: Import, project: Project | None, index: Mapping[str, Scen
     progress.total = len(index)
     for scene_id in sorted(index):
         progress.raise_if_cancelled()
-        stored = project.scenes.get(scene_id) if project else None
+        stored = project.scenes.as_imported(scene_id) if project else None
         scene = _combined(stored, read_scene(scene_id, index[scene_id]))
         plan.scenes[scene_id] = scene
         if stored and stored.objects and stored.objects_fingerprint != scene.objects_fingerprint:

@@ -8,10 +8,10 @@ from PySide6.QtCore import QByteArray, QSettings, Signal
 from PySide6.QtWidgets import QProgressBar, QPushButton, QStackedWidget, QWidget
 
 from reviewer.core.errors import ReviewerError
-from reviewer.curation.deciding import default_curator
 from reviewer.curation.place import last_place
 from reviewer.curation.queues import Queue, QueueSpec, build_queue, default_spec
 from reviewer.curation.review import Review
+from reviewer.curation.signing import default_curator
 from reviewer.engines.changes import notice_changes, notice_photos, open_project
 from reviewer.gui.background import LatestTaskRunner, ignore
 from reviewer.gui.jobs import JobBar

@@ -71,7 +71,7 @@ class ObjectTable:
         rgb = [min(255, round(value * self._brightening)) for value in item.rgb or ()]
         return {
             "id": item.id,
-            "label": item.label,
+            "label": " or ".join(item.names),
             "centre": [_centimetres(metres) for metres in from_corner.tolist()],
             "size": [max(_centimetres(metres), _ROUNDING) for metres in item.box.size],
             "rgb": rgb,

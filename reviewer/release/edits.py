@@ -29,7 +29,7 @@ class RecordEditor:
 
     def __init__(self, project: Project) -> None:
         self._project = project
-        self._scene = lru_cache(_SCENES_CACHED)(project.scenes.get)
+        self._scene = lru_cache(_SCENES_CACHED)(project.scenes.as_imported)  # as the loaders will find them
         self._wordings = lru_cache(_SCENES_CACHED)(project.states.wordings)
 
     def apply(self, state: State, source: Source) -> EditedRecord:

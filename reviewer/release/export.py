@@ -16,6 +16,7 @@ from reviewer.formats.cells import Changes
 from reviewer.release import score_tables, sidecars
 from reviewer.release.destination import export_folder, fingerprints
 from reviewer.release.manifest import Manifest, manifest_of
+from reviewer.release.objects import object_entry
 from reviewer.release.patch import FilePatch, Patch, sha256
 from reviewer.release.plan import Plan, PlannedFile, Policy, plan_export
 from reviewer.store.project import Project
@@ -74,8 +75,9 @@ def _splits(project: Project, plan: Plan, extras: Extras) -> _Files:
         yield from dataset_of(source).side_files(source.name, scene_ids).items()
         if extras.subsets:
             yield from _subsets(project, file, extras.seed)
-    whole_patch = Patch(reviewer_patch=1, files=patches)
-    yield "changes/patch.json", sidecars.json_bytes(whole_patch.model_dump(mode="json"))
+    whole_patch = Patch(reviewer_patch=1, files=patches, objects=[object_entry(item) for item in plan.objects])
+    yield "changes/patch.json", sidecars.json_bytes(whole_patch.as_json())
+    yield from whole_patch.object_files().items()
 
 
 def _files(project: Project, plan: Plan, extras: Extras) -> _Files:

@@ -6,8 +6,9 @@ from typing import TypedDict
 import numpy as np
 
 from reviewer.core.box import Array
-from reviewer.core.decision import blind_finding, fault_found, standing
+from reviewer.core.decision import blind_finding, fault_found
 from reviewer.core.errors import ReviewerError
+from reviewer.core.records import standing
 from reviewer.core.run import Run
 from reviewer.core.statistics import auc, bootstrap, share, wilson
 from reviewer.core.table import Interval, Table, decimal, percent

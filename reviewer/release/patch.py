@@ -15,6 +15,8 @@ from reviewer.formats import records
 from reviewer.formats.annotations import Annotations, dataset_of, read_annotations
 from reviewer.formats.cells import Changes
 from reviewer.formats.text import read_bytes, read_json
+from reviewer.release.objects import OBJECTS_FILE, ObjectEntry
+from reviewer.release.sidecars import json_bytes
 
 FileCheck: TypeAlias = Literal["matches", "differs", "missing"]
 
@@ -44,6 +46,15 @@ class Patch(BaseModel):
 
     reviewer_patch: Literal[1]  # the version of this format
     files: list[FilePatch]
+    objects: list[ObjectEntry] = []  # release 1.0 passes over these
+
+    def as_json(self) -> dict[str, object]:
+        return self.model_dump(mode="json", exclude=None if self.objects else {"objects"})
+
+    def object_files(self) -> dict[str, bytes]:
+        """By name; empty where no object was corrected."""
+        entries = [entry.model_dump(mode="json") for entry in self.objects]
+        return {OBJECTS_FILE: json_bytes(entries)} if entries else {}
 
 
 def sha256(data: bytes) -> str:
@@ -84,7 +95,8 @@ def _side_files(file: FilePatch, annotations: Annotations) -> dict[str, bytes]:
 
 def apply_patch(path: Path, sources: Sequence[Path], folder: Path) -> list[str]:
     """Rebuild the cleaned files from the reader's own copies of the sources. Returns their names."""
-    by_source_hash = {file.source_sha256: file for file in read_patch(path).files}
+    patch = read_patch(path)
+    by_source_hash = {file.source_sha256: file for file in patch.files}
     rebuilt = {}
     for source in sources:
         file = by_source_hash.get(sha256(read_bytes(source)))
@@ -96,17 +108,20 @@ def apply_patch(path: Path, sources: Sequence[Path], folder: Path) -> list[str]:
             raise ReviewerError(f"{path}: it does not rebuild {file.name} as promised. Get the patch again.")
         rebuilt[file.name] = cleaned
         rebuilt |= _side_files(file, annotations)
+    rebuilt |= patch.object_files()
     write_unless_different({folder / name: content for name, content in rebuilt.items()})
     return list(rebuilt)
 
 
-def _check(file: FilePatch, folder: Path) -> FileCheck:
-    path = folder / file.name
+def _check(path: Path, wanted_sha256: str) -> FileCheck:
     if not path.is_file():
         return "missing"
-    return "matches" if sha256(read_bytes(path)) == file.sha256 else "differs"
+    return "matches" if sha256(read_bytes(path)) == wanted_sha256 else "differs"
 
 
 def verify_patch(path: Path, folder: Path) -> dict[str, FileCheck]:
     """By name, whether each file in the folder is the one that the patch describes."""
-    return {file.name: _check(file, folder) for file in read_patch(path).files}
+    patch = read_patch(path)
+    hashes = {file.name: file.sha256 for file in patch.files}
+    hashes |= {name: sha256(content) for name, content in patch.object_files().items()}
+    return {name: _check(folder / name, wanted) for name, wanted in hashes.items()}

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, TypeAlias
 
+from reviewer.core.correction import CorrectedObject
 from reviewer.core.errors import ReviewerError
 from reviewer.core.faults import DEFAULT_THRESHOLD
 from reviewer.core.sample import Sample
@@ -12,11 +13,12 @@ from reviewer.core.selection import Selection
 from reviewer.core.source import Source
 from reviewer.core.status import STATUSES, UNDECIDED
 from reviewer.core.table import Table, percent
-from reviewer.core.words import counted
+from reviewer.core.words import counted, listed
 from reviewer.engines.changes import notice_changes, notice_photos
 from reviewer.formats.annotations import dataset_of, repeated_key
 from reviewer.formats.cells import Changes
 from reviewer.release.edits import EditedRecord, RecordEditor
+from reviewer.release.objects import OBJECTS_FILE
 from reviewer.store import meta
 from reviewer.store.project import Project
 from reviewer.store.states import State
@@ -36,6 +38,7 @@ RowOutcome: TypeAlias = Literal[
 KEPT: tuple[RowOutcome, ...] = ("unreviewed", "unsure", "accepted", "edited", "conflict kept")
 DROPPED: tuple[RowOutcome, ...] = ("discarded", "below threshold", "conflict dropped", "not one target")
 
+_OBJECTS_ASIDE = f"corrected objects are in {OBJECTS_FILE}; the usual loaders take boxes and labels from the scans"
 _WARNINGS_ABOUT_SCORES = {
     "unscored": "some undecided samples have no score, so the threshold kept them",
     "stale": "some undecided samples have a stale score, so the threshold kept them; judge again first",
@@ -92,7 +95,9 @@ class Plan:
     policy: Policy
     files: list[PlannedFile] = field(default_factory=list)
     edited: list[State] = field(default_factory=list)
-    warnings: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))  # each with the keys concerned
+    objects: list[CorrectedObject] = field(default_factory=list)
+    # Each with the keys concerned or, for objects, with their scenes and ids.
+    warnings: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
 
     def rows(self) -> Iterator[Row]:
         for file in self.files:
@@ -147,6 +152,20 @@ def _require_conflicts_settled(decided: Mapping[str, State], policy: Policy) -> 
         )
 
 
+def _add_objects(plan: Plan, objects: Sequence[CorrectedObject]) -> None:
+    contested = [f"{item.scene_id}/{item.object_id}" for item in objects if item.conflicts]
+    if contested and plan.policy.conflicts not in ("keep", "drop"):
+        raise ReviewerError(
+            f"Curators have corrected {listed(contested, 3)} differently. Rule under Team > Corrected objects, or "
+            "choose what to do with conflicts (for a command, --conflicts keep), which leaves those parts as imported."
+        )
+    if contested:
+        plan.warnings["corrections that are in conflict were left out"] = contested
+    plan.objects = [item for item in objects if item.is_changed]
+    if plan.objects:
+        plan.warnings[_OBJECTS_ASIDE] = [f"{item.scene_id}/{item.object_id}" for item in plan.objects]
+
+
 def _decided(project: Project) -> dict[str, State]:
     """By key, the samples that have a decision in force."""
     statuses = tuple(status for status in STATUSES if status != "pending")
@@ -171,9 +190,11 @@ def plan_export(project: Project, policy: Policy) -> Plan:
     with project.db.snapshot():
         decided = _decided(project)
         not_above = _not_above_threshold(project, policy)
+        objects = project.corrections.settled()
     _require_conflicts_settled(decided, policy)
 
     plan = Plan(policy)
+    _add_objects(plan, objects)
     editor = RecordEditor(project)
     for source in sorted(project.samples.sources(), key=lambda source: source.name):
         rows = []

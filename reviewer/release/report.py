@@ -10,10 +10,10 @@ from pathlib import Path
 
 from jinja2 import Environment
 
-from reviewer.core.decision import standing
 from reviewer.core.errors import ReviewerError
 from reviewer.core.faults import REASONS
 from reviewer.core.outputs import FileKind, head_of, require_replaceable, write_output
+from reviewer.core.records import standing
 from reviewer.core.resources import ASSETS
 from reviewer.core.run import Progress, Run
 from reviewer.core.selection import EVERYTHING, Selection

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator, Sequence
 
-from reviewer.core.decision import standing
+from reviewer.core.records import standing
 from reviewer.release.sidecars import csv_bytes
 from reviewer.store.project import Project
 

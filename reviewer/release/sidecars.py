@@ -53,7 +53,7 @@ def _retargeted(project: Project, plan: Plan) -> dict[str, Sample]:
     for state in plan.edited:
         if state.edit.targets:
             sample = state.sample
-            if scene := project.scenes.get(sample.scene_id):
+            if scene := project.scenes.as_imported(sample.scene_id):
                 sample = replace(sample, label=scene.by_id[sample.targets[0]].label)
             samples[sample.key] = sample
     return samples
@@ -97,7 +97,7 @@ def as_multi3drefer(project: Project, plan: Plan) -> list[dict[str, object]]:
     converted = []
     for state in plan.edited:
         sample = state.sample
-        if sample.key in keys and (scene := project.scenes.get(sample.scene_id)):
+        if sample.key in keys and (scene := project.scenes.as_imported(sample.scene_id)):
             record = multi3drefer.record(sample, scene, next_ann_ids[scene.id])
             converted.append(record | {"source_key": sample.key})
             next_ann_ids[scene.id] += 1
@@ -105,11 +105,14 @@ def as_multi3drefer(project: Project, plan: Plan) -> list[dict[str, object]]:
 
 
 def _boxes_by_scene(plan: Plan) -> dict[str, dict[int, Box]]:
-    """The edited boxes, by scene and object id."""
+    """The edited boxes, by scene and object id. What is said of the object outranks what one sample says."""
     by_scene: dict[str, dict[int, Box]] = defaultdict(dict)
+    corrected = {(item.scene_id, item.object_id): item.box for item in plan.objects if item.box}
+    for (scene_id, object_id), box in corrected.items():
+        by_scene[scene_id][object_id] = box
     for state in plan.edited:
         sample = state.sample
-        if sample.box is None:
+        if sample.box is None or (sample.scene_id, sample.targets[0]) in corrected:
             continue
         first_box = by_scene[sample.scene_id].setdefault(sample.targets[0], sample.box)
         if first_box != sample.box:

@@ -71,6 +71,7 @@ class RunOptions:
     budget: float | None = None  # dollars
     budget_shared_with: tuple[str, ...] = ()  # the ids of other runs that draw on it
     again: bool = False  # also redo what the run has done
+    keeps_its_place: bool = False  # among the runs, instead of becoming the newest
     batch_folder: Path | None = None  # work in stages of batch files
     submit: bool = False  # send those to the Batch API
     # More than one starts processes. Those import the main module again, which a user's script may not survive.

@@ -99,7 +99,10 @@ class Job:
     def start(self, companion: Run | None = None) -> None:
         """A jury that also gives traces names a grounding run as its `companion`, in which they are kept."""
         self._companion = companion
-        self.project.runs.start(self.run)
+        if self.options.keeps_its_place:
+            self.project.runs.resume(self.run)
+        else:
+            self.project.runs.start(self.run)
         if companion:
             self.project.runs.start(companion)
 

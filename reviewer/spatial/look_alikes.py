@@ -2,7 +2,7 @@
 
 from reviewer.core.scene import Scene, SceneObject
 from reviewer.spatial.lexicon import Words
-from reviewer.spatial.name_match import NameMatch, name_match
+from reviewer.spatial.name_match import NameMatch, object_match
 
 
 def could_be_called(scene: Scene, noun: Words) -> list[SceneObject]:
@@ -12,7 +12,7 @@ def could_be_called(scene: Scene, noun: Words) -> list[SceneObject]:
     """
     if not noun:
         return []
-    matches = [name_match(noun, item.label) for item in scene.distinct]
+    matches = [object_match(noun, item) for item in scene.distinct]
     has_its_kind = any(match >= NameMatch.SIBLING for match in matches)
     weakest = NameMatch.SIBLING if has_its_kind else NameMatch.RELATED
     return [

@@ -6,6 +6,7 @@ from itertools import product
 
 import numpy as np
 
+from reviewer.core.scene import SceneObject
 from reviewer.spatial.lexicon import Words, lexicon, noun_words
 
 
@@ -92,3 +93,8 @@ def name_match(noun: Words, label: str, *, plural: bool = False) -> NameMatch:
     if plural == label_is_plural or name[-1] == "clothes":
         return NameMatch.EXACT
     return NameMatch.NUMBER
+
+
+def object_match(noun: Words, item: SceneObject, *, plural: bool = False) -> NameMatch:
+    """By the best of its names."""
+    return max(name_match(noun, name, plural=plural) for name in item.names)

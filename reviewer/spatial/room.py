@@ -13,7 +13,7 @@ from reviewer.core.box import Array
 from reviewer.core.scene import MOST_TONES, STRUCTURE, SceneObject
 from reviewer.spatial.cielab import lab_of
 from reviewer.spatial.lexicon import NounList, Words, lexicon, noun_list, noun_words
-from reviewer.spatial.name_match import NameMatch, kind_of, name_match
+from reviewer.spatial.name_match import NameMatch, kind_of, object_match
 from reviewer.spatial.vectors import length, swap_xy, unit
 
 _PADDING = 0.01  # metres added to each side's length, so that no box is flat
@@ -77,7 +77,8 @@ class Room:
         self.kinds = [" ".join(kind_of(name)) for name in names]
         self.is_structure = np.array([kind in STRUCTURE for kind in self.kinds], bool)
         self.is_unnamed = np.array([kind == "object" for kind in self.kinds], bool)
-        self.unknown_labels = frozenset(filter(_is_unknown_label, names))  # which the parser must be told of
+        every_name = [*names, *(noun_words(name) for item in objects for name in item.other_names)]
+        self.unknown_labels = frozenset(filter(_is_unknown_label, every_name))  # which the parser must be told of
         self.truths: dict[str, Array] = {}  # where `relations.holds` keeps its matrices
         self._kept: dict[Callable[[Room], Array], Array] = {}
         self._name_matches: dict[tuple[Words, bool], Array] = {}
@@ -92,7 +93,7 @@ class Room:
     def name_matches(self, noun: Words, *, plural: bool = False) -> Array:
         """Each object's NameMatch with a noun."""
         if (noun, plural) not in self._name_matches:
-            matches = [name_match(noun, item.label, plural=plural) for item in self.objects]
+            matches = [object_match(noun, item, plural=plural) for item in self.objects]
             self._name_matches[noun, plural] = np.array(matches, int)
         return self._name_matches[noun, plural]
 

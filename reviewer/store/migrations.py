@@ -62,16 +62,20 @@ _TABLES = (
 )
 
 
+def _make_append_only(db: Database, table: str) -> None:
+    for change in ("UPDATE", "DELETE"):
+        db.execute(
+            f"CREATE TRIGGER {table}_no_{change.lower()} BEFORE {change} ON {table} "
+            f"BEGIN SELECT RAISE(ABORT, '{table} are append-only'); END"
+        )
+
+
 @migrations()
 def m001_first_format(db: Database) -> None:
     for statement in _TABLES:
         db.execute(statement)
     for table in ("samples", "records", "decisions", "audits"):
-        for change in ("UPDATE", "DELETE"):
-            db.execute(
-                f"CREATE TRIGGER {table}_no_{change.lower()} BEFORE {change} ON {table} "
-                f"BEGIN SELECT RAISE(ABORT, '{table} are append-only'); END"
-            )
+        _make_append_only(db, table)
 
 
 def _add_basis(db: Database, name: str, own_columns: dict[str, type]) -> None:
@@ -137,6 +141,10 @@ def m002_results_know_their_basis(db: Database) -> None:
     db.table("answers").create({"id": str, "body": str}, pk="id", not_null=["body"])
 
     _add_senders_of_calls(db)
+
+    columns = {"id": str, "scene_id": str, "time": str, "body": str}
+    db.table("corrections").create(columns, pk="id", not_null=list(columns)).create_index(["scene_id"])
+    _make_append_only(db, "corrections")
 
     db.table("stimuli").create({"sample_id": int, "candidates": str, "listener": str}, pk="sample_id")
     if db.table("sources").count:

@@ -6,6 +6,7 @@ from typing import Self
 from reviewer.store.answers import Answers
 from reviewer.store.audits import Audits
 from reviewer.store.calls import Calls
+from reviewer.store.corrections import Corrections
 from reviewer.store.database import WAIT_SECONDS, Database
 from reviewer.store.decisions import Decisions
 from reviewer.store.inputs import Inputs
@@ -41,6 +42,7 @@ class Project:
         self.runs = Runs(self.db)
         self.inputs = Inputs(self.db)
         self.decisions = Decisions(self.db, self.samples)
+        self.corrections = Corrections(self.db, self.scenes)
         self.calls = Calls(self.db)
         self.staged_calls = StagedCalls(self.db, self.calls)
         self.answers = Answers(self.db)

@@ -23,6 +23,7 @@ T = TypeVar("T", Verdict, Trace)
 
 TABLES = {"jury": "verdicts", "ground": "traces"}
 _LACKS_A_JUROR = 1  # in the `failed` column. The next run tries these again too
+_JUST_AFTER = 1e-4  # seconds; runs that are started in turn are ten times as far apart
 _OF_THE_SCENE = (Staleness.OBJECTS, Staleness.PICTURES, Staleness.FINDER)
 
 
@@ -115,9 +116,19 @@ class Runs:
             if is_known:
                 refresh_run(self._db, run.id)
                 return
-            settings = json.dumps(dict(run.settings), sort_keys=True)
-            row: Row = {"id": run.id, "kind": run.kind, "engine": run.engine, "settings": settings, "used": used}
-            self._db.insert("runs", [row])
+            self._record(run, used)
+
+    def resume(self, run: Run) -> None:
+        """Leave a run where it stands among the others. One that is new comes just after its engine's last."""
+        with self._db.writing():
+            if not self._db.value("SELECT 1 FROM runs WHERE id = ?", [run.id]):
+                sql = "SELECT coalesce(max(used), 0) FROM runs WHERE kind = ? AND engine = ?"
+                self._record(run, self._db.value(sql, [run.kind, run.engine]) + _JUST_AFTER)
+
+    def _record(self, run: Run, used: float) -> None:
+        settings = json.dumps(dict(run.settings), sort_keys=True)
+        row: Row = {"id": run.id, "kind": run.kind, "engine": run.engine, "settings": settings, "used": used}
+        self._db.insert("runs", [row])
 
     def finished(self, run: Run) -> set[int]:
         """The samples of which the run has an opinion that is in force. Failures are to be tried again."""

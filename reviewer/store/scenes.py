@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from reviewer.core.correction import Correction, corrected_scene
 from reviewer.core.scene import Scene
 from reviewer.core.trace import Trace
 from reviewer.store import codec
@@ -15,8 +16,13 @@ def inputs_row(scene: Scene) -> dict[str, str]:
     return {"scene_id": scene.id, "objects": scene.objects_fingerprint, "pictures": scene.pictures_fingerprint}
 
 
+def corrections_in(db: Database, scene_id: str) -> list[Correction]:
+    bodies = db.column("SELECT body FROM main.corrections WHERE scene_id = ? ORDER BY time, id", [scene_id])
+    return [codec.load(Correction, body) for body in bodies]
+
+
 class Scenes:
-    """The scenes of one project."""
+    """The scenes of one project. They are given with the curators' corrections."""
 
     def __init__(self, db: Database) -> None:
         self._db = db
@@ -27,21 +33,31 @@ class Scenes:
         return Path(path).relative_to(folder).as_posix() if Path(path).is_relative_to(folder) else path
 
     def put(self, scenes: Iterable[Scene]) -> None:
-        """Add or replace scenes. Results that were made from what a scene had before become stale."""
-        changed: list[tuple[Scene, Row]] = []
+        """Add or replace scenes, without their corrections, which are kept apart."""
+        changed: dict[Scene, Row] = {}
         with self._db.writing():
-            for scene in scenes:
+            for scene in map(Scene.as_imported, scenes):
                 body = codec.dump(replace(scene, files=scene.files.with_paths(self._portable)))
                 if body != self._db.value("SELECT body FROM scenes WHERE id = ?", [scene.id]):
-                    changed.append((scene, {"id": scene.id, "objects": len(scene.distinct), "body": body}))
-            if not changed:
-                return
-            self._db.insert("scenes", (row for _, row in changed), replace=True)
-            self._db.insert("scene_inputs", (inputs_row(scene) for scene, _ in changed), replace=True)
-            if self._db.value("SELECT count(*) FROM runs"):
-                for scene, _ in changed:
-                    self._compare_imported_picks(scene)
-                refresh_scenes(self._db, (scene.id for scene, _ in changed))
+                    changed[scene] = {"id": scene.id, "objects": len(scene.distinct), "body": body}
+            if changed:
+                self._db.insert("scenes", changed.values(), replace=True)
+                self._note_inputs([self._corrected(scene) for scene in changed])
+
+    def note_changes(self, scene_ids: Iterable[str]) -> None:
+        """Within the transaction that has added corrections to these scenes."""
+        self._note_inputs([scene for scene in map(self.get, scene_ids) if scene])
+
+    def _note_inputs(self, scenes: list[Scene]) -> None:
+        """Results that were made from what the scenes had before become stale."""
+        self._db.insert("scene_inputs", map(inputs_row, scenes), replace=True)
+        if self._db.value("SELECT count(*) FROM main.runs"):
+            for scene in scenes:
+                self._compare_imported_picks(scene)
+            refresh_scenes(self._db, (scene.id for scene in scenes))
+
+    def _corrected(self, scene: Scene) -> Scene:
+        return corrected_scene(scene, corrections_in(self._db, scene.id))
 
     def _compare_imported_picks(self, scene: Scene) -> None:
         """A pick that was made elsewhere stays in force, but whether it hits the target follows the boxes."""
@@ -60,7 +76,12 @@ class Scenes:
         if body is None:
             return None
         scene = codec.load(Scene, body)
-        return replace(scene, files=scene.files.with_paths(lambda path: str(self._db.path.parent / path)))
+        files = scene.files.with_paths(lambda path: str(self._db.path.parent / path))
+        return self._corrected(replace(scene, files=files))
+
+    def as_imported(self, scene_id: str) -> Scene | None:
+        scene = self.get(scene_id)
+        return scene.as_imported() if scene else None
 
     def sizes(self) -> dict[str, int]:
         """Each scene's number of objects."""

@@ -26,9 +26,13 @@ class Merged:
     verdicts: int = 0
     traces: int = 0
     calls: int = 0
+    corrections: int = 0
+    corrected_scenes: tuple[str, ...] = ()
 
     def __str__(self) -> str:
         counts = {"decision": self.decisions, "verdict": self.verdicts, "trace": self.traces, "call": self.calls}
+        if self.corrections:
+            counts["correction"] = self.corrections
         return f"{listed(counted(count, noun) for noun, count in counts.items())} are new"
 
 
@@ -70,6 +74,16 @@ def _take_runs(db: Database) -> tuple[int, int]:
     adopt_first_fingerprints(db)
     refresh_all(db)
     return verdicts, traces
+
+
+def _take_corrections(project: Project, condition: str = "1") -> tuple[int, list[str]]:
+    """Returns how many were taken, and the ids of their scenes."""
+    db = project.db
+    new = f"FROM other.corrections WHERE id NOT IN (SELECT id FROM main.corrections) AND {condition}"
+    scene_ids = db.column(f"SELECT DISTINCT scene_id {new} ORDER BY scene_id")
+    count = db.execute(f"INSERT INTO main.corrections SELECT * {new}")
+    project.scenes.note_changes(scene_ids)
+    return count, scene_ids
 
 
 def _require_same_sources(db: Database, other: Path) -> None:
@@ -120,12 +134,23 @@ def merge(project: Project, path: Path) -> Merged:
                WHERE ({_progress_sql("excluded")}, excluded.cost) > ({_progress_sql("calls")}, calls.cost)"""
         )
         db.execute("INSERT OR IGNORE INTO main.answers SELECT * FROM other.answers")
+        corrections, scene_ids = _take_corrections(project)  # first, as they decide which results are stale
         verdicts, traces = _take_runs(db)
-    return Merged(decisions=decisions, verdicts=verdicts, traces=traces, calls=calls)
+    return Merged(
+        decisions=decisions,
+        verdicts=verdicts,
+        traces=traces,
+        calls=calls,
+        corrections=corrections,
+        corrected_scenes=tuple(scene_ids),
+    )
 
 
 def copy_samples(origin: Project, bundle: Project, ids: Sequence[int], curator: str) -> None:
-    """Fill an empty project with some samples, their results, and no decisions but the curator's own."""
+    """Fill an empty project with some samples, their results and their rooms' corrections.
+
+    Of the decisions it takes only the curator's own.
+    """
     db = bundle.db
     with db.attached(origin.db), db.writing():
         db.execute("INSERT INTO main.sources SELECT * FROM other.sources")
@@ -148,4 +173,5 @@ def copy_samples(origin: Project, bundle: Project, ids: Sequence[int], curator: 
             [curator],
         )
         bundle.decisions.replay(bundle.decisions.keys_decided_by(curator))
+        _take_corrections(bundle, "scene_id IN (SELECT scene_id FROM main.samples)")
         _take_runs(db)

@@ -3,11 +3,11 @@ import shutil
 
 import pytest
 
-from reviewer.curation import deciding
 from reviewer.curation.assign import deal
 from reviewer.curation.place import last_place
 from reviewer.curation.queues import build_queue
 from reviewer.curation.review import Review
+from reviewer.curation.signing import default_curator
 from reviewer.formats.scenes import load_geometry
 from reviewer.store.project import Project
 
@@ -34,7 +34,7 @@ def test_three_curators_from_assign_to_export(cli, demo, tmp_path):
     dissenter = next(name for name in names if disputed in hands[name])
     for name, bundle in bundles.items():
         with Project(bundle) as project:
-            review = Review(project, deciding.default_curator(project))
+            review = Review(project, default_curator(project))
             review.use(build_queue(project, last_place(project, review.curator).spec, review.curator))
             assert load_geometry(review.case.scene)
             assert review.case.verdicts

@@ -8,11 +8,12 @@ from reviewer.core.run import Progress
 from reviewer.core.words import counted
 from reviewer.curation.assign import Assignment, assign
 from reviewer.curation.audit import draw_audit
+from reviewer.curation.correcting import conflicts_in_words
+from reviewer.curation.merging import merge_all
 from reviewer.curation.queues import QueueSpec, selection_of
 from reviewer.gui.forms import Form
 from reviewer.gui.project_page import ProjectPage
 from reviewer.gui.widgets import PathField, number
-from reviewer.store import transfer
 from reviewer.store.project import Project
 
 
@@ -66,12 +67,12 @@ class MergeDialog(Form):
         folder = self.folder.path
 
         def work(project: Project, progress: Progress) -> str:
-            lines = []
-            for path in transfer.mergeable(project, [folder]):
-                progress.raise_if_cancelled()
-                lines.append(f"{path.name}: {transfer.merge(project, path)}")
+            lines = [f"{path.name}: {merged}" for path, merged in merge_all(project, [folder], progress)]
             conflicts = project.states.count_statuses().get("conflict", 0)
-            return "\n".join([*lines, f"In conflict: {counted(conflicts, 'sample')}."])
+            lines.append(f"In conflict: {counted(conflicts, 'sample')}.")
+            if objects := conflicts_in_words(project):
+                lines.append(f"Corrected differently: {objects}. Rule under Team > Corrected objects.")
+            return "\n".join(lines)
 
         self.carry_out(self._page.project.path, work, "Merging")
 

@@ -1,0 +1,75 @@
+"""Commands for correcting a room's objects."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import click
+
+from reviewer.cli import options, output
+from reviewer.core.errors import ReviewerError
+
+if TYPE_CHECKING:
+    from reviewer.store.project import Project
+
+
+@click.command()
+@options.with_project
+@click.argument("scene_id", metavar="SCENE")
+@click.argument("object_id", type=int, metavar="OBJECT")
+@click.option("--box", type=float, nargs=6, metavar="CX CY CZ DX DY DZ", help="Its right box.")
+@click.option("--label", help="Its right label.")
+@click.option("--name", "names", multiple=True, help="Another name by which writers call it. Repeat it for several.")
+@click.option("--ruling", is_flag=True, help="Settle a conflict: this replaces every curator's word on those parts.")
+@click.option("--undo", is_flag=True, help="Withdraw all your corrections of this object.")
+@options.curator
+def correct(
+    *,
+    project: Project,
+    scene_id: str,
+    object_id: int,
+    box: tuple[float, ...] | None,
+    label: str | None,
+    names: tuple[str, ...],
+    ruling: bool,
+    undo: bool,
+    curator: str | None,
+) -> None:
+    """Correct an object for all the samples of its room, which the geometry engine then judges again."""
+    from reviewer.core.box import Box
+    from reviewer.curation import correcting
+    from reviewer.curation.object_listing import object_line, object_now
+    from reviewer.curation.signing import default_curator
+    from reviewer.engines.renewing import renew_rooms
+
+    curator = curator or default_curator(project)
+    changes = correcting.ObjectChanges(
+        box=Box.of(box) if box else None,
+        label=label,
+        names=correcting.with_names_added(project, scene_id, object_id, names),
+    )
+    if undo and changes.aspects:
+        raise ReviewerError("--undo takes no --box, --label or --name.")
+    if undo:
+        correcting.undo_all(project, scene_id, object_id, curator)
+    else:
+        correcting.correct(project, scene_id, object_id, changes, curator=curator, ruling=ruling)
+    renew_rooms(project, [scene_id])
+    listed = object_now(project, scene_id, object_id)
+    click.echo(output.plain(object_line(listed)))
+    if listed["conflicts"]:
+        output.warn("Another curator corrected it otherwise. To settle it, correct it with --ruling.")
+
+
+@click.command()
+@options.with_project
+@options.as_json
+def corrections(*, project: Project, as_json: bool) -> None:
+    """List the objects that curators have corrected."""
+    from reviewer.curation.object_listing import listed_object, object_line
+
+    for listed in map(listed_object, project.corrections.settled()):
+        if as_json:
+            output.print_json(listed)
+        else:
+            click.echo(output.plain(object_line(listed)))

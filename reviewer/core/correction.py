@@ -1,0 +1,97 @@
+"""What curators say of an object, and the object that follows from it."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal, TypeAlias, get_args
+
+from reviewer.core.box import Box
+from reviewer.core.records import standing
+from reviewer.core.scene import Scene, SceneObject
+
+Aspect: TypeAlias = Literal["box", "label", "names"]
+ASPECTS: tuple[Aspect, ...] = get_args(Aspect)
+
+
+@dataclass(frozen=True, slots=True)
+class Correction:
+    """One record in the append-only log: a curator's word on one aspect of an object, or the undoing of a record.
+
+    Only the field that `aspect` names is set. Left empty, it says that the import had it right.
+    """
+
+    id: str
+    scene_id: str
+    object_id: int
+    aspect: Aspect
+    curator: str
+    time: str
+    box: Box | None = None
+    label: str | None = None
+    names: tuple[str, ...] = ()  # by which writers call it, besides its label
+    replaces: tuple[str, ...] = ()
+    undoes: str | None = None
+    ruling: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class CorrectedObject:
+    """What the corrections of one object amount to. An aspect that is in conflict stays as it was imported."""
+
+    scene_id: str
+    object_id: int
+    box: Box | None = None
+    label: str | None = None
+    names: tuple[str, ...] = ()
+    conflicts: tuple[Correction, ...] = ()  # the last words that contradict each other
+
+    @property
+    def is_changed(self) -> bool:
+        return bool(self.box or self.label or self.names)
+
+    def applied(self, item: SceneObject) -> SceneObject:
+        return replace(item, box=self.box or item.box, label=self.label or item.label, other_names=self.names)
+
+
+def _settle_object(corrections: Sequence[Correction]) -> CorrectedObject:
+    """Two names contradict each other no more than two writers do, so all curators' names count."""
+    last_words = standing(corrections)
+    of_box = [word for word in last_words if word.aspect == "box"]
+    of_label = [word for word in last_words if word.aspect == "label"]
+    boxes = {word.box for word in of_box}
+    labels = {word.label for word in of_label}
+    conflicts = []
+    if len(boxes) > 1:
+        conflicts += of_box
+    if len(labels) > 1:
+        conflicts += of_label
+    return CorrectedObject(
+        scene_id=corrections[0].scene_id,
+        object_id=corrections[0].object_id,
+        box=boxes.pop() if len(boxes) == 1 else None,
+        label=labels.pop() if len(labels) == 1 else None,
+        names=tuple(sorted({name for word in last_words for name in word.names})),
+        conflicts=tuple(conflicts),
+    )
+
+
+def settle_objects(corrections: Iterable[Correction]) -> list[CorrectedObject]:
+    """Those that are changed or in conflict, by scene and id."""
+    by_object: dict[tuple[str, int], list[Correction]] = {}
+    for correction in corrections:
+        by_object.setdefault((correction.scene_id, correction.object_id), []).append(correction)
+    settled = (_settle_object(history) for _, history in sorted(by_object.items()))
+    return [item for item in settled if item.is_changed or item.conflicts]
+
+
+def corrected_scene(scene: Scene, corrections: Iterable[Correction]) -> Scene:
+    """An object that the scan lists twice is corrected in both places."""
+    changed = {item.object_id: item for item in settle_objects(corrections) if item.is_changed}
+    objects = []
+    originals = []
+    for item in scene.objects:
+        if change := changed.get(scene.original(item.id)):
+            objects.append(change.applied(item))
+            originals.append(item)
+        else:
+            objects.append(item)
+    return replace(scene, objects=tuple(objects), uncorrected=tuple(originals)) if originals else scene

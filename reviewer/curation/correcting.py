@@ -1,0 +1,141 @@
+"""Recording corrections to objects. The window, the command line and the Python API all come through here."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from reviewer.core.box import Box
+from reviewer.core.correction import ASPECTS, Aspect, Correction
+from reviewer.core.errors import ReviewerError
+from reviewer.core.records import in_force, replaced_by, standing
+from reviewer.core.scene import Scene, SceneObject
+from reviewer.core.words import WORD, listed, shortened
+from reviewer.curation.signing import new_signature, require_unicode
+from reviewer.store.project import Project
+
+MAX_NAME = 60  # characters
+MAX_NAMES = 10
+_LARGEST = 1e5  # metres
+
+
+@dataclass(frozen=True)
+class ObjectChanges:
+    """What an object should be. None leaves a part as it stands."""
+
+    box: Box | None = None
+    label: str | None = None
+    names: Sequence[str] | None = None  # all of its other names
+
+    @property
+    def aspects(self) -> list[Aspect]:
+        return [aspect for aspect in ASPECTS if getattr(self, aspect) is not None]
+
+
+def scene_with(project: Project, scene_id: str, object_id: int) -> Scene:
+    scene = project.scenes.get(scene_id)
+    if scene is None:
+        raise ReviewerError(f"This project has no scene {scene_id!r}. Import its scans.")
+    if object_id not in scene.by_id:
+        raise ReviewerError(f"Scene {scene_id} has no object #{object_id}.")
+    return scene
+
+
+def _tidied(name: str) -> str:
+    """In lower case and with single spaces, as imported labels are."""
+    require_unicode(name)
+    tidy = " ".join(name.lower().replace("_", " ").split())
+    if not WORD.search(tidy) or len(tidy) > MAX_NAME:
+        raise ReviewerError(f"{shortened(name)} is no name for an object. Give a word, or up to {MAX_NAME} characters.")
+    return tidy
+
+
+def _checked(changes: ObjectChanges, item: SceneObject) -> ObjectChanges:
+    box = changes.box
+    if box and not (box.is_valid and box.volume > 0 and max(map(abs, box.numbers)) <= _LARGEST):
+        raise ReviewerError(f"A box needs a size above 0 along every axis, and no number past {_LARGEST:,.0f} metres.")
+    label = None if changes.label is None else _tidied(changes.label)
+    names = None
+    if changes.names is not None:
+        names = tuple(sorted(set(map(_tidied, changes.names)) - {label or item.label}))
+        if len(names) > MAX_NAMES:
+            raise ReviewerError(f"An object may have at most {MAX_NAMES} other names.")
+    return ObjectChanges(box, label, names)
+
+
+def _blank(scene_id: str, object_id: int, aspect: Aspect, curator: str) -> Correction:
+    signature = new_signature(curator)
+    return Correction(
+        id=signature.id,
+        scene_id=scene_id,
+        object_id=object_id,
+        aspect=aspect,
+        curator=signature.curator,
+        time=signature.time,
+    )
+
+
+def _saying(blank: Correction, changes: ObjectChanges, imported: SceneObject) -> Correction:
+    if blank.aspect == "box":
+        return replace(blank, box=None if changes.box == imported.box else changes.box)
+    if blank.aspect == "label":
+        return replace(blank, label=None if changes.label == imported.label else changes.label)
+    return replace(blank, names=tuple(changes.names or ()))
+
+
+def correct(
+    project: Project, scene_id: str, object_id: int, changes: ObjectChanges, *, curator: str, ruling: bool = False
+) -> list[Correction]:
+    """One record for each aspect that is given, all on disk when this returns, or none.
+
+    The room's results are then stale, until `renew_rooms` is called.
+    """
+    if not changes.aspects:
+        raise ReviewerError("A correction needs a box (--box), a label (--label) or another name (--name).")
+    with project.db.writing():
+        scene = scene_with(project, scene_id, object_id)
+        object_id = scene.original(object_id)
+        changes = _checked(changes, scene.by_id[object_id])
+        imported = scene.as_imported().by_id[object_id]
+        history = project.corrections.of_object(scene_id, object_id)
+        corrections = []
+        for aspect in changes.aspects:
+            word = _saying(_blank(scene_id, object_id, aspect, curator), changes, imported)
+            earlier = [correction for correction in history if correction.aspect == aspect]
+            corrections.append(replace(word, replaces=replaced_by(earlier, word.curator, ruling=ruling), ruling=ruling))
+        project.corrections.append(corrections)
+    return corrections
+
+
+def with_names_added(project: Project, scene_id: str, object_id: int, names: Sequence[str]) -> list[str] | None:
+    """For a script, which names only what is new. None where there is nothing to add."""
+    if not names:
+        return None
+    return [*scene_with(project, scene_id, object_id).by_id[object_id].other_names, *names]
+
+
+def undo(project: Project, corrections: Sequence[Correction], curator: str) -> list[Correction]:
+    """Withdraw records with further records. Undoing what this returns is a redo."""
+    records = [
+        replace(_blank(each.scene_id, each.object_id, each.aspect, curator), undoes=each.id) for each in corrections
+    ]
+    project.corrections.append(records)
+    return records
+
+
+def undo_all(project: Project, scene_id: str, object_id: int, curator: str) -> None:
+    """Withdraw all that one curator has said of one object."""
+    with project.db.writing():
+        scene = scene_with(project, scene_id, object_id)
+        history = project.corrections.of_object(scene_id, scene.original(object_id))
+        own = [correction for correction in in_force(history) if correction.curator == curator.strip()]
+        if not own:
+            raise ReviewerError(f"{curator} has no correction of {scene.name(object_id)} in {scene_id} to undo.")
+        undo(project, own, curator)
+
+
+def last_words_on(project: Project, scene_id: str, object_id: int) -> list[Correction]:
+    return standing(project.corrections.of_object(scene_id, object_id))
+
+
+def conflicts_in_words(project: Project) -> str:
+    """The objects on which curators contradict each other. Empty where there is none."""
+    return listed((f"{item.scene_id} #{item.object_id}" for item in project.corrections.settled() if item.conflicts), 3)
