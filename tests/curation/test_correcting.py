@@ -20,8 +20,8 @@ def objects(cli, path):
 
 @pytest.fixture
 def miscalled(cli, path):
-    """Its writer calls the couch a toilet, so it is flagged."""
-    cli("decide", path, "room0/4/0", "edit", "--text", "a red toilet.")
+    """Its writer calls the couch a bed, so it is flagged."""
+    cli("decide", path, "room0/4/0", "edit", "--text", "a bed.")
     cli("judge", path)
     cli("ground", path)
     assert cli.rows(path)["room0/4/0"]["score"] <= 3
@@ -31,7 +31,7 @@ def miscalled(cli, path):
 @pytest.mark.parametrize("option", ["--name", "--label"])
 def test_a_correction_has_the_room_judged_again_and_an_undo_brings_the_flag_back(cli, miscalled, option):
     before = cli.rows(miscalled)
-    cli("correct", miscalled, "room0", 4, option, "Toilet")
+    cli("correct", miscalled, "room0", 4, option, "Bed")
     after = cli.rows(miscalled)
     assert after["room0/4/0"]["score"] > 3
     assert not any(row["stale"] or row["grounded_stale"] for row in after.values())
@@ -50,7 +50,7 @@ def test_a_box_holds_for_every_sample_of_the_object_and_leaves_accuracy_alone(cl
 
 def test_a_model_that_ran_later_keeps_giving_the_scores_and_is_stale_in_that_room_only(cli, miscalled, server):
     cli("judge", miscalled, *server.options)
-    cli("correct", miscalled, "room0", 4, "--name", "toilet")
+    cli("correct", miscalled, "room0", 4, "--name", "bed")
     rows = cli.rows(miscalled).values()
     assert {(row["scene_id"], row["engine"], row["stale"]) for row in rows} == {
         ("room0", "scripted", True),
