@@ -8,6 +8,8 @@ ROLE_COLOURS = {
     "pick": "#E592C0",
     "landmark": "#56B4E9",
     "chosen": "#2FC79B",
+    "proposed": "#2FC79B",
+    "peer": "#D5DAE1",
     "object": "#9AA3AD",
 }
 # For candidates that share one picture, in turn.

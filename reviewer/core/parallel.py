@@ -8,6 +8,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
+from multiprocessing.process import BaseProcess
 from typing import TypeVar
 
 from reviewer.core.errors import FatalError
@@ -36,6 +37,18 @@ def _serve_the_parent() -> None:
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=follow, daemon=True).start()
+
+
+def _work_for_the_parent(work: Callable[[], object]) -> None:
+    _serve_the_parent()
+    work()
+
+
+def start_process(work: Callable[[], object]) -> BaseProcess:
+    """For work that leaves its result on disk. The caller watches the process, and may end it."""
+    process = multiprocessing.get_context("spawn").Process(target=_work_for_the_parent, args=(work,), daemon=True)
+    process.start()
+    return process
 
 
 def in_processes(work: Callable[[T], R], items: Iterable[T], workers: int) -> Iterator[R]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias, get_args
 
 from reviewer.core.faults import Cause
-from reviewer.core.view import View
+from reviewer.core.view import Gaze, View
 
 TOP_SCORE = 10  # sound; 0 is toxic
 Juror: TypeAlias = Literal["logic", "consistency", "distinguishability", "ambiguity"]
@@ -96,6 +96,7 @@ class Verdict:
     spans: tuple[TextSpan, ...] = ()  # where two overlap, the later one holds
     comparisons: tuple[int, ...] = ()  # the indices of the clauses that compare distances, as "closest to" does
     rewrite: str | None = None  # a new description, from which the engine found the target without being told it
+    gaze: Gaze | None = None  # where the description tells its reader which way to look
 
     @classmethod
     def failed(cls, reason: str) -> "Verdict":

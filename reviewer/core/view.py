@@ -21,6 +21,8 @@ ViewKind: TypeAlias = Literal[
     "top",  # from above with perspective, as in the verdicts of release 1.0
 ]
 
+Gaze: TypeAlias = tuple[float, float]  # the way that someone looks, seen from above
+
 VERTICAL = 0.999  # the z of a unit direction, from which it counts as straight up or down
 _NEAREST = 0.05  # metres; anything closer to a camera is out of its frame
 

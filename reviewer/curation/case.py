@@ -1,9 +1,9 @@
 """All that is known of one sample, gathered for the screen."""
 
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import cached_property
 
-from reviewer.core.decision import Decision
+from reviewer.core.decision import Decision, first_decisions
 from reviewer.core.errors import ReviewerError
 from reviewer.core.records import standing
 from reviewer.core.sample import Sample
@@ -12,20 +12,15 @@ from reviewer.core.trace import Trace
 from reviewer.core.verdict import Verdict
 from reviewer.core.wordings import Wordings
 from reviewer.curation import blind
-from reviewer.jury.geometry import assess, judge_or_fail, unjudgeable
-from reviewer.spatial.repair import Repair, propose, propose_with
-from reviewer.spatial.room import Room
-from reviewer.spatial.scoring import appraise
-from reviewer.spatial.standard import Standard, shipped_standard, standard_with
+from reviewer.curation.cautions import SourceRecord
+from reviewer.curation.live import LiveEngine
+from reviewer.curation.reasons import reason_for_edit
+from reviewer.spatial.repair import Repair
+from reviewer.spatial.standard import standard_with
 from reviewer.store import meta
 from reviewer.store.project import Project
 from reviewer.store.runs import Result
 from reviewer.store.states import State
-
-
-@lru_cache(maxsize=4)
-def room_of(scene: Scene) -> Room:
-    return Room(scene.distinct)
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +33,8 @@ class Case:
     traces: tuple[Result[Trace], ...] = ()
     history: tuple[Decision, ...] = ()
     wordings: Wordings = field(default_factory=Wordings)  # of the scene's samples
-    standard: Standard = field(default_factory=shipped_standard)
+    engine: LiveEngine | None = None  # None without a scene, and for a hidden sample
+    record: SourceRecord | None = None
     may: blind.Permissions = blind.REVEALED
 
     @property
@@ -59,14 +55,31 @@ class Case:
         """In the order of their random ids, which tells nothing of who or when."""
         return standing(self.history)
 
+    def is_decided_by_others(self, curator: str) -> bool:
+        return bool(first_decisions(self.history).keys() - {curator})
+
     def agrees(self, trace: Trace) -> bool:
         return trace.agrees(self.sample.targets, self.scene)
 
     def check(self, sample: Sample) -> Verdict | None:
         """What the geometry engine would say of a version of the sample. Quick enough to follow typing."""
-        if self.scene is None or not self.may.advice:
-            return None
-        return judge_or_fail(self.wordings.with_twins(sample), self.scene, room_of(self.scene), self.standard)
+        return self.engine.check(self.wordings.with_twins(sample)) if self.engine else None
+
+    def cautions(self, wanted: Sample) -> list[str]:
+        """What to know before the sample is edited into another version."""
+        cautions = self.record.cautions(wanted, self.scene) if self.record else []
+        if other := self.wordings.repeated_by(wanted):
+            cautions.append(f"It would duplicate {other}, which has this sentence for this target.")
+        return cautions
+
+    def reason_for(self, wanted: Sample) -> str:
+        """Why the source would be edited into that version."""
+        source = self.state.source
+        check = self.check(source)
+        cause = check.cause if check else None
+        if self.state.cause and not self.state.score_stale and not self.state.edit:
+            cause = self.state.cause
+        return reason_for_edit(source, wanted, cause, check)
 
     def _rewrites(self) -> list[Repair]:
         """What models have drafted for the sample as it is now, and then read blind."""
@@ -78,39 +91,44 @@ class Case:
                 repairs.append(Repair(explanation, result.value.rewrite, engine=engine))
         return repairs
 
-    def _geometry_repairs(self, landmark: int | None = None) -> list[Repair]:
-        sample = self.wordings.with_twins(self.sample)
-        scene = self.scene
-        if scene is None or unjudgeable(sample, scene):
-            return []
-        try:
-            assessment = appraise(assess(sample, scene, room_of(scene)), self.standard).assessment
-            return propose(assessment) if landmark is None else propose_with(assessment, scene.original(landmark))
-        except Exception:  # such a sample has no opinion either, and `check` gives the reason
-            return []
+    def _cautioned(self, repairs: list[Repair], sample: Sample) -> list[Repair]:
+        """Those that need a caution go last."""
+        marked = []
+        for repair in repairs:
+            repaired = repair.applied(sample)
+            repeats = self.wordings.repeated_by(repaired)
+            marked.append(replace(repair, repeats=repeats, cautions=tuple(self.cautions(repaired))))
+        return sorted(marked, key=lambda repair: bool(repair.cautions))
 
-    def repairs_naming(self, landmark: int) -> list[Repair]:
-        """Those whose new clause says of one object what is true of the target and of no rival."""
-        if self.scene is None or landmark not in self.scene.by_id:
+    def repairs_naming(self, landmark: int, sample: Sample | None = None) -> list[Repair]:
+        """Those whose new clause says of one object what is true of the target and of no rival.
+
+        `sample` is an unfinished edit to build on.
+        """
+        if self.engine is None or landmark not in self.engine.scene.by_id:
             raise ReviewerError(f"Scene {self.sample.scene_id} has no object #{landmark}.")
-        return self._geometry_repairs(landmark)
+        sample = self.wordings.with_twins(sample or self.sample)
+        return self._cautioned(self.engine.repairs_naming(sample, landmark), sample)
 
-    def repairs(self, *, ask_geometry: bool = True) -> list[Repair]:
-        """Best first, and last those that would only repeat another sample."""
+    @cached_property
+    def repairs(self) -> list[Repair]:
+        """Best first."""
         proposed = self._rewrites()
-        if ask_geometry:
-            proposed += self._geometry_repairs()
-        repairs = [
-            replace(repair, repeats=self.wordings.repeated_by(repair.applied(self.sample))) for repair in proposed
-        ]
-        return sorted(repairs, key=lambda repair: repair.repeats is not None)
+        if self.engine:
+            proposed += self.engine.repairs(self.wordings.with_twins(self.sample))
+        return self._cautioned(proposed, self.sample)
 
 
 def hidden_case(state: State, scene: Scene | None) -> Case:
     return Case(blind.concealed(state), scene, may=blind.HIDDEN)
 
 
-def open_case(project: Project, state: State, scene: Scene | None) -> Case:
+def live_engine(project: Project, scene: Scene | None) -> LiveEngine | None:
+    return LiveEngine(scene, standard_with(project.meta.get(meta.STANDARD))) if scene else None
+
+
+def open_case(project: Project, state: State, scene: Scene | None, engine: LiveEngine | None = None) -> Case:
+    """Cases of one scene may share an engine, and so what it has worked out."""
     return Case(
         state,
         scene,
@@ -118,7 +136,8 @@ def open_case(project: Project, state: State, scene: Scene | None) -> Case:
         traces=tuple(project.runs.results(state, Trace)),
         history=tuple(project.decisions.of(state.source.key)),
         wordings=project.states.wordings(state.source.scene_id),
-        standard=standard_with(project.meta.get(meta.STANDARD)),
+        engine=engine or live_engine(project, scene),
+        record=SourceRecord(project, state.source),
     )
 
 

@@ -105,6 +105,14 @@ def correct(
     return corrections
 
 
+def as_changes(project: Project, word: Correction) -> ObjectChanges:
+    """What to say, to say the same as one side in a conflict over a box or a label."""
+    imported = scene_with(project, word.scene_id, word.object_id).as_imported().by_id[word.object_id]
+    if word.aspect == "box":
+        return ObjectChanges(box=word.box or imported.box)
+    return ObjectChanges(label=word.label or imported.label)
+
+
 def with_names_added(project: Project, scene_id: str, object_id: int, names: Sequence[str]) -> list[str] | None:
     """For a script, which names only what is new. None where there is nothing to add."""
     if not names:

@@ -13,6 +13,7 @@ from reviewer.core.resources import ASSETS
 from reviewer.core.sample import MAX_DESCRIPTION, Sample
 from reviewer.core.status import Action
 from reviewer.core.words import coded, digest, numbered
+from reviewer.curation.cautions import SourceRecord
 from reviewer.curation.signing import default_curator, new_signature, require_unicode
 from reviewer.store.project import Project
 
@@ -148,6 +149,10 @@ def warnings_about(project: Project, decision: Decision) -> Iterator[str]:
     if decision.edit.text is None and decision.edit.targets is None:
         return
     state = project.state_of(decision.key)
+    for caution in SourceRecord(project, state.source).cautions(
+        state.sample, project.scenes.get(state.source.scene_id)
+    ):
+        yield f"{decision.key}: {caution}"
     if other := project.states.wordings(state.source.scene_id).repeated_by(state.sample):
         yield f"{decision.key} is now a duplicate of {other}: the same sentence for the same target."
     elif state.twins:

@@ -48,8 +48,7 @@ def _verdict_lines(result: Result[Verdict]) -> Iterator[str]:
 
 def _repair_line(repair: Repair) -> str:
     change = repair.text or f"target {numbered(repair.new_targets)}"
-    warning = f" It would duplicate {repair.repeats}." if repair.repeats else ""
-    return f"Proposed: {change} ({repair.explanation}){warning}"
+    return " ".join([f"Proposed: {change} ({repair.explanation})", *repair.cautions])
 
 
 @dataclass(frozen=True)
@@ -105,7 +104,7 @@ def dossier(project: Project, key: str, endpoint: "Endpoint | None" = None, land
     notice_photos(project, [scene_id])
     state = project.state_of(key)
     case = open_case(project, state, project.scenes.get(scene_id))
-    repairs = case.repairs() if landmark is None else case.repairs_naming(landmark)
+    repairs = list(case.repairs) if landmark is None else case.repairs_naming(landmark)
     if endpoint and case.scene:
         from reviewer.jury.rewrite import draft_rewrite
 

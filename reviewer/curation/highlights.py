@@ -1,18 +1,17 @@
-"""What to draw in the scene and to colour in the description, for a sample, a trace step or a clause."""
+"""What to draw in the scene, for a sample, a repair, a trace step or a clause."""
 
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from difflib import SequenceMatcher
-from itertools import groupby
 from typing import Literal, TypeAlias
 
 from reviewer.core.box import Box, Vector
 from reviewer.core.sample import Sample
-from reviewer.core.scene import Scene
+from reviewer.core.scene import Scene, SceneObject
 from reviewer.core.trace import Mark, Step
-from reviewer.core.verdict import Fit, SpanRole, TextSpan, Verdict
+from reviewer.core.verdict import Fit, SpanRole, Verdict
+from reviewer.core.view import Gaze
 from reviewer.curation.case import Case
+from reviewer.spatial.repair import Repair
 
 ShapeRole: TypeAlias = Literal[
     "target",
@@ -21,10 +20,11 @@ ShapeRole: TypeAlias = Literal[
     "pick",  # what the agent chose
     "landmark",
     "chosen",  # what a blind curator says fits
+    "proposed",  # what the repair in focus names
+    "peer",  # any other object of the line-up
     "object",  # any other object on a number key
 ]
-LineRole: TypeAlias = Literal["landmark", "rival"]  # to a landmark from the target, or from a rival
-WordsRole: TypeAlias = Literal["", "target", "attribute", "landmark", "unchecked", "added", "removed"]  # "" is plain
+LineRole: TypeAlias = Literal["landmark", "rival", "proposed"]  # to a landmark: from the target, a rival or a repair
 
 _RIVALS_DRAWN = 5
 _RIVALS_FRAMED = 3
@@ -34,7 +34,6 @@ _FRAMED_OF_A_LANDMARK = 0.4  # metres
 _TOUCHING = 0.05  # metres
 
 _VIEWPOINT_PREFIXES: dict[SpanRole, str] = {"facing": "facing: ", "standing": "seen from: "}
-_WORD_OR_SIGN = re.compile(r"\w+\s*|\W")
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,15 +63,8 @@ class Drawing:
     shapes: tuple[Shape, ...] = ()
     lines: tuple[Line, ...] = ()
     subjects: tuple[Box, ...] = ()  # what the camera should show, the most important first
-
-
-@dataclass(frozen=True, slots=True)
-class Words:
-    """A stretch of a description in one colour, and the objects that it speaks of."""
-
-    text: str
-    role: WordsRole = ""
-    object_ids: tuple[int, ...] = ()
+    needed: tuple[Box, ...] = ()  # what it must show, to be left as it is
+    gaze: Gaze | None = None  # the way that it should look, where the description says
 
 
 def _gap_text(metres: float) -> str:
@@ -165,17 +157,47 @@ def _add_pick(shapes: list[Shape], pick: Mark) -> None:
     shapes.append(_pick_shape(pick))
 
 
-def _with_number_key(shape: Shape, numbers: Sequence[int]) -> Shape:
-    if shape.object_id is None or shape.object_id not in numbers:
-        return shape
-    return replace(shape, text=f"{numbers.index(shape.object_id) + 1} · {shape.text}")
+def with_numbers(drawing: Drawing, scene: Scene, numbers: Mapping[int, str]) -> Drawing:
+    """With each object that is on a number key, and that number on its label."""
+    shapes = [*drawing.shapes, *_not_yet_drawn(_shapes(scene, numbers, "object"), drawing.shapes)]
+    for index, shape in enumerate(shapes):
+        if shape.object_id is not None and shape.object_id in numbers:
+            shapes[index] = replace(shape, text=f"{numbers[shape.object_id]} · {shape.text}")
+    return replace(drawing, shapes=tuple(shapes))
 
 
-def sample_drawing(case: Case, sample: Sample, check: Verdict | None, numbers: Sequence[int] = ()) -> Drawing:
-    """The targets, their rivals and landmarks, and the agent's pick.
+def with_pick(drawing: Drawing, case: Case) -> Drawing:
+    shapes = list(drawing.shapes)
+    if pick := _pick(case):
+        _add_pick(shapes, pick)
+    return replace(drawing, shapes=tuple(shapes))
 
-    `sample` may be a draft of the case's own, and `check` is a fresh verdict on it. `numbers` are the objects on the
-    number keys.
+
+def with_repair(drawing: Drawing, scene: Scene, repair: Repair) -> Drawing:
+    """With the landmarks that its new words name, or its new targets. The camera is not asked to move for them."""
+    landmarks = _shapes(scene, repair.landmarks, "proposed", "repair: ")
+    targets = [shape.box for shape in drawing.shapes if shape.role == "target"]
+    lines = [
+        Line(target.center, landmark.box.center, _gap_text(target.gap(landmark.box)), "proposed")
+        for target in targets
+        for landmark in landmarks
+    ]
+    kept = [shape for shape in drawing.shapes if shape.role != "landmark" or shape.object_id not in repair.landmarks]
+    named = _not_yet_drawn([*landmarks, *_shapes(scene, repair.new_targets, "proposed", "repair: ")], kept)
+    ends = {line.end for line in lines}
+    others = [line for line in drawing.lines if line.role == "rival" or line.end not in ends]
+    return replace(drawing, shapes=(*kept, *named), lines=(*others, *lines))
+
+
+def object_drawing(item: SceneObject) -> Drawing:
+    """One object alone, as it is being corrected."""
+    return Drawing((Shape(item.box, "target", f"{item.label} #{item.id}", item.id),), subjects=(item.box,))
+
+
+def sample_drawing(case: Case, sample: Sample, check: Verdict | None) -> Drawing:
+    """The targets, their rivals and their landmarks.
+
+    `sample` may be a draft of the case's own, and `check` is a fresh verdict on it.
     """
     scene = case.scene
     assert scene is not None
@@ -194,12 +216,14 @@ def sample_drawing(case: Case, sample: Sample, check: Verdict | None, numbers: S
         evidence = _evidence(scene, check, targets[0].box, rival_ids, is_crowded=is_crowded)
 
     shapes = [*targets, *rivals]
-    if pick := _pick(case):
-        _add_pick(shapes, pick)
     shapes += _not_yet_drawn(evidence.shapes, shapes)
-    shapes += _not_yet_drawn(_shapes(scene, numbers, "object"), shapes)
-    labelled = tuple(_with_number_key(shape, numbers) for shape in shapes)
-    return Drawing(labelled, evidence.lines, subjects + evidence.subjects)
+    return Drawing(
+        shapes=tuple(shapes),
+        lines=evidence.lines,
+        subjects=subjects + evidence.subjects,
+        needed=subjects,
+        gaze=check.gaze if check else None,
+    )
 
 
 def pick_drawing(case: Case) -> Drawing | None:
@@ -240,43 +264,3 @@ def step_drawing(step: Step) -> Drawing:
         landmark = step.landmarks[link.landmark]
         lines.append(Line(candidate.box.center, landmark.box.center, _gap_text(link.metres)))
     return Drawing(tuple(shapes), tuple(lines), tuple(shape.box for shape in shapes))
-
-
-def _colouring(span: TextSpan, targets: tuple[int, ...]) -> tuple[WordsRole, tuple[int, ...]]:
-    """The role in which a span is coloured, and the objects that it speaks of."""
-    match span.role:
-        case "target" | "attribute":
-            return span.role, targets
-        case "facing" | "standing":
-            return "landmark", span.object_ids
-        case _:
-            return span.role, span.object_ids
-
-
-def coloured_words(scene: Scene | None, sample: Sample, check: Verdict | None) -> list[Words]:
-    """The description, cut up by the spans of `check`, which is a verdict on this very sample."""
-    text = sample.description
-    if scene is None or check is None or check.score is None:
-        return [Words(text)]
-    targets = tuple(map(scene.original, sample.targets))
-    colourings: dict[int, tuple[WordsRole, tuple[int, ...]]] = {}  # by the index of each character
-    for span in check.spans:
-        colourings |= dict.fromkeys(range(span.start, span.end), _colouring(span, targets))
-    runs = groupby(range(len(text)), lambda index: colourings.get(index, ("", ())))
-    return [Words("".join(text[index] for index in run), role, object_ids) for (role, object_ids), run in runs]
-
-
-def difference(old: str, new: str) -> list[Words]:
-    """Both texts as one, with what was removed and added marked word by word."""
-    old_words = _WORD_OR_SIGN.findall(old)
-    new_words = _WORD_OR_SIGN.findall(new)
-    parts = []
-    matcher = SequenceMatcher(None, list(map(str.strip, old_words)), list(map(str.strip, new_words)))
-    for change, old_start, old_end, new_start, new_end in matcher.get_opcodes():
-        old_part = "".join(old_words[old_start:old_end])
-        new_part = "".join(new_words[new_start:new_end])
-        if change == "equal":
-            parts.append(Words(new_part))
-        else:
-            parts += [Words(old_part, "removed"), Words(new_part, "added")]
-    return [part for part in parts if part.text]

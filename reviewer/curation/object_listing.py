@@ -2,7 +2,7 @@
 
 from typing import TypedDict
 
-from reviewer.core.correction import Aspect, CorrectedObject, settle_objects
+from reviewer.core.correction import Aspect, CorrectedObject, Correction, settle_objects
 from reviewer.core.words import listed
 from reviewer.store.project import Project
 
@@ -47,6 +47,18 @@ def changes_in_words(item: ListedObject) -> str:
     if item["conflicts"]:
         parts.append(f"in conflict over its {listed(item['conflicts'])}")
     return "; ".join(parts) or "as imported"
+
+
+def correction_in_words(word: Correction) -> str:
+    if word.label:
+        return f"labelled {word.label}"
+    if word.names:
+        return f"also called {listed(word.names)}"
+    if word.box:
+        centre = ", ".join(f"{value:.2f}" for value in word.box.center)
+        size = " × ".join(f"{value:.2f}" for value in word.box.size)
+        return f"a box of {size} m at ({centre})"
+    return f"{word.aspect} as imported"
 
 
 def object_line(item: ListedObject) -> str:

@@ -1,6 +1,9 @@
 """A queue: which samples a curator goes through, in what order and in what way."""
 
-from dataclasses import dataclass, replace
+from bisect import bisect_right
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import accumulate
 from statistics import fmean
 from typing import Literal, TypeAlias
 
@@ -10,6 +13,7 @@ from reviewer.core.run import GEOMETRY
 from reviewer.core.selection import Selection
 from reviewer.core.words import in_ten
 from reviewer.curation import blind
+from reviewer.curation.lineups import Lineup, lineups_holding, regrouped
 from reviewer.spatial.scoring import chance_of
 from reviewer.store import meta
 from reviewer.store.project import Project
@@ -28,6 +32,11 @@ class QueueSpec:
     selection: Selection = _WORST_FIRST
     threshold: float = DEFAULT_THRESHOLD
     flagged_only: bool = True
+    by_lineup: bool = False  # in place of the selection's order
+
+    @property
+    def lists_lineups(self) -> bool:
+        return self.by_lineup and self.mode == "review"
 
     @property
     def is_blind(self) -> bool:
@@ -48,17 +57,39 @@ class Queue:
     ids: list[int]
     open: set[int]  # those that still want this curator's decision
     forecast: str = ""  # of those that were open when it was built
+    lineups: list[Lineup] = field(default_factory=list)  # where it lists them, `ids` are theirs, one after another
+    extras: frozenset[int] = frozenset()  # those of `ids` that the spec does not ask for, and which are never open
 
     def hides(self, sample_id: int) -> bool:
         return self.spec.is_blind and sample_id in self.open
+
+    @property
+    def total(self) -> int:
+        """How many samples were asked for."""
+        return len(self.ids) - len(self.extras)
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        return [0, *accumulate(len(lineup.ids) for lineup in self.lineups)]
+
+    def lineup_index(self, position: int) -> int | None:
+        """Of the line-up that holds a position. None in a queue that lists none."""
+        return bisect_right(self._starts, position) - 1 if self.lineups else None
+
+    def positions_of(self, lineup_index: int) -> range:
+        return range(self._starts[lineup_index], self._starts[lineup_index + 1])
+
+    def with_lineups(self, lineups: list[Lineup]) -> "Queue":
+        return replace(self, lineups=lineups, ids=[sample_id for lineup in lineups for sample_id in lineup.ids])
 
 
 def default_spec(project: Project) -> QueueSpec:
     """A bundle holds just what is to be done; a project without scores has nothing flagged."""
     bundle = project.meta.get(meta.BUNDLE)
     if bundle is None:
-        return QueueSpec(flagged_only=bool(project.runs.all("jury")))
-    return QueueSpec("blind" if bundle.blind else "review", Selection(order="scene"), flagged_only=False)
+        return QueueSpec(flagged_only=bool(project.runs.all("jury")), by_lineup=True)
+    mode: Mode = "blind" if bundle.blind else "review"
+    return QueueSpec(mode, Selection(order="scene"), flagged_only=False, by_lineup=True)
 
 
 def _newest_audit(project: Project) -> Selection:
@@ -96,4 +127,35 @@ def build_queue(project: Project, spec: QueueSpec, curator: str) -> Queue:
     if spec.mode == "adjudicate":
         return Queue(spec, ids, open=set(ids))
     undecided = set(ids).difference(project.states.decided())
-    return Queue(spec, ids, open=undecided, forecast=_forecast(project, undecided, spec.selection.run))
+    queue = Queue(spec, ids, open=undecided, forecast=_forecast(project, undecided, spec.selection.run))
+    if not spec.lists_lineups:
+        return queue
+    queue = queue.with_lineups(lineups_holding(project, set(ids), spec.selection.run))
+    return replace(queue, extras=frozenset(queue.ids).difference(ids))
+
+
+def with_lineup_regrouped(project: Project, queue: Queue, index: int) -> Queue:
+    lineups = list(queue.lineups)
+    lineups[index] = regrouped(project, lineups[index], queue.spec.selection.run)
+    return queue.with_lineups(lineups)
+
+
+def with_room_renewed(project: Project, queue: Queue, scene_id: str) -> Queue:
+    """After a room has been judged again. No sample leaves the queue, and the room keeps its place in it."""
+    spec = queue.spec
+    if spec.mode != "review":
+        return queue
+    if spec.selection.scenes and scene_id not in spec.selection.scenes:
+        return queue
+    pending = set(project.states.select(Selection(scenes=(scene_id,), statuses=("pending",))))
+    wanted = pending.intersection(project.states.select(replace(selection_of(project, spec), scenes=(scene_id,))))
+    asked_for = (set(queue.ids) - queue.extras - pending) | wanted
+    places = [index for index, lineup in enumerate(queue.lineups) if lineup.scene_id == scene_id]
+    if places:
+        listed = {sample_id for index in places for sample_id in queue.lineups[index].ids}
+        of_room = lineups_holding(project, listed | wanted, spec.selection.run)
+        of_room.sort(key=lambda lineup: wanted.isdisjoint(lineup.ids), reverse=True)  # what is left to do comes last
+        queue = queue.with_lineups([*queue.lineups[: places[0]], *of_room, *queue.lineups[places[-1] + 1 :]])
+    else:
+        queue = replace(queue, ids=[*queue.ids, *sorted(wanted.difference(queue.ids))])
+    return replace(queue, open=(queue.open - pending) | wanted, extras=frozenset(queue.ids) - asked_for)

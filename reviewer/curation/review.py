@@ -1,26 +1,29 @@
 """A curator's way through a queue: the sample in hand, its unfinished edit, decisions and undo."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import chain
 
-from reviewer.core.box import Box
-from reviewer.core.decision import NO_EDIT, Decision, Edit, Visible, first_decisions
+from reviewer.core.decision import NO_EDIT, Decision, Edit, Visible
 from reviewer.core.sample import Sample
 from reviewer.core.status import Action
-from reviewer.curation import blind, deciding
-from reviewer.curation.case import Case, hidden_case, open_case
+from reviewer.curation import blind, correcting, deciding
+from reviewer.curation.case import Case, hidden_case, live_engine, open_case
+from reviewer.curation.correcting import ObjectChanges
 from reviewer.curation.deciding import Remarks
 from reviewer.curation.place import Place, keep_place
-from reviewer.curation.queues import Queue, QueueSpec
+from reviewer.curation.queues import Queue, QueueSpec, with_lineup_regrouped, with_room_renewed
+from reviewer.curation.rows import SeenRow, decide_rows
+from reviewer.curation.undoing import Step, UndoStack
+from reviewer.engines.renewing import renew_rooms
 from reviewer.store.decisions import Draft
 from reviewer.store.project import Project
 from reviewer.store.states import State
 
 _SCENES_KEPT = 8
-_LOOK_AHEAD = 80  # samples that are searched for the next scene
+_LOOK_AHEAD = 80  # samples or line-ups that are searched for the next scene
 
 
 class Review:
@@ -39,10 +42,10 @@ class Review:
         self.draft: Draft | None = None  # there while the sample is being edited
         self.clicked: tuple[int, ...] = ()  # the objects chosen so far in blind review
         self.scene_of = lru_cache(_SCENES_KEPT)(project.scenes.get)
+        self._engine_of = lru_cache(_SCENES_KEPT)(partial(live_engine, project))
         self._advice_seen: set[Visible] = set()
         self._shown_at = time.monotonic()
-        self._undoable: list[list[Decision]] = []
-        self._redoable: list[list[Decision]] = []
+        self._steps = UndoStack(project, curator)
 
     # Moving
 
@@ -53,12 +56,12 @@ class Review:
         if wanted and wanted[0] in queue.ids:
             self.go(queue.ids.index(wanted[0]))
         else:
-            self.go(self._next_open(0) or 0)
+            self.go(self.next_open(0) or 0)
 
     def go(self, position: int) -> None:
         position = max(0, min(position, len(self.queue.ids) - 1))
         state = self._state_at(position)
-        case = self._case_of(state)
+        case = self.case_of(state) if state else None
         draft = None
         if case and case.may.deciding:
             draft = self.project.decisions.draft(case.sample.key, self.curator)
@@ -71,53 +74,70 @@ class Review:
         self._advice_seen = set()
         self._shown_at = time.monotonic()
 
+    @property
+    def lineup_index(self) -> int | None:
+        return self.queue.lineup_index(self.position)
+
     def advance(self) -> None:
         """Go to the next open sample, if there is one."""
-        following = self._next_open(self.position + 1)
+        following = self.next_open(self.position + 1)
         self.go(self.position if following is None else following)
 
     def refresh(self) -> None:
         """Read the sample again, for what a run or another program has added, and keep the work in hand."""
-        self.case = self._case_of(self._state_at(self.position))
+        self._engine_of.cache_clear()  # the score may have been fitted anew
+        state = self._state_at(self.position)
+        self.case = self.case_of(state) if state else None
 
     def keep_place(self) -> None:
         keep_place(self.project, self.curator, Place(self.queue.spec, self.key))
 
     def upcoming(self) -> Case | None:
         """The sample that is likeliest to be shown next."""
-        following = self._next_open(self.position + 1)
+        following = self.next_open(self.position + 1)
         if following is None or following == self.position:
             following = self.position + 1
-        return self._case_of(self._state_at(following))
+        state = self._state_at(following)
+        return self.case_of(state) if state else None
 
     def next_scene_id(self) -> str | None:
         """The next other scene in the queue, to be loaded ahead."""
         here = self.case.sample.scene_id if self.case else None
+        if self.lineup_index is not None:
+            lineups = self.queue.lineups[self.lineup_index :][:_LOOK_AHEAD]
+            rooms = (lineup.scene_id for lineup in lineups if not self.queue.open.isdisjoint(lineup.ids))
+            return next((scene_id for scene_id in rooms if scene_id != here), None)
         ahead = self.queue.ids[self.position + 1 : self.position + _LOOK_AHEAD]
         for state in self.project.states.read([sample_id for sample_id in ahead if sample_id in self.queue.open]):
             if state.source.scene_id != here:
                 return state.source.scene_id
         return None
 
-    def _next_open(self, start: int) -> int | None:
-        """The search goes round the end of the queue."""
+    def _first_open(self, positions: Iterable[int]) -> int | None:
         if not self.queue.open:
             return None
-        ids = self.queue.ids
-        positions = chain(range(start, len(ids)), range(start))
-        return next((position for position in positions if ids[position] in self.queue.open), None)
+        return next((position for position in positions if self.queue.ids[position] in self.queue.open), None)
+
+    def next_open(self, start: int) -> int | None:
+        """The search goes round the end of the queue."""
+        return self._first_open(chain(range(start, len(self.queue.ids)), range(start)))
+
+    def _next_in_lineup(self) -> int | None:
+        """The search goes round the end of the line-up, and leaves out the sample in hand."""
+        if self.lineup_index is None:
+            return None
+        own = self.queue.positions_of(self.lineup_index)
+        return self._first_open(chain(range(self.position + 1, own.stop), range(own.start, self.position)))
 
     def _state_at(self, position: int) -> State | None:
         ids = self.queue.ids[position : position + 1]
         return next(self.project.states.read(ids, self.queue.spec.selection.run), None)
 
-    def _case_of(self, state: State | None) -> Case | None:
-        if state is None:
-            return None
+    def case_of(self, state: State) -> Case:
         scene = self.scene_of(state.source.scene_id)
         if self.queue.hides(state.id):
             return hidden_case(state, scene)
-        return open_case(self.project, state, scene)
+        return open_case(self.project, state, scene, self._engine_of(scene))
 
     # The work in hand
 
@@ -127,16 +147,6 @@ class Review:
         if self.case is None:
             return None
         return self.draft.edit.applied(self.case.state.source) if self.draft else self.case.sample
-
-    @property
-    def box(self) -> Box | None:
-        """The one target's box as it is on screen."""
-        sample = self.sample
-        scene = self.case.scene if self.case else None
-        if sample is None or scene is None or len(sample.targets) != 1:
-            return None
-        target = scene.by_id.get(sample.targets[0])
-        return (sample.box or target.box) if target else None
 
     @property
     def is_changed(self) -> bool:
@@ -167,28 +177,45 @@ class Review:
     def toggle_clicked(self, object_id: int) -> None:
         self.clicked = tuple(sorted(set(self.clicked) ^ {object_id}))
 
-    def note_seen(self, advice: Visible) -> None:
+    def note_seen(self, advice: Iterable[Visible]) -> None:
         """The decision on this sample will record it as visible."""
-        self._advice_seen.add(advice)
+        self._advice_seen.update(advice)
 
     # Deciding
 
     def decide(self, action: Action, reason: str | None = None) -> Decision:
-        """Accepting an edited sample confirms what is on screen, so the edit stays."""
-        assert self.key is not None
+        """Accepting an edited sample confirms what is on screen, so the edit stays. An edit finds its own reason."""
+        assert self.key is not None and self.case is not None and self.sample is not None
         remarks = self._remarks()
         if action not in ("accept", "edit"):
-            self._record([self.key], action, NO_EDIT, replace(remarks, reason=reason))
+            recorded = self._record([self.key], action, NO_EDIT, replace(remarks, reason=reason))
         elif self.draft is None or not self.is_changed:
-            self._settle(deciding.confirm(self.project, [self.key], self.curator, remarks))
+            recorded = self._settle(deciding.confirm(self.project, [self.key], self.curator, remarks))
         elif self.draft.edit:
+            reason = reason or self.case.reason_for(self.sample)
             remarks = replace(remarks, reason=reason, proposal=self.draft.proposal)
-            self._record([self.key], "edit", self.draft.edit, remarks)
+            recorded = self._record([self.key], "edit", self.draft.edit, remarks)
         else:  # edited back to the source
-            self._record([self.key], "accept", NO_EDIT, remarks)
-        (decision,) = self._undoable[-1]
-        self.advance()
-        return decision
+            recorded = self._record([self.key], "accept", NO_EDIT, remarks)
+        self._go_on()
+        return recorded[0]
+
+    def _go_on(self) -> None:
+        """A line-up is not left until the curator says so, since the rest of it may need a look."""
+        if self.lineup_index is None:
+            self.advance()
+            return
+        following = self._next_in_lineup()
+        self._show_regrouped(self.position if following is None else following)
+
+    def _show_regrouped(self, position: int) -> None:
+        """Go to the sample at a position, wherever new targets put it in its line-up."""
+        index = self.queue.lineup_index(position)
+        if index is not None:
+            wanted = self.queue.ids[position]
+            self.queue = with_lineup_regrouped(self.project, self.queue, index)
+            position = self.queue.ids.index(wanted, self.queue.positions_of(index).start)
+        self.go(position)
 
     def uphold(self, decision: Decision) -> None:
         """Rule as one of the curators in a conflict decided."""
@@ -225,68 +252,92 @@ class Review:
         self.advance()
         return len(keys)
 
+    def decide_rows(self, rows: Sequence[SeenRow]) -> int:
+        """Of the line-up in hand, which is left if nothing in it is open any more. Returns how many were decided."""
+        assert self.lineup_index is not None
+        self.keep_draft()
+        recorded = decide_rows(self.project, rows, self.curator, seconds=time.monotonic() - self._shown_at)
+        if recorded:
+            self._settle(recorded)
+        self._show_regrouped(self.position)
+        following = self._first_open(self.queue.positions_of(self.lineup_index))
+        if following is None:
+            self.advance()
+        else:
+            self.go(following)
+        return len(recorded)
+
     @property
     def _is_ruling(self) -> bool:
         return self.queue.spec.mode == "adjudicate"
 
-    def _visible(self) -> tuple[Visible, ...]:
-        case = self.case
-        assert case is not None
-        if not case.may.advice:
-            return blind.ON_SCREEN
-        visible: set[Visible] = {"description", "scene", "target", *self._advice_seen}
-        if case.verdicts:
-            visible.add("scores")
-        if case.traces:
-            visible.add("trace")
-        if first_decisions(case.history).keys() - {self.curator}:
-            visible.add("decisions")
-        return tuple(sorted(visible))
-
     def _remarks(self) -> Remarks:
+        assert self.case is not None
+        visible = blind.ON_SCREEN
+        if self.case.may.advice:
+            visible = tuple(sorted({*visible, "target", *self._advice_seen}))
         return Remarks(
             note=self.draft.note if self.draft else "",
             ruling=self._is_ruling,
-            visible=self._visible(),
+            visible=visible,
             seconds=round(time.monotonic() - self._shown_at, 1),
         )
 
-    def _record(self, keys: Sequence[str], action: Action, edit: Edit, remarks: Remarks) -> None:
-        self._settle(deciding.decide(self.project, keys, action, self.curator, edit=edit, remarks=remarks))
+    def _record(self, keys: Sequence[str], action: Action, edit: Edit, remarks: Remarks) -> list[Decision]:
+        return self._settle(deciding.decide(self.project, keys, action, self.curator, edit=edit, remarks=remarks))
 
-    def _settle(self, recorded: list[Decision]) -> None:
+    def _settle(self, recorded: list[Decision]) -> list[Decision]:
         """Take note of decisions that are now on disk."""
-        self._undoable.append(recorded)
-        self._redoable.clear()
+        self._steps.push(Step(recorded[0].key, decisions=tuple(recorded)))
         self.draft = None
         self.queue.open.difference_update(self.project.samples.ids([decision.key for decision in recorded]))
+        return recorded
+
+    # Correcting objects
+
+    def correct(self, scene_id: str, object_id: int, changes: ObjectChanges, *, ruling: bool = False) -> None:
+        """The room is judged again before this returns."""
+        self.keep_draft()
+        recorded = correcting.correct(self.project, scene_id, object_id, changes, curator=self.curator, ruling=ruling)
+        self._steps.push(Step(self.key or "", corrections=tuple(recorded)))
+        self._renew_room(scene_id, self.key)
+
+    def _renew_room(self, scene_id: str, key: str | None) -> None:
+        self.scene_of.cache_clear()
+        renew_rooms(self.project, [scene_id])
+        self.use(with_room_renewed(self.project, self.queue, scene_id), key)
 
     # Undoing
 
-    def undo(self) -> int:
-        """Returns how many decisions were withdrawn."""
-        return self._reverse(self._undoable, self._redoable)
-
-    def redo(self) -> int:
-        return self._reverse(self._redoable, self._undoable)
-
-    def _reverse(self, steps: list[list[Decision]], reversals: list[list[Decision]]) -> int:
-        """Withdraw the last of `steps`, and go to its sample."""
-        if not steps:
-            return 0
+    def undo(self) -> Step | None:
+        """Returns what was withdrawn, and goes to its sample."""
         self.keep_draft()
-        reversals.append(deciding.undo(self.project, steps[-1], self.curator))
-        ids = self.project.samples.ids([decision.key for decision in steps.pop()])
+        return self._come_back(self._steps.undo())
+
+    def redo(self) -> Step | None:
+        self.keep_draft()
+        return self._come_back(self._steps.redo())
+
+    def _come_back(self, step: Step | None) -> Step | None:
+        if step is None:
+            return None
+        if step.corrections:
+            self._renew_room(step.corrections[0].scene_id, step.key)
+            return step
+        ids = self.project.samples.ids([decision.key for decision in step.decisions])
         queued = set(self.queue.ids)
         if not self.queue.spec.is_blind:  # a sample that has been revealed cannot be hidden again
             self._reopen_undecided([sample_id for sample_id in ids if sample_id in queued])
-        self.go(self.queue.ids.index(ids[0]) if ids[0] in queued else self.position)
-        return len(ids)
+        if ids[0] in queued:
+            self._show_regrouped(self.queue.ids.index(ids[0]))
+        else:
+            self.go(self.position)
+        return step
 
     def _reopen_undecided(self, ids: Sequence[int]) -> None:
         wants_a_decision = "conflict" if self._is_ruling else "pending"
         for state in self.project.states.read(ids):
-            if state.status == wants_a_decision:
+            if state.status == wants_a_decision and state.id not in self.queue.extras:
                 self.queue.open.add(state.id)
             else:
                 self.queue.open.discard(state.id)

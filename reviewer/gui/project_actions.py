@@ -84,6 +84,12 @@ def _merge(page: ProjectPage) -> None:
     MergeDialog(page).open()
 
 
+def _show_objects(page: ProjectPage) -> None:
+    from reviewer.gui.dialogs.objects import ObjectsSheet
+
+    ObjectsSheet(page, page.model).open()
+
+
 def _draw_audit(page: ProjectPage) -> None:
     from reviewer.gui.dialogs.team import AuditDialog
 
@@ -129,5 +135,6 @@ PROJECT_ACTIONS: tuple[Action[ProjectPage], ...] = (
     Action("calibrate", "Fit the score to our decisions", _calibrate, section=Section.RUNS),
     Action("assign", "Assign this queue…", _assign, section=Section.TEAM),
     Action("merge", "Merge…", _merge, section=Section.TEAM),
+    Action("objects", "Corrected objects…", _show_objects, section=Section.TEAM),
     Action("audit", "Draw an audit…", _draw_audit, section=Section.TEAM),
 )

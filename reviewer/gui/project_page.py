@@ -16,9 +16,11 @@ from reviewer.engines.changes import notice_changes, notice_photos, open_project
 from reviewer.gui.background import LatestTaskRunner, ignore
 from reviewer.gui.jobs import JobBar
 from reviewer.gui.panels.filters import FilterBar
+from reviewer.gui.scene.loader import SceneLoader
 from reviewer.gui.scene.view import SceneView
 from reviewer.gui.screens.base import Screen, ScreenContext
-from reviewer.gui.screens.table import HOME, SCREENS
+from reviewer.gui.screens.scene_screen import SceneScreen
+from reviewer.gui.screens.table import SCREENS, home_of
 from reviewer.gui.widgets import button, column, holding, label, row
 from reviewer.screens.project import ProjectModel
 from reviewer.store import meta
@@ -33,8 +35,16 @@ class ProjectPage(QWidget):
     changed = Signal()  # what can be done, or what the status bar says
 
     def __init__(
-        self, parent: QWidget, path: Path, *, curator: str | None, view: SceneView, perform: Callable[[str], None]
+        self,
+        parent: QWidget,
+        path: Path,
+        *,
+        curator: str | None,
+        view: SceneView,
+        perform: Callable[[str], None],
+        settings: QSettings | None,
     ) -> None:
+        """The screens' layout is kept in `settings`, if they are given."""
         self.project = open_project(path, wait=_WAIT)
         super().__init__(parent)
         self.reader = open_project(path)
@@ -44,6 +54,9 @@ class ProjectPage(QWidget):
         self.gaps = Gaps()
         self.queue_tasks = LatestTaskRunner(self)
         self._gap_tasks = LatestTaskRunner(self)
+        self._loader = SceneLoader(self, self.project.cache)
+        self._view = view
+        self._settings = settings
 
         self.jobs = JobBar(path)
         self.filters = FilterBar(self.project)
@@ -58,13 +71,16 @@ class ProjectPage(QWidget):
             model=self.model,
             reader=self.reader,
             view=view,
+            loader=self._loader,
             perform=perform,
             load_queue=self.load,
-            go_home=partial(self.show_screen, HOME),
+            show_screen=self.show_screen,
+            go_home=self.go_home,
         )
+        place = last_place(self.project, self.review.curator)
         self.screens: dict[str, Screen] = {}
-        self.front_name = HOME
-        self._add_screen(HOME)
+        self.front_name = home_of(place.spec)
+        self._bring_to_front(self.front_name)
 
         self.filters.changed.connect(self.load)
         self.filters.finished.connect(view.setFocus)
@@ -73,7 +89,6 @@ class ProjectPage(QWidget):
             event.connect(self._show_count)
             event.connect(self._count_gaps)
 
-        place = last_place(self.project, self.review.curator)
         self.load(place.spec, place.key)
         self.front.warm_up()
 
@@ -101,28 +116,40 @@ class ProjectPage(QWidget):
         screen.state_changed.connect(self.changed)
         self.screens[name] = screen
         self._stack.addWidget(screen)
+        for key, splitter in screen.splitters().items():
+            state = self._settings.value(key) if self._settings else None
+            if isinstance(state, QByteArray):
+                splitter.restoreState(state)
 
-    def show_screen(self, name: str) -> None:
+    def _bring_to_front(self, name: str) -> None:
         if name not in self.screens:
             self._add_screen(name)
         self.front_name = name
         self._stack.setCurrentWidget(self.front)
+        if isinstance(self.front, SceneScreen):
+            for other in self.screens.values():
+                if isinstance(other, SceneScreen) and other is not self.front:
+                    other.give_up_view()
         self.front.enter()
-        for other, switch in self._switches.items():
-            switch.setChecked(other == name)
+        for other_name, switch in self._switches.items():
+            switch.setChecked(other_name == name)
         self.changed.emit()
 
+    def show_screen(self, name: str) -> None:
+        self._bring_to_front(name)
+        if isinstance(self.front, SceneScreen):
+            self._view.setFocus()
+
+    def go_home(self) -> None:
+        self.show_screen(home_of(self.review.queue.spec))
+
     def toggle_screen(self, name: str) -> None:
-        self.show_screen(HOME if name == self.front_name else name)
+        if name == self.front_name:
+            self.go_home()
+        else:
+            self.show_screen(name)
 
-    def restore_layout(self, settings: QSettings) -> None:
-        for screen in self.screens.values():
-            for name, splitter in screen.splitters().items():
-                state = settings.value(name)
-                if isinstance(state, QByteArray):
-                    splitter.restoreState(state)
-
-    def save_layout(self, settings: QSettings) -> None:
+    def _save_layout(self, settings: QSettings) -> None:
         for screen in self.screens.values():
             for name, splitter in screen.splitters().items():
                 settings.setValue(name, splitter.saveState())
@@ -144,6 +171,12 @@ class ProjectPage(QWidget):
                 self.model.use(queue, key)
             except ReviewerError as error:
                 self._refuse_queue(spec, str(error))
+                return
+            if isinstance(self.front, SceneScreen) and self.front_name != home_of(spec):
+                is_typing = self.filters.isAncestorOf(self.window().focusWidget())
+                self._bring_to_front(home_of(spec))
+                if not is_typing:
+                    self._view.setFocus()
 
         self.filters.display(spec)
         self.queue_tasks.run(
@@ -191,7 +224,7 @@ class ProjectPage(QWidget):
         self._gap_tasks.run(self.reader.states.gaps, done=show, failed=ignore)
 
     def _show_count(self) -> None:
-        total = len(self.review.queue.ids)
+        total = self.review.queue.total
         done = total - len(self.review.queue.open)
         self.count.setText(f"{done:,} of {total:,} done")
         self._progress.setRange(0, max(total, 1))
@@ -200,9 +233,12 @@ class ProjectPage(QWidget):
     def release(self) -> None:
         """End every thread, then close the connections that they read from."""
         self.review.keep_place()
+        if self._settings:
+            self._save_layout(self._settings)
         self.jobs.release()
         for screen in self.screens.values():
             screen.release()
+        self._loader.close()
         self.queue_tasks.close()
         self._gap_tasks.close()
         self.reader.close()

@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QMessageBox,
     QPushButton,
+    QSplitter,
     QWidget,
 )
 
@@ -90,6 +91,15 @@ def holding(layout: QLayout, style: str = "") -> QWidget:
     made = QWidget()
     made.setObjectName(style)
     made.setLayout(layout)
+    return made
+
+
+def side_by_side(widgets: Sequence[QWidget], widths: Sequence[int]) -> QSplitter:
+    """Columns that keep their proportions as the window grows."""
+    made = QSplitter(Qt.Orientation.Horizontal, childrenCollapsible=False)
+    for widget in widgets:
+        made.addWidget(widget)
+    made.setSizes(list(widths))
     return made
 
 

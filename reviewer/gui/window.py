@@ -107,7 +107,8 @@ class Window(QMainWindow):
         Project(path).close()  # a file that will not open must not cost the project that is open
         if not self.close_project():
             return
-        page = ProjectPage(self, path, curator=self.curator, view=self.view, perform=self.perform)
+        settings = theme.settings() if self._remember else None
+        page = ProjectPage(self, path, curator=self.curator, view=self.view, perform=self.perform, settings=settings)
         self.page = page
         page.model.news.connect(self.say)
         page.changed.connect(self._show_state)
@@ -116,7 +117,6 @@ class Window(QMainWindow):
         self.view.setFocus()
         if self._remember:
             note_recent(page.project.path)
-            page.restore_layout(theme.settings())
         self._show_state()
 
     def try_to_open(self, path: Path) -> None:
@@ -145,8 +145,6 @@ class Window(QMainWindow):
             return True
         if not self._may_leave(page):
             return False
-        if self._remember:
-            page.save_layout(theme.settings())
         self.page = None
         page.release()
         self.view.setParent(self)

@@ -7,6 +7,7 @@ from reviewer.core.faults import Cause
 from reviewer.core.sample import Sample
 from reviewer.core.scene import Scene
 from reviewer.core.verdict import TOP_SCORE, Fit, Juror, Opinion, Verdict
+from reviewer.core.view import Gaze
 from reviewer.core.words import listed, numbered
 from reviewer.spatial.assess import FAILS, Assessment
 from reviewer.spatial.checker import ClauseCheck
@@ -224,6 +225,13 @@ def _evidence(matched: Match) -> str:
     return f"boxes, labels and {colours}; no picture{among}"
 
 
+def _gaze(matched: Match) -> Gaze | None:
+    if matched.gaze is None or not matched.gaze.any():
+        return None
+    x, y = matched.gaze.round(2).tolist()
+    return x, y
+
+
 def judge(sample: Sample, scene: Scene, room: Room, standard: Standard | None = None) -> Verdict:
     """Without a standard, it goes by the shipped one."""
     if failure := unjudgeable(sample, scene):
@@ -257,6 +265,7 @@ def judge(sample: Sample, scene: Scene, room: Room, standard: Standard | None = 
         evidence=_evidence(matched),
         spans=text_spans(matched, first_target),
         comparisons=tuple(index for index, clause in enumerate(clauses) if clause.name in COMPARISONS),
+        gaze=_gaze(matched),
     )
 
 

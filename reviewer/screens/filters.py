@@ -36,7 +36,12 @@ QUEUE_KINDS = {
     QueueKind("blind"): "Blind review",
     QueueKind("audit"): "Audit (blind)",
 }
-ORDERS: dict[Order, str] = {"score": "Worst first", "scene": "By scene", "source": "Source order"}
+ORDERS: dict[Order | None, str] = {
+    None: "By line-up",
+    "score": "Worst first",
+    "scene": "By scene",
+    "source": "Source order",
+}
 FILTER_TITLES = {  # by the field of Selection
     "statuses": "Status",
     "causes": "Cause",
@@ -75,6 +80,16 @@ def filter_options(project: Project) -> dict[str, dict[object, str]]:
 def narrowed(spec: QueueSpec, field: str, value: object) -> QueueSpec:
     change: dict[str, Any] = {field: value}
     return replace(spec, selection=replace(spec.selection, **change))
+
+
+def order_of(spec: QueueSpec) -> Order | None:
+    return None if spec.by_lineup else spec.selection.order
+
+
+def in_order(spec: QueueSpec, order: Order | None) -> QueueSpec:
+    if order is None:
+        return replace(spec, by_lineup=True)
+    return replace(narrowed(spec, "order", order), by_lineup=False)
 
 
 def without_filters(spec: QueueSpec) -> QueueSpec:

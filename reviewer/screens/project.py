@@ -6,8 +6,11 @@ from contextlib import contextmanager
 from reviewer.core.errors import ReviewerError
 from reviewer.core.status import Action
 from reviewer.core.words import counted
+from reviewer.curation.correcting import ObjectChanges
+from reviewer.curation.object_listing import object_line, object_now
 from reviewer.curation.queues import Queue
 from reviewer.curation.review import Review
+from reviewer.curation.undoing import Step
 from reviewer.screens.events import Event
 
 
@@ -21,6 +24,7 @@ class ProjectModel:
 
         self.queue_changed: Event[[]] = Event()  # another queue is in use
         self.moved: Event[[]] = Event()  # the curator went to a sample, or a decision took them there
+        self.recorded: Event[[]] = Event()  # what has been read is out of date; one of the others follows
         self.decided: Event[[]] = Event()  # decisions were recorded or withdrawn
         self.refreshed: Event[[]] = Event()  # a run has added results
         self.scenes_changed: Event[[]] = Event()  # or the places of their files
@@ -42,11 +46,16 @@ class ProjectModel:
     def use(self, queue: Queue, key: str | None = None) -> None:
         self.review.keep_draft()
         self.review.use(queue, key)
+        self._announce_queue()
+
+    def _announce_queue(self) -> None:
         self.complain("")
+        self.recorded.emit()
         self.queue_changed.emit()
 
     def refresh(self) -> None:
         self.review.refresh()
+        self.recorded.emit()
         self.refreshed.emit()
 
     def keep_draft(self) -> None:
@@ -74,6 +83,7 @@ class ProjectModel:
 
     def announce_decision(self, news: str) -> None:
         """For whoever has just had the review record something."""
+        self.recorded.emit()
         self._arrive()
         self.decided.emit()
         self.news.emit(news if self.review.queue.open else f"{news} This queue is finished.")
@@ -101,7 +111,26 @@ class ProjectModel:
     def redo(self) -> None:
         self._reverse(self.review.redo, "Redid")
 
-    def _reverse(self, reverse: Callable[[], int], verb: str) -> None:
+    def _reverse(self, reverse: Callable[[], Step | None], verb: str) -> None:
         with self.saving():
-            if count := reverse():
-                self.announce_decision(f"{verb} {counted(count, 'decision')}.")
+            step = reverse()
+            if step and step.corrections:
+                self._announce_correction(f"{verb} {step}.")
+            elif step:
+                self.announce_decision(f"{verb} {step}.")
+
+    def correct(self, scene_id: str, object_id: int, changes: ObjectChanges, *, ruling: bool = False) -> None:
+        with self.saving():
+            open_before = set(self.review.queue.open)
+            self.review.correct(scene_id, object_id, changes, ruling=ruling)
+            open_now = self.review.queue.open
+            news = f"Saved: {object_line(object_now(self.project, scene_id, object_id))}."
+            if open_now != open_before:
+                news += (
+                    f" That settles {len(open_before - open_now):,} and opens {len(open_now - open_before):,} samples."
+                )
+            self._announce_correction(news)
+
+    def _announce_correction(self, news: str) -> None:
+        self._announce_queue()
+        self.news.emit(news)

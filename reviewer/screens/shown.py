@@ -1,14 +1,16 @@
-"""A sample as the single-sample screen shows it at one moment."""
+"""The sample in hand as a screen shows it at one moment."""
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from reviewer.core.basis import Staleness
 from reviewer.core.sample import Sample
 from reviewer.core.verdict import Fit, Verdict
-from reviewer.curation import highlights
+from reviewer.curation import colouring, highlights
 from reviewer.curation.case import Case
-from reviewer.curation.highlights import Drawing, Words
+from reviewer.curation.colouring import Words
+from reviewer.curation.highlights import Drawing
 from reviewer.spatial.repair import Repair
 
 _NUMBER_KEYS = 9
@@ -16,11 +18,18 @@ _NUMBER_KEYS = 9
 
 @dataclass(frozen=True)
 class Headline:
-    """The one verdict that stands under the scene."""
+    """The one verdict that stands in the bar."""
 
     verdict: Verdict | None
     engine: str
     stale: Staleness | None = None
+
+
+class Offer(NamedTuple):
+    """The repairs that name an object which was clicked in the editor."""
+
+    landmark: int
+    repairs: tuple[Repair, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,17 +40,18 @@ class Shown:
     sample: Sample  # with the unfinished edit
     check: Verdict | None  # the geometry engine's word on that
     numbered: tuple[int, ...] = ()  # the objects on the number keys
-    repair: Repair | None = None
     clicked: tuple[int, ...] = ()  # in blind review
     is_editing: bool = False
+    offer: Offer | None = None
+    focus: int = 0  # among the repairs
 
     @cached_property
     def words(self) -> list[Words]:
         """The description coloured by its parts or, once its text is edited, as a difference from the source."""
         source = self.case.state.source.description
         if self.sample.description == source:
-            return highlights.coloured_words(self.case.scene, self.sample, self.check)
-        return highlights.difference(source, self.sample.description)
+            return colouring.coloured_words(self.case.scene, self.sample, self.check)
+        return colouring.difference(source, self.sample.description)
 
     @property
     def ranked_fits(self) -> list[Fit]:
@@ -49,33 +59,28 @@ class Shown:
         return sorted(self.check.fits, key=lambda fit: (-fit.chance, fit.object_id)) if self.check else []
 
     @property
-    def repair_words(self) -> list[Words]:
-        """The repair's text, with what is new in it marked."""
-        if self.repair is None or self.repair.text is None:
-            return []
-        both = highlights.difference(self.case.sample.description, self.repair.text)
-        return [part for part in both if part.role != "removed"]
+    def repairs(self) -> list[Repair]:
+        """Those to choose from: the engines' proposals or, in the editor, what a click has offered."""
+        if self.is_editing:
+            return list(self.offer.repairs) if self.offer else []
+        return self.case.repairs
+
+    @property
+    def repair(self) -> Repair | None:
+        """The one in focus."""
+        return self.repairs[self.focus] if self.focus < len(self.repairs) else None
+
+    def in_brief(self, repair: Repair) -> list[Words]:
+        return colouring.repair_in_brief(repair, self.sample)
 
     @cached_property
     def drawing(self) -> Drawing:
+        """What every screen draws of it."""
         if self.case.scene is None:
             return Drawing()
         if not self.case.may.advice:
             return highlights.chosen_drawing(self.case.scene, self.clicked)
-        return highlights.sample_drawing(self.case, self.sample, self.check, self.numbered if self.is_editing else ())
-
-    @property
-    def strip_subject(self) -> Drawing | None:
-        """What the strip's pictures are chosen for. None is the room at large."""
-        return self.drawing if self.case.may.aimed_views else None
-
-    @property
-    def has_strip(self) -> bool:
-        """Only photos can show the room at large; rendered views are always aimed at something."""
-        if self.case.scene is None:
-            return False
-        files = self.case.scene.files
-        return bool(files.photos or (files.geometry and self.case.may.aimed_views))
+        return highlights.sample_drawing(self.case, self.sample, self.check)
 
     @property
     def headline(self) -> Headline:
@@ -85,23 +90,13 @@ class Shown:
             return Headline(self.check, "geometry, not stored")
         return Headline(stored.value, stored.run.name, stored.stale)
 
-    @property
-    def duplicate_of(self) -> str | None:
-        """The key of a sample that this one would be a copy of."""
-        return self.case.wordings.repeated_by(self.sample)
+    @cached_property
+    def cautions(self) -> list[str]:
+        return self.case.cautions(self.sample)
 
 
 def first_look(case: Case, sample: Sample, *, is_editing: bool = False) -> Shown:
-    """On arriving at a sample. The number keys and the repair chosen here stay the same while it is edited."""
+    """On arriving at a sample. The number keys that are chosen here stay the same while it is edited."""
     check = case.check(sample)
-    if check is None:
-        return Shown(case, sample, check, is_editing=is_editing)
-    repairs = case.repairs(ask_geometry=check.cause != "sound")
-    return Shown(
-        case,
-        sample,
-        check,
-        numbered=tuple(fit.object_id for fit in check.fits[:_NUMBER_KEYS]),
-        repair=repairs[0] if repairs else None,
-        is_editing=is_editing,
-    )
+    numbered = tuple(fit.object_id for fit in check.fits[:_NUMBER_KEYS]) if check else ()
+    return Shown(case, sample, check, numbered=numbered, is_editing=is_editing)

@@ -38,16 +38,18 @@ class Spotlight:
 
     @property
     def drawing(self) -> Drawing:
-        if self._part:
-            return self._part
-        return self._model.shown.drawing if self._model.shown else Drawing()
+        return self._part or self._model.drawing
+
+    @property
+    def is_on_a_part(self) -> bool:
+        return bool(self._part or self.step)
 
     @property
     def second_pane(self) -> Drawing | None:
         """What the split view shows beside the drawing."""
-        if self._part or self.step or self._model.shown is None:
+        if self.is_on_a_part or self._model.shown is None:
             return None
-        return highlights.pick_drawing(self._model.shown.case)
+        return self._model.drawing_beside(self._model.shown)
 
     @property
     def trace_step(self) -> tuple[Run, Step] | None:
@@ -97,7 +99,7 @@ class Spotlight:
 
     def next_rival(self, *, restart: bool) -> Shape | None:
         """Go round the rivals and the agent's pick, and then the targets. Returns the one to look at."""
-        shapes = self._model.shown.drawing.shapes if self._model.shown else ()
+        shapes = self._model.drawing.shapes
         rivals = [shape for shape in shapes if shape.role in ("rival", "pick")]
         targets = [shape for shape in shapes if shape.role == "target"]
         tour = rivals + targets

@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 
-from reviewer.curation.blind import Permissions
+from reviewer.curation.blind import REVEALED, Permissions
 from reviewer.screens.events import Event
 
 
@@ -29,6 +29,7 @@ class ViewOptions:
 
     def __init__(self) -> None:
         self.on = frozenset({ViewOption.CUT})
+        self.may = REVEALED
         self.toggled: Event[[]] = Event()
 
     def __contains__(self, option: ViewOption) -> bool:
@@ -40,4 +41,5 @@ class ViewOptions:
 
     def restrict_to(self, may: Permissions) -> None:
         """Before a sample is drawn, switch off what would give it away."""
+        self.may = may
         self.on = frozenset(option for option in self.on if option.is_permitted(may))

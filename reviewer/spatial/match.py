@@ -50,6 +50,7 @@ class Match:
     scores: Array
     noun_scores: Array  # the part of the scores that comes from the label
     has_given_candidates: bool = False  # by the dataset
+    gaze: Array | None = None  # the way that the description tells its reader to look
 
     def position(self, object_id: int) -> int | None:
         """None where the object is no candidate."""
@@ -191,4 +192,5 @@ def match(room: Room, description: str, weights: Weights | None = None, *, among
         scores=scores,
         noun_scores=noun_scores,
         has_given_candidates=bool(among),
+        gaze=checker.gaze,
     )

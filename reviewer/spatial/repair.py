@@ -41,6 +41,7 @@ class Repair:
     engine: str = GEOMETRY  # that proposes it
     targets: tuple[int, ...] = ()  # where there are to be several
     landmarks: tuple[int, ...] = ()  # the ids of the objects that the new words name
+    cautions: tuple[str, ...] = ()  # what it would do to the row in its split, such as duplicate another
 
     @property
     def new_targets(self) -> tuple[int, ...]:

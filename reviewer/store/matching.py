@@ -29,7 +29,7 @@ class Sql:
 def _with_verdicts(condition: str) -> str:
     """`states`, with the newest of the verdicts that meet a condition in place of the newest of all."""
     return f"""(
-        SELECT t.sample_id, t.scene_id, t.label, t.status, t.edit, t.twins, t.spread,
+        SELECT t.sample_id, t.scene_id, t.label, t.status, t.edit, t.targets, t.twins, t.spread,
                t.ground_run, t.grounded_id, t.grounded_box, t.pick_stale, t.agrees,
                o.run_id AS jury_run, o.score, o.cause, {staleness_sql("t")} AS score_stale
         FROM states t LEFT JOIN verdicts o ON o.rowid = (
@@ -50,17 +50,17 @@ def states_without(run_id: str) -> Sql:
 
 
 def _require_words(sql: Sql, search: str) -> None:
-    """Words of a description, the start of a key, or a scene."""
+    """Words of a description, or the start of a key or of a scene's id."""
     # Only letters and digits reach FTS, each word in quotes, so nothing typed is query syntax.
     words = " ".join(f'"{word}"*' for word in re.findall(r"[^\W_]+", search)) or '""'
+    starting_with = (search, search + _HIGHEST_CHARACTER)
     sql.require(
         """t.sample_id IN (SELECT rowid FROM search WHERE search MATCH ?
            UNION SELECT id FROM samples WHERE key >= ? AND key < ?
-           UNION SELECT sample_id FROM states WHERE scene_id = ?)""",
+           UNION SELECT sample_id FROM states WHERE scene_id >= ? AND scene_id < ?)""",
         words,
-        search,
-        search + _HIGHEST_CHARACTER,
-        search,
+        *starting_with,
+        *starting_with,
     )
 
 

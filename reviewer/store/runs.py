@@ -177,6 +177,16 @@ class Runs:
                 results.append(Result(run, codec.load(kind, body), Staleness(stale) if stale else None))
         return results
 
+    def findings(self, states: Sequence[State]) -> dict[int, tuple[str, tuple[int, ...]]]:
+        """By sample id, the rationale and the rivals of the verdict that gives each its score."""
+        sql = """SELECT sample_id, json_extract(body, '$.rationale'), json_extract(body, '$.rivals')
+                 FROM json_each(?) j CROSS JOIN verdicts o
+                   ON sample_id = json_extract(j.value, '$[0]') AND run_id = json_extract(j.value, '$[1]')
+                 ORDER BY o.version = json_extract(j.value, '$[2]'), o.version DESC"""
+        wanted = json.dumps([(state.id, state.jury_run, state.sample.version) for state in states])
+        rows = self._db.rows(sql, [wanted])
+        return {sample_id: (why or "", tuple(json.loads(rivals or "[]"))) for sample_id, why, rivals in rows}
+
     def _of_sources(self, run: Run, columns: str) -> Iterator[tuple[Any, ...]]:
         """A run's results for samples as imported, which is what evaluation is about.
 

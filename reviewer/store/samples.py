@@ -96,6 +96,10 @@ class Samples:
             raise ReviewerError(f"No sample has the key {key!r}. `reviewer list` shows the keys.")
         return sample_of(rows[0])
 
+    def source_of(self, key: str) -> Source:
+        sql = "SELECT body FROM sources WHERE id = (SELECT source_id FROM samples WHERE key = ?)"
+        return codec.load(Source, self._db.value(sql, [key]))
+
     def record(self, key: str) -> str:
         return str(self._db.value("SELECT text FROM records JOIN samples ON id = sample_id WHERE key = ?", [key]))
 

@@ -1,8 +1,11 @@
 """Scenes' objects, and where their large files lie."""
 
-from collections.abc import Iterable, Iterator
+import json
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from reviewer.core.correction import Correction, corrected_scene
 from reviewer.core.scene import Scene
@@ -10,6 +13,13 @@ from reviewer.core.trace import Trace
 from reviewer.store import codec
 from reviewer.store.database import Database, Row
 from reviewer.store.derived import refresh_scenes
+
+
+class ObjectLabel(NamedTuple):
+    """What tells an object's look-alikes."""
+
+    label: str
+    copy_of: int | None
 
 
 def inputs_row(scene: Scene) -> dict[str, str]:
@@ -82,6 +92,24 @@ class Scenes:
     def as_imported(self, scene_id: str) -> Scene | None:
         scene = self.get(scene_id)
         return scene.as_imported() if scene else None
+
+    def labels(self, scene_ids: Collection[str]) -> dict[str, dict[int, ObjectLabel]]:
+        """By scene and object, as corrected. It is far quicker than reading the scenes."""
+        sql = """SELECT s.id, json_extract(o.value, '$.id'), json_extract(o.value, '$.label'),
+                        json_extract(o.value, '$.copy_of')
+                 FROM json_each(?) j CROSS JOIN scenes s ON s.id = j.value
+                 CROSS JOIN json_each(s.body, '$.objects') o"""
+        labels: dict[str, dict[int, ObjectLabel]] = defaultdict(dict)
+        for scene_id, object_id, label, copy_of in self._db.rows(sql, [json.dumps(list(scene_ids))]):
+            labels[scene_id][object_id] = ObjectLabel(label, copy_of)
+        corrected = set(self._db.column("SELECT DISTINCT scene_id FROM corrections"))
+        for scene in filter(None, map(self.get, corrected.intersection(labels))):
+            labels[scene.id] = {item.id: ObjectLabel(item.label, item.copy_of) for item in scene.objects}
+        return labels
+
+    def have_viewpoints(self) -> bool:
+        sql = "SELECT 1 FROM scenes WHERE json_extract(body, '$.files.viewpoints') IS NOT NULL LIMIT 1"
+        return bool(self._db.value(sql))
 
     def sizes(self) -> dict[str, int]:
         """Each scene's number of objects."""

@@ -3,7 +3,8 @@
 import json
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from functools import cache
+from typing import Any, Literal, NamedTuple
 
 from reviewer.core.basis import Staleness
 from reviewer.core.box import Box
@@ -57,6 +58,15 @@ class State:
 
     def as_imported(self) -> "State":
         return replace(self, edit=NO_EDIT, twins=())
+
+
+class Outline(NamedTuple):
+    """As much of a state as it takes to sort a whole dataset into line-ups."""
+
+    id: int
+    scene_id: str
+    targets: tuple[int, ...]  # with the edit applied
+    score: float | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -221,6 +231,15 @@ class States:
 
     def of_scene(self, scene_id: str) -> list[State]:
         return list(self.read(self._db.column("SELECT sample_id FROM states WHERE scene_id = ?", [scene_id])))
+
+    def outlines_in_rooms_of(self, ids: Collection[int], run: str | None) -> list[Outline]:
+        """Of every sample that shares a scene with one of these."""
+        states = states_through(run)
+        sql = f"""SELECT t.sample_id, t.scene_id, t.targets, t.score FROM {states.text} t WHERE t.scene_id IN
+                  (SELECT scene_id FROM json_each(?) CROSS JOIN states ON sample_id = value) ORDER BY t.sample_id"""
+        rows = self._db.rows(sql, [*states.values, json.dumps(list(ids))])
+        load_ids = cache(codec.load_ids)
+        return [Outline(sample_id, scene_id, load_ids(targets), score) for sample_id, scene_id, targets, score in rows]
 
     def wordings(self, scene_id: str) -> Wordings:
         """Of the scene's samples as they stand, the discarded aside."""

@@ -10,6 +10,7 @@ from reviewer.core.scene import STRUCTURE, UNLABELLED, Geometry, Scene, SceneObj
 from reviewer.core.view import Camera
 from reviewer.views.blocks import blocks, box_ends, holding_another
 from reviewer.views.colouring import instance_colours, own_colours
+from reviewer.views.normals import shaded
 
 MAX_SHOWN = 400_000  # points; a larger scan is thinned, for display only
 _CELL_PACKING = (1 << 42, 1 << 21, 1)  # makes one integer of a cell's three indices
@@ -68,6 +69,7 @@ class Display:
     scene: Scene
     geometry: Geometry  # as shown
     full: Geometry | None  # None for a scene with boxes only
+    normals: Array | None = None  # of a cloud or of its rebuilt surface, which are shaded
 
     @classmethod
     def of(cls, scene: Scene, geometry: Geometry | None) -> "Display":
@@ -86,7 +88,9 @@ class Display:
 
     def colours(self, *, by_instance: bool) -> Array:
         colours = own_colours(self.geometry)
-        return instance_colours(self.owners, colours) if by_instance else colours
+        if by_instance:
+            colours = instance_colours(self.owners, colours)
+        return colours if self.normals is None else shaded(colours, self.normals)
 
     def within(self, boxes: list[Box], ids: list[int]) -> Array:
         """Which shown points belong to some objects. Where no mask says so, those in the boxes count too."""
@@ -99,11 +103,11 @@ class Display:
 
     @cached_property
     def _aimable_points(self) -> tuple[Array, Array | None]:
-        """The indices of shown points to aim at, and, where there is a mesh, the way that each one's surface faces."""
+        """The indices of shown points to aim at, and, where it is known, the way that each one's surface faces."""
         faces = self.geometry.faces
         points = self.geometry.points
         if faces is None or not len(faces):
-            return np.arange(len(points)), None
+            return np.arange(len(points)), self.normals
         step = max(1, len(faces) // _MAX_AIMED_AT)
         first, second, third = faces[::step].T
         return first, np.cross(points[second] - points[first], points[third] - points[first])

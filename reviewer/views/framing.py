@@ -8,7 +8,7 @@ import numpy as np
 
 from reviewer.core.box import Array, Box, entry_distances
 from reviewer.core.scene import Scene
-from reviewer.core.view import Camera
+from reviewer.core.view import Camera, Gaze
 from reviewer.views.blocks import STRAIGHT_WALL, box_ends
 from reviewer.views.orbit import Orbit
 
@@ -26,6 +26,8 @@ _HEADINGS = 16
 _FITTED_RADIUS = 0.92  # of the sphere around the subjects, which their corners seldom fill
 _LEAST_RADIUS = 0.85  # metres
 _SUBJECTS_TESTED = 4  # for being hidden
+_STEEP_ELEVATIONS = (46, 60)  # over blocks or over many subjects, which would hide each other
+_WITHIN_THE_GAZE = 12  # degrees
 
 # What counts as hiding a box.
 _CLOSE = 1.5  # metres from the box
@@ -57,6 +59,11 @@ _FAR = 2  # times the logarithm of the distance
 _BEST_SLOPE = 0.55  # the sine of the elevation
 _STANDING_BACK = 1.8  # metres from the first subject, where the line of sight should still be in the room
 _CENTRAL = 0.5  # metres from the room's centre, within which the room's side matters little
+
+# When a camera can stay as it is.
+_NEARLY_THE_GAZE = 0.8  # the cosine between them
+_EDGE = 0.05  # of the picture, in which a box's centre counts as out of it
+_SMALLEST = 24  # pixels across a box
 
 # The first view of a whole room.
 _ROOM_HEADING = -80  # degrees
@@ -147,16 +154,27 @@ def _cost_of_hiding(scene: Scene, subjects: Sequence[Box], places: Array, reach:
     return np.asarray(_FIRST_HIDDEN * hidden[:, 0] + _ANY_HIDDEN * hidden.mean(axis=1) + _FROM_BEHIND * from_behind)
 
 
-def first_camera(scene: Scene, subjects: Sequence[Box], aspect: float, degrees: float = 60) -> Camera:
+def _along(gaze: Gaze, backs: Array) -> Array:
+    """Which of some directions from the subjects to a camera have it look the way of the gaze."""
+    level = backs[:, :2] / np.linalg.norm(backs[:, :2], axis=1, keepdims=True)
+    return np.asarray(-level @ gaze / np.linalg.norm(gaze) > np.cos(np.radians(_WITHIN_THE_GAZE)))
+
+
+def first_camera(
+    scene: Scene, subjects: Sequence[Box], aspect: float, degrees: float = 60, *, gaze: Gaze | None = None
+) -> Camera:
     """A view of all the subjects from the room's side, with as little as can be in front of them.
 
     The first subject matters most. The window shows walls only from their inner side, so the camera may
-    back out through one to fit everything in, as long as it looks in over the room.
+    back out through one to fit everything in, as long as it looks in over the room. With a gaze, it looks that way.
     """
     whole = Box.enclosing(subjects)
     narrower_half_angle = np.arctan(_half_tangent(degrees) / max(aspect, 1))
     reach = max(whole.radius * _FITTED_RADIUS, _LEAST_RADIUS) / np.sin(narrower_half_angle)
-    places = ring(whole, reach, _ELEVATIONS, _HEADINGS)
+    is_steep = len(subjects) > _SUBJECTS_TESTED or scene.files.geometry is None
+    places = ring(whole, reach, _STEEP_ELEVATIONS if is_steep else _ELEVATIONS, _HEADINGS)
+    if gaze:
+        places = places[_along(gaze, places - whole.center)]
     backs = (places - whole.center) / reach  # unit vectors from the subjects to each place
     corners = np.concatenate([box.corners for box in subjects]) - whole.center
     distances = _distances(corners, backs, aspect, degrees)
@@ -188,9 +206,20 @@ def _orbit_of_room(room: Box, aspect: float) -> Orbit:
     return replace(orbit, distance=_ROOM_NEARER * float(distance))
 
 
+def shows(camera: Camera, boxes: Sequence[Box], gaze: Gaze | None) -> bool:
+    """Whether a camera that is set up already will do for some boxes."""
+    if gaze and np.dot(camera.forward[:2], gaze) < _NEARLY_THE_GAZE * np.linalg.norm(camera.forward[:2]):
+        return False
+    pixels, depth = camera.project(np.array([box.center for box in boxes]).reshape(-1, 3))
+    sizes = np.array([2 * box.radius for box in boxes]) * camera.focal[0] / np.maximum(depth, 1e-6)
+    margin = _EDGE * np.array([camera.width, camera.height])
+    is_inside = camera.frames(pixels - margin, depth) & camera.frames(pixels + margin, depth)
+    return bool((is_inside & (sizes >= _SMALLEST)).all())
+
+
 @lru_cache(maxsize=4)
-def first_orbit(scene: Scene, subjects: tuple[Box, ...], aspect: float) -> Orbit:
+def first_orbit(scene: Scene, subjects: tuple[Box, ...], aspect: float, gaze: Gaze | None = None) -> Orbit:
     """The viewpoint that the window starts from. Without subjects, it shows the whole room."""
     if not subjects:
         return _orbit_of_room(scene.bounds, aspect)
-    return Orbit.of(first_camera(scene, subjects, aspect), Box.enclosing(subjects).center)
+    return Orbit.of(first_camera(scene, subjects, aspect, gaze=gaze), Box.enclosing(subjects).center)

@@ -7,7 +7,7 @@ from PIL import Image
 
 from reviewer.core.view import View, ViewKind
 from reviewer.core.words import digest
-from reviewer.views.crops import draw_sheet
+from reviewer.views.crops import draw_crop, draw_sheet
 from reviewer.views.marking import draw_marked
 from reviewer.views.plan import draw_plan
 from reviewer.views.scene_pictures import ScenePictures, encoded, write_to_cache
@@ -34,14 +34,23 @@ def reference_of(pictures: ScenePictures, view: View) -> str:
     return f"{pictures.name}/{_file_name(pictures, view)}"
 
 
-def jpeg_of(pictures: ScenePictures, view: View) -> bytes:
-    file = pictures.folder / _file_name(pictures, view)
+def _cached(pictures: ScenePictures, name: str, draw: Callable[[], Image.Image]) -> bytes:
+    file = pictures.folder / name
     with suppress(OSError):
         cached = file.read_bytes()
         if cached.endswith(_END):
             return cached
     with pictures.lock:
-        image = _DRAWERS[view.kind](pictures, view)
+        image = draw()
     data = encoded(image, "JPEG", quality=_QUALITY)
     write_to_cache(file, data)
     return data
+
+
+def jpeg_of(pictures: ScenePictures, view: View) -> bytes:
+    return _cached(pictures, _file_name(pictures, view), lambda: _DRAWERS[view.kind](pictures, view))
+
+
+def jpeg_of_crop(pictures: ScenePictures, view: View) -> bytes:
+    """For one of `crop_views`."""
+    return _cached(pictures, f"crop-{_file_name(pictures, view)}", lambda: draw_crop(pictures, view))

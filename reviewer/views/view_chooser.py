@@ -179,7 +179,7 @@ class ViewChooser:
         if pictures.renderer and good_photos < _VIEWS_KEPT:
             renders = self._rated(_rendered_views(pictures.scene, box), ids, _RENDERS_TESTED)
             rated += [_RatedView(one.view, _RENDER_QUALITY * one.quality) for one in renders]
-        return [self._with_shares(view) for view in _best_from_varied_sides(rated, box)]
+        return [self.with_shares(view) for view in _best_from_varied_sides(rated, box)]
 
     def _rated(self, views: Iterable[View], ids: Sequence[int], most: int) -> list[_RatedView]:
         """The `most` best framed views, each rated by the object that it shows least of."""
@@ -197,7 +197,7 @@ class ViewChooser:
         """A share for each object, given their test points one object after another."""
         return np.asarray(self.scene_pictures.sees(view, points).reshape(-1, _TEST_POINTS).mean(axis=1))
 
-    def _with_shares(self, view: View) -> ChosenView:
+    def with_shares(self, view: View) -> ChosenView:
         shares = self._shares_seen(view, np.concatenate(list(self._test_points.values())))
         by_object = zip(self._test_points, shares.tolist(), strict=True)
         return ChosenView(view, {object_id: round(share, 2) for object_id, share in by_object if share})

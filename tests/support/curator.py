@@ -20,7 +20,8 @@ class Curator:
         self.window = window
 
     page = property(lambda self: self.window.page)
-    screen = property(lambda self: self.page.screens["sample"])
+    screen = property(lambda self: self.page.screens["lineup" if self.page.front_name == "lineup" else self._behind])
+    _behind = property(lambda self: "sample" if "sample" in self.page.screens else "lineup")
     model = property(lambda self: self.screen.model)
     review = property(lambda self: self.page.review)
     view = property(lambda self: self.window.view)

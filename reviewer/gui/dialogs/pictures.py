@@ -1,33 +1,49 @@
-"""Pictures at full size, and a juror's opinion with the very pictures that it saw."""
+"""The very pictures that an agent looked at, and a juror's opinion with those that it saw."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, TypeAlias
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeyEvent, QPixmap
+from PySide6.QtGui import QImage, QKeyEvent, QPixmap
 from PySide6.QtWidgets import QDialog, QLabel, QWidget
 
 from reviewer.core.verdict import Verdict
-from reviewer.core.view import Camera
+from reviewer.core.view import Camera, View
 from reviewer.gui.background import LatestTaskRunner
 from reviewer.gui.dialogs.reading import Sheet
-from reviewer.gui.panels.strip import Pictures, pictures_of
 from reviewer.gui.widgets import button, column, label, row
 from reviewer.store.runs import Result
+from reviewer.views.jpegs import jpeg_of
 from reviewer.views.scene_pictures import ScenePictures
 
 _HEIGHT = 600  # pixels of an enlarged picture
 _JUROR_WIDTH = 520  # of one that a juror saw
 
 
+class Picture(NamedTuple):
+    """A view, drawn."""
+
+    view: View
+    image: QImage
+
+
+Pictures: TypeAlias = Sequence[Picture]
+
+
+def pictures_of(scene_pictures: ScenePictures, views: Sequence[View]) -> Pictures:
+    """Slow the first time; call it off the window's thread."""
+    return [Picture(view, QImage.fromData(jpeg_of(scene_pictures, view))) for view in views]
+
+
 class PictureDialog(QDialog):
     """Pages through pictures, and moves the camera to where one was taken."""
 
-    def __init__(self, parent: QWidget, pictures: Pictures, index: int, look_from: Callable[[Camera], None]) -> None:
+    def __init__(self, parent: QWidget, pictures: Pictures, look_from: Callable[[Camera], None]) -> None:
         super().__init__(parent)
         self.setWindowTitle("Pictures")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._pictures = pictures
-        self._index = index
+        self._index = 0
         self._look_from = look_from
         self._picture = QLabel()
         self.caption = label("", "muted")

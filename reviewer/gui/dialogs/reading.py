@@ -12,9 +12,11 @@ from reviewer.gui.widgets import column
 from reviewer.screens.actions import ActionRegistry, Section
 
 _GESTURES = [
-    ("1 to 9", "Make that candidate the target, give that reason, or uphold that decision"),
-    ("Ctrl+1 to 9", "Add that candidate to the targets, or take it out"),
-    ("Click", "Name an object; while editing, make it the target; in blind review, mark that it fits"),
+    ("A number", "Make that object the target, give that reason, take that clause, or uphold that decision"),
+    ("Ctrl+number", "Add that object to the targets, or take it out"),
+    ("Click", "Name an object; in blind review, mark that it fits"),
+    ("Click while editing", "On a look-alike, make it the target; on a landmark, get clauses that name it"),
+    ("Click on a crop", "Show its photo in the scene's place, or move the camera there"),
     ("Ctrl+click", "Add an object to the targets, or take it out"),
     ("Drag", "Turn the scene, or move a handle of the box"),
     ("Right drag, wheel", "Pan, zoom"),

@@ -28,8 +28,9 @@ class AdvicePanel(QSplitter):
         self._spotlight = spotlight
         self.jury = Page()
         self.fits = Page()
-        self.fits.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
-        self.fits.setWordWrapMode(QTextOption.WrapMode.WordWrap)  # a wide table scrolls, and breaks no word
+        for table in (self.jury, self.fits):  # a wide table scrolls, and breaks no word
+            table.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
+            table.setWordWrapMode(QTextOption.WrapMode.WordWrap)
         self.pages = {name: Page() for name in _TABS}
         self.tabs = QTabWidget(documentMode=True)
         self.tabs.tabBar().setFocusPolicy(Qt.FocusPolicy.NoFocus)

@@ -1,4 +1,4 @@
-"""The bar under the scene. It shows whatever the next key will act on."""
+"""The bar of decisions. It shows whatever the next key will act on."""
 
 from collections.abc import Callable
 from functools import partial
@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 from reviewer.core.faults import REASONS
 from reviewer.gui.pages import Page
 from reviewer.gui.panels.editor import Editor
+from reviewer.gui.panels.object_editor import ObjectEditor
 from reviewer.gui.widgets import button, column, holding, label, row
 from reviewer.screens.sample import DISCARD_REASONS, Face, SampleModel
 
@@ -16,12 +17,12 @@ _CAPTIONS = {  # by the name of the action
     "edit": "Edit  E",
     "discard": "Discard  D",
     "unsure": "Unsure  U",
-    "repair": "Take repair  R",
+    "repair": "Repair  R",
     "confirm": "Hand in  Enter",
     "next_open": "Next  Space",
 }
-_HEIGHT = 110
-_REASONS_IN_A_ROW = 4
+_HEIGHT = 154  # of every face, so that the scene keeps its size
+_REASONS_IN_A_ROW = 3
 
 
 def _reason_buttons(perform: Callable[[str], None]) -> QGridLayout:
@@ -48,21 +49,37 @@ class DecisionBar(QWidget):
         self.error = label("", "error", wrap=True)
         self.error.hide()
         self.finding = Page(margin=0)
-        self.finding.setFixedHeight(72)
         self.buttons = {
             name: button(caption, partial(perform, name), "primary" if name == "confirm" else "decision")
             for name, caption in _CAPTIONS.items()
         }
         self._summary = holding(column(self.finding, row(*self.buttons.values(), None)))
-        self._summary.setFixedHeight(_HEIGHT)
         self._reasons = holding(column(label("Discard, because", "heading"), _reason_buttons(perform), spacing=3))
-        self._reasons.setFixedHeight(_HEIGHT)
         self.editor = Editor(model, perform)
-        self.setLayout(column(self.error, self._summary, self._reasons, self.editor, margin=10))
+        self.object_editor = ObjectEditor(model, perform)
+        self._faces = (self._summary, self._reasons, self.editor, self.object_editor)
+        for face in self._faces:
+            face.setFixedHeight(_HEIGHT)
+        self.setLayout(column(self.error, *self._faces, margin=8))
 
+        for page in (self.finding, self.editor.verdict):
+            page.pressed.connect(self._follow_link)
+        self.editor.verdict.hovered.connect(self._hover_link)
         model.changed.connect(self._show_face)
         model.project.problem_changed.connect(self._show_problem)
         self._show_face()  # all the buttons at once would be wider than the column, and push its neighbours aside
+
+    def _follow_link(self, link: list[str]) -> None:
+        match link:
+            case ["repair", index]:
+                self._model.choose_repair(int(index))
+            case ["target", object_id]:
+                self._model.retarget(int(object_id))
+
+    def _hover_link(self, link: list[str]) -> None:
+        match link:
+            case ["repair", index]:
+                self._model.focus_repair(int(index))
 
     def _show_problem(self) -> None:
         problem = self._model.project.problem
@@ -71,7 +88,7 @@ class DecisionBar(QWidget):
 
     def _show_only(self, wanted: QWidget) -> None:
         """The others are hidden first, or the bar would grow for a moment and the scene be drawn twice."""
-        for widget in (self._summary, self._reasons, self.editor):
+        for widget in self._faces:
             if widget is not wanted:
                 widget.hide()
         wanted.show()
@@ -81,6 +98,9 @@ class DecisionBar(QWidget):
         if face is Face.EDITOR:
             self._show_only(self.editor)
             self.editor.display()
+        elif face is Face.OBJECT:
+            self._show_only(self.object_editor)
+            self.object_editor.display()
         elif face is Face.REASONS:
             self._show_only(self._reasons)
         else:
@@ -103,8 +123,7 @@ class DecisionBar(QWidget):
             self.finding.fill(
                 "finding",
                 headline=shown.headline,
-                repair=shown.repair,
-                repair_words=shown.repair_words,
+                shown=shown,
                 answer=model.own_answer,
                 threshold=model.review.queue.spec.threshold,
             )

@@ -1,22 +1,19 @@
-"""Editing a sample's text, box and note, with the geometry engine's verdict following along."""
+"""Editing a sample's text and note, with the geometry engine's verdict following along."""
 
 from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QTextCursor
-from PySide6.QtWidgets import QAbstractSpinBox, QDoubleSpinBox, QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
 
-from reviewer.core.box import Box
-from reviewer.core.faults import DEFAULT_THRESHOLD
+from reviewer.core.faults import DEFAULT_THRESHOLD, REASONS
 from reviewer.gui.pages import Page
-from reviewer.gui.widgets import button, column, holding, label, number, row
+from reviewer.gui.widgets import button, choice, column, row
 from reviewer.screens.sample import SampleModel
 from reviewer.screens.shown import Headline
 
 _PAUSE = 300  # ms without a change, before the unfinished edit is put on disk
-_FARTHEST = 1e5  # metres
-_THINNEST = 0.01
 
 
 class _TextField(QPlainTextEdit):
@@ -32,13 +29,6 @@ class _TextField(QPlainTextEdit):
             super().keyPressEvent(event)
 
 
-def _metres_field(least: float) -> QDoubleSpinBox:
-    field = number(0, low=least, high=_FARTHEST, step=0.02, decimals=2)
-    field.setButtonSymbols(QAbstractSpinBox.ButtonSymbols.NoButtons)
-    field.setFixedWidth(60)
-    return field
-
-
 class Editor(QWidget):
     """The view of a SampleModel's unfinished edit."""
 
@@ -47,25 +37,18 @@ class Editor(QWidget):
         self._model = model
         self.text = _TextField(tabChangesFocus=True)
         self.text.setFixedHeight(50)
-        self.note = QLineEdit(placeholderText="Note for your colleagues")
+        self.note = QLineEdit(placeholderText="Note")
         self.verdict = Page(margin=0)
-        self.verdict.setFixedHeight(36)
-
-        centre = [_metres_field(-_FARTHEST) for _ in "xyz"]
-        size = [_metres_field(_THINNEST) for _ in "xyz"]
-        self.numbers = centre + size
-        snap = button("Snap to points", partial(perform, "snap"))
-        self._box_row = holding(
-            row(label("Centre", "muted"), *centre, label("Size", "muted"), *size, snap, None, spacing=4)
-        )
-        self._box_row.hide()
+        self.reason = choice([("Reason", None), *((text, code) for code, text in REASONS.items())])
+        self.reason.setToolTip("The reason that is recorded. It follows the edit, unless you choose one")
+        self.reason.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         last_row = row(
             self.note,
-            button("Box", partial(perform, "box")),
+            self.reason,
             button("Cancel  Esc", partial(perform, "cancel")),
             button("Save  Enter", partial(perform, "confirm"), "primary"),
         )
-        self.setLayout(column(self.text, self._box_row, self.verdict, last_row, spacing=5))
+        self.setLayout(column(self.text, self.verdict, last_row, spacing=4))
 
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE)
         self._pause.timeout.connect(model.project.keep_draft)
@@ -76,14 +59,10 @@ class Editor(QWidget):
         self.note.textEdited.connect(self._pass_on_text)
         self.text.entered.connect(partial(perform, "confirm"))
         self.note.returnPressed.connect(partial(perform, "confirm"))
-        for field in self.numbers:
-            field.valueChanged.connect(self._pass_on_box)
+        self.reason.activated.connect(lambda: model.choose_edit_reason(self.reason.currentData()))
 
     def _pass_on_text(self) -> None:
         self._model.set_text(self.text.toPlainText(), self.note.text())
-
-    def _pass_on_box(self) -> None:
-        self._model.set_box(Box.of([field.value() for field in self.numbers]))
 
     def display(self) -> None:
         shown = self._model.shown
@@ -96,21 +75,12 @@ class Editor(QWidget):
                 self.text.moveCursor(QTextCursor.MoveOperation.End)
         if self.note.text() != draft.note:
             self.note.setText(draft.note)
-        self._show_box()
-        if shown.duplicate_of:
-            self.verdict.fill("duplicate", key=shown.duplicate_of)
+        self.reason.setCurrentIndex(max(self.reason.findData(self._model.edit_reason), 0))
+        if shown.offer:
+            self.verdict.fill("offer", shown=shown)
         else:
             headline = Headline(shown.check, "geometry, as you type")
-            self.verdict.fill("finding", headline=headline, repair=None, answer=None, threshold=DEFAULT_THRESHOLD)
-
-    def _show_box(self) -> None:
-        self._box_row.setVisible(self._model.is_editing_box)
-        box = self._model.review.box
-        if box is None:
-            return
-        for field, value in zip(self.numbers, box.numbers, strict=True):
-            with QSignalBlocker(field):
-                field.setValue(value)
+            self.verdict.fill("checking", headline=headline, cautions=shown.cautions, threshold=DEFAULT_THRESHOLD)
 
     def release(self) -> None:
         self._pause.stop()

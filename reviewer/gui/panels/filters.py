@@ -35,7 +35,7 @@ class FilterBar(QWidget):
         self.order = QComboBox()
         self.order.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.order.addItems(list(ORDERS.values()))
-        self.order.activated.connect(lambda index: self._narrow("order", list(ORDERS)[index]))
+        self.order.activated.connect(lambda index: self._change(filters.in_order(self.spec, list(ORDERS)[index])))
 
         self._at_most = label("score ≤", "muted")
         self.threshold = score_field(DEFAULT_THRESHOLD)
@@ -114,7 +114,7 @@ class FilterBar(QWidget):
         self.spec = spec
         kind = QueueKind.of(spec)
         self.queue.setCurrentText(QUEUE_KINDS[kind])
-        self.order.setCurrentText(ORDERS[spec.selection.order])
+        self.order.setCurrentText(ORDERS[filters.order_of(spec)])
         self.order.setVisible(spec.takes_filter("order"))
         self.threshold.setValue(spec.threshold)
         self.threshold.setVisible(kind.flagged_only)

@@ -1,9 +1,7 @@
 """The queue as a list."""
 
-from dataclasses import dataclass
-
 from PySide6.QtCore import QAbstractListModel, QItemSelectionModel, QModelIndex, QPersistentModelIndex, QRect, Qt
-from PySide6.QtGui import QColor, QFont, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QShowEvent
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QHeaderView,
@@ -14,27 +12,24 @@ from PySide6.QtWidgets import (
     QTableView,
 )
 
-from reviewer.core.status import Status
 from reviewer.gui import theme
+from reviewer.gui.panels.row_painting import (
+    LINE_HEIGHT,
+    RIGHT,
+    STATUS_COLOURS,
+    Type,
+    paint_background,
+    paint_score,
+    write,
+)
 from reviewer.screens.project import ProjectModel
-from reviewer.screens.queue_rows import QueueRow, QueueRows, RowScore
+from reviewer.screens.queue_rows import QueueRow, QueueRows
 
 _Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
 
-_STATUS_COLOURS: dict[Status, str] = {
-    "accepted": "sound",
-    "edited": "accent",
-    "discarded": "toxic",
-    "unsure": "doubt",
-    "conflict": "toxic",
-}
 _ROW_HEIGHT = 48
-_LINE_HEIGHT = 18
-_LONGEST = 200  # characters; no row is wider, and eliding more would be slow
-_LEFT = Qt.AlignmentFlag.AlignLeft
-_MIDDLE = Qt.AlignmentFlag.AlignHCenter
-_RIGHT = Qt.AlignmentFlag.AlignRight
+_ROWS_AHEAD = 4  # that are kept in sight
 
 
 class _ListModel(QAbstractListModel):
@@ -61,56 +56,15 @@ class _ListModel(QAbstractListModel):
         self.endResetModel()
 
 
-@dataclass(frozen=True)
-class _Type:
-    """How one piece of a row is written."""
-
-    colour: str
-    pixels: int
-    bold: bool = False
-    align: Qt.AlignmentFlag = _LEFT
-
-
-def _write(painter: QPainter, text: str, place: QRect, style: _Type) -> int:
-    """On one line, cut to fit. Returns its width."""
-    font = QFont(painter.font())
-    font.setPixelSize(style.pixels)
-    font.setBold(style.bold)
-    painter.setFont(font)
-    painter.setPen(QColor(style.colour))
-    one_line = " ".join(text[:_LONGEST].split())
-    fitted = painter.fontMetrics().elidedText(one_line, Qt.TextElideMode.ElideRight, place.width())
-    painter.drawText(place, style.align | Qt.AlignmentFlag.AlignVCenter, fitted)
-    return painter.fontMetrics().horizontalAdvance(fitted)
-
-
-def _paint_background(painter: QPainter, rect: QRect, *, selected: bool) -> None:
-    colours = theme.colours()
-    painter.fillRect(rect, QColor(colours["selected" if selected else "panel"]))
-    if selected:
-        painter.fillRect(rect.x(), rect.y(), 3, rect.height(), QColor(colours["accent"]))
-    painter.fillRect(rect.x(), rect.bottom(), rect.width(), 1, QColor(colours["line"]))
-
-
 def _paint_heading(painter: QPainter, line: QRect, row: QueueRow) -> None:
     """The class on the left; on the right the status or, while there is none, the scene."""
     colours = theme.colours()
     if row.status == "pending":
-        used = _write(painter, row.scene_id, line, _Type(colours["faint"], 11, align=_RIGHT))
+        used = write(painter, row.scene_id, line, Type(colours["faint"], 11, align=RIGHT))
     else:
-        used = _write(painter, row.status, line, _Type(colours[_STATUS_COLOURS[row.status]], 11, align=_RIGHT))
-    style = _Type(colours["muted" if row.is_done else "text"], 13, bold=not row.is_done)
-    _write(painter, row.label or "sample", line.adjusted(0, 0, -used - 6, 0), style)
-
-
-def _paint_score(painter: QPainter, rect: QRect, score: RowScore, threshold: float) -> None:
-    faint = theme.colours()["faint"]
-    colour = faint if score.is_stale else theme.score_colour(score.value, threshold)
-    figure = "–" if score.value is None else f"{score.value:.1f}"
-    upper = QRect(rect.x() + 4, rect.y() + 6, 56, 20)
-    lower = QRect(rect.x() + 4, rect.y() + 24, 56, _LINE_HEIGHT)
-    _write(painter, figure, upper, _Type(colour, 15, bold=True, align=_MIDDLE))
-    _write(painter, "stale" if score.is_stale else score.engine, lower, _Type(faint, 10, align=_MIDDLE))
+        used = write(painter, row.status, line, Type(colours[STATUS_COLOURS[row.status]], 11, align=RIGHT))
+    style = Type(colours["muted" if row.is_done else "text"], 13, bold=not row.is_done)
+    write(painter, row.label or "sample", line.adjusted(0, 0, -used - 6, 0), style)
 
 
 class _RowDelegate(QStyledItemDelegate):
@@ -128,16 +82,16 @@ class _RowDelegate(QStyledItemDelegate):
         colours = theme.colours()
         rect = option.rect
         painter.setFont(option.font)
-        _paint_background(painter, rect, selected=bool(option.state & QStyle.StateFlag.State_Selected))
+        paint_background(painter, rect, selected=bool(option.state & QStyle.StateFlag.State_Selected))
         indent = 64 if row.score else 12
-        upper = QRect(rect.x() + indent, rect.y() + 6, rect.width() - indent - 8, _LINE_HEIGHT)
-        lower = upper.translated(0, _LINE_HEIGHT)
-        _write(painter, row.description, lower, _Type(colours["faint" if row.is_done else "muted"], 12))
+        upper = QRect(rect.x() + indent, rect.y() + 6, rect.width() - indent - 8, LINE_HEIGHT)
+        lower = upper.translated(0, LINE_HEIGHT)
+        write(painter, row.description, lower, Type(colours["faint" if row.is_done else "muted"], 12))
         if row.score:
             _paint_heading(painter, upper, row)
-            _paint_score(painter, rect, row.score, self._model.review.queue.spec.threshold)
+            paint_score(painter, rect, row.score, self._model.review.queue.spec.threshold)
         else:
-            _write(painter, row.scene_id, upper, _Type(colours["text"], 12))
+            write(painter, row.scene_id, upper, Type(colours["text"], 12))
 
 
 class Forecast(QLabel):
@@ -150,10 +104,10 @@ class Forecast(QLabel):
         self.setWordWrap(True)
         self.setToolTip("How many of the queue's undecided samples the geometry engine expects to be toxic")
         self.hide()
-        model.queue_changed.connect(self._display)
-        model.decided.connect(self._display)
+        model.queue_changed.connect(self.display)
+        model.decided.connect(self.display)
 
-    def _display(self) -> None:
+    def display(self) -> None:
         queue = self._review.queue
         self.setText(queue.forecast.capitalize())
         self.setVisible(bool(queue.forecast and queue.open))
@@ -188,6 +142,7 @@ class QueueList(QTableView):
         model.refreshed.connect(self._reset)
         model.decided.connect(self._repaint_rows)
         model.moved.connect(self._follow)
+        self._reset()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self.viewport()) as painter:
@@ -218,4 +173,10 @@ class QueueList(QTableView):
         index = self._list.index(self._project.review.position)
         # Not the view's own setCurrentIndex, which extends the selection while Ctrl is still down from an undo.
         self.selectionModel().setCurrentIndex(index, QItemSelectionModel.SelectionFlag.ClearAndSelect)
-        self.scrollTo(index)
+        if self.isVisible():
+            last = self._list.rowCount() - 1
+            self.scrollTo(self._list.index(min(index.row() + _ROWS_AHEAD, last)))
+            self.scrollTo(index)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._follow()

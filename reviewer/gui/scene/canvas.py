@@ -14,7 +14,7 @@ from vtkmodules.vtkCommonCore import vtkUnsignedCharArray
 from vtkmodules.vtkRenderingCore import vtkActor, vtkPolyDataMapper, vtkProperty, vtkRenderer
 
 from reviewer.core.view import Camera
-from reviewer.gui.scene.surface import MOST_PIECES, Surface
+from reviewer.gui.scene.surface import MOST_PIECES, Drawable
 
 _NEAREST = 0.15  # metres from the camera
 _FARTHEST = 600
@@ -25,7 +25,7 @@ _KEPT = 3  # pictures: two panes, and one taken ahead
 class Shot:
     """All that one picture depends on."""
 
-    surface: Surface
+    surface: Drawable
     camera: Camera  # in logical pixels
     scale: float  # device pixels to a logical one
     ceiling: float
@@ -82,7 +82,7 @@ class Canvas:
     def _arrange(self, shot: Shot) -> None:
         camera = shot.camera
         renderer = self._interactor.renderer
-        for actor, piece in zip_longest(self._actors, shot.surface.below(shot.ceiling)):
+        for actor, piece in zip_longest(self._actors, shot.surface.pieces(shot.ceiling, camera.position)):
             actor.SetVisibility(piece is not None)
             actor.GetMapper().SetInputData(piece)
         if shot.surface.is_cloud:

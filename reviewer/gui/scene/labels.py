@@ -54,11 +54,11 @@ def _share_hidden(subject: QRectF, label: QRectF) -> float:
 class LabelLayout:
     """Gives out places in one pane, first come, first served."""
 
-    def __init__(self, pane: QRectF, subjects: Sequence[QRectF]) -> None:
+    def __init__(self, pane: QRectF, subjects: Sequence[QRectF], *, taken: Sequence[QRectF] = ()) -> None:
         self.pane = pane
         self._inner = pane.adjusted(2, 2, -2, -2)
         self._subjects = subjects
-        self._taken: list[QRectF] = []
+        self._taken = list(taken)
 
     def _kept_inside(self, spot: _Spot, size: QSizeF) -> QRectF:
         inner = self._inner
@@ -68,7 +68,7 @@ class LabelLayout:
 
     def _cost_of_covering(self, place: QRectF) -> float:
         cost = _COST_OF_HIDING_A_SUBJECT * sum(_share_hidden(subject, place) for subject in self._subjects)
-        if any(place.intersects(other) for other in self._taken):
+        if any(map(place.intersects, self._taken)):
             cost += _COST_OF_TOUCHING_A_LABEL
         return cost
 

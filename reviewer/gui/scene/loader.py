@@ -1,70 +1,93 @@
 """Scenes read off the window's thread, with the last few kept and the next one fetched ahead."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache, partial
+from multiprocessing.process import BaseProcess
 from pathlib import Path
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, QTimer, Signal
 
-from reviewer.core.errors import ReviewerError
+from reviewer.core.parallel import start_process
 from reviewer.core.scene import Scene
-from reviewer.core.view import Camera
-from reviewer.formats.viewpoints import read_viewpoints
 from reviewer.gui.background import LatestTaskRunner, ignore
-from reviewer.gui.scene.surface import Surface
-from reviewer.views.display import Display
-from reviewer.views.framing import ceiling_height
-from reviewer.views.scene_pictures import ScenePictures
-from reviewer.views.view_chooser import ViewChooser
+from reviewer.gui.scene.loaded import LoadedScene, load_scene
+from reviewer.views.rebuilding import rebuild
 
 _KEPT = 3
+_TICK = 200  # ms between looks at a surface that is being rebuilt
 
 
-@dataclass(frozen=True, eq=False)
-class LoadedScene:
-    """A scene made ready for the 3D view and the strip."""
+class Rebuilder(QObject):
+    """Rebuilds the surfaces of clouds one at a time, in another process. Each is tried once."""
 
-    display: Display
-    surface: Surface
-    chooser: ViewChooser
-    notice: str  # what the curator should know of how it is drawn
+    finished = Signal(object)  # a Scene, whose surface is now in the cache unless it could not be made
 
-    @property
-    def scene(self) -> Scene:
-        return self.display.scene
+    def __init__(self, parent: QObject, cache: Path) -> None:
+        super().__init__(parent)
+        self._cache = cache
+        self._tried: set[Scene] = set()
+        self._waiting: list[Scene] = []
+        self._running: tuple[Scene, BaseProcess] | None = None
+        self._clock = QTimer(self, interval=_TICK)
+        self._clock.timeout.connect(self._look)
 
-    @cached_property
-    def viewpoints(self) -> dict[str, Camera]:
-        return read_viewpoints(self.scene)
+    def has(self, scene: Scene) -> bool:
+        return scene in self._waiting or (self._running is not None and self._running[0] == scene)
 
+    def ask_for(self, scene: Scene) -> None:
+        """Scenes that were paged past long ago are given up, and may be asked for again."""
+        if scene not in self._tried and not self.has(scene):
+            self._waiting = [*self._waiting, scene][-2:]
+            self._clock.start()
 
-def _load(scene: Scene, cache: Path) -> LoadedScene:
-    """A scan that cannot be read leaves the boxes, so the sample can still be reviewed."""
-    scene_pictures = ScenePictures(scene, cache)
-    try:
-        geometry = scene_pictures.geometry
-        notice = "" if geometry else "This scene has boxes only"
-    except ReviewerError as error:
-        geometry = None
-        notice = f"Boxes only: {error}"
-    display = Display.of(scene, geometry)
-    if geometry and display.geometry is not geometry:
-        notice = f"Thinned for display from {len(geometry.points):,} points"
-    colours = display.colours(by_instance=False)
-    surface = Surface(display.geometry.points, colours, display.geometry.faces, lowest_cut=ceiling_height(scene))
-    return LoadedScene(display, surface, ViewChooser(scene_pictures), notice)
+    def _look(self) -> None:
+        if self._running:
+            scene, process = self._running
+            if process.is_alive():
+                return
+            self._running = None
+            self.finished.emit(scene)
+        if not self._waiting:
+            self._clock.stop()
+            return
+        scene = self._waiting.pop(0)
+        self._tried.add(scene)
+        self._running = (scene, start_process(partial(rebuild, scene, self._cache)))
+
+    def close(self) -> None:
+        self._clock.stop()
+        if self._running:
+            _, process = self._running
+            process.kill()
+            process.join()
 
 
 class SceneLoader(QObject):
     """Loads one scene at a time in the background, and keeps the last few."""
+
+    improved = Signal(object)  # a LoadedScene that takes the place of one whose surface was not yet rebuilt
 
     def __init__(self, parent: QObject, cache: Path) -> None:
         super().__init__(parent)
         self.tasks = LatestTaskRunner(self)
         self._cache = cache
         self._kept: dict[Scene, LoadedScene] = {}
-        self._read = lru_cache(1)(_load)  # a scene asked for while it is being fetched ahead is read once
+        self._read = lru_cache(1)(load_scene)  # a scene asked for while it is being fetched ahead is read once
+        self._reloading = LatestTaskRunner(self)
+        self._rebuilder = Rebuilder(self, cache)
+        self._rebuilder.finished.connect(self._reload)
+
+    def is_rebuilding(self, scene: Scene) -> bool:
+        return self._rebuilder.has(scene) or self._reloading.busy
+
+    def _reload(self, scene: Scene) -> None:
+        def improve(loaded: LoadedScene) -> None:
+            if scene in self._kept:
+                self._kept[scene] = loaded
+            self.improved.emit(loaded)
+
+        self._read.cache_clear()
+        self._reloading.run(partial(load_scene, scene, self._cache), done=improve, failed=ignore)
 
     def get(self, scene: Scene, *, ready: Callable[[LoadedScene], None], failed: Callable[[str], None]) -> None:
         """`ready` is called at once for a scene that is kept."""
@@ -73,6 +96,8 @@ class SceneLoader(QObject):
             self._kept[scene] = loaded
             if len(self._kept) > _KEPT:
                 del self._kept[next(iter(self._kept))]  # the one that was used longest ago
+            if loaded.wants_rebuilding:
+                self._rebuilder.ask_for(scene)
             ready(loaded)
 
         if scene in self._kept:
@@ -91,3 +116,8 @@ class SceneLoader(QObject):
     def clear(self) -> None:
         self._kept = {}
         self._read.cache_clear()
+
+    def close(self) -> None:
+        self._rebuilder.close()
+        self._reloading.close()
+        self.tasks.close()

@@ -5,31 +5,24 @@ where it looks whatever the screen's scale.
 """
 
 from collections.abc import Collection
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
 from reviewer.core.box import Box
+from reviewer.core.scene import Scene
 from reviewer.core.view import Camera
-from reviewer.curation.highlights import Drawing
 from reviewer.gui import theme
 from reviewer.gui.scene import handles, painting
+from reviewer.gui.scene.names import paint_names
+from reviewer.gui.scene.pane import Pane
+from reviewer.gui.scene.plan import Plan, plan_of
 from reviewer.views.display import first_box_hit
-from reviewer.views.orbit import Orbit
 
 _CLICK = 4  # pixels that the pointer may move in a click
 _WHEEL_NOTCH = 120  # in Qt's eighths of a degree
-
-
-@dataclass
-class Pane:
-    """One side of the view: there is one, or two while it is split."""
-
-    orbit: Orbit
-    drawing: Drawing
-    labels: list[painting.PlacedLabel] = field(default_factory=list)  # as last painted
 
 
 @dataclass(frozen=True)
@@ -59,11 +52,14 @@ class Overlay(QWidget):
     clicked = Signal(object)  # a Pointer
     hovered = Signal(object)  # an object's id, or None
     box_resized = Signal(object)
+    plan_clicked = Signal()
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.setMouseTracking(True)
         self.panes: list[Pane] = []
+        self.scene: Scene | None = None
+        self.names_blocks = False
         self.lit: Collection[int] = ()
         self.handles: Box | None = None  # the box that is being edited
         self.notice = ""
@@ -73,7 +69,13 @@ class Overlay(QWidget):
         if not self.panes:
             return []
         width = max(self.width() // len(self.panes), 1)
-        return [pane.orbit.camera(width, max(self.height(), 1)) for pane in self.panes]
+        return [pane.camera(width, max(self.height(), 1)) for pane in self.panes]
+
+    @property
+    def plan(self) -> Plan | None:
+        if self.scene is None or not self.panes:
+            return None
+        return plan_of(self.scene, self.width(), self.height(), self.devicePixelRatioF())
 
     def _under(self, point: QPointF) -> tuple[Pane, Pointer]:
         cameras = self.cameras()
@@ -87,31 +89,46 @@ class Overlay(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            for index, camera in enumerate(self.cameras()):
+            cameras = self.cameras()
+            for index, camera in enumerate(cameras):
                 self._paint_pane(painter, index, camera)
-            if self.notice:
-                self._paint_notice(painter)
+            if plan := self.plan:
+                plan.paint(painter, self.panes[0].drawing, cameras[0])
+            photo = self.panes[0].photo if self.panes else None
+            if (
+                notice := f"Photo {photo.chosen.view.frame}. P shows the next, and F the scene"
+                if photo
+                else self.notice
+            ):
+                self._paint_notice(painter, notice)
 
     def _paint_pane(self, painter: QPainter, index: int, camera: Camera) -> None:
         pane = self.panes[index]
         painter.save()
         painter.translate(index * camera.width, 0)
         painter.setClipRect(0, 0, camera.width, camera.height)
-        pane.labels = painting.paint(painter, camera, pane.drawing, self.lit)
+        drawing = pane.photo.visible_part(pane.drawing) if pane.photo else pane.drawing
+        keep_clear = [self.plan.place.translated(-index * camera.width, 0)] if self.plan else []
+        pane.labels = painting.paint(painter, camera, drawing, self.lit, keep_clear=keep_clear)
+        if self.scene and self.names_blocks and not pane.photo:
+            drawn = {shape.object_id for shape in drawing.shapes}
+            taken = [*keep_clear, *(label.place for label in pane.labels)]
+            paint_names(painter, camera, self.scene, drawn=drawn, taken=taken)
         if index > 0:
             painter.fillRect(0, 0, 2, camera.height, QColor(theme.colours()["line"]))
         elif self.handles:
             handles.paint_handles(painter, camera, self.handles)
         painter.restore()
 
-    def _paint_notice(self, painter: QPainter) -> None:
+    def _paint_notice(self, painter: QPainter, notice: str) -> None:
         flags = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignBottom | Qt.TextFlag.TextWordWrap
-        place = painter.boundingRect(self.rect().adjusted(14, 10, -14, -10), flags, self.notice)
+        plan_width = int(self.plan.place.width()) if self.plan else 0
+        place = painter.boundingRect(self.rect().adjusted(14, 10, -14 - plan_width, -10), flags, notice)
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(QColor(theme.colours()["panel"]))
         painter.drawRoundedRect(place.adjusted(-7, -3, 7, 3), 4, 4)
         painter.setPen(QColor(theme.colours()["muted"]))
-        painter.drawText(place, flags, self.notice)
+        painter.drawText(place, flags, notice)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if parent := self.parentWidget():
@@ -150,16 +167,20 @@ class Overlay(QWidget):
             return
         with_shift = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
         if event.buttons() == Qt.MouseButton.LeftButton and not with_shift:
-            pane.orbit = pane.orbit.turned(shift.x(), shift.y())
+            pane.move(pane.orbit.turned(shift.x(), shift.y()))
         else:
-            pane.orbit = pane.orbit.panned(shift.x(), shift.y(), pointer.camera)
+            pane.move(pane.orbit.panned(shift.x(), shift.y(), pointer.camera))
         self.moved.emit()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         press = self._press
         self._press = None
         is_click = press is not None and not press.has_moved and press.handle is None
-        if is_click and self.panes and event.button() == Qt.MouseButton.LeftButton:
+        if not (is_click and self.panes and event.button() == Qt.MouseButton.LeftButton):
+            return
+        if self.plan and self.plan.place.contains(event.position()):
+            self.plan_clicked.emit()
+        else:
             _, pointer = self._under(event.position())
             with_ctrl = bool(event.modifiers() & Qt.KeyboardModifier.ControlModifier)
             self.clicked.emit(replace(pointer, with_ctrl=with_ctrl))
@@ -167,5 +188,5 @@ class Overlay(QWidget):
     def wheelEvent(self, event: QWheelEvent) -> None:
         if self.panes:
             pane, _ = self._under(event.position())
-            pane.orbit = pane.orbit.zoomed(event.angleDelta().y() / _WHEEL_NOTCH)
+            pane.move(pane.orbit.zoomed(event.angleDelta().y() / _WHEEL_NOTCH))
             self.moved.emit()

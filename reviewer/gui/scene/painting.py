@@ -1,6 +1,6 @@
 """Boxes, lines and labels in two dimensions. Roles differ in line style and label as well as in colour."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -36,6 +36,8 @@ _STROKES: dict[ShapeRole, _Stroke] = {
     "rival": _Stroke(2.0, dashes=(4, 2.5)),
     "pick": _Stroke(2.0, dashes=(6, 2, 1, 2)),
     "landmark": _Stroke(2.0, dashes=(1.2, 1.4)),
+    "proposed": _Stroke(2.2, dashes=(1.2, 1.4)),
+    "peer": _Stroke(1.0),
     "object": _Stroke(1.0),
 }
 INK = QColor("#14171c")
@@ -114,7 +116,9 @@ def _paint_line(painter: QPainter, camera: Camera, line: Line) -> QRectF | None:
     return QRectF(QPointF(*(start + end) / 2), QSizeF(1, 1))
 
 
-def paint(painter: QPainter, camera: Camera, drawing: Drawing, lit: Collection[int]) -> list[PlacedLabel]:
+def paint(
+    painter: QPainter, camera: Camera, drawing: Drawing, lit: Collection[int], *, keep_clear: Sequence[QRectF] = ()
+) -> list[PlacedLabel]:
     """The first shapes are painted on top, and their labels have first choice of a place."""
     boxes: list[tuple[QRectF, Shape]] = []
     for shape in reversed(drawing.shapes):
@@ -122,8 +126,8 @@ def paint(painter: QPainter, camera: Camera, drawing: Drawing, lit: Collection[i
             boxes.insert(0, (covered, shape))
     middles = [(_paint_line(painter, camera, line), line) for line in drawing.lines]
 
-    subjects = [covered for covered, shape in boxes if shape.role not in ("landmark", "object")]
-    layout = LabelLayout(QRectF(0, 0, camera.width, camera.height), subjects)
+    subjects = [covered for covered, shape in boxes if shape.role not in ("landmark", "object", "peer")]
+    layout = LabelLayout(QRectF(0, 0, camera.width, camera.height), subjects, taken=keep_clear)
     labels = []
     for covered, shape in boxes:
         if place := _paint_label(painter, shape, covered, layout):

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from typing import TypeAlias
 
 from reviewer.core.box import Array
+from reviewer.core.scene import Geometry
 from reviewer.curation.highlights import Shape
-from reviewer.gui.scene.loader import LoadedScene
-from reviewer.gui.scene.surface import Surface, renumbered
+from reviewer.gui.scene.loaded import LoadedScene
+from reviewer.gui.scene.surface import Drawable, drawable, renumbered
 from reviewer.screens.view_options import ViewOption
 from reviewer.views.colouring import heat_colours
 from reviewer.views.framing import ceiling_height
@@ -18,15 +19,15 @@ RESTYLING = frozenset({ViewOption.POINTS, ViewOption.INSTANCES, ViewOption.ISOLA
 
 def restyled(
     loaded: LoadedScene, options: frozenset[ViewOption], isolated: Sequence[Shape], heat: Heat | None
-) -> Surface:
+) -> Drawable:
     """With `isolated` shapes, only what lies in them is left."""
     if not options & RESTYLING and heat is None:
         return loaded.surface
-    display = loaded.display
+    wants_points = ViewOption.POINTS in options and loaded.display.full is not None
+    display = loaded.cloud if wants_points and loaded.cloud else loaded.display
     points = display.geometry.points
-    faces = display.geometry.faces
-    if ViewOption.POINTS in options and display.full:
-        faces = None
+    faces = None if wants_points else display.geometry.faces
+    normals = display.normals
     colours = display.colours(by_instance=ViewOption.INSTANCES in options)
     if heat:
         colours = heat_colours(points, colours, *heat)
@@ -35,7 +36,8 @@ def restyled(
         inside = display.within([shape.box for shape in isolated], object_ids)
         points = points[inside]
         colours = colours[inside]
+        normals = None  # so that an object is seen whole, from any side
         if faces is not None:
             whole = inside[faces].all(axis=1)
             faces = renumbered(faces[whole], inside)
-    return Surface(points, colours, faces, lowest_cut=ceiling_height(loaded.scene))
+    return drawable(Geometry(points, faces=faces), colours, normals, lowest_cut=ceiling_height(loaded.scene))

@@ -1,10 +1,15 @@
 """A scan as VTK's meshes, in pieces, so that what is out of view or above the cut costs nothing to draw."""
 
+from typing import TypeAlias
+
 import numpy as np
 import pyvista
 
-from reviewer.core.box import Array
+from reviewer.core.box import Array, Vector
+from reviewer.core.scene import Geometry
+from reviewer.views.rebuilding import is_cloud
 
+_EDGE_ON = -0.1  # the cosine to the camera below which a point faces away
 _GRID = 4  # the floor plan is cut into this many squares each way
 MOST_PIECES = _GRID**2 + 1  # and all that the ceiling's cut may take is one more
 
@@ -60,7 +65,7 @@ class Surface:
         piece.point_data["rgb"] = np.ascontiguousarray(self._colours[used])
         return piece
 
-    def below(self, ceiling: float) -> list[pyvista.PolyData]:
+    def pieces(self, ceiling: float, seen_from: Vector) -> list[pyvista.PolyData]:
         """Whole triangles are left out, as a clipping plane slows software OpenGL by a third."""
         kept = self._high_bottoms < ceiling
         count = int(kept.sum())
@@ -68,3 +73,33 @@ class Surface:
             self._high_count = count
             self._high_pieces = [self._piece(self._high_cells[kept])] if count else []
         return self._low_pieces + self._high_pieces
+
+
+class OrientedCloud:
+    """Points with normals. Those that face away are left out, so that a near wall does not hide the room."""
+
+    is_cloud = True
+
+    def __init__(self, points: Array, colours: Array, normals: Array) -> None:
+        self._points = points.astype(np.float32)
+        self._colours = colours
+        self._normals = normals
+
+    def pieces(self, ceiling: float, seen_from: Vector) -> list[pyvista.PolyData]:
+        to_camera = np.array(seen_from, np.float32) - self._points
+        cosines = np.einsum("nk,nk->n", to_camera, self._normals) / (np.linalg.norm(to_camera, axis=1) + 1e-9)
+        shown = (cosines > _EDGE_ON) & (self._points[:, 2] < ceiling)
+        if not shown.any():
+            return []
+        piece = pyvista.PolyData(self._points[shown])
+        piece.point_data["rgb"] = self._colours[shown]
+        return [piece]
+
+
+Drawable: TypeAlias = Surface | OrientedCloud
+
+
+def drawable(geometry: Geometry, colours: Array, normals: Array | None, *, lowest_cut: float) -> Drawable:
+    if normals is not None and is_cloud(geometry):
+        return OrientedCloud(geometry.points, colours, normals)
+    return Surface(geometry.points, colours, geometry.faces, lowest_cut=lowest_cut)

@@ -14,10 +14,11 @@ from reviewer.core.view import Camera
 from reviewer.curation.highlights import Drawing, Shape
 from reviewer.gui import theme
 from reviewer.gui.scene.canvas import Canvas, Shot
-from reviewer.gui.scene.loader import LoadedScene
-from reviewer.gui.scene.overlay import Overlay, Pane, Pointer
+from reviewer.gui.scene.loaded import LoadedScene
+from reviewer.gui.scene.overlay import Overlay, Pointer
+from reviewer.gui.scene.pane import Pane, Photo
 from reviewer.gui.scene.restyling import RESTYLING, Heat, restyled
-from reviewer.gui.scene.surface import Surface
+from reviewer.gui.scene.surface import Drawable
 from reviewer.screens.view_options import ViewOption, ViewOptions
 from reviewer.views import framing
 from reviewer.views.orbit import Orbit
@@ -39,7 +40,7 @@ class Pick:
 
 def _point_size(loaded: LoadedScene, orbit: Orbit, camera: Camera) -> float:
     length, width, _ = loaded.scene.bounds.size
-    count = max(len(loaded.display.geometry.points), 1)
+    count = max(len((loaded.cloud or loaded.display).geometry.points), 1)
     metres_apart = math.sqrt(_SURFACE_TO_FLOOR * length * width / count)
     pixels_apart = metres_apart / orbit.distance * camera.focal[0]
     return min(max(_POINT_OVERLAP * pixels_apart, _SMALLEST_POINT), _LARGEST_POINT)
@@ -58,6 +59,7 @@ class SceneView(QWidget):
         self.overlay = Overlay(self)
         self.overlay.moved.connect(self.update)
         self.overlay.clicked.connect(self._pick)
+        self.overlay.plan_clicked.connect(self.toggle_top)
         self.options = ViewOptions()
         self.options.toggled.connect(self._refresh)
 
@@ -66,7 +68,7 @@ class SceneView(QWidget):
         self._beside: Drawing | None = None
         self._heat: Heat | None = None
         self._canvas: Canvas | None = None
-        self._surface: Surface | None = None
+        self._surface: Drawable | None = None
         self._surface_made_from: object = None
         self._ceiling = math.inf
         self._was_framed_unseen = False  # and so before it had its size
@@ -89,9 +91,11 @@ class SceneView(QWidget):
     # What is shown
 
     def show_scene(self, loaded: LoadedScene | None, notice: str = "") -> None:
-        """`notice` says why there is none."""
+        """`notice` says why there is none, or takes the place of the scene's own."""
         self.loaded = loaded
-        self.overlay.notice = loaded.notice if loaded else notice
+        self.overlay.scene = loaded.scene if loaded else None
+        self.overlay.names_blocks = loaded is not None and not loaded.display.full and self.options.may.object_names
+        self.overlay.notice = notice or (loaded.notice if loaded else "")
         self._heat = None
         if loaded is None:
             self.overlay.panes = []
@@ -133,7 +137,7 @@ class SceneView(QWidget):
             drawings = [replace(first, subjects=first.subjects[:1]), self._beside]
         if frame or len(self.overlay.panes) != len(drawings):
             self.overlay.panes = [
-                Pane(self._first_orbit(loaded, drawing.subjects, len(drawings)), drawing) for drawing in drawings
+                Pane(self._first_orbit(loaded, drawing, len(drawings)), drawing) for drawing in drawings
             ]
             self._was_framed_unseen = not self.isVisible()
         for pane, drawing in zip(self.overlay.panes, drawings, strict=True):
@@ -165,7 +169,7 @@ class SceneView(QWidget):
 
     # Pictures of the scan
 
-    def _shot(self, loaded: LoadedScene, surface: Surface, orbit: Orbit, *, camera: Camera, ceiling: float) -> Shot:
+    def _shot(self, loaded: LoadedScene, surface: Drawable, orbit: Orbit, *, camera: Camera, ceiling: float) -> Shot:
         return Shot(
             surface=surface,
             camera=camera,
@@ -192,17 +196,22 @@ class SceneView(QWidget):
         is_plain = not (self.options.on & RESTYLING or ViewOption.SPLIT in self.options)
         if not (is_plain and self.isVisible()):
             return
-        orbit = self._first_orbit(loaded, drawing.subjects)
+        orbit = self._first_orbit(loaded, drawing)
         camera = orbit.camera(self.width(), self.height())
         ceiling = self._ceiling_over(loaded, drawing.subjects)
         self.canvas.picture(self._shot(loaded, loaded.surface, orbit, camera=camera, ceiling=ceiling))
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        pictures = self.pictures()
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), QColor(theme.colours()["stage"]))
-            for index, (picture, camera) in enumerate(zip(pictures, self.overlay.cameras(), strict=False)):
-                painter.drawImage(QRect(index * camera.width, 0, camera.width, camera.height), picture)
+            for index, (pane, shot) in enumerate(zip(self.overlay.panes, self._shots(), strict=False)):
+                width = shot.camera.width
+                height = shot.camera.height
+                if pane.photo:
+                    painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+                    painter.drawImage(pane.photo.place_in(width, height), pane.photo.image)
+                else:
+                    painter.drawImage(QRect(index * width, 0, width, height), self.canvas.picture(shot))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.overlay.setGeometry(self.rect())
@@ -211,21 +220,41 @@ class SceneView(QWidget):
 
     # The camera
 
-    def _first_orbit(self, loaded: LoadedScene, subjects: Sequence[Box], panes: int = 1) -> Orbit:
+    def _first_orbit(self, loaded: LoadedScene, drawing: Drawing, panes: int = 1) -> Orbit:
         aspect = self.width() / panes / self.height()
-        return framing.first_orbit(loaded.scene, tuple(subjects), aspect)
+        return framing.first_orbit(loaded.scene, drawing.subjects, aspect, drawing.gaze)
+
+    def will_do_for(self, drawing: Drawing) -> bool:
+        """Whether the camera, or the photo, shows what a drawing needs. A photo need only show the first of that."""
+        if not self.overlay.panes:
+            return False
+        photo = self.overlay.panes[0].photo
+        if photo:
+            return any(photo.chosen.shows(shape.object_id or 0) for shape in drawing.shapes if shape.role == "target")
+        return framing.shows(self.overlay.cameras()[0], drawing.needed, drawing.gaze)
 
     def look_at(self, subjects: Sequence[Box]) -> None:
         if self.loaded and self.overlay.panes:
-            self.overlay.panes[0].orbit = self._first_orbit(self.loaded, subjects, len(self.overlay.panes))
+            orbit = self._first_orbit(self.loaded, Drawing(subjects=tuple(subjects)), len(self.overlay.panes))
+            self.overlay.panes[0].move(orbit)
             self.update()
 
     def look_from(self, camera: Camera) -> None:
         """The scene then turns about the first subject."""
         if self.loaded and self.overlay.panes:
-            pivot = self.drawing.subjects[0] if self.drawing.subjects else self.loaded.scene.bounds
-            self.overlay.panes[0].orbit = Orbit.of(camera, pivot.center)
+            pivots = (*self.drawing.needed, *self.drawing.subjects, self.loaded.scene.bounds)
+            self.overlay.panes[0].move(Orbit.of(camera, pivots[0].center))
             self.update()
+
+    @property
+    def photo(self) -> Photo | None:
+        return self.overlay.panes[0].photo if self.overlay.panes else None
+
+    def show_photo(self, photo: Photo) -> None:
+        """Until the camera is moved, which then starts from where the photo was taken."""
+        self.look_from(photo.chosen.view.camera)
+        if self.overlay.panes:
+            self.overlay.panes[0].photo = photo
 
     def toggle_top(self) -> None:
         if self.loaded is None or not self.overlay.panes:
@@ -239,6 +268,8 @@ class SceneView(QWidget):
     def _pick(self, pointer: Pointer) -> None:
         object_id = pointer.labelled
         if object_id is None and self.loaded:
-            object_id = self.loaded.display.object_at(pointer.camera, pointer.pixel, self._ceiling)
+            object_id = self.loaded.display.object_at(
+                pointer.camera, pointer.pixel, math.inf if self.photo else self._ceiling
+            )
         if object_id is not None:
             self.picked.emit(Pick(object_id, with_ctrl=pointer.with_ctrl))

@@ -9,6 +9,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QSplitter, QWidget
 
 from reviewer.curation.queues import QueueSpec
+from reviewer.gui.scene.loader import SceneLoader
 from reviewer.gui.scene.view import SceneView
 from reviewer.gui.widgets import save_picture
 from reviewer.screens.actions import Action
@@ -23,9 +24,11 @@ class ScreenContext:
     model: ProjectModel
     reader: Project  # a connection for slow queries in the background, so that they never hold up a decision
     view: SceneView
+    loader: SceneLoader
     perform: Callable[[str], None]  # an action, by its name
     load_queue: Callable[[QueueSpec], None]
-    go_home: Callable[[], None]
+    show_screen: Callable[[str], None]  # by its name
+    go_home: Callable[[], None]  # to the screen on which the queue is reviewed
 
 
 class Screen(QWidget):

@@ -7,14 +7,17 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
 from reviewer.gui.background import LatestTaskRunner
-from reviewer.gui.dialogs.pictures import JurorDialog, PictureDialog
-from reviewer.gui.panels.strip import Pictures, Strip, pictures_of
+from reviewer.gui.dialogs.pictures import JurorDialog, PictureDialog, Pictures, pictures_of
+from reviewer.gui.panels.stage import Stage
+from reviewer.gui.scene.cropping import photo_of, views_of
+from reviewer.gui.scene.loaded import CropName, LoadedScene
+from reviewer.gui.scene.pane import Photo
 from reviewer.gui.scene.restyling import Heat
-from reviewer.gui.scene.view import SceneView
 from reviewer.running.choice import FinderSettings
 from reviewer.screens.sample import SampleModel
 from reviewer.screens.spotlight import Spotlight, StepIndex
 from reviewer.views.scene_pictures import ScenePictures
+from reviewer.views.view_chooser import ChosenView
 
 if TYPE_CHECKING:
     from reviewer.grounder.finders.finder import Finder
@@ -29,30 +32,41 @@ def _open_finder(settings: FinderSettings, scene_pictures: ScenePictures) -> "Fi
     return FinderFactory(settings).open(scene_pictures)
 
 
+def _source_of(loaded: LoadedScene, name: CropName) -> Photo | ChosenView | None:
+    views = views_of(loaded, name.object_id)
+    if name.rank >= len(views):
+        return None
+    chosen = views[name.rank]
+    return chosen if chosen.view.frame is None else photo_of(loaded, chosen)
+
+
+def _photo_after(loaded: LoadedScene, object_id: int | None, present: Photo | None) -> Photo | None:
+    """None after the last."""
+    photos = [chosen for chosen in views_of(loaded, object_id) if chosen.view.frame is not None]
+    following = photos.index(present.chosen) + 1 if present and present.chosen in photos else 0
+    return photo_of(loaded, photos[following]) if following < len(photos) else None
+
+
 class Inspector(QObject):
     """Carries out what the curator asks to see. None of it changes the project."""
 
-    def __init__(
-        self, screen: QWidget, model: SampleModel, spotlight: Spotlight, *, view: SceneView, strip: Strip
-    ) -> None:
+    def __init__(self, screen: QWidget, model: SampleModel, spotlight: Spotlight, *, stage: Stage) -> None:
         super().__init__(screen)
         self._screen = screen
         self._model = model
         self._spotlight = spotlight
-        self._view = view
-        self._strip = strip
+        self._view = stage.view
         self._say = model.project.news.emit
         self._finder = lru_cache(1)(_open_finder)
         self.tasks = LatestTaskRunner(self)
 
         model.changed.connect(self.tasks.forget)
         spotlight.changed.connect(self._work_out_heat)
-        strip.enlarge.connect(self.enlarge)
-        strip.look.connect(view.look_from)
+        stage.crops.chosen.connect(self._open_crop)
 
     @property
     def _scene_pictures(self) -> ScenePictures | None:
-        return self._view.loaded.chooser.scene_pictures if self._view.loaded else None
+        return self._view.loaded.pictures if self._view.loaded else None
 
     def look_at_next_rival(self) -> None:
         shape = self._spotlight.next_rival(restart=not self._view.overlay.lit)
@@ -61,22 +75,56 @@ class Inspector(QObject):
             self._view.look_at([shape.box])
 
     def look_as_annotated(self) -> None:
+        """Another description of the same object was written from much the same place."""
         shown = self._model.shown
         if shown is None or self._view.loaded is None:
             return
-        if camera := self._view.loaded.viewpoints.get(shown.sample.key):
-            self._view.look_from(camera)
+        viewpoints = self._view.loaded.viewpoints
+        source = shown.case.state.source
+        of_the_object = tuple(f"{source.scene_id}/{target}/" for target in source.targets)
+        other = next((key for key in viewpoints if key.startswith(of_the_object)), None)
+        if source.key in viewpoints:
+            self._view.look_from(viewpoints[source.key])
+        elif other:
+            self._view.look_from(viewpoints[other])
+            self._say(f"This sample has no annotation camera. This is that of {other}.")
+        elif viewpoints:
+            self._say("This room's annotation cameras include none for this object.")
+        elif self._model.project.project.scenes.have_viewpoints():
+            self._say(f"The viewpoints that were imported include none for {source.scene_id}.")
         else:
-            self._say(
-                "No annotation camera is known for this sample. Import ScanRefer's viewpoints as a folder of scans."
-            )
+            self._say("No annotation cameras are known. Import ScanRefer's viewpoints as a folder of scans.")
 
-    def enlarge(self, index: int) -> None:
-        self._open_pictures(self._strip.pictures, index)
+    def _open_crop(self, name: CropName) -> None:
+        if self._view.loaded:
+            self.tasks.run(partial(_source_of, self._view.loaded, name), done=self._show_source, failed=self._say)
 
-    def _open_pictures(self, pictures: Pictures, index: int = 0) -> None:
+    def _show_source(self, source: Photo | ChosenView | None) -> None:
+        if isinstance(source, Photo):
+            self._view.show_photo(source)
+        elif source:
+            self._view.look_from(source.view.camera)
+
+    def show_next_photo(self) -> None:
+        """Of the target; for a hidden sample, of the room at large."""
+        loaded = self._view.loaded
+        if loaded is None or not loaded.scene.files.photos:
+            self._say("This scene has no photos. A click on a crop moves the camera there.")
+            return
+        target = next((shape.object_id for shape in self._view.drawing.shapes if shape.role == "target"), None)
+        self.tasks.run(partial(_photo_after, loaded, target, self._view.photo), done=self._show_photo, failed=self._say)
+
+    def _show_photo(self, photo: Photo | None) -> None:
+        if photo:
+            self._view.show_photo(photo)
+        elif self._view.photo:
+            self._spotlight.show_whole_sample()
+        else:
+            self._say("No photo shows the target.")
+
+    def _open_pictures(self, pictures: Pictures) -> None:
         if pictures:
-            PictureDialog(self._screen, pictures, index, self._view.look_from).open()
+            PictureDialog(self._screen, pictures, self._view.look_from).open()
 
     def _work_out_heat(self) -> None:
         """For a step in which a finder on points was asked for a phrase."""

@@ -1,10 +1,10 @@
 """The overview: charts that choose a queue when clicked, beside the team's tables."""
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QSplitter, QWidget
+from PySide6.QtWidgets import QWidget
 
 from reviewer.core.outputs import output_file
 from reviewer.curation.overview import Overview, overview
@@ -14,7 +14,7 @@ from reviewer.formats.figures import figure_kind
 from reviewer.gui.background import LatestTaskRunner
 from reviewer.gui.pages import Page
 from reviewer.gui.screens.base import Screen, ScreenContext
-from reviewer.gui.widgets import column
+from reviewer.gui.widgets import column, side_by_side
 from reviewer.screens.actions import Action
 
 _COLUMN_WIDTHS = [840, 526]
@@ -34,18 +34,17 @@ class OverviewScreen(Screen):
         self._tasks = LatestTaskRunner(self)
         self.charts = Charts()
         self.tables = Page(margin=16)
-        columns = QSplitter(Qt.Orientation.Horizontal, childrenCollapsible=False)
-        columns.addWidget(self.charts)
-        columns.addWidget(self.tables)
-        columns.setSizes(_COLUMN_WIDTHS)
-        self.setLayout(column(columns))
+        self.setLayout(column(side_by_side([self.charts, self.tables], _COLUMN_WIDTHS)))
 
         self.charts.bar_clicked.connect(self._review)
-        self.charts.threshold_dragged.connect(lambda threshold: context.load_queue(QueueSpec(threshold=threshold)))
+        self.charts.threshold_dragged.connect(lambda threshold: self._load(QueueSpec(threshold=threshold)))
         context.model.queue_changed.connect(self._enter_if_shown)
 
+    def _load(self, spec: QueueSpec) -> None:
+        self._context.load_queue(replace(spec, by_lineup=self._context.model.review.queue.spec.by_lineup))
+
     def _review(self, spec: QueueSpec) -> None:
-        self._context.load_queue(spec)
+        self._load(spec)
         self._context.go_home()
 
     def _enter_if_shown(self) -> None:

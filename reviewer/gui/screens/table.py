@@ -1,13 +1,19 @@
 """Every screen. A new one is a module and a line here."""
 
+from reviewer.curation.queues import QueueSpec
 from reviewer.gui.screens.base import ScreenEntry
+from reviewer.gui.screens.lineup import LineupScreen
 from reviewer.gui.screens.overview import OVERVIEW_ACTIONS, OverviewScreen
 from reviewer.gui.screens.sample import SampleScreen
-from reviewer.gui.screens.sample_actions import SAMPLE_ACTIONS
-
-HOME = "sample"  # where a project opens, and where leaving another screen leads
+from reviewer.gui.screens.scene_actions import LINEUP_ACTIONS, SAMPLE_ACTIONS
 
 SCREENS = {
+    "lineup": ScreenEntry(LineupScreen, LINEUP_ACTIONS),
     "sample": ScreenEntry(SampleScreen, SAMPLE_ACTIONS),
     "overview": ScreenEntry(OverviewScreen, OVERVIEW_ACTIONS, title="Overview", keys=("Ctrl+D",)),
 }
+
+
+def home_of(spec: QueueSpec) -> str:
+    """The screen on which a queue is reviewed, and to which leaving another leads."""
+    return "lineup" if spec.lists_lineups else "sample"

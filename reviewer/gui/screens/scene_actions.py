@@ -1,68 +1,80 @@
-"""The keys and menu entries of the single-sample screen."""
+"""The keys and menu entries of the screens that show a scene."""
 
 from collections.abc import Callable
 from functools import partial
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from reviewer.curation import blind
-from reviewer.gui.screens.sample import SampleScreen
+from reviewer.gui.screens.lineup import LineupScreen
+from reviewer.gui.screens.scene_screen import SceneScreen
 from reviewer.screens.actions import Action, Section
+from reviewer.screens.sample import Face
 from reviewer.screens.view_options import ViewOption
 
-SampleAction: TypeAlias = Action[SampleScreen]
-Run: TypeAlias = Callable[[SampleScreen], object]
+SceneAction: TypeAlias = Action[SceneScreen]
+Run: TypeAlias = Callable[[SceneScreen], object]
 
 
-def _has_sample(screen: SampleScreen) -> bool:
+def _has_sample(screen: SceneScreen) -> bool:
     return screen.model.shown is not None
 
 
-def _is_ready(screen: SampleScreen) -> bool:
+def _is_ready(screen: SceneScreen) -> bool:
     return screen.model.is_ready
 
 
-def _can_decide(screen: SampleScreen) -> bool:
+def _can_decide(screen: SceneScreen) -> bool:
     return screen.model.can_decide
 
 
-def _permissions(screen: SampleScreen) -> blind.Permissions:
+def _permissions(screen: SceneScreen) -> blind.Permissions:
     shown = screen.model.shown
     return shown.case.may if shown else blind.HIDDEN
 
 
-def _can_aim(screen: SampleScreen) -> bool:
+def _can_aim(screen: SceneScreen) -> bool:
     return screen.model.is_ready and _permissions(screen).aimed_views
 
 
-def _decide_many(screen: SampleScreen) -> None:
+def _has_several_repairs(screen: SceneScreen) -> bool:
+    model = screen.model
+    return model.shown is not None and model.face in (Face.FINDING, Face.EDITOR) and len(model.shown.repairs) > 1
+
+
+def _focus_next_repair(screen: SceneScreen) -> None:
+    assert screen.model.shown is not None
+    screen.model.focus_repair(screen.model.shown.focus + 1)
+
+
+def _decide_many(screen: SceneScreen) -> None:
     from reviewer.gui.dialogs.bulk import BulkDialog
 
-    BulkDialog(screen, screen.model.project, screen.queue.selected_ids()).open()
+    BulkDialog(screen, screen.model.project, screen.selected_ids()).open()
 
 
-def _ask_for_rewrite(screen: SampleScreen) -> None:
+def _ask_for_rewrite(screen: SceneScreen) -> None:
     from reviewer.gui.dialogs.rewrite import RewriteDialog
 
     RewriteDialog(screen, screen.model).open()
 
 
-def _decision(name: str, text: str, key: str, run: Run) -> SampleAction:
+def _decision(name: str, text: str, key: str, run: Run) -> SceneAction:
     return Action(name, text, run, section=Section.DECISIONS, keys=(key,), enabled=_can_decide)
 
 
-def _move(name: str, text: str, keys: tuple[str, ...], run: Run) -> SampleAction:
+def _move(name: str, text: str, keys: tuple[str, ...], run: Run) -> SceneAction:
     return Action(name, text, run, section=Section.SAMPLES, keys=keys, enabled=_has_sample)
 
 
-def _look(name: str, text: str, keys: tuple[str, ...], run: Run) -> SampleAction:
+def _look(name: str, text: str, keys: tuple[str, ...], run: Run) -> SceneAction:
     return Action(name, text, run, section=Section.CAMERA, keys=keys, enabled=_is_ready)
 
 
-def _aimed_look(name: str, text: str, keys: tuple[str, ...], run: Run) -> SampleAction:
+def _aimed_look(name: str, text: str, keys: tuple[str, ...], run: Run) -> SceneAction:
     return Action(name, text, run, section=Section.CAMERA, keys=keys, enabled=_can_aim)
 
 
-def _view_option(option: ViewOption, text: str, key: str) -> SampleAction:
+def _view_option(option: ViewOption, text: str, key: str) -> SceneAction:
     return Action(
         option.value,
         text,
@@ -74,15 +86,15 @@ def _view_option(option: ViewOption, text: str, key: str) -> SampleAction:
     )
 
 
-def _press_number(number: int, screen: SampleScreen) -> None:
+def _press_number(number: int, screen: SceneScreen) -> None:
     screen.model.press_number(number - 1)
 
 
-def _add_number(number: int, screen: SampleScreen) -> None:
+def _add_number(number: int, screen: SceneScreen) -> None:
     screen.model.press_number(number - 1, adding=True)
 
 
-_DECIDING: list[SampleAction] = [
+_DECIDING: list[SceneAction] = [
     _decision("accept", "Accept", "A", lambda screen: screen.model.decide("accept")),
     _decision("edit", "Edit", "E", lambda screen: screen.model.begin_edit()),
     _decision("discard", "Discard, with a reason", "D", lambda screen: screen.model.ask_for_reason()),
@@ -96,11 +108,19 @@ _DECIDING: list[SampleAction] = [
     ),
     _decision("repair", "Take the suggested repair", "R", lambda screen: screen.model.take_suggested_repair()),
     _decision("try_repair", "Edit the suggested repair", "Shift+R", lambda screen: screen.model.try_suggested_repair()),
-    _decision("box", "Edit the target's box", "B", lambda screen: screen.model.toggle_box()),
+    Action(
+        "next_repair",
+        "Next suggested repair",
+        _focus_next_repair,
+        section=Section.DECISIONS,
+        keys=("Tab",),
+        enabled=_has_several_repairs,
+    ),
+    _decision("correct", "Correct the object for its room", "B", lambda screen: screen.model.begin_correction()),
     Action("snap", "Snap the box to the points", lambda screen: screen.controller.snap_box(), enabled=_can_decide),
     Action(
         "confirm",
-        "Save the edit, or hand in a blind answer",
+        "Save or hand in; else open the row, or go back",
         lambda screen: screen.model.confirm(),
         section=Section.REVISING,
         keys=("Return", "Enter"),
@@ -109,7 +129,7 @@ _DECIDING: list[SampleAction] = [
     Action(
         "cancel",
         "Cancel, or go back to the whole sample",
-        SampleScreen.cancel,
+        lambda screen: screen.cancel(),
         section=Section.REVISING,
         keys=("Esc",),
         while_typing=True,
@@ -125,28 +145,65 @@ _MOVING = [
     _move("next_open", "Next undecided sample", ("Space",), lambda screen: screen.model.project.go_to_next_open()),
 ]
 _LOOKING = [
-    _look("frame", "Frame the target and rivals", ("F",), lambda screen: screen.spotlight.show_whole_sample()),
+    _look("frame", "Frame the target and rivals", ("F",), lambda screen: screen.frame()),
     _look("top", "Top view", ("T",), lambda screen: screen.view.toggle_top()),
     _aimed_look("rival", "Next rival", ("N",), lambda screen: screen.inspector.look_at_next_rival()),
     _aimed_look("viewpoint", "The annotation camera", ("V",), lambda screen: screen.inspector.look_as_annotated()),
-    _look("picture", "Enlarge the pictures", ("P",), lambda screen: screen.inspector.enlarge(0)),
-    _aimed_look("step_on", "Next step of the trace", ("]", "Right"), lambda screen: screen.spotlight.step_by(1)),
-    _aimed_look("step_back", "Previous step of the trace", ("[", "Left"), lambda screen: screen.spotlight.step_by(-1)),
+    _look("picture", "Next photo, in the scene's place", ("P",), lambda screen: screen.inspector.show_next_photo()),
     _view_option(ViewOption.CUT, "Cut the ceiling", "C"),
     _view_option(ViewOption.ISOLATE, "Isolate", "I"),
     _view_option(ViewOption.POINTS, "Points instead of the mesh", "M"),
     _view_option(ViewOption.INSTANCES, "Colour by instance", "O"),
     _view_option(ViewOption.LABELS, "Label every object", "L"),
+]
+_TRACING = [
+    _aimed_look("step_on", "Next step of the trace", ("]", "Right"), lambda screen: screen.spotlight.step_by(1)),
+    _aimed_look("step_back", "Previous step of the trace", ("[", "Left"), lambda screen: screen.spotlight.step_by(-1)),
     _view_option(ViewOption.SPLIT, "Target beside the agent's pick", "S"),
 ]
-# The tenth, which only a reason can be, is on the key 0.
-_NUMBERS: list[SampleAction] = [
+# The tenth is on the key 0.
+_NUMBERS: list[SceneAction] = [
     Action(f"number {number}", "", partial(_press_number, number), keys=(str(number % 10),), enabled=_can_decide)
     for number in range(1, 11)
 ]
-_NUMBERS_WITH_CTRL: list[SampleAction] = [
-    Action(f"add {number}", "", partial(_add_number, number), keys=(f"Ctrl+{number}",), enabled=_can_decide)
-    for number in range(1, 10)
+_NUMBERS_WITH_CTRL: list[SceneAction] = [
+    Action(f"add {number}", "", partial(_add_number, number), keys=(f"Ctrl+{number % 10}",), enabled=_can_decide)
+    for number in range(1, 11)
 ]
 
-SAMPLE_ACTIONS = (*_DECIDING, *_MOVING, *_LOOKING, *_NUMBERS, *_NUMBERS_WITH_CTRL)
+_OF_A_LINEUP: list[Action[LineupScreen]] = [
+    Action(
+        "accept_rest",
+        "Accept the rest of the rows seen, and go on",
+        lambda screen: screen.model.accept_the_rest(),
+        section=Section.DECISIONS,
+        keys=("Shift+A",),
+        enabled=lambda screen: screen.model.can_decide_rows,
+    ),
+    Action(
+        "repair_rest",
+        "Take the repairs of the flagged rows seen",
+        lambda screen: screen.model.repair_the_rest(),
+        section=Section.DECISIONS,
+        keys=("Ctrl+R",),
+        enabled=lambda screen: screen.model.can_decide_rows,
+    ),
+    Action(
+        "next_lineup",
+        "Next line-up",
+        lambda screen: screen.model.go_by_lineups(1),
+        section=Section.SAMPLES,
+        keys=("PgDown",),
+    ),
+    Action(
+        "previous_lineup",
+        "Previous line-up",
+        lambda screen: screen.model.go_by_lineups(-1),
+        section=Section.SAMPLES,
+        keys=("PgUp",),
+    ),
+]
+
+_SHARED = (*_DECIDING, *_MOVING, *_LOOKING, *_NUMBERS, *_NUMBERS_WITH_CTRL)
+SAMPLE_ACTIONS = (*_SHARED, *_TRACING)
+LINEUP_ACTIONS: tuple[Action[Any], ...] = (*_SHARED, *_OF_A_LINEUP)

@@ -1,0 +1,44 @@
+"""What an edit would do to a row of its split, told while it can still be changed."""
+
+from functools import cached_property
+
+from reviewer.core.sample import Sample
+from reviewer.core.scene import Scene
+from reviewer.core.words import as_sentence
+from reviewer.formats.annotations import dataset_of
+from reviewer.formats.cells import Fields
+from reviewer.formats.dataset import Dataset
+from reviewer.formats.records import fields_of
+from reviewer.store.project import Project
+
+
+class SourceRecord:
+    """The record of a sample as it was imported, which is read when an edit is first tried on it."""
+
+    def __init__(self, project: Project, source: Sample) -> None:
+        self._project = project
+        self._source = source
+
+    @cached_property
+    def _read(self) -> tuple[Dataset, Fields]:
+        samples = self._project.samples
+        file = samples.source_of(self._source.key)
+        return dataset_of(file), fields_of(file.layout, samples.record(self._source.key))
+
+    def cautions(self, wanted: Sample, scene: Scene | None) -> list[str]:
+        """Only what the edit brings about, and not what was so before it."""
+        has_new_text = wanted.description != self._source.description
+        has_new_targets = set(wanted.targets) != set(self._source.targets)
+        if not (has_new_text or has_new_targets):
+            return []
+        dataset, fields = self._read
+        if has_new_targets and len(wanted.targets) != 1 and not dataset.several_targets:
+            return ["It would leave its split, whose rows have exactly one target."]
+        warnings = []
+        if has_new_targets and scene:
+            warnings += dataset.target_warnings(scene.as_imported(), wanted.targets)
+        if has_new_text:
+            before = dataset.record_warnings(fields)
+            after = dataset.record_warnings({**fields, **dataset.with_text(fields, wanted.description)})
+            warnings += [warning for warning in after if warning not in before]
+        return list(map(as_sentence, warnings))

@@ -1,0 +1,121 @@
+"""Sorting samples into line-ups, and line-ups into the order in which they are best reviewed."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+
+from reviewer.spatial.lexicon import lexicon, noun_words, plural
+from reviewer.spatial.name_match import kind_of
+from reviewer.spatial.scoring import chance_of
+from reviewer.store.project import Project
+from reviewer.store.scenes import ObjectLabel
+from reviewer.store.states import Outline
+
+ONE_OF_A_KIND = "one of a kind"
+_CHANCE_WITHOUT_A_SCORE = 0.3  # that a sample is toxic
+
+
+@dataclass(frozen=True)
+class Lineup:
+    """A room's look-alikes, with every sample about one of them. The objects that have none share one line-up."""
+
+    scene_id: str
+    name: str
+    object_ids: tuple[int, ...]
+    ids: tuple[int, ...]  # by target, and for each target the worst first
+    expected: float  # how many of the samples that were asked for are toxic
+
+
+@cache
+def _family_of(label: str) -> str:
+    """An office chair and a dining chair are both chairs, and a sofa is a couch."""
+    return "".join(kind_of(noun_words(label))[-1:])
+
+
+def _families(labels: Mapping[int, ObjectLabel]) -> dict[int, str]:
+    """By object. A kind joins a more general one that the room has too, as armchairs join chairs."""
+    present = {_family_of(item.label) for item in labels.values()}
+    joins: dict[str, str] = {}
+    for general, special in sorted(lexicon().general):
+        can_join = special[-1] != general[-1] and special[-1] not in joins.values()
+        if can_join and len(general) == len(special) == 1 and general[-1] in present:
+            joins.setdefault(special[-1], joins.get(general[-1], general[-1]))
+    families = {object_id: _family_of(item.label) for object_id, item in labels.items()}
+    return {object_id: joins.get(family, family) for object_id, family in families.items()}
+
+
+def _name_of(labels: Iterable[str]) -> str:
+    """In the plural: their one label, or else its one or two commonest last words."""
+    names = [noun_words(label) for label in labels]
+    if len(set(names)) == 1:
+        return plural(" ".join(names[0]))
+    last_words = Counter("".join(name[-1:]) for name in names)
+    return " and ".join(plural(word) for word, _ in last_words.most_common(2))
+
+
+def _in_order(samples: Iterable[Outline], object_ids: Sequence[int]) -> tuple[int, ...]:
+    """Those about other objects, or about none, come last."""
+    places: dict[tuple[int, ...], int] = {(object_id,): place for place, object_id in enumerate(object_ids)}
+
+    def rank(sample: Outline) -> tuple[int, tuple[int, ...], bool, float, int]:
+        place = places.get(sample.targets, len(places))
+        return place, sample.targets, sample.score is None, sample.score or 0, sample.id
+
+    return tuple(sample.id for sample in sorted(samples, key=rank))
+
+
+def _chance(sample: Outline) -> float:
+    return _CHANCE_WITHOUT_A_SCORE if sample.score is None else chance_of(sample.score)
+
+
+def _of_room(samples: Sequence[Outline], labels: Mapping[int, ObjectLabel], chosen: Collection[int]) -> list[Lineup]:
+    """Those that hold a chosen sample, with the most toxic first."""
+    families = _families(labels)
+    members = defaultdict(list)
+    for object_id, item in labels.items():
+        if item.copy_of is None:
+            members[families[object_id]].append(object_id)
+    by_family: dict[str | None, list[Outline]] = defaultdict(list)
+    for sample in samples:
+        family = families.get(sample.targets[0]) if sample.targets else None
+        has_look_alikes = family is not None and len(members[family]) > 1
+        by_family[family if has_look_alikes else None].append(sample)
+
+    lineups = []
+    for family, rows in by_family.items():
+        wanted = [row for row in rows if row.id in chosen]
+        if not wanted:
+            continue
+        if family is None:
+            name = ONE_OF_A_KIND
+            object_ids = sorted({target for row in rows for target in row.targets if target in labels})
+        else:
+            name = _name_of(labels[object_id].label for object_id in members[family])
+            object_ids = sorted(members[family])
+        lineup = Lineup(
+            scene_id=rows[0].scene_id,
+            name=name,
+            object_ids=tuple(object_ids),
+            ids=_in_order(rows, object_ids),
+            expected=sum(map(_chance, wanted)),
+        )
+        lineups.append(lineup)
+    return sorted(lineups, key=lambda lineup: -lineup.expected)
+
+
+def lineups_holding(project: Project, chosen: Collection[int], run: str | None) -> list[Lineup]:
+    """Room by room, the room with the most toxic samples first. `run` gives the scores, where it is not the newest."""
+    by_scene: dict[str, list[Outline]] = defaultdict(list)
+    for sample in project.states.outlines_in_rooms_of(chosen, run):
+        by_scene[sample.scene_id].append(sample)
+    labels = project.scenes.labels(by_scene)
+    rooms = [_of_room(samples, labels.get(scene_id, {}), chosen) for scene_id, samples in by_scene.items()]
+    rooms.sort(key=lambda lineups: -sum(lineup.expected for lineup in lineups))
+    return [lineup for lineups in rooms for lineup in lineups]
+
+
+def regrouped(project: Project, lineup: Lineup, run: str | None) -> Lineup:
+    """After some of its samples have been given other targets. They stay in it, so that nothing leaves the screen."""
+    samples = [sample for sample in project.states.outlines_in_rooms_of(lineup.ids[:1], run) if sample.id in lineup.ids]
+    return replace(lineup, ids=_in_order(samples, lineup.object_ids))

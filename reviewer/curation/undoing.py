@@ -1,0 +1,55 @@
+"""What a curator has recorded since opening the project, for undo and redo."""
+
+from dataclasses import dataclass, replace
+
+from reviewer.core.correction import Correction
+from reviewer.core.decision import Decision
+from reviewer.core.words import counted
+from reviewer.curation import correcting, deciding
+from reviewer.store.project import Project
+
+
+@dataclass(frozen=True)
+class Step:
+    """All that one key recorded: some decisions, or the corrections of one object."""
+
+    key: str  # of the sample to come back to
+    decisions: tuple[Decision, ...] = ()
+    corrections: tuple[Correction, ...] = ()
+
+    def __str__(self) -> str:
+        if self.corrections:
+            return f"the correction of #{self.corrections[0].object_id}"
+        return counted(len(self.decisions), "decision")
+
+
+class UndoStack:
+    """Withdraws steps with further records, so that nothing is ever deleted."""
+
+    def __init__(self, project: Project, curator: str) -> None:
+        self._project = project
+        self._curator = curator
+        self._undoable: list[Step] = []
+        self._redoable: list[Step] = []
+
+    def push(self, step: Step) -> None:
+        self._undoable.append(step)
+        self._redoable.clear()
+
+    def undo(self) -> Step | None:
+        """Returns the step that was withdrawn, if there was one."""
+        return self._reverse(self._undoable, self._redoable)
+
+    def redo(self) -> Step | None:
+        return self._reverse(self._redoable, self._undoable)
+
+    def _reverse(self, steps: list[Step], reversals: list[Step]) -> Step | None:
+        if not steps:
+            return None
+        step = steps[-1]
+        if step.corrections:
+            reversal = replace(step, corrections=tuple(correcting.undo(self._project, step.corrections, self._curator)))
+        else:
+            reversal = replace(step, decisions=tuple(deciding.undo(self._project, step.decisions, self._curator)))
+        reversals.append(reversal)
+        return steps.pop()

@@ -1,0 +1,36 @@
+"""The objects that curators have corrected, and rulings where they contradict each other."""
+
+from PySide6.QtWidgets import QWidget
+
+from reviewer.core.correction import Correction
+from reviewer.curation.correcting import as_changes
+from reviewer.curation.object_listing import changes_in_words, correction_in_words, listed_object
+from reviewer.gui.dialogs.reading import Sheet
+from reviewer.screens.project import ProjectModel
+
+
+class ObjectsSheet(Sheet):
+    """Those in conflict come first, each side with a link that upholds it."""
+
+    def __init__(self, parent: QWidget, model: ProjectModel) -> None:
+        super().__init__(parent, "Corrected objects")
+        self._model = model
+        self._contested: dict[str, Correction] = {}
+        self.page.pressed.connect(self._uphold)
+        self._fill()
+
+    def _fill(self) -> None:
+        objects = sorted(self._model.project.corrections.settled(), key=lambda item: not item.conflicts)
+        self._contested = {word.id: word for item in objects for word in item.conflicts}
+        self.page.fill(
+            "objects",
+            keep_place=True,
+            objects=[(item, changes_in_words(listed_object(item))) for item in objects],
+            in_words=correction_in_words,
+            problem=self._model.problem,
+        )
+
+    def _uphold(self, link: list[str]) -> None:
+        word = self._contested[link[-1]]
+        self._model.correct(word.scene_id, word.object_id, as_changes(self._model.project, word), ruling=True)
+        self._fill()

@@ -1,0 +1,136 @@
+"""A line-up's descriptions as a list, grouped by target."""
+
+from typing import NamedTuple
+
+from PySide6.QtCore import QRect, Qt, Signal
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QAbstractScrollArea, QFrame
+
+from reviewer.gui import theme
+from reviewer.gui.panels.lineup_rows import HEADING_HEIGHT, paint_heading, paint_row, row_height
+from reviewer.screens.lineup import LineupModel
+from reviewer.screens.lineup_rows import Group, LineupRow
+
+_AHEAD = 150  # pixels under the row in hand that are kept in sight
+_WHEEL_STEP = 24
+
+
+class _Item(NamedTuple):
+    """A row or, without one, a group's heading."""
+
+    top: int
+    height: int
+    group: Group
+    row: LineupRow | None = None
+
+    @property
+    def bottom(self) -> int:
+        return self.top + self.height
+
+
+class LineupList(QAbstractScrollArea):
+    """The view of a LineupModel's rows. A row counts as having been on screen once it is painted whole."""
+
+    seen_changed = Signal()
+    opened = Signal()  # the row in hand, by a double click
+
+    def __init__(self, model: LineupModel) -> None:
+        super().__init__()
+        self._model = model
+        self.items: list[_Item] = []
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        self.verticalScrollBar().setSingleStep(_WHEEL_STEP)
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self._is_laid_out_for: object = None
+        self._has_moved = False
+
+        model.rows_changed.connect(self._begin)
+        model.opened.connect(self._note_move)
+        model.changed.connect(self._lay_out)
+        model.repair_found.connect(self._lay_out)
+
+    def _begin(self) -> None:
+        if self._model.rows is not self._is_laid_out_for:
+            self._is_laid_out_for = self._model.rows
+            self.items = []
+            self.verticalScrollBar().setValue(0)
+
+    def _note_move(self) -> None:
+        self._has_moved = True
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._note_move()
+        self._lay_out()
+
+    def item_of(self, row: LineupRow | None) -> _Item | None:
+        return next((item for item in self.items if row and item.row is row), None)
+
+    def _lay_out(self) -> None:
+        """The row in hand stays where it is on screen while those above it change their heights."""
+        bar = self.verticalScrollBar()
+        before = self.item_of(self._model.row)
+        width = self.viewport().width()
+        self.items = []
+        top = 0
+        for group in self._model.rows.groups if self._model.rows else ():
+            self.items.append(_Item(top, HEADING_HEIGHT, group))
+            top += HEADING_HEIGHT
+            for row in group.rows:
+                self.items.append(_Item(top, row_height(row, width), group, row))
+                top = self.items[-1].bottom
+        place = bar.value()
+        bar.setRange(0, max(top - self.viewport().height(), 0))
+        bar.setPageStep(self.viewport().height())
+        if now := self.item_of(self._model.row):
+            if before and not self._has_moved:
+                bar.setValue(place + now.top - before.top)
+            if self._has_moved:
+                self._bring_into_view(now)
+        self._has_moved = False
+        self.viewport().update()
+
+    def _bring_into_view(self, item: _Item) -> None:
+        """A row that was out of sight comes to the top, so that a whole new page follows it."""
+        bar = self.verticalScrollBar()
+        height = self.viewport().height()
+        top = item.top - HEADING_HEIGHT
+        if top < bar.value() or item.bottom > bar.value() + height:
+            bar.setValue(top)
+        else:
+            bar.setValue(min(max(bar.value(), item.bottom + _AHEAD - height), top))
+
+    def rect_of(self, item: _Item) -> QRect:
+        return QRect(0, item.top - self.verticalScrollBar().value(), self.viewport().width(), item.height)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        model = self._model
+        in_hand = model.row
+        visible = self.viewport().rect()
+        threshold = model.review.queue.spec.threshold
+        with QPainter(self.viewport()) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.fillRect(visible, QColor(theme.colours()["panel"]))
+            for item in self.items:
+                rect = self.rect_of(item)
+                if not rect.intersects(visible):
+                    continue
+                if item.row is None:
+                    paint_heading(painter, rect, item.group, is_in_hand=in_hand in item.group.rows)
+                    continue
+                words = model.shown.words if model.shown and item.row is in_hand else None
+                paint_row(painter, rect, item.row, threshold=threshold, words=words)
+                if model.is_ready and visible.contains(rect):
+                    item.row.note_on_screen()
+        self.seen_changed.emit()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        point = event.position().toPoint()
+        item = next((item for item in self.items if self.rect_of(item).contains(point)), None)
+        row = item and (item.row or item.group.rows[0])
+        if row and row is not self._model.row:
+            self._model.project.go(row.position)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.opened.emit()

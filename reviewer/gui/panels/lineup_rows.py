@@ -1,0 +1,150 @@
+"""Painting a line-up's rows: each sentence whole, with its score, its reason and its repair."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+from PySide6.QtCore import QPointF, QRect, Qt
+from PySide6.QtGui import QColor, QFont, QPainter, QTextCharFormat, QTextLayout
+
+from reviewer.core.palette import ROLE_COLOURS
+from reviewer.core.words import spoken
+from reviewer.curation.colouring import Words, difference, repair_in_brief
+from reviewer.gui import theme
+from reviewer.gui.panels.row_painting import (
+    LINE_HEIGHT,
+    MIDDLE,
+    STATUS_COLOURS,
+    Type,
+    paint_background,
+    paint_score,
+    write,
+)
+from reviewer.gui.scene.painting import INK
+from reviewer.screens.lineup_rows import Group, LineupRow
+from reviewer.screens.queue_rows import RowScore
+
+# All in pixels.
+HEADING_HEIGHT = 26
+_INDENT = 68
+_MARGIN = 8
+_PADDING = 4
+_LEAST_HEIGHT = 42
+_SENTENCE = 14
+_REMARK = 12
+
+_WASHES = {
+    "target": "target_wash",
+    "attribute": "target_wash",
+    "landmark": "landmark_wash",
+    "added": "sound_wash",
+}
+
+
+@lru_cache(maxsize=600)
+def _laid_out(text: str, width: int, pixels: int) -> tuple[QTextLayout, int]:
+    """With its height."""
+    font = QFont()
+    font.setPixelSize(pixels)
+    layout = QTextLayout(text.replace("\n", " "), font)
+    layout.setCacheEnabled(True)
+    layout.beginLayout()
+    height = 0.0
+    while (line := layout.createLine()).isValid():
+        line.setLineWidth(width)
+        line.setPosition(QPointF(0, height))
+        height += line.height()
+    layout.endLayout()
+    return layout, round(height)
+
+
+def _paint_words(painter: QPainter, words: Sequence[Words], place: QRect, pixels: int) -> int:
+    """In the pen's colour. Returns their height."""
+    washes = []
+    start = 0
+    for part in words:
+        wash = QTextLayout.FormatRange()
+        wash.start = start
+        wash.length = len(part.text.encode("utf-16-le")) // 2  # as Qt counts
+        start += wash.length
+        if part.role in _WASHES:
+            style = QTextCharFormat()
+            style.setBackground(QColor(theme.colours()[_WASHES[part.role]]))
+            style.setForeground(QColor(theme.colours()["text"]))
+            wash.format = style
+            washes.append(wash)
+    layout, height = _laid_out("".join(part.text for part in words), place.width(), pixels)
+    layout.draw(painter, place.topLeft(), washes)
+    return height
+
+
+def _repair_words(row: LineupRow) -> list[Words]:
+    if row.repair is None:
+        return [Words("No repair is proposed." if row.case else "")]
+    words = [Words("R  "), *repair_in_brief(row.repair, row.state.sample)]
+    return [*words, Words(f" {' '.join(row.repair.cautions)}")] if row.repair.cautions else words
+
+
+def row_height(row: LineupRow, width: int) -> int:
+    """A repair that is yet to be worked out is given one line."""
+    width -= _INDENT + _MARGIN
+    height = _laid_out(row.state.sample.description, width, _SENTENCE)[1] + 2 * _PADDING + 1
+    if row.has_finding:
+        height += LINE_HEIGHT
+    if row.is_flagged:
+        height += _laid_out("".join(part.text for part in _repair_words(row)), width, _REMARK)[1]
+    return max(height, _LEAST_HEIGHT)
+
+
+def _own_words(row: LineupRow) -> list[Words]:
+    """With what an edit has added marked."""
+    if row.state.edit.text is None:
+        return [Words(row.state.sample.description)]
+    return [part for part in difference(row.state.source.description, row.state.edit.text) if part.role != "removed"]
+
+
+def _paint_standing(painter: QPainter, rect: QRect, row: LineupRow, threshold: float) -> None:
+    """Its score or, once it is decided, its status."""
+    state = row.state
+    if row.is_undecided:
+        score = RowScore(state.score, row.engine, is_stale=state.score_stale is not None)
+        paint_score(painter, rect.translated(2, -3), score, threshold)
+    else:
+        place = QRect(rect.x() + 4, rect.y() + _PADDING, _INDENT - 8, LINE_HEIGHT)
+        write(painter, state.status, place, Type(theme.colours()[STATUS_COLOURS[state.status]], 11, align=MIDDLE))
+
+
+def paint_row(
+    painter: QPainter, rect: QRect, row: LineupRow, *, threshold: float, words: Sequence[Words] | None
+) -> None:
+    """`words` are given for the row in hand, which is coloured by its parts."""
+    colours = theme.colours()
+    paint_background(painter, rect, selected=words is not None)
+    _paint_standing(painter, rect, row, threshold)
+    place = rect.adjusted(_INDENT, _PADDING, -_MARGIN, 0)
+    if words is None or "".join(part.text for part in words) != row.state.sample.description:
+        words = _own_words(row)
+    painter.setPen(QColor(colours["text" if row.is_undecided else "faint"]))
+    place.setTop(place.top() + _paint_words(painter, words, place, _SENTENCE))
+    if row.has_finding:
+        line = QRect(place.x(), place.y(), place.width(), LINE_HEIGHT)
+        cause = Type(theme.score_colour(row.state.score, threshold), _REMARK, bold=True)
+        used = write(painter, spoken(row.state.cause or ""), line, cause)
+        write(painter, row.rationale, line.adjusted(used + 6, 0, 0, 0), Type(colours["muted"], _REMARK))
+        place.setTop(line.bottom() + 1)
+    if row.is_flagged:
+        painter.setPen(QColor(colours["muted" if row.repair else "faint"]))
+        _paint_words(painter, _repair_words(row), place, _REMARK)
+
+
+def paint_heading(painter: QPainter, rect: QRect, group: Group, *, is_in_hand: bool) -> None:
+    """The object's number is coloured as its box is."""
+    colours = theme.colours()
+    painter.fillRect(rect, QColor(colours["surface"]))
+    painter.fillRect(rect.x(), rect.bottom(), rect.width(), 1, QColor(colours["line"]))
+    if group.number:
+        badge = QRect(rect.x() + 20, rect.y() + 4, 28, HEADING_HEIGHT - 9)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor(ROLE_COLOURS["target" if is_in_hand else "peer"]))
+        painter.drawRoundedRect(badge, 4, 4)
+        write(painter, group.number, badge, Type(INK.name(), 12, bold=True, align=MIDDLE))
+    write(painter, group.title, rect.adjusted(_INDENT, 0, -_MARGIN, -1), Type(colours["text"], 13, bold=True))

@@ -1,0 +1,43 @@
+"""Crops and photos of a loaded scene. All of it is slow the first time; call it off the window's thread."""
+
+import math
+from dataclasses import replace
+
+from PySide6.QtGui import QImage
+
+from reviewer.core.view import Tag
+from reviewer.gui.scene.loaded import CropName, LoadedScene
+from reviewer.gui.scene.pane import Photo
+from reviewer.views.crops import crop_views
+from reviewer.views.jpegs import jpeg_of, jpeg_of_crop
+from reviewer.views.view_chooser import ChosenView
+
+PHOTOS_OF_THE_ROOM = 6
+_CROP = 400  # pixels each way
+_PHOTO_WIDTH = 1280
+
+
+def views_of(loaded: LoadedScene, object_id: int | None) -> list[ChosenView]:
+    """The best first. Without an object they are photos spread over the room, which favour nothing in it."""
+    if object_id is not None:
+        return loaded.chooser.views_of(loaded.scene.original(object_id))
+    photos = loaded.chooser.scene_pictures.photo_views()
+    step = max(1, math.ceil(len(photos) / PHOTOS_OF_THE_ROOM))
+    return [loaded.chooser.with_shares(view) for view in photos[::step]]
+
+
+def crop_named(loaded: LoadedScene, name: CropName) -> QImage | None:
+    pictures = loaded.chooser.scene_pictures
+    views = views_of(loaded, name.object_id)
+    if name.rank >= len(views):
+        return None
+    if name.object_id is None:
+        return QImage.fromData(jpeg_of(pictures, views[name.rank].view))
+    item = loaded.scene.by_id[loaded.scene.original(name.object_id)]
+    crops = crop_views(loaded.chooser, Tag(item.id, "", item.box, "peer"), _CROP, _CROP)
+    return QImage.fromData(jpeg_of_crop(pictures, crops[name.rank]))
+
+
+def photo_of(loaded: LoadedScene, chosen: ChosenView) -> Photo:
+    view = replace(chosen.view, camera=chosen.view.camera.resized(_PHOTO_WIDTH))
+    return Photo(chosen, QImage.fromData(jpeg_of(loaded.chooser.scene_pictures, view)))

@@ -1,0 +1,87 @@
+"""A scene made ready for the window. Making one is slow, and safe off the window's thread."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from PySide6.QtGui import QImage
+
+from reviewer.core.errors import ReviewerError
+from reviewer.core.scene import Geometry, Scene
+from reviewer.core.view import Camera
+from reviewer.formats.viewpoints import read_viewpoints
+from reviewer.gui.scene.surface import Drawable, drawable
+from reviewer.views.display import Display, thinned
+from reviewer.views.framing import ceiling_height
+from reviewer.views.rebuilding import RebuiltPictures, can_be_rebuilt, is_cloud, normals_of, rebuilt_surface
+from reviewer.views.scene_pictures import ScenePictures
+from reviewer.views.view_chooser import ViewChooser
+
+
+class CropName(NamedTuple):
+    """One crop of an object or, without an object, one of the photos of the room at large."""
+
+    object_id: int | None
+    rank: int  # 0 is the best
+
+
+@dataclass(frozen=True, eq=False)
+class LoadedScene:
+    """What the 3D view and the crops are drawn from."""
+
+    display: Display
+    surface: Drawable
+    pictures: ScenePictures  # as engines and models see the scene
+    chooser: ViewChooser  # for the crops, which show a cloud's rebuilt surface
+    notice: str  # what the curator should know of how it is drawn
+    cloud: Display | None = None  # the points, where `display` is their rebuilt surface
+    crops: dict[CropName, QImage | None] = field(default_factory=dict)  # as they are made; None where there is none
+
+    @property
+    def scene(self) -> Scene:
+        return self.display.scene
+
+    @property
+    def wants_rebuilding(self) -> bool:
+        return self.cloud is None and can_be_rebuilt(self.display.full)
+
+    @cached_property
+    def viewpoints(self) -> dict[str, Camera]:
+        return read_viewpoints(self.scene)
+
+
+def _surface_of(display: Display) -> Drawable:
+    colours = display.colours(by_instance=False)
+    return drawable(display.geometry, colours, display.normals, lowest_cut=ceiling_height(display.scene))
+
+
+def _plainly(pictures: ScenePictures, display: Display, notice: str = "") -> LoadedScene:
+    if display.full and display.geometry is not display.full:
+        notice = f"Thinned for display from {len(display.full.points):,} points"
+    return LoadedScene(display, _surface_of(display), pictures, ViewChooser(pictures), notice)
+
+
+def _from_cloud(pictures: ScenePictures, geometry: Geometry) -> LoadedScene:
+    scene = pictures.scene
+    shown = thinned(geometry)
+    cloud = Display(scene, shown, geometry, normals_of(pictures, shown))
+    rebuilt = rebuilt_surface(pictures)
+    if rebuilt is None:
+        return _plainly(pictures, cloud)
+    display = Display(scene, rebuilt.mesh, geometry, rebuilt.normals)
+    chooser = ViewChooser(RebuiltPictures(scene, pictures.cache, rebuilt.mesh))
+    notice = f"Rebuilt from {len(geometry.points):,} points, which M shows"
+    return LoadedScene(display, _surface_of(display), pictures, chooser, notice, cloud)
+
+
+def load_scene(scene: Scene, cache: Path) -> LoadedScene:
+    """A scan that cannot be read leaves the boxes, so the sample can still be reviewed."""
+    pictures = ScenePictures(scene, cache)
+    try:
+        geometry = pictures.geometry
+    except ReviewerError as error:
+        return _plainly(pictures, Display.of(scene, None), f"Boxes only: {error}")
+    if geometry and is_cloud(geometry):
+        return _from_cloud(pictures, geometry)
+    return _plainly(pictures, Display.of(scene, geometry), "" if geometry else "This scene has boxes only")

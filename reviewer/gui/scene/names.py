@@ -1,0 +1,49 @@
+"""The names on the blocks of a room that has no scan, without which one block is like another."""
+
+from collections.abc import Collection, Sequence
+from functools import lru_cache
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter
+
+from reviewer.core.box import Array
+from reviewer.core.scene import STRUCTURE, Scene, SceneObject
+from reviewer.core.view import Camera
+
+_PIXELS = 11
+_LONGEST = 22  # characters
+_BACKING = QColor(20, 23, 28, 150)
+_INK = QColor("#e6e9ee")
+
+
+@lru_cache(maxsize=2)
+def _named(scene: Scene) -> tuple[list[SceneObject], Array]:
+    """The largest first, with the middle of each one's top."""
+    items = sorted((item for item in scene.distinct if item.label not in STRUCTURE), key=lambda item: -item.box.radius)
+    return items, np.array([(*item.box.center[:2], item.box.high[2]) for item in items]).reshape(-1, 3)
+
+
+def paint_names(
+    painter: QPainter, camera: Camera, scene: Scene, *, drawn: Collection[int | None], taken: Sequence[QRectF]
+) -> None:
+    """Of the objects that are not `drawn`. A name that would touch another, or a place that is `taken`, is left out."""
+    painter.save()
+    font = painter.font()
+    font.setPixelSize(_PIXELS)
+    painter.setFont(font)
+    metrics = painter.fontMetrics()
+    items, tops = _named(scene)
+    pixels, depth = camera.project(tops)
+    places = list(taken)
+    for index in np.flatnonzero(camera.frames(pixels, depth)).tolist():
+        text = items[index].label[:_LONGEST]
+        place = QRectF(0, 0, metrics.horizontalAdvance(text) + 8, metrics.height())
+        place.moveCenter(QPointF(*pixels[index]))
+        if items[index].id in drawn or any(map(place.intersects, places)):
+            continue
+        places.append(place)
+        painter.fillRect(place, _BACKING)
+        painter.setPen(_INK)
+        painter.drawText(place, Qt.AlignmentFlag.AlignCenter, text)
+    painter.restore()

@@ -1,0 +1,64 @@
+"""One side of the view: there is one, or two while it is split."""
+
+from dataclasses import dataclass, field, replace
+
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QImage
+
+from reviewer.core.view import Camera
+from reviewer.curation.highlights import Drawing
+from reviewer.gui.scene.painting import PlacedLabel
+from reviewer.views.orbit import Orbit
+from reviewer.views.view_chooser import ChosenView
+
+
+@dataclass(frozen=True)
+class Photo:
+    """A photo that takes the scene's place."""
+
+    chosen: ChosenView
+    image: QImage
+
+    def place_in(self, width: int, height: int) -> QRectF:
+        """Whole, and in the middle."""
+        own = self.chosen.view.camera
+        scale = min(width / own.width, height / own.height)
+        place = QRectF(0, 0, own.width * scale, own.height * scale)
+        place.moveCenter(QRectF(0, 0, width, height).center())
+        return place
+
+    def camera_in(self, width: int, height: int) -> Camera:
+        own = self.chosen.view.camera
+        place = self.place_in(width, height)
+        scale = place.width() / own.width
+        focal_x, focal_y = own.focal
+        centre_x, centre_y = own.principal
+        return replace(
+            own,
+            focal=(focal_x * scale, focal_y * scale),
+            principal=(place.x() + centre_x * scale, place.y() + centre_y * scale),
+            width=width,
+            height=height,
+        )
+
+    def visible_part(self, drawing: Drawing) -> Drawing:
+        """So that no box is drawn through a wall."""
+        shapes = [shape for shape in drawing.shapes if shape.object_id is None or self.chosen.share_of(shape.object_id)]
+        return replace(drawing, shapes=tuple(shapes), lines=())
+
+
+@dataclass
+class Pane:
+    """What it looks at, and what is drawn over that. Under a photo, the orbit is at the photo's own place."""
+
+    orbit: Orbit
+    drawing: Drawing
+    photo: Photo | None = None
+    labels: list[PlacedLabel] = field(default_factory=list)  # as last painted
+
+    def camera(self, width: int, height: int) -> Camera:
+        return self.photo.camera_in(width, height) if self.photo else self.orbit.camera(width, height)
+
+    def move(self, orbit: Orbit) -> None:
+        self.orbit = orbit
+        self.photo = None

@@ -1,0 +1,95 @@
+"""The line-up screen: the scene and the crops on the left, every description of the look-alikes on the right."""
+
+from functools import partial
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QSplitter, QWidget
+
+from reviewer.gui.panels.lineup_chooser import LineupChooser
+from reviewer.gui.panels.lineup_list import LineupList
+from reviewer.gui.screens.base import ScreenContext
+from reviewer.gui.screens.scene_screen import SceneScreen
+from reviewer.gui.widgets import button, column, holding, label, row, side_by_side
+from reviewer.screens.lineup import LineupModel
+from reviewer.screens.sample import Face
+
+_COLUMN_WIDTHS = (766, 600)
+_HEADER_HEIGHT = 40
+_BREATH = 5  # ms between two repairs that are worked out, in which keys are heard
+
+
+class LineupScreen(SceneScreen):
+    """It asks which of a line-up's descriptions are wrong."""
+
+    model: LineupModel
+
+    def __init__(self, parent: QWidget, context: ScreenContext) -> None:
+        super().__init__(parent, context, LineupModel(context.model))
+        self.chooser = LineupChooser(self.model)
+        self.place = label("", "muted")
+        self.rows = LineupList(self.model)
+        self.repair_rest = button("", partial(context.perform, "repair_rest"))
+        self.accept_rest = button("", partial(context.perform, "accept_rest"))
+        self.repair_rest.setToolTip("Take the repair of each flagged row that has been on screen")
+        self.accept_rest.setToolTip("Accept each undecided row that has been on screen, and go on")
+        opening = button("Open  Enter", self._open_row)
+
+        above_scene = holding(row(self.chooser, self.place, None, margin=5, spacing=10))
+        above_rows = holding(row(opening, None, self.repair_rest, self.accept_rest, margin=5))
+        for header in (above_scene, above_rows):
+            header.setFixedHeight(_HEADER_HEIGHT)
+        left = column(above_scene, self.stage, spacing=0)
+        right = column(above_rows, self.rows, holding(column(self.bar), "toolbar"), spacing=0)
+        right.setStretchFactor(self.rows, 1)
+        self.columns = side_by_side([holding(left), holding(right)], _COLUMN_WIDTHS)
+        self.setLayout(column(self.columns))
+
+        self._working = QTimer(self, singleShot=True, interval=_BREATH)
+        self._working.timeout.connect(self._work_out_a_repair)
+        self.model.rows_changed.connect(self._show_place)
+        self.model.rows_changed.connect(self._working.start)
+        self.model.entered.connect(self._open_row)
+        self.rows.opened.connect(self._open_row)
+        self.rows.seen_changed.connect(self._show_counts)
+        self.controller.scene_arrived.connect(self.rows.viewport().update)
+
+    def _open_row(self) -> None:
+        if self.model.face is not Face.EMPTY:
+            self.context.show_screen("sample")
+
+    def _work_out_a_repair(self) -> None:
+        with self.model.project.saving():
+            self.model.work_out_a_repair()
+            if self.model.lacks_repairs:
+                self._working.start()
+
+    def _show_place(self) -> None:
+        queue = self.model.review.queue
+        forecast = f"queue: {queue.forecast}" if queue.forecast and queue.open else ""
+        self.place.setText("  ·  ".join(filter(None, [self.model.place, forecast])))
+
+    def _show_counts(self) -> None:
+        rows = self.model.rows
+        rest = len(rows.rest) if rows else 0
+        repairable = len(rows.repairable) if rows else 0
+        self.repair_rest.setText(f"Repair {repairable}  Ctrl+R")
+        self.repair_rest.setEnabled(repairable > 0 and self.model.can_decide_rows)
+        self.accept_rest.setText(f"Accept {rest} and go on  Shift+A")
+        self.accept_rest.setEnabled(self.model.can_decide_rows)
+
+    def frame(self) -> None:
+        """From the line-up to the row in hand, and back. A photo only gives way to the scene."""
+        if not self.view.photo:
+            self.model.is_close_up = not self.model.is_close_up
+        super().frame()
+
+    @property
+    def is_settled(self) -> bool:
+        return super().is_settled and not self._working.isActive()
+
+    def splitters(self) -> dict[str, QSplitter]:
+        return {"lineup-columns": self.columns}
+
+    def release(self) -> None:
+        self._working.stop()
+        super().release()

@@ -1,0 +1,81 @@
+"""What all the screens that show the sample in hand in its scene are made of."""
+
+from pathlib import Path
+
+from PySide6.QtWidgets import QWidget
+
+from reviewer.gui.pages import compile_templates
+from reviewer.gui.panels.decisions import DecisionBar
+from reviewer.gui.panels.stage import Stage
+from reviewer.gui.screens.base import Screen, ScreenContext
+from reviewer.gui.screens.inspector import Inspector
+from reviewer.gui.screens.view_controller import ViewController
+from reviewer.gui.widgets import save_picture
+from reviewer.screens.sample import SampleModel
+from reviewer.screens.spotlight import Spotlight
+from reviewer.spatial.lexicon import lexicon
+
+
+class SceneScreen(Screen):
+    """The view of a SampleModel. A subclass lays out the stage and the bar, with panels of its own."""
+
+    def __init__(self, parent: QWidget, context: ScreenContext, model: SampleModel) -> None:
+        super().__init__(parent)
+        self.context = context
+        self.view = context.view
+        self.model = model
+        self.spotlight = Spotlight(model)
+        self.stage = Stage(self.view)
+        self.bar = DecisionBar(model, context.perform)
+        self.controller = ViewController(self, model, self.spotlight, stage=self.stage, loader=context.loader)
+        self.inspector = Inspector(self, model, self.spotlight, stage=self.stage)
+
+        context.model.moved.connect(self.view.setFocus)
+        model.changed.connect(self.state_changed.emit)
+        self.controller.scene_arrived.connect(self.state_changed)
+
+    def warm_up(self) -> None:
+        self.view.warm_up()
+        compile_templates("finding", "headline", "repairs")
+        lexicon()
+
+    def enter(self) -> None:
+        self.stage.take_view()
+        self.model.wake()
+
+    def give_up_view(self) -> None:
+        """Another screen is about to take it."""
+        if self.model.is_awake:
+            self.model.sleep()
+            self.controller.rest()
+
+    def cancel(self) -> None:
+        """Esc in the search field only gives the keys back, and leaves an unfinished edit alone."""
+        focused = self.window().focusWidget()
+        is_inside = focused is not None and self.isAncestorOf(focused)
+        self.view.setFocus()
+        if self.view.photo and is_inside:
+            self.spotlight.show_whole_sample()
+        else:
+            self.model.cancel(keep_edit=not is_inside)
+
+    def frame(self) -> None:
+        self.spotlight.show_whole_sample()
+
+    def selected_ids(self) -> list[int]:
+        """The samples that are marked for one decision."""
+        return []
+
+    @property
+    def is_settled(self) -> bool:
+        is_waiting = self.controller.is_waiting_for_scene or self.controller.is_waiting_for_surface
+        return not (is_waiting or self.stage.crops.is_waiting or self.inspector.tasks.busy)
+
+    def save_figure(self, path: Path) -> None:
+        save_picture(self.view, path)
+
+    def release(self) -> None:
+        self.bar.editor.release()
+        self.controller.release()
+        self.inspector.tasks.close()
+        self.stage.crops.release()
