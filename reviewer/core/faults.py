@@ -3,6 +3,7 @@
 from typing import Literal, TypeAlias
 
 DEFAULT_THRESHOLD = 3.0
+SOUND_FROM = 6  # a score between the threshold and this is shown as doubtful
 
 Cause: TypeAlias = Literal[
     "sound",

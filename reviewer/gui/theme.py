@@ -8,10 +8,9 @@ from PySide6.QtCore import QSettings, Qt
 from PySide6.QtGui import QColor, QIcon, QPainter, QPalette, QPixmap
 from PySide6.QtWidgets import QApplication, QLabel
 
-from reviewer.core.faults import DEFAULT_THRESHOLD
+from reviewer.core.faults import DEFAULT_THRESHOLD, SOUND_FROM
 from reviewer.core.resources import ASSETS, config_folder
 
-_SOUND_FROM = 6  # a score between the threshold and this is drawn as doubtful
 _ROLES = {
     "panel": ("Window", "Button", "AlternateBase", "ToolTipBase"),
     "surface": ("Base",),
@@ -51,7 +50,7 @@ def score_colour(score: float | None, threshold: float = DEFAULT_THRESHOLD) -> s
         return colours()["muted"]
     if score <= threshold:
         return colours()["toxic"]
-    return colours()["doubt" if score < _SOUND_FROM else "sound"]
+    return colours()["doubt" if score < SOUND_FROM else "sound"]
 
 
 def icon() -> QIcon:

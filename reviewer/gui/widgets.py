@@ -97,8 +97,9 @@ def holding(layout: QLayout, style: str = "") -> QWidget:
 def side_by_side(widgets: Sequence[QWidget], widths: Sequence[int]) -> QSplitter:
     """Columns that keep their proportions as the window grows."""
     made = QSplitter(Qt.Orientation.Horizontal, childrenCollapsible=False)
-    for widget in widgets:
+    for index, widget in enumerate(widgets):
         made.addWidget(widget)
+        made.setStretchFactor(index, 1)
     made.setSizes(list(widths))
     return made
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from itertools import groupby
 
 from reviewer.core.decision import Visible
+from reviewer.core.faults import SOUND_FROM
 from reviewer.core.scene import Scene
 from reviewer.core.words import listed
 from reviewer.curation.case import Case
@@ -40,7 +41,9 @@ class LineupRow:
     @property
     def has_finding(self) -> bool:
         """Whether there is something to say against it."""
-        return self.is_undecided and (self.is_flagged or self.state.cause not in ("sound", None))
+        score = self.state.score
+        is_doubtful = score is not None and score < SOUND_FROM and self.state.cause != "sound"
+        return self.is_flagged or (self.is_undecided and is_doubtful)
 
     @property
     def lacks_repair(self) -> bool:

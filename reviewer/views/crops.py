@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 from PIL import Image, ImageDraw
 
-from reviewer.core.box import EDGES
+from reviewer.core.box import EDGES, Box, vector
 from reviewer.core.palette import ROLE_COLOURS
 from reviewer.core.view import Camera, Tag, View
 from reviewer.views.edges import segments_of
@@ -34,10 +34,10 @@ _SURROUNDINGS = 1.25  # a crop spans this many times its object
 _LEAST_SPAN = 0.17  # of the view's width; a closer crop would only enlarge the blur
 
 
-def _zoomed(camera: Camera, tag: Tag, width: int, height: int) -> Camera:
+def _zoomed(camera: Camera, box: Box, width: int, height: int) -> Camera:
     """From the same place, narrowed to the object as far as the view's own edges allow."""
     size = np.array([camera.width, camera.height])
-    segments = segments_of(camera, tag.box.corners, EDGES)
+    segments = segments_of(camera, box.corners, EDGES)
     corners = np.concatenate(segments).clip(0, size) if segments else np.array([(0, 0), size])
     low = corners.min(axis=0)
     high = corners.max(axis=0)
@@ -57,10 +57,11 @@ def _zoomed(camera: Camera, tag: Tag, width: int, height: int) -> Camera:
     )
 
 
-def crop_views(chooser: ViewChooser, tag: Tag, width: int, height: int) -> list[View]:
+def crop_views(chooser: ViewChooser, tag: Tag, width: int, height: int, *, least_metres: float = 0) -> list[View]:
     """Of one object, the best first, from varied sides. There are none of an object that nothing shows."""
     views = [chosen.view for chosen in chooser.views_of(tag.object_id)]
-    return [replace(view, camera=_zoomed(view.camera, tag, width, height), tags=(tag,)) for view in views]
+    framed = Box(tag.box.center, vector(max(side, least_metres) for side in tag.box.size))
+    return [replace(view, camera=_zoomed(view.camera, framed, width, height), tags=(tag,)) for view in views]
 
 
 def draw_crop(pictures: ScenePictures, view: View) -> Image.Image:

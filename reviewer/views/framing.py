@@ -171,7 +171,7 @@ def first_camera(
     whole = Box.enclosing(subjects)
     narrower_half_angle = np.arctan(_half_tangent(degrees) / max(aspect, 1))
     reach = max(whole.radius * _FITTED_RADIUS, _LEAST_RADIUS) / np.sin(narrower_half_angle)
-    is_steep = len(subjects) > _SUBJECTS_TESTED or scene.files.geometry is None
+    is_steep = len(subjects) >= _SUBJECTS_TESTED or scene.files.geometry is None
     places = ring(whole, reach, _STEEP_ELEVATIONS if is_steep else _ELEVATIONS, _HEADINGS)
     if gaze:
         places = places[_along(gaze, places - whole.center)]

@@ -23,7 +23,8 @@ _HIDDEN_VOTE = 0.02  # where a point that is seen has 1
 
 _LIGHT = np.array([0.42, 0.26, 0.87])  # from above, and unlike for the four walls
 _AMBIENT = 0.86
-_DIFFUSE = 0.26
+_DIFFUSE = 0.24
+_SHEEN = 30  # of 255, without which a black sofa would have no shape
 
 
 def _planes(neighbourhoods: Array) -> Array:
@@ -78,5 +79,6 @@ def cloud_normals(points: Array) -> Array:
 
 def shaded(colours: Array, normals: Array) -> Array:
     """A cloud is too sparse for its own colours to show a shape, so a light is added to them."""
-    light = _AMBIENT + _DIFFUSE * normals @ _LIGHT
-    return np.asarray((colours * light[:, None]).clip(0, 255), np.uint8)
+    facing = (normals @ _LIGHT)[:, None]
+    sheen = _SHEEN * ((1 + facing) / 2) ** 2
+    return np.asarray((colours * (_AMBIENT + _DIFFUSE * facing) + sheen).clip(0, 255), np.uint8)

@@ -24,6 +24,8 @@ _FEWEST_POINTS = 1000
 _CELL = 0.9  # of the points' spacing, for the finest detail
 _DEPTHS = (6, 9)  # of the octree
 _REACH = 1.7  # times the spacing; the surface is cut where no point is so near, so that no hole is papered over
+_AROUND = 4  # neighbours, to the last of which a point's spacing is measured
+_SPARSEST = 3  # times the usual spacing; a scan has few points on flat floors and walls
 _BLENDED = 3  # points that give a vertex its colour
 
 
@@ -80,7 +82,7 @@ def _surface_of(cloud: Geometry, normals: Array) -> dict[str, Array]:
     import open3d
     from scipy.spatial import KDTree
 
-    spacing = point_spacing(cloud.points, neighbour=4)
+    spacing = point_spacing(cloud.points, neighbour=_AROUND)
     depth = np.log2(np.ptp(cloud.points, axis=0).max() / (_CELL * spacing))
     oriented = open3d.geometry.PointCloud(open3d.utility.Vector3dVector(cloud.points.astype(float)))
     oriented.normals = open3d.utility.Vector3dVector(normals.astype(float))
@@ -88,7 +90,9 @@ def _surface_of(cloud: Geometry, normals: Array) -> dict[str, Array]:
         oriented, depth=int(np.clip(np.ceil(depth), *_DEPTHS)), scale=1.05, n_threads=1
     )
     tree = KDTree(cloud.points)
-    mesh.remove_vertices_by_mask(tree.query(np.asarray(mesh.vertices))[0] > _REACH * spacing)
+    own_spacing = np.asarray(tree.query(cloud.points, _AROUND + 1)[0])[:, -1].clip(spacing, _SPARSEST * spacing)
+    gaps, closest = tree.query(np.asarray(mesh.vertices))
+    mesh.remove_vertices_by_mask(gaps > _REACH * own_spacing[closest])
     mesh.remove_unreferenced_vertices()
     mesh.compute_vertex_normals()
 

@@ -10,10 +10,12 @@ from reviewer.gui.scene.loaded import CropName, LoadedScene
 from reviewer.gui.scene.pane import Photo
 from reviewer.views.crops import crop_views
 from reviewer.views.jpegs import jpeg_of, jpeg_of_crop
+from reviewer.views.rebuilding import is_cloud
 from reviewer.views.view_chooser import ChosenView
 
 PHOTOS_OF_THE_ROOM = 6
 _CROP = 400  # pixels each way
+_LEAST_OF_A_CLOUD = 0.8  # metres across a crop; closer, a thing is a few blobs
 _PHOTO_WIDTH = 1280
 
 
@@ -34,7 +36,9 @@ def crop_named(loaded: LoadedScene, name: CropName) -> QImage | None:
     if name.object_id is None:
         return QImage.fromData(jpeg_of(pictures, views[name.rank].view))
     item = loaded.scene.by_id[loaded.scene.original(name.object_id)]
-    crops = crop_views(loaded.chooser, Tag(item.id, "", item.box, "peer"), _CROP, _CROP)
+    is_coarse = is_cloud(loaded.display.full) and views[name.rank].view.frame is None
+    tag = Tag(item.id, "", item.box, "peer")
+    crops = crop_views(loaded.chooser, tag, _CROP, _CROP, least_metres=_LEAST_OF_A_CLOUD if is_coarse else 0)
     return QImage.fromData(jpeg_of_crop(pictures, crops[name.rank]))
 
 
