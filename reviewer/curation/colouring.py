@@ -1,7 +1,7 @@
 """A description in colours: by the parts that its words play, or by how an edit changes it."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from difflib import SequenceMatcher
 from itertools import groupby, takewhile
 from typing import Literal, TypeAlias

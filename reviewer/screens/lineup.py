@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from reviewer.core.box import Box
 from reviewer.core.decision import Visible
+from reviewer.core.scene import Scene
 from reviewer.core.words import counted
 from reviewer.curation import highlights
 from reviewer.curation.highlights import Drawing, Shape
@@ -17,11 +18,23 @@ from reviewer.screens.sample import Face, SampleModel
 from reviewer.screens.shown import Shown, first_look
 
 _SURROUNDINGS = 0.35  # metres beside each object that are framed with it, for its landmarks
+_MOST_STANDING_BACK = 1.3  # times as far, to take in look-alikes that no row is about
 
 
 def _with_surroundings(box: Box) -> Box:
     margin = (_SURROUNDINGS, _SURROUNDINGS, 0)
     return Box.between(box.low - margin, box.high + margin)
+
+
+def _framed(rows: LineupRows, scene: Scene) -> list[Box]:
+    """The look-alikes for the one camera. Those that are not in question and stand far off have only their crops."""
+    first = [scene.by_id[object_id].box for object_id in rows.in_question]
+    others = [scene.by_id[object_id].box for object_id in rows.lineup.object_ids if object_id not in rows.in_question]
+    boxes = [_with_surroundings(box) for box in [*first, *others]]
+    needed = boxes[: len(first)]
+    if needed and Box.enclosing(boxes).radius > _MOST_STANDING_BACK * Box.enclosing(needed).radius:
+        return needed
+    return boxes
 
 
 class LineupModel(SampleModel):
@@ -158,9 +171,9 @@ class LineupModel(SampleModel):
         drawing = replace(own, shapes=(*own.shapes, *peers))
         if self.is_close_up and rows is self.rows:
             return drawing
-        own_boxes = {item.box for item in members}
-        outsiders = [box for box in own.needed if box not in own_boxes]
-        return replace(drawing, subjects=(*(_with_surroundings(item.box) for item in members), *outsiders))
+        framed = _framed(rows, scene)
+        outsiders = [box for box in own.needed if _with_surroundings(box) not in framed]
+        return replace(drawing, subjects=(*framed, *outsiders))
 
     def drawing_beside(self, shown: Shown) -> None:
         """A line-up shows no agent."""

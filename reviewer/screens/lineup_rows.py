@@ -76,6 +76,7 @@ class LineupRows:
         self.rows: list[LineupRow] = []
         self.numbers: dict[int, str] = {}  # by object
         self.read(index)
+        self.in_question = self._in_question()
 
     def is_of(self, lineup: Lineup) -> bool:
         own = self.lineup
@@ -113,6 +114,16 @@ class LineupRows:
         object_ids = [object_id for object_id in dict.fromkeys([*own, *rivals]) if object_id in known][:most]
         digits = len(str(most))
         return {object_id: f"{number:0{digits}}" for number, object_id in enumerate(object_ids, start=1)}
+
+    def _in_question(self) -> list[int]:
+        """The targets of the flagged rows, their rivals in the line-up, and then the targets of the other rows."""
+        flagged = [row for row in self.rows if row.is_flagged]
+        wanted = [
+            *(target for row in flagged for target in row.state.sample.targets),
+            *(rival for row in flagged for rival in row.rivals[:_RIVALS_NUMBERED]),
+            *(target for row in self.rows for target in row.state.sample.targets),
+        ]
+        return [object_id for object_id in dict.fromkeys(wanted) if object_id in self.lineup.object_ids]
 
     @property
     def groups(self) -> list[Group]:

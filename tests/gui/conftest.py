@@ -2,6 +2,8 @@ import gc
 import os
 import sys
 import threading
+from contextlib import suppress
+from dataclasses import replace
 
 import pytest
 
@@ -11,6 +13,9 @@ if sys.platform == "linux" and not os.environ.get("DISPLAY"):
 from PySide6.QtCore import QCoreApplication, QEvent
 from PySide6.QtWidgets import QApplication
 
+from reviewer.core.errors import ReviewerError
+from reviewer.curation.place import keep_place, last_place
+from reviewer.engines.changes import open_project
 from reviewer.gui.assembly import build_window
 from reviewer.gui.window import Window
 from reviewer.llm.endpoint import Endpoint, save_endpoints
@@ -18,12 +23,23 @@ from tests.support.curator import Curator
 from tests.support.server import completion
 
 
+def choose_single_samples(path, name):
+    with suppress(ReviewerError), open_project(path) as project:  # the window is to report a bad file
+        place = last_place(project, name)
+        keep_place(project, name, replace(place, spec=replace(place.spec, by_lineup=False)))
+
+
 @pytest.fixture
 def launch(qtbot):
-    """Opens real windows, and fails a test that leaves a thread or a window behind."""
+    """Opens real windows, and fails a test that leaves a thread or a window behind.
+
+    A project opens one sample at a time, unless it is asked to open as it does for its users.
+    """
     windows = []
 
-    def open_window(project=None, name="ada"):
+    def open_window(project=None, name="ada", *, by_lineup=False):
+        if project and not by_lineup:
+            choose_single_samples(project, name)
         window = build_window(name)
         windows.append(window)
         if project:

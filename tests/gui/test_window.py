@@ -48,7 +48,7 @@ def test_the_cache_can_be_deleted_while_a_project_is_open(launch, cli, demo):
     shutil.rmtree(cache)
     second = ada.key
     ada.press("D", "Return").wait(pictures=True)
-    assert ada.screen.strip.pictures
+    assert any(ada.view.loaded.crops.values())
     third = ada.key
     ada.window.close()
     assert [cli.rows(demo)[key]["status"] for key in (first, second, third)] == ["accepted", "discarded", "pending"]

@@ -18,6 +18,7 @@ def screen_at(cli, path, project):
         model = SampleModel(shared)
         model.opened.connect(lambda: model.note_scene_on_screen(model.shown.case.scene))
         shared.use(build_queue(project, QueueSpec(mode, Selection(), flagged_only=False), "ada"), key)
+        model.wake()
         return model
 
     return open_screen

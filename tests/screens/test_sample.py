@@ -19,12 +19,12 @@ def test_a_number_means_what_the_bar_shows(screen_at, project):
     assert (decision.action, decision.reason) == ("discard", "wrong_target")
 
 
-def test_the_number_keys_and_the_repair_stay_put_while_the_text_changes(screen_at):
+def test_the_number_keys_stay_put_while_the_text_changes(screen_at):
     model = screen_at(AMBIGUOUS)
     before = model.shown
     model.set_text("the couch", note="")
     assert model.shown.check.fits != before.check.fits
-    assert (model.shown.numbered, model.shown.repair) == (before.numbered, before.repair)
+    assert model.shown.numbered == before.numbered
 
 
 def test_a_decision_records_the_repair_as_visible_only_if_it_was_offered(screen_at, project):
@@ -54,7 +54,7 @@ def test_a_hidden_sample_holds_nothing_that_tells_its_target(screen_at, project)
     shown = model.shown
     assert (shown.sample.key, shown.sample.targets, shown.sample.label) == ("", (), "")
     assert (shown.check, shown.repair, shown.numbered, shown.case.verdicts) == (None, None, (), ())
-    assert (shown.drawing.shapes, shown.drawing.subjects, shown.strip_subject) == ((), (), None)
+    assert (shown.drawing.shapes, shown.drawing.subjects, model.crops_of(shown)) == ((), (), None)
     assert model.offered == {"confirm", "unsure"}
     model.begin_edit()
     assert model.face is Face.BLIND

@@ -10,7 +10,7 @@ def test_stepping_back_starts_at_the_choice_and_an_edit_ends_the_walk(screen_at)
     assert {shape.role for shape in spotlight.drawing.shapes} == {"pick"}
 
     spotlight.step_by(1)
-    assert (spotlight.step, spotlight.drawing) == (None, model.shown.drawing)
+    assert (spotlight.step, spotlight.drawing) == (None, model.drawing)
     spotlight.step_by(1)
     assert spotlight.step == (0, 0)
     model.begin_edit()

@@ -6,6 +6,8 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog
 
+from reviewer.gui.screens.scene_screen import SceneScreen
+
 LEFT = Qt.MouseButton.LeftButton
 
 # A sample of the demo: lamp #3, which the other lamp fits as well.
@@ -20,15 +22,19 @@ class Curator:
         self.window = window
 
     page = property(lambda self: self.window.page)
-    screen = property(lambda self: self.page.screens["lineup" if self.page.front_name == "lineup" else self._behind])
-    _behind = property(lambda self: "sample" if "sample" in self.page.screens else "lineup")
     model = property(lambda self: self.screen.model)
     review = property(lambda self: self.page.review)
     view = property(lambda self: self.window.view)
     key = property(lambda self: self.review.key)
 
+    @property
+    def screen(self):
+        """The one that has the 3D view, which may be behind the overview."""
+        with_scene = [screen for screen in self.page.screens.values() if isinstance(screen, SceneScreen)]
+        return next(screen for screen in with_scene if screen.model.is_awake)
+
     def until(self, condition):
-        self.qtbot.waitUntil(lambda: bool(condition()), timeout=60_000)
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=15_000)
 
     def wait(self, *, pictures=False):
         """Until the queue and the scene are there."""

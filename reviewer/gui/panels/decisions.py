@@ -53,6 +53,8 @@ class DecisionBar(QWidget):
             name: button(caption, partial(perform, name), "primary" if name == "confirm" else "decision")
             for name, caption in _CAPTIONS.items()
         }
+        for each in self.buttons.values():
+            each.hide()  # all at once would be wider than the column, and push its neighbours aside
         self._summary = holding(column(self.finding, row(*self.buttons.values(), None)))
         self._reasons = holding(column(label("Discard, because", "heading"), _reason_buttons(perform), spacing=3))
         self.editor = Editor(model, perform)
@@ -67,7 +69,7 @@ class DecisionBar(QWidget):
         self.editor.verdict.hovered.connect(self._hover_link)
         model.changed.connect(self._show_face)
         model.project.problem_changed.connect(self._show_problem)
-        self._show_face()  # all the buttons at once would be wider than the column, and push its neighbours aside
+        self._show_face()
 
     def _follow_link(self, link: list[str]) -> None:
         match link:

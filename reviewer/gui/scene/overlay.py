@@ -106,7 +106,7 @@ class Overlay(QWidget):
         pane = self.panes[index]
         painter.save()
         painter.translate(index * camera.width, 0)
-        painter.setClipRect(0, 0, camera.width, camera.height)
+        painter.setClipRect(pane.picture_in(camera.width, camera.height))
         drawing = pane.photo.visible_part(pane.drawing) if pane.photo else pane.drawing
         keep_clear = [self.plan.place.translated(-index * camera.width, 0)] if self.plan else []
         pane.labels = painting.paint(painter, camera, drawing, self.lit, keep_clear=keep_clear)

@@ -119,7 +119,7 @@ def _paint_line(painter: QPainter, camera: Camera, line: Line) -> QRectF | None:
 def paint(
     painter: QPainter, camera: Camera, drawing: Drawing, lit: Collection[int], *, keep_clear: Sequence[QRectF] = ()
 ) -> list[PlacedLabel]:
-    """The first shapes are painted on top, and their labels have first choice of a place."""
+    """The first shapes are painted on top, and their labels have first choice of a place within the clip."""
     boxes: list[tuple[QRectF, Shape]] = []
     for shape in reversed(drawing.shapes):
         if covered := _paint_box(painter, camera, shape, lit=shape.object_id in lit):
@@ -127,7 +127,7 @@ def paint(
     middles = [(_paint_line(painter, camera, line), line) for line in drawing.lines]
 
     subjects = [covered for covered, shape in boxes if shape.role not in ("landmark", "object", "peer")]
-    layout = LabelLayout(QRectF(0, 0, camera.width, camera.height), subjects, taken=keep_clear)
+    layout = LabelLayout(painter.clipBoundingRect(), subjects, taken=keep_clear)
     labels = []
     for covered, shape in boxes:
         if place := _paint_label(painter, shape, covered, layout):

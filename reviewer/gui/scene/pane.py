@@ -59,6 +59,9 @@ class Pane:
     def camera(self, width: int, height: int) -> Camera:
         return self.photo.camera_in(width, height) if self.photo else self.orbit.camera(width, height)
 
+    def picture_in(self, width: int, height: int) -> QRectF:
+        return self.photo.place_in(width, height) if self.photo else QRectF(0, 0, width, height)
+
     def move(self, orbit: Orbit) -> None:
         self.orbit = orbit
         self.photo = None

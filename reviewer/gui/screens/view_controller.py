@@ -35,6 +35,7 @@ class ViewController(QObject):
         self._stage = stage
         view = stage.view
         self._view = view
+        self._object_in_view: int | None = None  # that is being corrected
         self.loader = loader
         self.reading = QTimer(self, singleShot=True, interval=_READING)
         self.reading.timeout.connect(self._work_ahead)
@@ -80,6 +81,7 @@ class ViewController(QObject):
     def _open(self) -> None:
         shown = self._model.shown
         self._view.overlay.lit = ()
+        self._object_in_view = None
         self._stage.show_crops(wanted=shown is not None and has_crops(shown))
         if shown:
             self._view.options.restrict_to(shown.case.may)
@@ -121,6 +123,9 @@ class ViewController(QObject):
         if not (model.shown and model.is_ready and loaded):
             return
         draft = model.object_draft
+        corrected = draft.wanted.id if draft else None
+        frame = frame or corrected != self._object_in_view
+        self._object_in_view = corrected
         self._view.overlay.handles = draft.wanted.box if draft else None
         self._view.draw(self._spotlight.drawing, beside=self._spotlight.second_pane, frame=frame)
         self._stage.crops.display(loaded if has_crops(model.shown) else None, model.crops_of(model.shown))

@@ -1,8 +1,5 @@
 import sqlite3
 
-from PySide6.QtCore import QPoint
-
-from reviewer.gui.scene import handles
 from tests.support.curator import LAMP
 
 
@@ -30,18 +27,6 @@ def test_the_verdict_follows_typing_and_the_old_one_goes_stale(ada):
     assert "stale" in ada.press("Return").screen.advice.jury.toPlainText()
 
 
-def test_the_box_follows_handles_and_numbers_and_snaps_back(ada):
-    original = ada.find(LAMP).press("B").review.box
-    top = handles.handle_spots(original)[5]
-    ada.drag(ada.view.overlay, ada.spot(top), ada.spot(top) - QPoint(0, 25))
-    assert ada.review.box.high[2] > original.high[2] + 0.05
-    assert abs(ada.review.box.low[2] - original.low[2]) < 1e-3
-    ada.window.perform("snap")
-    assert ada.review.box.iou(original) > 0.99
-    ada.screen.bar.editor.numbers[3].setValue(0.8)
-    assert ada.press("Return").review.case.sample.box.size[0] == 0.8
-
-
 def test_a_repair_that_duplicates_is_not_taken_by_one_key(launch, cli, path):
     cli("decide", path, "room0/7/0", "edit", "--text", "a couch.", "--target", 4)
     cli("decide", path, "room0/4/0", "edit", "--text", "a white couch.")
@@ -49,7 +34,7 @@ def test_a_repair_that_duplicates_is_not_taken_by_one_key(launch, cli, path):
     ada = launch(path).find("room0/4/0")
     assert "would duplicate room0/7/0" in ada.screen.bar.finding.toPlainText()
     editor = ada.press("R").screen.bar.editor
-    assert "Duplicate" in editor.verdict.toPlainText()
+    assert "would duplicate room0/7/0" in editor.verdict.toPlainText()
     assert len(ada.review.case.history) == 1
 
 

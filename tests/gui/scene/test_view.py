@@ -19,7 +19,8 @@ def test_a_click_picks_what_vtk_drew_there(ada):
 @pytest.mark.parametrize("key", ["T", "C", "I", "M", "O", "S"])
 def test_a_view_key_changes_the_picture_and_changes_it_back(ada, key):
     before = ada.find("the armchair closest to the window").pixels()
-    assert (ada.press(key).pixels() != before).mean() > 0.002
+    width = before.shape[1] - 1  # two panes share an odd width without its last column
+    assert (ada.press(key).pixels()[:, :width] != before[:, :width]).mean() > 0.002
     assert (ada.press(key).pixels() != before).mean() < 0.002
 
 

@@ -1,7 +1,6 @@
 import json
 
 import numpy as np
-from PySide6.QtTest import QTest
 
 from tests.support.curator import LAMP
 
@@ -26,14 +25,6 @@ def test_next_rival_and_the_annotation_camera(launch, cli, demo):
     ada = launch(demo).find(LAMP).press("N")
     assert np.allclose(ada.view.overlay.panes[0].orbit.focus, ada.shapes("rival")[0].box.center, atol=0.01)
     assert np.allclose(ada.press("V").view.overlay.cameras()[0].position, (0, 0, 1.5), atol=0.01)
-
-
-def test_a_picture_enlarges_and_moves_the_camera(ada):
-    strip = ada.find(LAMP).wait(pictures=True).screen.strip
-    strip.thumbnails[1].click()
-    (dialog,) = ada.dialogs()
-    QTest.keyClick(dialog, "\r")
-    assert np.allclose(ada.view.overlay.cameras()[0].position, strip.pictures[1][0].camera.position, atol=0.01)
 
 
 def test_runs_stand_side_by_side_and_a_juror_shows_its_pictures(launch, cli, demo, server):

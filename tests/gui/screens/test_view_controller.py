@@ -10,10 +10,10 @@ from tests.support.curator import LAMP
 
 def test_no_decision_is_taken_while_another_scene_is_on_screen(ada, monkeypatch):
     gate = threading.Event()
-    stage = loader.ScenePictures
+    load = loader.load_scene
     ada.until(lambda: not ada.screen.controller.loader.tasks.busy)
-    monkeypatch.setattr(loader, "ScenePictures", lambda *arguments: gate.wait(30) and stage(*arguments))
     ada.screen.controller.loader.clear()
+    monkeypatch.setattr(ada.screen.controller.loader, "_read", lambda *arguments: gate.wait(30) and load(*arguments))
     while ada.model.is_ready:
         QTest.keyClick(ada.view, Qt.Key.Key_J)
     QTest.keyClick(ada.view, Qt.Key.Key_A)
@@ -47,14 +47,13 @@ def test_a_comparison_draws_the_rivals_distance_beside_the_targets(ada):
     assert [line.role for line in ada.view.drawing.lines] == ["landmark", "rival"]
 
 
-def test_the_next_samples_strip_is_made_ahead(ada):
+def test_the_next_samples_crops_are_made_ahead(ada):
     ada.until(lambda: ada.screen.controller.is_idle)
+    crops = ada.screen.stage.crops
+    before = crops.cells
     QTest.keyClick(ada.view, Qt.Key.Key_J)
-    cached = set(ada.page.project.cache.rglob("*.jpg"))
-    ada.screen.controller.reading.stop()
-    ada.until(lambda: ada.screen.strip.pictures)
-    assert cached
-    assert set(ada.page.project.cache.rglob("*.jpg")) == cached
+    assert crops.cells != before
+    assert not crops.is_waiting
 
 
 def test_the_next_picture_is_taken_ahead_and_is_the_one_that_would_be_taken_then(ada):
