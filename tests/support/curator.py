@@ -77,6 +77,29 @@ class Curator:
         self.until(lambda: self.review.queue.spec.selection.search == words)
         return self.press("Return")
 
+    def go_to_row(self, key):
+        """Through the list of line-ups, and then by a click on the row."""
+        queue = self.review.queue
+        (sample_id,) = self.page.project.samples.ids([key])
+        position = queue.ids.index(sample_id)
+        self.screen.chooser.activated.emit(queue.lineup_index(position))
+        rows = self.wait(pictures=True).screen.rows
+        item = rows.item_of(self.model.rows.row_at(position))
+        rows.verticalScrollBar().setValue(item.top)
+        QTest.mouseClick(rows.viewport(), LEFT, pos=rows.rect_of(item).center())
+        assert self.key == key
+        return self.wait(pictures=True)
+
+    @property
+    def decisions(self):
+        """The standing ones, by the key of their sample."""
+        states = self.page.project.states.read(self.page.project.states.decided())
+        return {state.source.key: self.page.project.decisions.of(state.source.key)[-1] for state in states}
+
+    @property
+    def news(self):
+        return self.window.statusBar().currentMessage()
+
     def spot(self, point):
         return QPoint(*self.view.overlay.cameras()[0].project(np.array(point))[0].round().astype(int).tolist())
 

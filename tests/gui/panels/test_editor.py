@@ -1,6 +1,10 @@
 import sqlite3
 
-from tests.support.curator import LAMP
+from reviewer.core.faults import REASONS
+from tests.support.curator import LAMP, LAMP_KEY
+from tests.support.rooms import verdict_on
+
+WINDOW = 6
 
 
 def test_a_failed_write_keeps_the_sample_and_the_edit(ada, demo, cli):
@@ -47,3 +51,37 @@ def test_the_live_check_knows_a_twin(launch, cli, path):
     assert "sound" in ada.screen.bar.finding.toPlainText()
     assert "same sentence changed" in ada.screen.advice.jury.toPlainText()
     ada.until(lambda: ada.window.gaps.text() == "1 stale score")
+
+
+def test_tab_goes_through_the_proposals_and_draws_the_landmark_of_each(ada):
+    repairs = ada.find(LAMP).model.shown.repairs
+    assert len(repairs) == 3
+    for repair in repairs[:2]:
+        assert {shape.object_id for shape in ada.shapes("proposed")} == set(repair.landmarks) != set()
+        ada.press("Tab")
+    assert ada.press("R").decisions[LAMP_KEY].edit.description == repairs[2].text
+
+
+def test_a_click_on_a_landmark_offers_clauses_that_single_out_the_target(launch, cli, path):
+    cli("judge", path)
+    ada = launch(path).find("room0/2/0").press("E").click_object(WINDOW)
+    offered = ada.model.shown.repairs
+    assert offered
+    assert all("window" in repair.text for repair in offered)
+    assert all(verdict_on(repair.text, 2).score > 6 > verdict_on(repair.text, 3).score for repair in offered)
+    ada.follow(ada.screen.bar.editor.verdict, "repair:0").press("Return")
+    decision = ada.decisions["room0/2/0"]
+    assert (decision.edit.description, decision.reason) == (offered[0].text, "several_fit")
+
+
+def test_a_second_target_is_said_to_take_the_row_out_of_its_split(ada):
+    editor = ada.find(LAMP).press("Ctrl+2").screen.bar.editor
+    assert "would leave its split" in editor.verdict.toPlainText()
+    assert ada.decisions == {}
+
+
+def test_a_reason_that_is_chosen_stands_in_place_of_the_one_worked_out(ada):
+    editor = ada.find(LAMP).press("E").type(" it is by the window.").screen.bar.editor
+    assert editor.reason.currentData() == "several_fit"
+    ada.choose(editor.reason, REASONS["false_relation"])
+    assert ada.press("Return").decisions[LAMP_KEY].reason == "false_relation"

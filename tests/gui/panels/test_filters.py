@@ -26,7 +26,7 @@ def test_nr3ds_listener_is_a_filter_and_a_verdict_that_blind_review_withholds(la
     cli("judge", path)
     ada = launch(path)
     filters = ada.page.filters
-    assert len(ada.choose(filters.queue, "All samples").review.queue.ids) == 2
+    assert len(ada.find("room0").review.queue.ids) == 2
 
     filters.more.click()
     filters.popup.close()

@@ -37,3 +37,17 @@ def test_runs_stand_side_by_side_and_a_juror_shows_its_pictures(launch, cli, dem
     assert "The ambiguity is content." in dialog.page.toPlainText()
     (dialog,) = ada.dismiss().follow(jury, "juror:0:judge").dialogs()
     assert "self-consistency" in dialog.page.toPlainText()
+
+
+def test_viewpoints_are_asked_for_only_where_none_were_imported(launch, cli, demo):
+    ada = launch(demo).find(LAMP)
+    assert "Import" in ada.press("V").news
+    ada.window.close()
+    raw = {"position": [4.1, 3.6, 1.57], "lookat": [4.1, 4.6, 1.0]}
+    record = {"scene_id": "scene9000_00", "object_id": "3", "ann_id": "0", "camera": raw}
+    (demo.parent / "scans/scene9000_00.anns.json").write_text(json.dumps([record]))
+    cli("relocate", demo, "--scans", demo.parent / "scans")
+    ada = launch(demo)
+    assert "that of scene9000_00/3/0" in ada.find(LAMP).press("V").news
+    assert "none for this object" in ada.find("this is a blue couch").press("V").news
+    assert "none for scene9001_00" in ada.find("scene9001_00").press("V").news

@@ -1,0 +1,150 @@
+import json
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+
+from tests.support.curator import LAMP_KEY, OTHER_LAMP
+from tests.support.rooms import BLACK, BROWN, WHITE, record, scene_of, write_table
+
+CHAIRS = 20
+SENTENCES = (
+    "a black chair.",
+    "this is a chair next to another chair.",
+    "the chair is in front of the table. it is black, and it has been pushed in a little further than the others.",
+    "the chair closest to the door.",
+    "there is a chair in the room.",
+)
+
+
+@pytest.fixture
+def ada(launch, demo):
+    """At the one flagged row of the five about two lamps."""
+    return launch(demo, by_lineup=True).go_to_row(LAMP_KEY)
+
+
+@pytest.fixture
+def crowd(launch, cli, tmp_path):
+    """Twenty chairs and a hundred sentences, in the smallest window."""
+    chairs = [("chair", (n % 5 - 2, n // 5 - 2, 0), (0.5, 0.5, 0.9), BLACK) for n in range(CHAIRS)]
+    table = ("table", (0, 2.3, 0), (3, 0.8, 0.7), BROWN)
+    scene = scene_of(*chairs, table, ("door", (2.95, 1, 0), (0.08, 0.9, 2), WHITE))
+    write_table(tmp_path / "tables", scene)
+    records = [record(scene, chair, n, text) for chair in range(CHAIRS) for n, text in enumerate(SENTENCES)]
+    (tmp_path / "split.json").write_text(json.dumps(records))
+    cli("import", tmp_path / "crowd.reviewer", tmp_path / "split.json", "--scans", tmp_path / "tables")
+    cli("judge", tmp_path / "crowd.reviewer")
+    curator = launch(tmp_path / "crowd.reviewer", by_lineup=True)
+    curator.window.resize(1366, 768)
+    return curator.wait(pictures=True)
+
+
+def test_a_project_opens_on_a_lineup_with_nothing_decided_and_blind_review_does_not(launch, demo):
+    ada = launch(demo, by_lineup=True)
+    assert ada.page.front_name == "lineup"
+    assert ada.decisions == {}
+    assert ada.choose(ada.page.filters.queue, "Blind review").page.front_name == "sample"
+    assert ada.choose(ada.page.filters.queue, "Flagged").page.front_name == "lineup"
+
+
+def test_every_description_is_under_its_target_and_every_look_alike_has_a_crop(ada):
+    groups = ada.model.rows.groups
+    assert [(group.number, group.title, len(group.rows)) for group in groups] == [
+        ("1", "lamp #3", 3),
+        ("2", "lamp #4", 2),
+    ]
+    assert ada.model.row.repair.text.startswith("there is a white lamp")
+    cells = ada.screen.stage.crops.cells
+    assert {cell.name.object_id for cell in cells} == {3, 4}
+    assert all(cell.place.width() > 150 and ada.view.loaded.crops[cell.name] for cell in cells)
+
+
+def test_moving_through_the_rows_lights_each_and_leaves_the_camera(ada):
+    camera = ada.view.overlay.cameras()[0]
+    assert [shape.object_id for shape in ada.shapes("rival")] == [OTHER_LAMP]
+    ada.go_to_row("scene9000_00/4/0")
+    assert [shape.object_id for shape in ada.shapes("target")] == [OTHER_LAMP]
+    assert "bookshelf" in ada.shapes("landmark")[0].text
+    assert ada.view.overlay.cameras()[0] == camera
+
+
+def test_a_number_moves_the_row_under_another_object(ada):
+    ada.press("2")
+    decision = ada.decisions[LAMP_KEY]
+    assert (decision.edit.targets, decision.reason) == ((OTHER_LAMP,), "wrong_target")
+    assert [len(group.rows) for group in ada.model.rows.groups] == [2, 3]
+    assert [len(group.rows) for group in ada.press("Ctrl+Z").model.rows.groups] == [3, 2]
+
+
+def test_one_key_accepts_the_rest_and_one_undo_takes_that_back(ada):
+    lamps = ada.model.rows.lineup
+    ada.press("R", "Shift+A")
+    assert ada.model.rows.lineup.name != lamps.name
+    assert sorted(decision.action for decision in ada.decisions.values()) == ["accept"] * 4 + ["edit"]
+    repaired = ada.decisions[LAMP_KEY]
+    assert (repaired.reason, repaired.proposal) == ("several_fit", "geometry")
+    assert {"line-up", "repair"} <= set(repaired.visible)
+    assert set(ada.decisions["scene9000_00/4/0"].visible) == {"description", "line-up", "scene", "scores", "target"}
+
+    ada.press("Ctrl+Z")
+    assert list(ada.decisions) == [LAMP_KEY]
+    assert ada.model.rows.lineup.name == lamps.name
+
+
+def test_one_key_takes_the_repairs_on_screen(ada):
+    ada.go_to_row("scene9002_00/6/1")
+    proposed = {row.state.source.key: row.repair.text for row in ada.model.rows.rows if row.is_flagged}
+    ada.press("Ctrl+R")
+    assert {key: decision.edit.description for key, decision in ada.decisions.items()} == proposed
+    assert len(proposed) == 2
+    assert ada.press("Ctrl+Z").decisions == {}
+
+
+def test_an_unfinished_edit_is_not_accepted_with_the_rest(ada):
+    ada.press("E").type(" half a thou")
+    ada.go_to_row("scene9000_00/4/0").press("Shift+A")
+    assert LAMP_KEY not in ada.decisions
+    assert len(ada.decisions) == 4
+    assert "Left 1" in ada.news
+
+
+def test_enter_opens_the_row_and_a_decision_there_comes_back(ada):
+    assert (ada.press("Return").page.front_name, ada.key) == ("sample", LAMP_KEY)
+    assert (ada.press("Esc").page.front_name, ada.key) == ("lineup", LAMP_KEY)
+    ada.press("Return", "D", "1")
+    assert ada.page.front_name == "lineup"
+    assert "trace" in ada.decisions[LAMP_KEY].visible
+    assert ada.model.rows.rows[0].state.status == "discarded"
+
+
+def test_the_page_keys_finish_a_room_before_they_leave_it(launch, demo):
+    ada = launch(demo, by_lineup=True)
+    rooms = [ada.model.rows.lineup.scene_id]
+    for _ in ada.review.queue.lineups[1:]:
+        QTest.keyClick(ada.view, Qt.Key.Key_PageDown)
+        rooms.append(ada.model.rows.lineup.scene_id)
+    assert rooms == sorted(rooms, key=rooms.index)
+    assert len(set(rooms)) == 4
+
+
+def test_in_a_crowd_only_the_rows_that_were_on_screen_are_accepted(crowd):
+    assert crowd.window.size().toTuple() == (1366, 768)
+    rows = crowd.screen.rows
+    assert len(crowd.model.rows.rows) == CHAIRS * len(SENTENCES)
+    whole = [item.row for item in rows.items if item.row and rows.viewport().rect().contains(rows.rect_of(item))]
+    assert len(whole) >= 5
+    crowd.press("Shift+A")
+    assert {row.state.source.key for row in whole} <= set(crowd.decisions)
+    assert len(crowd.decisions) < 15
+    assert rows.viewport().rect().contains(rows.rect_of(rows.item_of(crowd.model.row)))
+
+
+def test_in_a_crowd_every_chair_is_in_view_and_has_a_number_of_two_digits(crowd):
+    camera = crowd.view.overlay.cameras()[0]
+    scene = crowd.review.case.scene
+    assert all(camera.frames(*camera.project(scene.by_id[chair].box.corners)).all() for chair in range(CHAIRS))
+    key = crowd.key
+    crowd.press("E").type(" it is mine.").press("Return").go_to_row(key)
+    assert crowd.press("1").decisions[key].edit.targets is None
+    assert crowd.press("7").decisions[key].edit.targets == (16,)
+    assert "No object has the number 9" in crowd.press("9").news
