@@ -1,12 +1,14 @@
 import numpy as np
-import pyvista
 
 from reviewer.views.normals import cloud_normals
 
 
-def test_a_clouds_normals_point_to_the_side_that_was_scanned(room_pictures):
-    mesh = room_pictures.geometry
-    true = pyvista.PolyData.from_regular_faces(mesh.points, mesh.faces).point_normals
-    kept = np.random.default_rng(0).choice(len(mesh.points), 20_000, replace=False)
-    agreement = (cloud_normals(mesh.points[kept]) * true[kept]).sum(axis=1)
-    assert (agreement > 0).mean() > 0.85
+def test_the_normals_of_a_clouds_floor_and_walls_point_into_the_room(room_pictures):
+    geometry = room_pictures.geometry
+    scene = room_pictures.scene
+    kept = np.random.default_rng(0).choice(len(geometry.points), 20_000, replace=False)
+    points = geometry.points[kept]
+    faces_inward = (cloud_normals(points) * (scene.bounds.center - points)).sum(axis=1) > 0
+    for label in ("floor", "wall"):
+        is_its = np.isin(geometry.instances[kept], [item.id for item in scene.objects if item.label == label])
+        assert faces_inward[is_its].mean() > 0.9

@@ -59,7 +59,7 @@ def test_tab_goes_through_the_proposals_and_draws_the_landmark_of_each(ada):
     for repair in repairs[:2]:
         assert {shape.object_id for shape in ada.shapes("proposed")} == set(repair.landmarks) != set()
         ada.press("Tab")
-    assert ada.press("R").decisions[LAMP_KEY].edit.description == repairs[2].text
+    assert ada.press("Tab", "Tab", "R").decisions[LAMP_KEY].edit.text == repairs[1].text
 
 
 def test_a_click_on_a_landmark_offers_clauses_that_single_out_the_target(launch, cli, path):
@@ -71,7 +71,7 @@ def test_a_click_on_a_landmark_offers_clauses_that_single_out_the_target(launch,
     assert all(verdict_on(repair.text, 2).score > 6 > verdict_on(repair.text, 3).score for repair in offered)
     ada.follow(ada.screen.bar.editor.verdict, "repair:0").press("Return")
     decision = ada.decisions["room0/2/0"]
-    assert (decision.edit.description, decision.reason) == (offered[0].text, "several_fit")
+    assert (decision.edit.text, decision.reason) == (offered[0].text, "several_fit")
 
 
 def test_a_second_target_is_said_to_take_the_row_out_of_its_split(ada):

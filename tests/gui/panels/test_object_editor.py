@@ -4,6 +4,7 @@ from PySide6.QtCore import QPoint
 
 from reviewer.gui.scene import handles
 from tests.support.curator import LAMP, LAMP_KEY
+from tests.support.models import COUCH
 
 
 def test_a_box_follows_handles_and_numbers_and_holds_for_the_objects_other_samples(launch, demo):
@@ -36,8 +37,8 @@ def test_another_name_clears_the_flag_at_once_and_an_undo_brings_it_back(launch,
 
 
 def test_a_click_turns_to_another_object_and_escape_records_nothing(ada):
-    ada.find(LAMP).press("B").click_object(1)
-    assert ada.screen.bar.object_editor.label.text() == "end table"
+    ada.find(LAMP).press("B").click_object(COUCH)
+    assert ada.screen.bar.object_editor.label.text() == "couch"
     ada.screen.bar.object_editor.names.setFocus()
     ada.type("stool").press("Esc")
     assert ada.view.overlay.handles is None

@@ -20,7 +20,7 @@ def test_a_photo_takes_the_scenes_place_with_its_boxes_live(launch, cli, demo):
     ada = launch(demo).find("this is a blue couch").press("P").wait(pictures=True)
     assert ada.view.photo.chosen.view.frame == 2
     assert np.allclose(ada.view.overlay.cameras()[0].position, camera.position, atol=0.01)
-    red, green, blue, _ = ada.view.grab().toImage().pixelColor(ada.view.width() // 2, 12).getRgb()
+    red, green, blue, _ = ada.view.grab().toImage().pixelColor(ada.view.width() // 2, ada.view.height() // 6).getRgb()
     assert green > 100 > red + blue
     assert f"couch #{COUCH}" in ada.click_object(COUCH).news
     assert ada.press("F").view.photo is None

@@ -95,7 +95,7 @@ def test_one_key_takes_the_repairs_on_screen(ada):
     ada.go_to_row("scene9002_00/6/1")
     proposed = {row.state.source.key: row.repair.text for row in ada.model.rows.rows if row.is_flagged}
     ada.press("Ctrl+R")
-    assert {key: decision.edit.description for key, decision in ada.decisions.items()} == proposed
+    assert {key: decision.edit.text for key, decision in ada.decisions.items()} == proposed
     assert len(proposed) == 2
     assert ada.press("Ctrl+Z").decisions == {}
 
