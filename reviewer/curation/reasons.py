@@ -1,4 +1,4 @@
-"""The reason for an edit, worked out from what it changes and from what the jury found wrong."""
+"""The reason for an edit or a discard, worked out from what it changes and from what the jury found wrong."""
 
 from difflib import SequenceMatcher
 
@@ -20,6 +20,11 @@ _BY_CAUSE: dict[Cause | None, str] = {
     "depends_on_viewpoint": "depends_on_viewpoint",
     "several_fit": "several_fit",
     "paradox": "several_fit",
+}
+_FOR_DISCARDING: dict[Cause | None, str] = {
+    **_BY_CAUSE,
+    "nothing_fits": "nothing_fits",
+    "another_fits_better": "wrong_target",
 }
 _BY_ROLE: dict[SpanRole, str] = {"target": "wrong_class", "attribute": "false_attribute"}
 
@@ -64,3 +69,8 @@ def reason_for_edit(source: Sample, wanted: Sample, cause: Cause | None, check: 
     if not removed_at:
         return "depends_on_viewpoint" if cause == "depends_on_viewpoint" else "several_fit"
     return _BY_CAUSE.get(cause) or _for_words_at(removed_at[0], check)
+
+
+def reason_for_discard(cause: Cause | None) -> str | None:
+    """The guideline's word for what a jury found."""
+    return _FOR_DISCARDING.get(cause)

@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from reviewer.core.decision import Decision, Edit, Visible
+from reviewer.core.status import Action
 from reviewer.curation import deciding
 from reviewer.curation.case import Case
 from reviewer.curation.deciding import Remarks
+from reviewer.curation.reasons import reason_for_discard
 from reviewer.spatial.repair import Repair
 from reviewer.store.project import Project
 
@@ -17,14 +19,17 @@ class SeenRow:
 
     case: Case
     visible: tuple[Visible, ...]
-    repair: Repair | None = None  # to take; without one the row is accepted
+    action: Action
+    repair: Repair | None = None  # which an edit takes
 
 
 def _decide(project: Project, row: SeenRow, curator: str, seconds: float) -> list[Decision]:
     case = row.case
     key = case.sample.key
     if row.repair is None:
-        return deciding.decide(project, [key], "accept", curator, remarks=Remarks(visible=row.visible, seconds=seconds))
+        reason = reason_for_discard(case.state.cause) if row.action == "discard" else None
+        remarks = Remarks(reason=reason, visible=row.visible, seconds=seconds)
+        return deciding.decide(project, [key], row.action, curator, remarks=remarks)
     repaired = row.repair.applied(case.sample)
     remarks = Remarks(
         reason=case.reason_for(repaired), visible=row.visible, proposal=row.repair.engine, seconds=seconds

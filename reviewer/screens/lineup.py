@@ -5,11 +5,11 @@ from dataclasses import replace
 from reviewer.core.box import Box
 from reviewer.core.decision import Visible
 from reviewer.core.scene import Scene
+from reviewer.core.status import Action
 from reviewer.core.words import counted
 from reviewer.curation import highlights
 from reviewer.curation.highlights import Drawing, Shape
 from reviewer.curation.lineups import ONE_OF_A_KIND
-from reviewer.curation.rows import SeenRow
 from reviewer.screens.crops import CropSubject, crop_subjects
 from reviewer.screens.events import Event
 from reviewer.screens.lineup_rows import LineupRow, LineupRows
@@ -18,6 +18,7 @@ from reviewer.screens.sample import Face, SampleModel
 from reviewer.screens.shown import Shown, first_look
 
 _SURROUNDINGS = 0.35  # metres beside each object that are framed with it, for its landmarks
+_VERBS: dict[Action, str] = {"accept": "Accepted", "edit": "Repaired", "discard": "Discarded"}
 _MOST_STANDING_BACK = 1.3  # times as far, to take in look-alikes that no row is about
 
 
@@ -245,19 +246,26 @@ class LineupModel(SampleModel):
 
     def accept_the_rest(self) -> None:
         assert self.rows is not None
-        self._decide_rows([self.rows.as_seen(row) for row in self.rows.rest], "Accepted")
+        self._decide_rows(self.rows.rest, "accept")
 
     def repair_the_rest(self) -> None:
-        assert self.rows is not None
-        if repairable := self.rows.repairable:
-            self._decide_rows([self.rows.as_seen(row, row.repair) for row in repairable], "Repaired")
+        if self.rows and self.rows.repairable:
+            self._decide_rows(self.rows.repairable, "edit")
         else:
             self.project.news.emit("No flagged row on screen has a repair that can be taken as it is.")
 
-    def _decide_rows(self, rows: list[SeenRow], verb: str) -> None:
+    def discard_the_rest(self) -> None:
+        """Only what cannot be repaired, so that no key deletes in bulk what another could have kept."""
+        if self.rows and self.rows.beyond_repair:
+            self._decide_rows(self.rows.beyond_repair, "discard")
+        else:
+            self.project.news.emit("Every flagged row on screen has a repair. D discards the row in hand.")
+
+    def _decide_rows(self, rows: list[LineupRow], action: Action) -> None:
+        assert self.rows is not None
         with self.project.saving():
-            count = self.review.decide_rows(rows)
-            news = f"{verb} {counted(count, 'row')}."
+            count = self.review.decide_rows([self.rows.as_seen(row, action) for row in rows])
+            news = f"{_VERBS[action]} {counted(count, 'row')}."
             if count < len(rows):
                 news += (
                     f" Left {len(rows) - count:,}, for an unfinished edit, a duplicate or a decision made elsewhere."

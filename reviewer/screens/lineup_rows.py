@@ -6,6 +6,7 @@ from itertools import groupby
 from reviewer.core.decision import Visible
 from reviewer.core.faults import SOUND_FROM
 from reviewer.core.scene import Scene
+from reviewer.core.status import Action
 from reviewer.core.words import listed
 from reviewer.curation.case import Case
 from reviewer.curation.lineups import Lineup
@@ -151,5 +152,12 @@ class LineupRows:
         """Those of the rest whose repair has been on screen, and needs no caution."""
         return [row for row in self.rest if "repair" in row.seen and row.repair and not row.repair.cautions]
 
-    def as_seen(self, row: LineupRow, repair: Repair | None = None) -> SeenRow:
-        return SeenRow(row.case or self._review.case_of(row.state), tuple(sorted(row.seen)), repair)
+    @property
+    def beyond_repair(self) -> list[LineupRow]:
+        """Those of the rest that are flagged, and for which no repair is proposed that needs no caution."""
+        flagged = [row for row in self.rest if row.is_flagged]
+        return [row for row in flagged if row.case and all(repair.cautions for repair in row.case.repairs)]
+
+    def as_seen(self, row: LineupRow, action: Action) -> SeenRow:
+        case = row.case or self._review.case_of(row.state)
+        return SeenRow(case, tuple(sorted(row.seen)), action, row.repair if action == "edit" else None)

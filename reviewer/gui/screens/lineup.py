@@ -29,13 +29,15 @@ class LineupScreen(SceneScreen):
         self.place = label("", "muted")
         self.rows = LineupList(self.model)
         self.repair_rest = button("", partial(context.perform, "repair_rest"))
+        self.discard_rest = button("", partial(context.perform, "discard_rest"))
         self.accept_rest = button("", partial(context.perform, "accept_rest"))
         self.repair_rest.setToolTip("Take the repair of each flagged row that has been on screen")
+        self.discard_rest.setToolTip("Discard each flagged row that has been on screen and has no repair")
         self.accept_rest.setToolTip("Accept each undecided row that has been on screen, and go on")
         opening = button("Open  Enter", self._open_row)
 
         above_scene = holding(row(self.chooser, self.place, None, margin=5, spacing=10))
-        above_rows = holding(row(opening, None, self.repair_rest, self.accept_rest, margin=5))
+        above_rows = holding(row(opening, None, self.discard_rest, self.repair_rest, self.accept_rest, margin=5))
         for header in (above_scene, above_rows):
             header.setFixedHeight(_HEADER_HEIGHT)
         left = column(above_scene, self.stage, spacing=0)
@@ -72,6 +74,10 @@ class LineupScreen(SceneScreen):
         rows = self.model.rows
         rest = len(rows.rest) if rows else 0
         repairable = len(rows.repairable) if rows else 0
+        beyond_repair = len(rows.beyond_repair) if rows else 0
+        self.discard_rest.setText(f"Discard {beyond_repair}  Shift+D")
+        self.discard_rest.setVisible(beyond_repair > 0)
+        self.discard_rest.setEnabled(self.model.can_decide_rows)
         self.repair_rest.setText(f"Repair {repairable}  Ctrl+R")
         self.repair_rest.setEnabled(repairable > 0 and self.model.can_decide_rows)
         self.accept_rest.setText(f"Accept {rest} and go on  Shift+A")

@@ -189,6 +189,14 @@ _OF_A_LINEUP: list[Action[LineupScreen]] = [
         enabled=lambda screen: screen.model.can_decide_rows,
     ),
     Action(
+        "discard_rest",
+        "Discard the flagged rows seen that have no repair",
+        lambda screen: screen.model.discard_the_rest(),
+        section=Section.DECISIONS,
+        keys=("Shift+D",),
+        enabled=lambda screen: screen.model.can_decide_rows,
+    ),
+    Action(
         "next_lineup",
         "Next line-up",
         lambda screen: screen.model.go_by_lineups(1),

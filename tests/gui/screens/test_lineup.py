@@ -100,6 +100,15 @@ def test_one_key_takes_the_repairs_on_screen(ada):
     assert ada.press("Ctrl+Z").decisions == {}
 
 
+def test_one_key_discards_only_the_flagged_rows_that_have_no_repair(crowd):
+    crowd.go_to_row("room/7/0")
+    seen = [row for row in crowd.model.rows.rest if row.is_flagged]
+    hopeless = {row.state.source.key for row in seen if row.repair is None or row.repair.cautions}
+    assert 0 < len(hopeless) < len(seen)
+    assert set(crowd.press("Shift+D").decisions) == hopeless
+    assert {(decision.action, decision.reason) for decision in crowd.decisions.values()} == {("discard", "several_fit")}
+
+
 def test_an_unfinished_edit_is_not_accepted_with_the_rest(ada):
     ada.press("E").type(" half a thou")
     ada.go_to_row("scene9000_00/4/0").press("Shift+A")
