@@ -25,6 +25,9 @@ from tests.support.curator import LEFT, Curator
 
 FIELDS = ("scene_id", "object_id", "object_name", "ann_id", "description")
 ROOMS = 10
+LARGE = (1920, 1080)
+SMALL = (1366, 768)
+MEASURES = ("presses", "screens", "camera moves")
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,14 @@ class Wish:
 
     action: str
     keys: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Click:
+    """On a row, or on one of its buttons."""
+
+    row: object
+    button: str = ""
 
 
 def wish_for(case, fits, keys_to_move):
@@ -51,13 +62,15 @@ class Tally:
 
     curator: Curator
     counts: Counter = field(default_factory=Counter)
+    _sighted: set = field(default_factory=set)
     _last: dict = field(default_factory=dict)
 
     def look(self):
         curator = self.curator.wait(pictures=True)
         screen = curator.key
-        if curator.page.front_name == "lineup":
-            screen = (curator.review.lineup_index, {row for row in curator.model.rows.rows if row.seen})
+        if curator.page.front_name == "lineup":  # any step that brings more rows into sight makes a new one
+            self._sighted.update(row.state.id for row in curator.model.rows.rows if row.seen)
+            screen = (curator.review.lineup_index, len(self._sighted))
         for name, now in (("screens", screen), ("camera moves", curator.view.overlay.cameras()[0])):
             self.counts[name] += now != self._last.get(name)
             self._last[name] = now
@@ -68,9 +81,12 @@ class Tally:
             self.counts["presses"] += 1
         self.look()
 
-    def click(self, row):
+    def click(self, click):
         rows = self.curator.screen.rows
-        QTest.mouseClick(rows.viewport(), LEFT, pos=rows.rect_of(rows.item_of(row)).center())
+        if click.button:
+            self.curator.press_on_row(click.row, click.button)
+        else:
+            QTest.mouseClick(rows.viewport(), LEFT, pos=rows.rect_of(rows.item_of(click.row)).center())
         self.counts["presses"] += 1
         self.look()
 
@@ -87,7 +103,7 @@ def one_at_a_time(tally, answers):
 
 
 def cheapest_first_step(wishes, in_hand, bulk):
-    """Of the shortest way to settle the rows in sight: keys, or a row to click.
+    """Of the shortest way to settle the rows in sight: keys, or a click.
 
     `wishes` is by row, in order. `bulk` gives, for each key that decides many, its action and the rows it would take.
     """
@@ -101,13 +117,18 @@ def cheapest_first_step(wishes, in_hand, bulk):
         if (left, row) in tried:
             continue
         tried.add((left, row))
-        steps = [(1, other, left, other) for other in left if other is not row]
-        if row in left:
-            at = left.index(row)
+        steps = []
+        for at, other in enumerate(left):
+            wish = wishes[other]
             rest = left[:at] + left[at + 1 :]
             going_on = 0 if rest else 1  # which a key that decides many does by itself
             following = rest[at % len(rest)] if rest else None
-            steps.append((len(wishes[row].keys) + going_on, wishes[row].keys, rest, following))
+            if other is row:
+                steps.append((len(wish.keys) + going_on, wish.keys, rest, following))
+            elif wish.action in ("accept", "repair"):
+                steps.append((1 + going_on, Click(other, wish.action), rest, following))
+            else:
+                steps.append((1, Click(other), left, other))
         for key, (action, rows) in bulk.items():
             taken = [other for other in left if other in rows]
             if taken and all(wishes[other].action == action for other in taken):
@@ -138,16 +159,15 @@ def by_lineups(tally, answers):
             tally.click(step)
 
 
-def work_through(path, scenes, answers, way):
+def work_through(path, scenes, answers, way, *, size):
     window = opened(path)
-    window.resize(1366, 768)
+    window.resize(*size)
     curator = Curator(SimpleNamespace(waitUntil=lambda condition, timeout: until(condition)), window)
     window.page.load(QueueSpec(selection=Selection(scenes=scenes, order="score"), by_lineup=way is by_lineups))
     tally = Tally(curator)
     tally.look()
     tally.counts["rows"] = len(curator.review.queue.open)
     way(tally, answers)
-    tally.counts.update(curator.page.project.states.count_statuses())
     window.close()
     return tally.counts
 
@@ -164,16 +184,16 @@ def measure(data, folder):
         flagged = Counter(
             state.source.scene_id for state in project.states.read(project.states.select(Selection(max_score=3)))
         )
-    choices = {"The ten rooms with most flags": dict(flagged.most_common(ROOMS)), "All rooms": flagged}
-    for number, (title, scenes) in enumerate(choices.items()):
+    most_flagged = tuple(scene_id for scene_id, _ in flagged.most_common(ROOMS))
+    table = []
+    for scenes, size in ((most_flagged, LARGE), (most_flagged, SMALL), (tuple(flagged), LARGE)):
         single, lineups = (
-            work_through(shutil.copy(folder / "p", folder / f"{way.__name__}{number}"), tuple(scenes), answers, way)
+            work_through(
+                shutil.copy(folder / "p", folder / f"{way.__name__}{len(table)}"), scenes, answers, way, size=size
+            )
             for way in (one_at_a_time, by_lineups)
         )
-        goals = {"presses": "≤ 0.5", "screens": "≤ 0.33", "camera moves": "≤ 0.33", "edited": "", "discarded": ""}
-        table = [
-            (name, str(lineups[name]), str(single[name]), f"{lineups[name] / single[name]:.2f}", goal)
-            for name, goal in goals.items()
-        ]
-        columns = ("Measure", "By line-ups", "One at a time", "Ratio", "Goal")
-        yield Table(f"{title}: {single['rows']} flagged rows in {len(scenes)}", columns, table)
+        cells = [f"{lineups[name]} / {single[name]} = {lineups[name] / single[name]:.2f}" for name in MEASURES]
+        table.append((f"{single['rows']} in {len(scenes)} rooms", "{} by {}".format(*size), *cells))
+    columns = ("Flagged rows", "Window", *MEASURES)
+    yield Table("By line-ups / one at a time", columns, table, "The goals are 0.5, 0.33 and 0.33.")

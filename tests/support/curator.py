@@ -6,6 +6,7 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog
 
+from reviewer.gui.panels.lineup_rows import buttons_of
 from reviewer.gui.screens.scene_screen import SceneScreen
 
 LEFT = Qt.MouseButton.LeftButton
@@ -89,6 +90,17 @@ class Curator:
         QTest.mouseClick(rows.viewport(), LEFT, pos=rows.rect_of(item).center())
         assert self.key == key
         return self.wait(pictures=True)
+
+    def press_on_row(self, row, action):
+        """One of the buttons that it shows under the pointer."""
+        rows = self.screen.rows
+        spot = buttons_of(rows.rect_of(rows.item_of(row)), row)[action].center()
+        for point in (spot + QPoint(1, 0), spot):
+            QTest.mouseMove(rows.viewport(), point)
+            QApplication.sync()
+            QApplication.processEvents()
+        QTest.mouseClick(rows.viewport(), LEFT, pos=spot)
+        return self.wait()
 
     @property
     def decisions(self):

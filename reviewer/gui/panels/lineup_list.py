@@ -2,12 +2,19 @@
 
 from typing import NamedTuple
 
-from PySide6.QtCore import QRect, Qt, Signal
+from PySide6.QtCore import QEvent, QPoint, QRect, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 
 from reviewer.gui import theme
-from reviewer.gui.panels.lineup_rows import HEADING_HEIGHT, paint_heading, paint_row, row_height
+from reviewer.gui.panels.lineup_rows import (
+    HEADING_HEIGHT,
+    buttons_of,
+    paint_buttons,
+    paint_heading,
+    paint_row,
+    row_height,
+)
 from reviewer.screens.lineup import LineupModel
 from reviewer.screens.lineup_rows import Group, LineupRow
 
@@ -33,6 +40,7 @@ class LineupList(QAbstractScrollArea):
 
     seen_changed = Signal()
     opened = Signal()  # the row in hand, by a double click
+    pressed = Signal(str)  # the name of an action, for the row in hand
 
     def __init__(self, model: LineupModel) -> None:
         super().__init__()
@@ -43,6 +51,9 @@ class LineupList(QAbstractScrollArea):
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         self.verticalScrollBar().setSingleStep(_WHEEL_STEP)
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.viewport().setMouseTracking(True)
+        self._pointed_at: LineupRow | None = None
+        self._was_button = False  # what was last pressed
         self._is_laid_out_for: object = None
         self._has_moved = False
 
@@ -121,16 +132,42 @@ class LineupList(QAbstractScrollArea):
                     continue
                 words = model.shown.words if model.shown and item.row is in_hand else None
                 paint_row(painter, rect, item.row, threshold=threshold, words=words)
+                if item.row is self._pointed_at:
+                    paint_buttons(painter, rect, item.row)
                 if model.is_ready and visible.contains(rect):
                     item.row.note_on_screen()
         self.seen_changed.emit()
 
+    def _item_at(self, point: QPoint) -> _Item | None:
+        return next((item for item in self.items if self.rect_of(item).contains(point)), None)
+
+    def _point_at(self, row: LineupRow | None) -> None:
+        if row is not self._pointed_at:
+            self._pointed_at = row
+            self.viewport().update()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        item = self._item_at(event.position().toPoint())
+        self._point_at(item.row if item else None)
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._point_at(None)
+
     def mousePressEvent(self, event: QMouseEvent) -> None:
+        """Only a button that is showing can be pressed, so a row that has slid under the pointer is safe."""
         point = event.position().toPoint()
-        item = next((item for item in self.items if self.rect_of(item).contains(point)), None)
-        row = item and (item.row or item.group.rows[0])
-        if row and row is not self._model.row:
+        item = self._item_at(point)
+        if item is None:
+            return
+        row = item.row or item.group.rows[0]
+        buttons = buttons_of(self.rect_of(item), row) if row is self._pointed_at else {}
+        action = next((name for name, place in buttons.items() if place.contains(point)), None)
+        self._was_button = action is not None
+        if row is not self._model.row:
             self._model.project.go(row.position)
+        if action:
+            self.pressed.emit(action)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        self.opened.emit()
+        if not self._was_button:
+            self.opened.emit()

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import lru_cache
 
-from PySide6.QtCore import QPointF, QRect, Qt
+from PySide6.QtCore import QPoint, QPointF, QRect, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QPainter, QTextCharFormat, QTextLayout
 
 from reviewer.core.palette import ROLE_COLOURS
@@ -31,6 +31,7 @@ _PADDING = 4
 _LEAST_HEIGHT = 42
 _SENTENCE = 14
 _REMARK = 12
+_BUTTON = QSize(58, 20)
 
 _WASHES = {
     "target": "target_wash",
@@ -134,6 +135,28 @@ def paint_row(
     if row.is_flagged:
         painter.setPen(QColor(colours["muted" if row.repair else "faint"]))
         _paint_words(painter, _repair_words(row), place, _REMARK)
+
+
+def buttons_of(rect: QRect, row: LineupRow) -> dict[str, QRect]:
+    """By the name of their action. A flagged row shows them under the pointer, at the end of its last line."""
+    if not (row.is_flagged and row.seen):
+        return {}
+    buttons = {}
+    place = QRect(QPoint(), _BUTTON)
+    place.moveBottomRight(rect.bottomRight() - QPoint(_MARGIN, _PADDING))
+    for name in ["accept", "repair"] if row.repair else ["accept"]:
+        buttons[name] = place
+        place = place.translated(-_BUTTON.width() - _PADDING, 0)
+    return buttons
+
+
+def paint_buttons(painter: QPainter, rect: QRect, row: LineupRow) -> None:
+    colours = theme.colours()
+    for name, place in buttons_of(rect, row).items():
+        painter.setPen(QColor(colours["line"]))
+        painter.setBrush(QColor(colours["raised"]))
+        painter.drawRoundedRect(place, 4, 4)
+        write(painter, name.capitalize(), place, Type(colours["text"], _REMARK, align=MIDDLE))
 
 
 def paint_heading(painter: QPainter, rect: QRect, group: Group, *, is_in_hand: bool) -> None:

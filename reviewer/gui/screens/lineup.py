@@ -52,6 +52,7 @@ class LineupScreen(SceneScreen):
         self.model.rows_changed.connect(self._working.start)
         self.model.entered.connect(self._open_row)
         self.rows.opened.connect(self._open_row)
+        self.rows.pressed.connect(context.perform)
         self.rows.seen_changed.connect(self._show_counts)
         self.controller.scene_arrived.connect(self.rows.viewport().update)
 

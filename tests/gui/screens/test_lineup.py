@@ -109,6 +109,14 @@ def test_one_key_discards_only_the_flagged_rows_that_have_no_repair(crowd):
     assert {(decision.action, decision.reason) for decision in crowd.decisions.values()} == {("discard", "several_fit")}
 
 
+def test_a_flagged_row_is_decided_by_one_click_where_it_stands(ada):
+    ada.go_to_row("scene9002_00/6/0")
+    first, second = (row for row in ada.model.rows.rows if row.is_flagged)
+    ada.press_on_row(second, "accept").press_on_row(first, "repair")
+    actions = {key: decision.action for key, decision in ada.decisions.items()}
+    assert actions == {"scene9002_00/7/2": "accept", "scene9002_00/6/1": "edit"}
+
+
 def test_an_unfinished_edit_is_not_accepted_with_the_rest(ada):
     ada.press("E").type(" half a thou")
     ada.go_to_row("scene9000_00/4/0").press("Shift+A")
