@@ -36,8 +36,8 @@ def opened(path):
     return window
 
 
-def show_queue(window, **parts):
-    window.page.load(QueueSpec(selection=Selection(**parts), flagged_only=False))
+def show_queue(window, *, by_lineup=False, **parts):
+    window.page.load(QueueSpec(selection=Selection(**parts), flagged_only=False, by_lineup=by_lineup))
     until(lambda: not window.page.queue_tasks.busy and window.page.front.model.is_ready)
 
 
@@ -58,12 +58,10 @@ class Watch(QObject):
         return False
 
 
-def next_sample(window):
+def next_sample(window, key=Qt.Key.Key_J):
     """The seconds from the key until the scene and every panel are painted, and the X server has them."""
     window.view.overlay.installEventFilter(watch := Watch())
-    return seconds(
-        lambda: (QTest.keyClick(window.view, Qt.Key.Key_J), until(lambda: watch.has_scene), QApplication.sync())
-    )
+    return seconds(lambda: (QTest.keyClick(window.view, key), until(lambda: watch.has_scene), QApplication.sync()))
 
 
 def load_plainly(viewer, scene):
@@ -78,8 +76,18 @@ def load_plainly(viewer, scene):
     viewer.update()
 
 
+def bare_frame(window, viewer):
+    """From the window's camera, and of its size."""
+    camera = window.view.overlay.cameras()[0]
+    viewer.resize(window.view.size())
+    viewer.camera_position = [camera.position, np.add(camera.position, camera.forward), camera.up]
+    viewer.camera.view_angle = camera.vertical_degrees
+    QApplication.processEvents()
+    return painted(viewer, viewer.update)
+
+
 def step_through(window, viewer, is_ahead):
-    """A hundred samples, each beside a bare frame from the same camera."""
+    """A hundred samples, each beside a bare frame."""
     ours = []
     bare = []
     screen = window.page.front
@@ -89,27 +97,56 @@ def step_through(window, viewer, is_ahead):
         else:  # nor may a repeated description find its picture kept
             window.view.canvas.forget()
         ours.append(next_sample(window))
-        screen.strip.clear()
-        camera = window.view.overlay.cameras()[0]
-        viewer.camera_position = [camera.position, np.add(camera.position, camera.forward), camera.up]
-        viewer.camera.view_angle = camera.vertical_degrees
-        QApplication.processEvents()
-        bare.append(painted(viewer, viewer.update))
+        screen.stage.crops.display(None)  # or their thread would slow the bare frame
+        bare.append(bare_frame(window, viewer))
     return ours, bare
+
+
+def step_through_lineups(window, viewer):
+    """Every row of a room, three times over. A curator pauses only before leaving a line-up."""
+    times = {"row": [], "line-up": []}
+    bare = []
+    screen = window.page.front
+    queue = window.page.review.queue
+    for _ in range(3):
+        screen.model.go_to_lineup(0)
+        for position in range(1, len(queue.ids)):
+            is_new = queue.lineup_index(position) != queue.lineup_index(position - 1)
+            if is_new:
+                until(lambda: screen.controller.is_idle and screen.is_settled)
+                bare.append(bare_frame(window, viewer))
+            times["line-up" if is_new else "row"].append(next_sample(window))
+    return times, bare
 
 
 def megabytes():
     return int(Path("/proc/self/statm").read_text().split()[1]) * 4096 / 2**20
 
 
+def lineup_rows(data, folder, viewer):
+    """Each description once, since a line-up holds all of them."""
+    (folder / "once.json").write_text(json.dumps(descriptions(data)))
+    command("import", folder / "once", folder / "once.json", "--scans", data / "scans")
+    command("judge", folder / "once")
+    window = opened(folder / "once")
+    for scan in SCANS:
+        show_queue(window, by_lineup=True, scenes=(scan,))
+        load_plainly(viewer, window.page.review.case.scene)
+        times, bare = step_through_lineups(window, viewer)
+        for step, goal in (("row", "≤ 1"), ("line-up", "≤ 2")):
+            name = f"Next {step} in {scan} (95th percentile), against the median bare frame"
+            yield ratio_row(name, np.quantile(times[step], 0.95), np.median(bare), goal)
+    window.close()
+
+
+def descriptions(data):
+    files = data.glob("annotations/ScanRefer*")
+    return [row for file in files for row in json.loads(file.read_text()) if row["scene_id"] in SCANS]
+
+
 def measure(data, folder):
     # The few descriptions of these rooms, repeated.
-    rows = [
-        row
-        for file in data.glob("annotations/ScanRefer*")
-        for row in json.loads(file.read_text())
-        if row["scene_id"] in SCANS
-    ]
+    rows = descriptions(data)
     own = {scan: [row for row in rows if row["scene_id"] == scan] for scan in SCANS}
     order = [own[SCANS[n // 20 % 2]][n % len(own[SCANS[n // 20 % 2]])] | {"ann_id": str(n)} for n in range(2200)]
     (folder / "split.json").write_text(json.dumps(order))
@@ -133,8 +170,11 @@ def measure(data, folder):
         for pace, is_ahead in (("after a pause", True), ("with no pause", False)):
             ours, bare = step_through(window, viewer, is_ahead)
             name = f"Next sample in {scan} {pace} (95th percentile), against the median bare frame"
-            table.append(ratio_row(name, np.quantile(ours, 0.95), np.median(bare), "≤ 2"))
+            table.append(ratio_row(name, np.quantile(ours, 0.95), np.median(bare), "≤ 1.5"))
+    table += lineup_rows(data, folder, viewer)
     viewer.close()
+    window.activateWindow()
+    until(window.isActiveWindow)
     show_queue(window)
     changes = {scan: [] for scan in SCANS}
     memory = []
