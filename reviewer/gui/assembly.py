@@ -1,5 +1,6 @@
 """Putting the window together with the actions of all its parts."""
 
+import gc
 from functools import partial
 
 from reviewer.gui.project_actions import PROJECT_ACTIONS, screen_switch
@@ -16,6 +17,7 @@ def _if_in_front(window: Window, name: str) -> Screen | None:
 
 def build_window(curator: str | None = None, *, remember: bool = True) -> Window:
     """With `remember`, the layout and the recent projects are kept for the next time."""
+    gc.freeze()  # or each full collection walks all the libraries, and the window stalls for a sixth of a second
     window = Window(curator, remember=remember)
     register = window.registry.register
     register(PROJECT_ACTIONS, lambda: window.page)

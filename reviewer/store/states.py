@@ -3,7 +3,7 @@
 import json
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, Literal, NamedTuple
 
 from reviewer.core.basis import Staleness
@@ -109,6 +109,12 @@ def _state(row: Sequence[Any]) -> State:
         grounded_box=Box.of(json.loads(box)) if box else None,
         pick_stale=Staleness(pick_stale) if pick_stale else None,
     )
+
+
+@lru_cache(maxsize=2)
+def _wordings_in(rows: tuple[tuple[str, ...], ...]) -> Wordings:
+    """Kept, since every sample of a room asks for the same."""
+    return Wordings((key, wording, codec.load_ids(targets)) for key, wording, targets in rows)
 
 
 class States:
@@ -246,5 +252,4 @@ class States:
         sql = """SELECT key, wording, t.targets FROM states t JOIN samples ON id = sample_id
                  WHERE t.scene_id = ?1 AND status != 'discarded'
                  UNION ALL SELECT key, wording, targets FROM left_out WHERE scene_id = ?1"""
-        rows = self._db.rows(sql, [scene_id])
-        return Wordings((key, wording, codec.load_ids(targets)) for key, wording, targets in rows)
+        return _wordings_in(tuple(map(tuple, self._db.rows(sql, [scene_id]))))

@@ -14,6 +14,7 @@ from pyvistaqt import QtInteractor
 from reviewer.core.selection import Selection
 from reviewer.curation.queues import QueueSpec
 from reviewer.gui.assembly import build_window
+from tests.benchmarks.corpus import SCANREFER, SCANREFER_TRAIN
 from tests.benchmarks.timing import command, ratio_row, ratio_table, seconds
 
 SCANS = ("scene0000_00", "scene0050_00")
@@ -125,7 +126,7 @@ def megabytes():
 
 def lineup_rows(data, folder, viewer):
     """Each description once, since a line-up holds all of them."""
-    (folder / "once.json").write_text(json.dumps(descriptions(data)))
+    (folder / "once.json").write_text(json.dumps(descriptions(data / SCANREFER_TRAIN, data / SCANREFER)))
     command("import", folder / "once", folder / "once.json", "--scans", data / "scans")
     command("judge", folder / "once")
     window = opened(folder / "once")
@@ -139,14 +140,13 @@ def lineup_rows(data, folder, viewer):
     window.close()
 
 
-def descriptions(data):
-    files = data.glob("annotations/ScanRefer*")
+def descriptions(*files):
     return [row for file in files for row in json.loads(file.read_text()) if row["scene_id"] in SCANS]
 
 
 def measure(data, folder):
     # The few descriptions of these rooms, repeated.
-    rows = descriptions(data)
+    rows = descriptions(*data.glob("annotations/ScanRefer*"))
     own = {scan: [row for row in rows if row["scene_id"] == scan] for scan in SCANS}
     order = [own[SCANS[n // 20 % 2]][n % len(own[SCANS[n // 20 % 2]])] | {"ann_id": str(n)} for n in range(2200)]
     (folder / "split.json").write_text(json.dumps(order))

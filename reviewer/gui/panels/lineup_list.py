@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from PySide6.QtCore import QEvent, QPoint, QRect, Qt, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtCore import QEvent, QPoint, QRect, QSize, Qt, Signal
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPixmap, QResizeEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 
 from reviewer.gui import theme
@@ -52,6 +52,7 @@ class LineupList(QAbstractScrollArea):
         self.verticalScrollBar().setSingleStep(_WHEEL_STEP)
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.viewport().setMouseTracking(True)
+        self._pictures: dict[LineupRow, tuple[object, QPixmap]] = {}  # each with what it depends on
         self._pointed_at: LineupRow | None = None
         self._was_button = False  # what was last pressed
         self._is_laid_out_for: object = None
@@ -115,27 +116,46 @@ class LineupList(QAbstractScrollArea):
     def rect_of(self, item: _Item) -> QRect:
         return QRect(0, item.top - self.verticalScrollBar().value(), self.viewport().width(), item.height)
 
+    def _picture_of(self, row: LineupRow, size: QSize, threshold: float) -> QPixmap:
+        """Kept while the row is in sight, since writing a page of rows takes longer than all else about a step."""
+        scale = self.devicePixelRatioF()
+        look = (row.repair, row.case is None, size, scale, threshold, theme.name())
+        kept = self._pictures.get(row)
+        if kept and kept[0] == look:
+            return kept[1]
+        picture = QPixmap(size * scale)
+        picture.setDevicePixelRatio(scale)
+        with QPainter(picture) as painter:
+            painter.setFont(self.font())
+            paint_row(painter, QRect(QPoint(), size), row, threshold=threshold, words=None)
+        self._pictures[row] = (look, picture)
+        return picture
+
     def paintEvent(self, event: QPaintEvent) -> None:
         model = self._model
         in_hand = model.row
         visible = self.viewport().rect()
+        top = self.verticalScrollBar().value()
+        in_sight = [item for item in self.items if item.bottom > top and item.top < top + visible.height()]
         threshold = model.review.queue.spec.threshold
         with QPainter(self.viewport()) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.fillRect(visible, QColor(theme.colours()["panel"]))
-            for item in self.items:
+            for item in in_sight:
                 rect = self.rect_of(item)
-                if not rect.intersects(visible):
-                    continue
                 if item.row is None:
                     paint_heading(painter, rect, item.group, is_in_hand=in_hand in item.group.rows)
                     continue
-                words = model.shown.words if model.shown and item.row is in_hand else None
-                paint_row(painter, rect, item.row, threshold=threshold, words=words)
+                if model.shown and item.row is in_hand:
+                    paint_row(painter, rect, item.row, threshold=threshold, words=model.shown.words)
+                else:
+                    painter.drawPixmap(rect.topLeft(), self._picture_of(item.row, rect.size(), threshold))
                 if item.row is self._pointed_at:
                     paint_buttons(painter, rect, item.row)
                 if model.is_ready and visible.contains(rect):
                     item.row.note_on_screen()
+        rows = {item.row for item in in_sight}
+        self._pictures = {row: kept for row, kept in self._pictures.items() if row in rows}
         self.seen_changed.emit()
 
     def _item_at(self, point: QPoint) -> _Item | None:

@@ -18,7 +18,7 @@ from reviewer.gui.scene.surface import MOST_PIECES, Drawable
 
 _NEAREST = 0.15  # metres from the camera
 _FARTHEST = 600
-_KEPT = 3  # pictures: two panes, and one taken ahead
+_KEPT = 5  # pictures: two panes, their drafts, and one taken ahead
 
 
 @dataclass(frozen=True)
@@ -58,6 +58,9 @@ class Canvas:
         self._interactor.renderer.SetBackgroundAlpha(1)
         self._begun: Shot | None = None
         self._kept: dict[Shot, QImage] = {}
+
+    def has(self, shot: Shot) -> bool:
+        return shot in self._kept
 
     def begin(self, shot: Shot) -> None:
         """Hand a picture to OpenGL, which finishes it on threads of its own while the window does other work."""

@@ -1,6 +1,6 @@
 """A scene made ready for the window. Making one is slow, and safe off the window's thread."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -12,11 +12,14 @@ from reviewer.core.scene import Geometry, Scene
 from reviewer.core.view import Camera
 from reviewer.formats.viewpoints import read_viewpoints
 from reviewer.gui.scene.surface import Drawable, drawable
+from reviewer.views.colouring import own_colours
 from reviewer.views.display import Display, thinned
 from reviewer.views.framing import ceiling_height
 from reviewer.views.rebuilding import RebuiltPictures, can_be_rebuilt, is_cloud, normals_of, rebuilt_surface
 from reviewer.views.scene_pictures import ScenePictures
 from reviewer.views.view_chooser import ViewChooser
+
+_DRAFT_POINTS = 16_000
 
 
 class CropName(NamedTuple):
@@ -35,6 +38,7 @@ class LoadedScene:
     pictures: ScenePictures  # as engines and models see the scene
     chooser: ViewChooser  # for the crops, which show a cloud's rebuilt surface
     notice: str  # what the curator should know of how it is drawn
+    draft: Drawable | None = None  # a coarser surface, where the scan has enough triangles for that to help
     cloud: Display | None = None  # the points, where `display` is their rebuilt surface
     crops: dict[CropName, QImage | None] = field(default_factory=dict)  # as they are made; None where there is none
 
@@ -56,10 +60,18 @@ def _surface_of(display: Display) -> Drawable:
     return drawable(display.geometry, colours, display.normals, lowest_cut=ceiling_height(display.scene))
 
 
+def _draft_of(display: Display) -> Drawable | None:
+    geometry = display.geometry
+    if is_cloud(geometry) or len(geometry.points) < 2 * _DRAFT_POINTS:
+        return None
+    coarse = thinned(replace(geometry, colours=display.colours(by_instance=False)), _DRAFT_POINTS)
+    return drawable(coarse, own_colours(coarse), None, lowest_cut=ceiling_height(display.scene))
+
+
 def _plainly(pictures: ScenePictures, display: Display, notice: str = "") -> LoadedScene:
     if display.full and display.geometry is not display.full:
         notice = f"Thinned for display from {len(display.full.points):,} points"
-    return LoadedScene(display, _surface_of(display), pictures, ViewChooser(pictures), notice)
+    return LoadedScene(display, _surface_of(display), pictures, ViewChooser(pictures), notice, _draft_of(display))
 
 
 def _from_cloud(pictures: ScenePictures, geometry: Geometry) -> LoadedScene:
@@ -72,7 +84,7 @@ def _from_cloud(pictures: ScenePictures, geometry: Geometry) -> LoadedScene:
     display = Display(scene, rebuilt.mesh, geometry, rebuilt.normals)
     chooser = ViewChooser(RebuiltPictures(scene, pictures.cache, rebuilt.mesh))
     notice = f"Rebuilt from {len(geometry.points):,} points, which M shows"
-    return LoadedScene(display, _surface_of(display), pictures, chooser, notice, cloud)
+    return LoadedScene(display, _surface_of(display), pictures, chooser, notice, _draft_of(display), cloud)
 
 
 def load_scene(scene: Scene, cache: Path) -> LoadedScene:

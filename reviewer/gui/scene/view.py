@@ -4,7 +4,7 @@ import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
-from PySide6.QtCore import QRect, Qt, Signal
+from PySide6.QtCore import QRect, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
@@ -28,6 +28,7 @@ _SURFACE_TO_FLOOR = 3.5  # a room's walls and furniture, as a multiple of its fl
 _POINT_OVERLAP = 1.9  # a point is drawn this much wider than the gap to the next, so that surfaces close
 _SMALLEST_POINT = 2  # pixels
 _LARGEST_POINT = 24
+_AT_REST = 100  # ms without a move of the camera, after which a draft gives way to the whole scan
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,10 @@ def _point_size(loaded: LoadedScene, orbit: Orbit, camera: Camera) -> float:
 
 
 class SceneView(QWidget):
-    """Shows the canvas's pictures of the scan, under the overlay that paints the drawing."""
+    """Shows the canvas's pictures of the scan, under the overlay that paints the drawing.
+
+    While the camera is on the move it shows a draft, since without a graphics card a scan takes long to draw.
+    """
 
     picked = Signal(object)  # a Pick
 
@@ -57,7 +61,7 @@ class SceneView(QWidget):
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setMinimumSize(320, 180)
         self.overlay = Overlay(self)
-        self.overlay.moved.connect(self.update)
+        self.overlay.moved.connect(self._note_move)
         self.overlay.clicked.connect(self._pick)
         self.overlay.plan_clicked.connect(self.toggle_top)
         self.options = ViewOptions()
@@ -72,6 +76,8 @@ class SceneView(QWidget):
         self._surface_made_from: object = None
         self._ceiling = math.inf
         self._was_framed_unseen = False  # and so before it had its size
+        self._moving = QTimer(self, singleShot=True, interval=_AT_REST)
+        self._moving.timeout.connect(self.update)
 
     @property
     def canvas(self) -> Canvas:
@@ -156,9 +162,12 @@ class SceneView(QWidget):
         self._fill_panes(self.loaded, frame=frame)
         self._restyle(self.loaded)
         subjects = [box for pane in self.overlay.panes for box in pane.drawing.subjects]
-        self._ceiling = self._ceiling_over(self.loaded, subjects)
+        ceiling = self._ceiling_over(self.loaded, subjects)
+        # Under a camera that stays, a cut is raised but not lowered, so that the picture need not be taken again.
+        self._ceiling = ceiling if frame or math.isinf(self._ceiling) else max(ceiling, self._ceiling)
         if frame and self.isVisible():
-            self.canvas.begin(self._shots()[0])
+            self._note_move()
+            self.canvas.begin(self._shots_to_show()[0])
         self.update()
 
     def _ceiling_over(self, loaded: LoadedScene, subjects: Sequence[Box]) -> float:
@@ -187,6 +196,22 @@ class SceneView(QWidget):
             for pane, camera in zip(self.overlay.panes, self.overlay.cameras(), strict=True)
         ]
 
+    def _note_move(self) -> None:
+        self._moving.start()
+        self.update()
+
+    def _shots_to_show(self) -> list[Shot]:
+        shots = self._shots()
+        loaded = self.loaded
+        if not (self._moving.isActive() and loaded and loaded.draft and self._surface is loaded.surface):
+            return shots
+        return [shot if self.canvas.has(shot) else replace(shot, surface=loaded.draft) for shot in shots]
+
+    def come_to_rest(self) -> None:
+        """So that what is painted next is no draft."""
+        self._moving.stop()
+        self.update()
+
     def pictures(self) -> list[QImage]:
         """The scan alone, as each pane shows it."""
         return [self.canvas.picture(shot) for shot in self._shots()]
@@ -204,7 +229,7 @@ class SceneView(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), QColor(theme.colours()["stage"]))
-            for index, (pane, shot) in enumerate(zip(self.overlay.panes, self._shots(), strict=False)):
+            for index, (pane, shot) in enumerate(zip(self.overlay.panes, self._shots_to_show(), strict=False)):
                 width = shot.camera.width
                 height = shot.camera.height
                 if pane.photo:

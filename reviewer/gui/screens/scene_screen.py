@@ -72,6 +72,7 @@ class SceneScreen(Screen):
         return not (is_waiting or self.stage.crops.is_waiting or self.inspector.tasks.busy)
 
     def save_figure(self, path: Path) -> None:
+        self.view.come_to_rest()
         save_picture(self.view, path)
 
     def release(self) -> None:
