@@ -120,17 +120,25 @@ class LineupModel(SampleModel):
     # Working ahead
 
     @property
+    def _rows_lacking_repairs(self) -> LineupRows | None:
+        """Those of the line-up in hand, and after them those that were read ahead."""
+        at_hand = [rows for rows in (self.rows, self._next_rows) if rows and self.is_awake]
+        return next((rows for rows in at_hand if any(row.lacks_repair for row in rows.rows)), None)
+
+    @property
     def lacks_repairs(self) -> bool:
-        return self.is_awake and self.rows is not None and any(row.lacks_repair for row in self.rows.rows)
+        return self._rows_lacking_repairs is not None
 
     def work_out_a_repair(self) -> None:
         """For the flagged row that is nearest below the one in hand. One at a time, so that a key never waits long."""
-        if not (self.rows and self.lacks_repairs):
+        rows = self._rows_lacking_repairs
+        if rows is None:
             return
-        lacking = [row for row in self.rows.rows if row.lacks_repair]
         position = self.review.position
-        self.rows.work_out_repair(min(lacking, key=lambda row: abs(row.position - position - 2)))
-        self.repair_found.emit()
+        lacking = [row for row in rows.rows if row.lacks_repair]
+        rows.work_out_repair(min(lacking, key=lambda row: abs(row.position - position - 2)))
+        if rows is self.rows:
+            self.repair_found.emit()
 
     def upcoming(self) -> Shown | None:
         """The first open row of the next line-up."""
@@ -243,6 +251,11 @@ class LineupModel(SampleModel):
     @property
     def can_decide_rows(self) -> bool:
         return self.can_decide and self.rows is not None and self.face is Face.FINDING
+
+    def would_finish(self, rows: list[LineupRow]) -> bool:
+        """Whether nothing in the line-up would be open after deciding these, so that the next one would follow."""
+        left = self.review.queue.open.intersection(self.rows.lineup.ids if self.rows else ())
+        return left <= {row.state.id for row in rows}
 
     def accept_the_rest(self) -> None:
         assert self.rows is not None

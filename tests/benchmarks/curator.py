@@ -10,7 +10,6 @@ import shutil
 from collections import Counter
 from dataclasses import dataclass, field
 from itertools import count
-from types import SimpleNamespace
 
 from PySide6.QtTest import QTest
 
@@ -20,7 +19,7 @@ from reviewer.curation.queues import QueueSpec
 from reviewer.store.project import Project
 from tests.benchmarks.corpus import SCANENTS, SCANREFER, SCANREFER_TRAIN, Corpus
 from tests.benchmarks.timing import command
-from tests.benchmarks.window import opened, until
+from tests.benchmarks.window import curator_at, opened
 from tests.support.curator import LEFT, Curator
 
 FIELDS = ("scene_id", "object_id", "object_name", "ann_id", "description")
@@ -162,7 +161,7 @@ def by_lineups(tally, answers):
 def work_through(path, scenes, answers, way, *, size):
     window = opened(path)
     window.resize(*size)
-    curator = Curator(SimpleNamespace(waitUntil=lambda condition, timeout: until(condition)), window)
+    curator = curator_at(window)
     window.page.load(QueueSpec(selection=Selection(scenes=scenes, order="score"), by_lineup=way is by_lineups))
     tally = Tally(curator)
     tally.look()

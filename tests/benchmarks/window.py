@@ -3,6 +3,7 @@
 import json
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pyvista
@@ -16,6 +17,7 @@ from reviewer.curation.queues import QueueSpec
 from reviewer.gui.assembly import build_window
 from tests.benchmarks.corpus import SCANREFER, SCANREFER_TRAIN
 from tests.benchmarks.timing import command, ratio_row, ratio_table, seconds
+from tests.support.curator import Curator
 
 SCANS = ("scene0000_00", "scene0050_00")
 
@@ -27,14 +29,18 @@ def until(condition):
         QApplication.processEvents()
 
 
-def opened(path):
+def opened(path, curator="benchmark"):
     QApplication.instance() or QApplication([])
-    window = build_window("benchmark", remember=False)
+    window = build_window(curator, remember=False)
     window.open_project(path)
     window.show()
     window.activateWindow()
     until(lambda: window.page.is_settled)
     return window
+
+
+def curator_at(window):
+    return Curator(SimpleNamespace(waitUntil=lambda condition, timeout: until(condition)), window)
 
 
 def show_queue(window, *, by_lineup=False, **parts):

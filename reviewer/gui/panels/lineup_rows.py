@@ -82,7 +82,7 @@ def _repair_words(row: LineupRow) -> list[Words]:
     if row.repair is None:
         return [Words("No repair is proposed." if row.case else "")]
     words = [Words("R  "), *repair_in_brief(row.repair, row.state.sample)]
-    return [*words, Words(f" {' '.join(row.repair.cautions)}")] if row.repair.cautions else words
+    return [*words, Words(f" · {' '.join(row.repair.cautions)}")] if row.repair.cautions else words
 
 
 def row_height(row: LineupRow, width: int) -> int:

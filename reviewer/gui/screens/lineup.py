@@ -11,6 +11,7 @@ from reviewer.gui.screens.base import ScreenContext
 from reviewer.gui.screens.scene_screen import SceneScreen
 from reviewer.gui.widgets import button, column, holding, label, row, side_by_side
 from reviewer.screens.lineup import LineupModel
+from reviewer.screens.lineup_rows import LineupRow
 from reviewer.screens.sample import Face
 
 _COLUMN_WIDTHS = (766, 600)
@@ -33,7 +34,7 @@ class LineupScreen(SceneScreen):
         self.accept_rest = button("", partial(context.perform, "accept_rest"))
         self.repair_rest.setToolTip("Take the repair of each flagged row that has been on screen")
         self.discard_rest.setToolTip("Discard each flagged row that has been on screen and has no repair")
-        self.accept_rest.setToolTip("Accept each undecided row that has been on screen, and go on")
+        self.accept_rest.setToolTip("Accept each undecided row that has been on screen")
         opening = button("Open  Enter", self._open_row)
 
         above_scene = holding(row(self.chooser, self.place, None, margin=5, spacing=10))
@@ -49,7 +50,8 @@ class LineupScreen(SceneScreen):
         self._working = QTimer(self, singleShot=True, interval=_BREATH)
         self._working.timeout.connect(self._work_out_a_repair)
         self.model.rows_changed.connect(self._show_place)
-        self.model.rows_changed.connect(self._working.start)
+        self.rows.seen_changed.connect(self._go_on_working)  # so that the rows are painted first
+        self.controller.reading.timeout.connect(self._go_on_working)
         self.model.entered.connect(self._open_row)
         self.rows.opened.connect(self._open_row)
         self.rows.pressed.connect(context.perform)
@@ -60,29 +62,35 @@ class LineupScreen(SceneScreen):
         if self.model.face is not Face.EMPTY:
             self.context.show_screen("sample")
 
+    def _go_on_working(self) -> None:
+        if self.model.lacks_repairs:
+            self._working.start()
+
     def _work_out_a_repair(self) -> None:
         with self.model.project.saving():
             self.model.work_out_a_repair()
-            if self.model.lacks_repairs:
-                self._working.start()
+            self._go_on_working()
 
     def _show_place(self) -> None:
         queue = self.model.review.queue
         forecast = f"queue: {queue.forecast}" if queue.forecast and queue.open else ""
         self.place.setText("  ·  ".join(filter(None, [self.model.place, forecast])))
 
+    def _caption(self, verb: str, rows: list[LineupRow], key: str) -> str:
+        return f"{verb} {len(rows)}{' and go on' if self.model.would_finish(rows) else ''}  {key}"
+
     def _show_counts(self) -> None:
         rows = self.model.rows
-        rest = len(rows.rest) if rows else 0
-        repairable = len(rows.repairable) if rows else 0
-        beyond_repair = len(rows.beyond_repair) if rows else 0
-        self.discard_rest.setText(f"Discard {beyond_repair}  Shift+D")
-        self.discard_rest.setVisible(beyond_repair > 0)
-        self.discard_rest.setEnabled(self.model.can_decide_rows)
-        self.repair_rest.setText(f"Repair {repairable}  Ctrl+R")
-        self.repair_rest.setEnabled(repairable > 0 and self.model.can_decide_rows)
-        self.accept_rest.setText(f"Accept {rest} and go on  Shift+A")
-        self.accept_rest.setEnabled(self.model.can_decide_rows)
+        rest = rows.rest if rows else []
+        repairable = rows.repairable if rows else []
+        beyond_repair = rows.beyond_repair if rows else []
+        self.discard_rest.setText(self._caption("Discard", beyond_repair, "Shift+D"))
+        self.discard_rest.setVisible(bool(beyond_repair))
+        self.repair_rest.setText(self._caption("Repair", repairable, "Ctrl+R"))
+        self.repair_rest.setVisible(bool(repairable))
+        self.accept_rest.setText(self._caption("Accept", rest, "Shift+A"))
+        for each in (self.discard_rest, self.repair_rest, self.accept_rest):
+            each.setEnabled(self.model.can_decide_rows)
 
     def frame(self) -> None:
         """From the line-up to the row in hand, and back. A photo only gives way to the scene."""
@@ -92,7 +100,7 @@ class LineupScreen(SceneScreen):
 
     @property
     def is_settled(self) -> bool:
-        return super().is_settled and not self._working.isActive()
+        return super().is_settled and not self.model.lacks_repairs
 
     def splitters(self) -> dict[str, QSplitter]:
         return {"lineup-columns": self.columns}

@@ -174,7 +174,7 @@ _NUMBERS_WITH_CTRL: list[SceneAction] = [
 _OF_A_LINEUP: list[Action[LineupScreen]] = [
     Action(
         "accept_rest",
-        "Accept the rest of the rows seen, and go on",
+        "Accept the rest of the rows seen",
         lambda screen: screen.model.accept_the_rest(),
         section=Section.DECISIONS,
         keys=("Shift+A",),
