@@ -38,6 +38,16 @@ def _framed(rows: LineupRows, scene: Scene) -> list[Box]:
     return boxes
 
 
+def _briefly_named(shape: Shape, rows: LineupRows) -> Shape:
+    """The other look-alikes need no class. In a crowd, only those that the jury may speak of keep their id."""
+    if shape.role not in ("peer", "rival") or shape.object_id not in rows.lineup.object_ids:
+        return shape
+    number = rows.numbers.get(shape.object_id, "")
+    if shape.role == "peer" and len(number) > 1:
+        return replace(shape, text=number)
+    return replace(shape, text=" · ".join(filter(None, [number, f"#{shape.object_id}"])))
+
+
 class LineupModel(SampleModel):
     """The state of the screen that asks which of a line-up's descriptions are wrong. One row is the sample in hand."""
 
@@ -176,8 +186,8 @@ class LineupModel(SampleModel):
         if rows.lineup.name == ONE_OF_A_KIND:
             return own
         members = [scene.by_id[object_id] for object_id in rows.lineup.object_ids]
-        peers = [Shape(item.box, "peer", self._tag(rows, item.id), item.id) for item in members if item.id not in drawn]
-        drawing = replace(own, shapes=(*own.shapes, *peers))
+        peers = [Shape(item.box, "peer", "", item.id) for item in members if item.id not in drawn]
+        drawing = replace(own, shapes=tuple(_briefly_named(shape, rows) for shape in [*own.shapes, *peers]))
         if self.is_close_up and rows is self.rows:
             return drawing
         framed = _framed(rows, scene)
@@ -186,10 +196,6 @@ class LineupModel(SampleModel):
 
     def drawing_beside(self, shown: Shown) -> None:
         """A line-up shows no agent."""
-
-    @staticmethod
-    def _tag(rows: LineupRows, object_id: int) -> str:
-        return f"{rows.numbers[object_id]} · #{object_id}" if object_id in rows.numbers else f"#{object_id}"
 
     def crops_of(self, shown: Shown) -> list[CropSubject] | None:
         """Every look-alike, and the row's rivals from outside."""

@@ -15,10 +15,11 @@ from reviewer.core.words import digest
 from reviewer.views.colouring import own_colours
 from reviewer.views.display import thinned
 from reviewer.views.normals import cloud_normals
-from reviewer.views.render import point_spacing
+from reviewer.views.render import Renderer, point_spacing
 from reviewer.views.scene_pictures import ScenePictures, write_to_cache
 
-_EDITION = 1  # raise it when surfaces or normals come out differently
+_HOLES = 84  # a grey, of 255; a cloud has many, and light ones would outshine the object
+_EDITION = 2  # raise it when surfaces or normals come out differently
 _MOST_POINTS = 120_000  # that a surface is rebuilt from
 _FEWEST_POINTS = 1000
 _CELL = 0.9  # of the points' spacing, for the finest detail
@@ -146,3 +147,7 @@ class RebuiltPictures(ScenePictures):
     @cached_property
     def geometry(self) -> Geometry:
         return self._mesh
+
+    @cached_property
+    def renderer(self) -> Renderer:
+        return Renderer(self._mesh, _HOLES)

@@ -38,7 +38,8 @@ _log = logging.getLogger(__name__)
 class Renderer:
     """Draws one scan, and tells what a camera can see of it."""
 
-    def __init__(self, geometry: Geometry) -> None:
+    def __init__(self, geometry: Geometry, background: int = BACKGROUND) -> None:
+        self._background = background
         self._geometry = geometry
         self._colours = own_colours(geometry)
 
@@ -80,7 +81,7 @@ class Renderer:
             return self._draw_mesh(camera, ceiling)
         indices = self.nearest_points(camera, ceiling)
         image: Array = self._colours[indices]
-        image[indices == NOTHING] = BACKGROUND
+        image[indices == NOTHING] = self._background
         return image
 
     def nearest_points(self, camera: Camera, ceiling: float = np.inf) -> Array:
@@ -121,7 +122,7 @@ class Renderer:
         hit_rays = rays[is_hit]
         facing = np.abs((hits["primitive_normals"][is_hit] * hit_rays).sum(axis=1)) / np.linalg.norm(hit_rays, axis=1)
         light = _AMBIENT_LIGHT + _HEAD_LIGHT * facing
-        image = np.full((camera.height, camera.width, 3), BACKGROUND, np.uint8)
+        image = np.full((camera.height, camera.width, 3), self._background, np.uint8)
         image[is_hit] = (colours * light[:, None]).clip(0, 255)
         return image
 

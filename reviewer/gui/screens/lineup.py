@@ -28,6 +28,7 @@ class LineupScreen(SceneScreen):
         super().__init__(parent, context, LineupModel(context.model))
         self.chooser = LineupChooser(self.model)
         self.place = label("", "muted")
+        self.place.setMinimumWidth(1)  # it gives way to the buttons, or they would widen the window
         self.rows = LineupList(self.model)
         self.repair_rest = button("", partial(context.perform, "repair_rest"))
         self.discard_rest = button("", partial(context.perform, "discard_rest"))

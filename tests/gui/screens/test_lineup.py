@@ -105,6 +105,7 @@ def test_one_key_discards_only_the_flagged_rows_that_have_no_repair(crowd):
     seen = [row for row in crowd.model.rows.rest if row.is_flagged]
     hopeless = {row.state.source.key for row in seen if row.repair is None or row.repair.cautions}
     assert 0 < len(hopeless) < len(seen)
+    assert crowd.window.width() == 1366  # with all three buttons
     assert set(crowd.press("Shift+D").decisions) == hopeless
     assert {(decision.action, decision.reason) for decision in crowd.decisions.values()} == {("discard", "several_fit")}
 
