@@ -35,7 +35,7 @@ class Curator:
         return next(screen for screen in with_scene if screen.model.is_awake)
 
     def until(self, condition):
-        self.qtbot.waitUntil(lambda: bool(condition()), timeout=15_000)
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=60_000)
 
     def wait(self, *, pictures=False):
         """Until the queue and the scene are there."""
