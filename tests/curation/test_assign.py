@@ -40,6 +40,7 @@ def test_three_curators_from_assign_to_export(cli, demo, tmp_path):
             assert review.case.verdicts
             assert review.case.traces
             while review.queue.open:
+                review.go(review.next_open(0))
                 if name == dissenter and review.sample.key == undone:
                     review.decide("accept")
                     review.undo()
