@@ -4,7 +4,7 @@ from types import SimpleNamespace
 from reviewer.core.sample import Sample
 from reviewer.core.verdict import Fit, TextSpan, Verdict
 from reviewer.curation import highlights
-from reviewer.curation.highlights import Words
+from reviewer.curation.colouring import Words, coloured_words, difference
 from tests.support.library import trace_of
 from tests.support.rooms import lounge, verdict_on
 
@@ -21,7 +21,8 @@ def result(value, *, stale=False):
 
 def drawing_of(sample, check, *, verdict=None, trace=None, numbers=()):
     case = SimpleNamespace(scene=SCENE, sample=sample, verdict=verdict, trace=trace)
-    return highlights.sample_drawing(case, sample, check, numbers)
+    drawing = highlights.with_pick(highlights.sample_drawing(case, sample, check), case)
+    return highlights.with_numbers(drawing, SCENE, {object_id: str(n) for n, object_id in enumerate(numbers, 1)})
 
 
 def labels(drawing):
@@ -30,7 +31,7 @@ def labels(drawing):
 
 def test_any_engines_spans_colour_the_words_and_a_later_span_covers_an_earlier():
     spans = (TextSpan(0, 12, "unchecked"), TextSpan(3, 8, "target"), TextSpan(13, 20, "facing", (6,)))
-    words = highlights.coloured_words(SCENE, sample_of("la lampe, la fenêtre.", 2), Verdict(5, spans=spans))
+    words = coloured_words(SCENE, sample_of("la lampe, la fenêtre.", 2), Verdict(5, spans=spans))
     assert words == [
         Words("la ", "unchecked"),
         Words("lampe", "target", (2,)),
@@ -44,7 +45,7 @@ def test_any_engines_spans_colour_the_words_and_a_later_span_covers_an_earlier()
 def test_words_stay_plain_without_spans_or_an_opinion():
     sample = sample_of("a lamp", 2)
     for check in (None, Verdict(5), Verdict.failed("It broke.")):
-        assert highlights.coloured_words(SCENE, sample, check) == [Words("a lamp")]
+        assert coloured_words(SCENE, sample, check) == [Words("a lamp")]
 
 
 def test_a_comparison_is_framed_and_measured_from_the_rival_too():
@@ -88,7 +89,7 @@ def test_one_clause_is_drawn_with_its_truth_and_only_its_landmark():
 
 
 def test_an_edit_is_shown_word_by_word():
-    assert highlights.difference("the red lamp", "the white lamp") == [
+    assert difference("the red lamp", "the white lamp") == [
         Words("the "),
         Words("red ", "removed"),
         Words("white ", "added"),

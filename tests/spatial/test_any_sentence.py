@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from reviewer.core.box import Box
 from reviewer.core.sample import Sample
 from reviewer.core.scene import Scene
-from reviewer.curation.highlights import coloured_words
+from reviewer.curation.colouring import coloured_words
 from reviewer.demo.plan import read_plan
 from reviewer.grounder.finders.by_label import LabelFinder
 from reviewer.grounder.geometry import ground
