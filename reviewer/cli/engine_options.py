@@ -140,6 +140,9 @@ class RunMode:
     click.option(
         "--again", is_flag=True, help="Also redo samples that the run has done. Stored replies are still used."
     ),
+    click.option(
+        "--as-imported", is_flag=True, help="Give a model the edited samples as they were, so that it can be measured."
+    ),
 )
 def run_mode(
     *,
@@ -150,8 +153,11 @@ def run_mode(
     submit: bool,
     wait: bool,
     again: bool,
+    as_imported: bool,
 ) -> RunMode:
     if wait and not submit:
         raise click.UsageError("--wait needs --submit.")
-    options = RunOptions(budget=budget, again=again, batch_folder=batch, submit=submit, workers=cores())
+    options = RunOptions(
+        budget=budget, again=again, as_imported=as_imported, batch_folder=batch, submit=submit, workers=cores()
+    )
     return RunMode(options, is_dry=dry_run or requests is not None, requests_folder=requests, waits=wait)

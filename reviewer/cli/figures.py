@@ -35,7 +35,11 @@ if TYPE_CHECKING:
     metavar="NAME",
     help="A grounding run; by default the newest. May be repeated.",
 )
-@click.option("--jury", metavar="NAME", help="The jury run that divides toxic from purified; by default the newest.")
+@click.option(
+    "--jury",
+    metavar="NAME",
+    help="The jury run that divides toxic from purified; by default the chosen ones, or the newest.",
+)
 @click.option(
     "--answered",
     is_flag=True,
@@ -58,6 +62,12 @@ def evaluate(
 
     models = gather_picks(project, predictions, runs)
     result = evaluate_all(project, models, selection, jury, answered_only=answered)
+    for name in runs or ([] if predictions else [None]):
+        run = project.runs.find(name, "ground")
+        if unseen := project.runs.only_as_edited(run):
+            output.warn(
+                f"{run.name} has seen {counted(len(unseen), 'sample')} only as edited. Add --as-imported to it."
+            )
     for model in (result, *result["others"]):
         if model["without_prediction"]:
             output.warn(
@@ -76,29 +86,41 @@ def evaluate(
 
 @click.command("evaluate-jury")
 @options.with_project
-@click.option("--run", metavar="NAME", help="A jury run; by default the newest.")
-@click.option("--labels", type=PATH, metavar="FILE", help="Reference labels, in place of the curators' decisions.")
+@click.option("--run", metavar="NAME", help="A jury run; by default the first that is chosen, or else the newest.")
+@click.option("--labels", type=PATH, metavar="FILE", help="Labels of a random sample, in place of the decisions.")
 @click.option("--blind-only", is_flag=True, help="Of the decisions, use only blind answers.")
+@click.option(
+    "--unweighted", is_flag=True, help="Take the decided samples for a random sample, if you know them to be."
+)
+@click.option("--source", metavar="NAME", help="Only the samples of this file.")
 @options.threshold
 @options.as_json
 def evaluate_jury(
-    *, project: Project, run: str | None, labels: Path | None, blind_only: bool, threshold: float, as_json: bool
+    *,
+    project: Project,
+    run: str | None,
+    labels: Path | None,
+    blind_only: bool,
+    unweighted: bool,
+    source: str | None,
+    threshold: float,
+    as_json: bool,
 ) -> None:
-    """Measure a jury run against curators' decisions or reference labels."""
+    """Measure a jury run against curators' decisions or reference labels. A figure that they do not give is a dash."""
     from reviewer.formats.predictions import read_labels
-    from reviewer.release.jury_quality import decision_labels, jury_quality, jury_tables
+    from reviewer.measuring.reference import Reference, reference_of
+    from reviewer.release.jury_quality import jury_quality, jury_tables
 
     if labels:
-        reference = read_labels(labels)
-        reference_name = labels.name
+        given = {key: label for key, label in read_labels(labels).items() if (label.toxic, label.score) != (None, None)}
+        reference = Reference(labels.name, given, is_random=True)
     else:
-        reference = decision_labels(project, blind_only=blind_only)
-        reference_name = "blind answers" if blind_only else "curators' decisions"
-    quality = jury_quality(project, project.runs.find(run, "jury"), reference, threshold)
+        reference = reference_of(project, blind_only=blind_only, unweighted=unweighted)
+    quality = jury_quality(project, project.runs.find(run, "jury"), reference, threshold, source=source)
     if as_json:
         output.print_json(quality)
     else:
-        output.print_tables(jury_tables(quality, reference_name))
+        output.print_tables(jury_tables(quality, reference.title))
 
 
 @click.command()
@@ -109,6 +131,7 @@ def stats(*, project: Project, threshold: float, as_json: bool) -> None:
     """Print progress, agreement, audits, what each threshold would bring, and where the flagged samples are."""
     from reviewer.curation.team import team_figures
     from reviewer.curation.team_tables import team_tables
+    from reviewer.measuring.flags import scores_for_flags
     from reviewer.release.breakdown import toxic_share_tables
 
     team = team_figures(project, threshold)
@@ -116,7 +139,10 @@ def stats(*, project: Project, threshold: float, as_json: bool) -> None:
         output.print_json(asdict(team))
         return
     progress = Table("Progress", tuple(team.statuses), [tuple(f"{count:,}" for count in team.statuses.values())])
-    output.print_tables([progress, *team_tables(team), *toxic_share_tables(project, threshold)])
+    output.print_tables([progress, *team_tables(team)])
+    scores = scores_for_flags(project)
+    for source in project.samples.sources():
+        output.print_tables(toxic_share_tables(project, source, scores, threshold))
 
 
 @click.command()

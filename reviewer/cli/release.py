@@ -23,9 +23,7 @@ if TYPE_CHECKING:
     click.option(
         "--threshold", type=options.SCORE, metavar="T", help="Also drop undecided samples that score T or less."
     ),
-    click.option(
-        "--run", metavar="NAME", help="The jury run whose scores count; by default the newest for each sample."
-    ),
+    click.option("--run", metavar="NAME", help="The jury run whose scores count; by default the project's choice."),
     click.option(
         "--conflicts",
         type=click.Choice(["refuse", "keep", "drop"]),
@@ -119,12 +117,14 @@ def verify(patch: Path, folder: Path) -> None:
     is_flag=True,
     help="Leave out pictures of the scans, which their licence may not let you share.",
 )
-def report(*, project: Project, file: Path, policy: Policy, no_pictures: bool) -> None:
+@click.option("--latex", type=PATH, metavar="FILE", help="Also write the main tables to this file.")
+def report(*, project: Project, file: Path, policy: Policy, no_pictures: bool, latex: Path | None) -> None:
     """Write one self-contained HTML page on the cleaning, for a paper's appendix."""
     from reviewer.curation.team import team_figures
-    from reviewer.curation.team_tables import team_tables
-    from reviewer.release.report import write_report
+    from reviewer.curation.team_tables import agreement_tables
+    from reviewer.release.report import ReportOptions, write_report
 
-    team = team_tables(team_figures(project, policy.flagged_at))
-    output.warn(write_report(project, file, policy, team, progress=Progress(), pictures=not no_pictures))
+    team = agreement_tables(team_figures(project, policy.flagged_at))
+    wanted = ReportOptions(pictures=not no_pictures, latex=latex)
+    output.warn(write_report(project, file, policy, team, options=wanted, progress=Progress()))
     click.echo(file)

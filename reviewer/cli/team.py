@@ -7,9 +7,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
+from click.core import ParameterSource
 
 from reviewer.cli import options, output
 from reviewer.cli.options import PATH
+from reviewer.core.audit import Audit
 from reviewer.core.errors import ReviewerError
 from reviewer.core.run import Progress
 from reviewer.core.selection import Selection
@@ -18,7 +20,18 @@ from reviewer.core.words import counted
 if TYPE_CHECKING:
     from reviewer.store.project import Project
 
-_NO_AUDIT = "No audit has been drawn. Draw one with `reviewer audit PROJECT --draw N`."
+
+def _newest_audit(project: Project, threshold: float | None = None) -> Audit:
+    audits = project.audits.all()
+    if not audits:
+        raise ReviewerError("No audit has been drawn. Draw one with `reviewer audit PROJECT --draw N`.")
+    for each in audits:
+        if threshold in (None, each.threshold):
+            return each
+    raise ReviewerError(
+        f"No audit was drawn at a threshold of {threshold:g}; the newest is {audits[0].title}. "
+        "Add --draw N for a new one."
+    )
 
 
 @click.command()
@@ -50,9 +63,7 @@ def assign(
     from reviewer.curation.assign import assign as deal_bundles
 
     if from_audit:
-        if not project.audits.all():
-            raise ReviewerError(_NO_AUDIT)
-        selection = replace(selection, keys=project.audits.all()[0].keys)
+        selection = replace(selection, keys=_newest_audit(project).keys)
     selection = replace(selection, statuses=selection.statuses or ("pending",))
     names = ",".join(curators).split(",")
     assignment = Assignment(names, selection, overlap=overlap, blind=blind or from_audit)
@@ -85,27 +96,40 @@ def merge(project: Project, others: tuple[Path, ...]) -> None:
 @options.with_project
 @click.option("--draw", type=click.IntRange(1), metavar="N", help="Draw a new audit of N unflagged, undecided samples.")
 @click.option("--stratified", is_flag=True, help="Draw from each band of scores in proportion.")
+@click.option("--everything", is_flag=True, help="Draw from the flagged and the unscored samples too.")
 @click.option("--seed", type=options.COUNT, default=0)
 @options.threshold
 @options.as_json
-def audit(*, project: Project, draw: int | None, stratified: bool, seed: int, threshold: float, as_json: bool) -> None:
+def audit(
+    *,
+    project: Project,
+    draw: int | None,
+    stratified: bool,
+    everything: bool,
+    seed: int,
+    threshold: float,
+    as_json: bool,
+) -> None:
     """Draw a random audit, or estimate from the newest one how many toxic samples are left."""
-    from reviewer.curation.audit import audit_estimate, draw_audit
+    from reviewer.curation.audit import draw_audit
     from reviewer.curation.team_tables import audit_table
+    from reviewer.measuring.audits import audit_estimate
 
     if draw:
-        newest = draw_audit(project, draw, threshold, seed, stratified=stratified)
+        newest = draw_audit(project, draw, threshold, seed, stratified=stratified, everything=everything)
         project.audits.add(newest)
         output.warn("Review it in the window's Audit queue, or deal it out with `reviewer assign --audit`.")
-    elif project.audits.all():
-        newest = project.audits.all()[0]
     else:
-        raise ReviewerError(_NO_AUDIT)
+        is_given = click.get_current_context().get_parameter_source("threshold") is not ParameterSource.DEFAULT
+        newest = _newest_audit(project, threshold if is_given else None)
     found = audit_estimate(project, newest)
     if as_json:
-        output.print_json(asdict(newest) | asdict(found))
+        drawn = asdict(newest)
+        for stratum in drawn["strata"]:
+            del stratum["members"]
+        output.print_json(drawn | asdict(found))
     else:
-        output.print_tables([audit_table(newest.id, found)])
+        output.print_tables([audit_table(newest.title, found)])
 
 
 @click.command()

@@ -70,15 +70,27 @@ class Decision:
     proposal: str | None = None  # the engine whose repair this edit began as
     seconds: float | None = None
     guideline: str | None = None
+    score: float | None = None  # that the sample had at the time
+    scored_by: str | None = None  # the id of the run that gave it; empty for none, and None in records of format 1
 
     @property
     def blind(self) -> bool:
         return "description" in self.visible and "target" not in self.visible
 
     @property
+    def is_blind_miss(self) -> bool:
+        """A blind answer that differs from the target. It is recorded as unsure, so that it drops no row."""
+        return self.action == "unsure" and self.fits is not None
+
+    @property
+    def stance(self) -> Action:
+        """Its action, where opinions are compared."""
+        return "discard" if self.is_blind_miss else self.action
+
+    @property
     def finds_fault(self) -> bool | None:
         """Whether it calls the source sample toxic. A mended typo does not; unsure says nothing."""
-        if self.action == "unsure":
+        if self.stance == "unsure":
             return None
         return self.action != "accept" and self.reason != "typo"
 

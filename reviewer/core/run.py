@@ -28,6 +28,8 @@ class Run:
     kind: RunKind
     engine: str
     settings: Mapping[str, Setting] = field(default_factory=dict)
+    given_name: str = field(default="", compare=False)  # by a curator
+    is_hidden: bool = field(default=False, compare=False)  # it is kept, and gives no scores or picks
 
     @cached_property
     def id(self) -> str:
@@ -36,10 +38,20 @@ class Run:
 
     @property
     def name(self) -> str:
+        return self.given_name or self.own_name
+
+    @property
+    def own_name(self) -> str:
         """The engine, with its server, method, finder and preset where they are not the defaults."""
         variants = [self.settings.get(name) for name in ("server", "method", "finder", "preset")]
         unusual = [str(variant) for variant in variants if variant not in (None, "objects", "default")]
         return " · ".join([self.engine, *unusual])
+
+    def replaces(self, earlier: "Run") -> bool:
+        """Whether it is the same built-in engine in another version or fit."""
+        is_built_in = all("version" in run.settings and "prompts" not in run.settings for run in (self, earlier))
+        others = [{name: run.settings.get(name) for name in ("folder", "encoder")} for run in (self, earlier)]
+        return is_built_in and (self.kind, self.own_name, others[0]) == (earlier.kind, earlier.own_name, others[1])
 
 
 @dataclass

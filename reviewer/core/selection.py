@@ -21,8 +21,9 @@ class Selection:
     causes: tuple[str, ...] = ()
     min_score: float | None = None
     max_score: float | None = None
-    run: str | None = None  # take scores and causes from this jury run instead of the newest
+    run: str | None = None  # take scores and causes from this jury run instead of the project's choice
     disagreement: bool = False  # a grounder picked another object, or two juries are far apart
+    needs_second_look: bool = False  # a curator is unsure, or a blind answer has missed the target
     listener: Listener | None = None
     search: str = ""
     objects: tuple[int, int] | None = None  # the least and most objects in the scene

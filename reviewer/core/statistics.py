@@ -11,6 +11,7 @@ from reviewer.core.table import Interval
 
 _Z = 1.959964
 RESAMPLES = 300
+FEWEST = 20  # answers or samples from which a figure is estimated
 
 
 def share(part: float, whole: float) -> float | None:

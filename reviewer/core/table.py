@@ -1,7 +1,10 @@
 """A table of figures, which the terminal, the window and the report each draw in their own way."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import TypeAlias
+
+from reviewer.core.words import counted
 
 Interval: TypeAlias = tuple[float, float]
 
@@ -14,6 +17,16 @@ class Table:
     columns: tuple[str, ...]
     rows: list[tuple[str, ...]]
     note: str = ""
+    sizes: Sequence[int] = ()  # where its rows are estimates: the samples behind each
+
+    def with_at_least(self, fewest: int) -> "Table":
+        """Without the rows that rest on fewer samples. Its note says how many those are."""
+        sizes = [size for size in self.sizes if size >= fewest]
+        if len(sizes) == len(self.sizes):
+            return self
+        rows = [row for row, size in zip(self.rows, self.sizes, strict=True) if size >= fewest]
+        remark = f"Left out, with fewer than {fewest} samples: {counted(len(self.rows) - len(rows), 'row')}."
+        return replace(self, rows=rows, sizes=sizes, note=f"{self.note} {remark}".strip())
 
 
 def percent(share: float | None, interval: Interval | None = None) -> str:

@@ -28,7 +28,7 @@ class Agreement:
 
 
 def _is_independent(decision: Decision) -> bool:
-    return decision.action in COMPARED_ACTIONS and "decisions" not in decision.visible
+    return decision.stance in COMPARED_ACTIONS and "decisions" not in decision.visible
 
 
 def independent_firsts(histories: Mapping[str, Sequence[Decision]]) -> FirstDecisions:
@@ -44,7 +44,9 @@ def independent_firsts(histories: Mapping[str, Sequence[Decision]]) -> FirstDeci
 def _measured(raters: str, ratings: Sequence[Sequence[Hashable]], *, categories: int | None) -> Agreement:
     """`ratings` are by sample. AC1 needs a fixed number of categories."""
     counts = statistics.rating_counts(ratings)
-    interval = statistics.bootstrap(lambda rows: statistics.krippendorff_alpha(counts[rows]), range(len(counts)))
+    interval = None
+    if len(counts) >= statistics.FEWEST:
+        interval = statistics.bootstrap(lambda rows: statistics.krippendorff_alpha(counts[rows]), range(len(counts)))
     return Agreement(
         raters=raters,
         samples=len(counts),
@@ -61,8 +63,8 @@ def agreements(firsts: FirstDecisions, models: Mapping[str, Mapping[str, bool]])
     targets = []
     faults = {}
     for key, decisions in firsts.items():
-        actions.append([decision.action for decision in decisions])
-        targets.append([decision.edit.targets or () for decision in decisions if decision.action != "discard"])
+        actions.append([decision.stance for decision in decisions])
+        targets.append([decision.edit.targets or () for decision in decisions if decision.stance != "discard"])
         faults[key] = [decision.finds_fault for decision in decisions]
     rows = [
         _measured("Curators: accept, edit or discard", actions, categories=len(COMPARED_ACTIONS)),
@@ -79,5 +81,5 @@ def confusion(firsts: FirstDecisions) -> dict[Action, dict[Action, int]]:
     """Pairs of curators on one sample. It is symmetric, since no curator comes first."""
     pairs: Counter[frozenset[Action]] = Counter()
     for decisions in firsts.values():
-        pairs.update(frozenset((one.action, other.action)) for one, other in combinations(decisions, 2))
+        pairs.update(frozenset((one.stance, other.stance)) for one, other in combinations(decisions, 2))
     return {one: {other: pairs[frozenset((one, other))] for other in COMPARED_ACTIONS} for one in COMPARED_ACTIONS}

@@ -110,6 +110,7 @@ def decide(
     decisions = []
     with project.db.writing():
         histories = project.decisions.by_key(keys)
+        states = {state.source.key: state for state in project.states.read(project.samples.ids(keys))}
         for key in dict.fromkeys(keys):
             source = project.samples.get(key)
             record = _bare_decision(key, action, curator)
@@ -118,6 +119,8 @@ def decide(
                 edit=_checked(project, source, edit) if action == "edit" else NO_EDIT,
                 replaces=replaced_by(histories.get(key, []), record.curator, ruling=remarks.ruling),
                 guideline=digest(guideline())[:8],
+                score=states[key].score,
+                scored_by=states[key].jury_run or "",
                 **vars(remarks),
             )
             decisions.append(decision)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from reviewer.core.bands import COMPLEXITY, Band, band_name
 from reviewer.core.selection import Selection
 from reviewer.core.verdict import TOP_SCORE
-from reviewer.core.words import listed, spoken
+from reviewer.core.words import spoken
 from reviewer.curation.queues import QueueSpec
 from reviewer.curation.team import Team, team_figures
 from reviewer.store.project import Project
@@ -90,11 +90,10 @@ def _statuses(team: Team, threshold: float) -> dict[str, Bar]:
 def overview(project: Project, threshold: float) -> Overview:
     flagged = project.states.count_scenes(Selection(max_score=threshold))
     histogram = _histogram(project, threshold)
-    runs_in_use = project.states.count_jury_runs()
     team = team_figures(project, threshold)
     return Overview(
         threshold=threshold,
-        engines=listed(run.name for run in project.runs.all("jury") if run.id in runs_in_use),
+        engines=project.runs.scoring_in_words(),
         flagged=sum(flagged.values()),
         scored=int(sum(bar.value for bar in histogram.values())),
         histogram=histogram,

@@ -1,6 +1,7 @@
 """A queue: which samples a curator goes through, in what order and in what way."""
 
 from bisect import bisect_right
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import accumulate
@@ -18,7 +19,7 @@ from reviewer.spatial.scoring import chance_of
 from reviewer.store import meta
 from reviewer.store.project import Project
 
-Mode: TypeAlias = Literal["review", "blind", "audit", "adjudicate"]
+Mode: TypeAlias = Literal["review", "blind", "audit", "adjudicate", "second look"]
 
 _WORST_FIRST = Selection(order="score")
 _MOSTLY = 0.9  # the share of a queue that must have chances, for them to speak for it
@@ -102,6 +103,8 @@ def _newest_audit(project: Project) -> Selection:
 def selection_of(project: Project, spec: QueueSpec) -> Selection:
     if spec.mode == "adjudicate":
         return Selection(statuses=("conflict",), order="scene")
+    if spec.mode == "second look":
+        return Selection(needs_second_look=True, order="scene")
     if spec.mode == "audit":
         return _newest_audit(project)
     if spec.mode == "blind":
@@ -124,7 +127,7 @@ def build_queue(project: Project, spec: QueueSpec, curator: str) -> Queue:
     if spec.is_blind:
         answered = project.samples.ids(project.decisions.keys_decided_by(curator))
         return Queue(spec, blind.shuffled_ids(project.states.read(ids)), open=set(ids).difference(answered))
-    if spec.mode == "adjudicate":
+    if spec.mode != "review":
         return Queue(spec, ids, open=set(ids))
     undecided = set(ids).difference(project.states.decided())
     queue = Queue(spec, ids, open=undecided, forecast=_forecast(project, undecided, spec.selection.run))
@@ -132,6 +135,13 @@ def build_queue(project: Project, spec: QueueSpec, curator: str) -> Queue:
         return queue
     queue = queue.with_lineups(lineups_holding(project, set(ids), spec.selection.run))
     return replace(queue, extras=frozenset(queue.ids).difference(ids))
+
+
+def still_open(project: Project, spec: QueueSpec, ids: Sequence[int]) -> set[int]:
+    """Which of some samples of a queue that is not blind want a decision."""
+    if spec.mode == "review":
+        return {state.id for state in project.states.read(ids) if state.status == "pending"}
+    return set(project.states.select(selection_of(project, spec))).intersection(ids)
 
 
 def with_lineup_regrouped(project: Project, queue: Queue, index: int) -> Queue:

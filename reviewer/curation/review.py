@@ -14,7 +14,7 @@ from reviewer.curation.case import Case, hidden_case, live_engine, open_case
 from reviewer.curation.correcting import ObjectChanges
 from reviewer.curation.deciding import Remarks
 from reviewer.curation.place import Place, keep_place
-from reviewer.curation.queues import Queue, QueueSpec, with_lineup_regrouped, with_room_renewed
+from reviewer.curation.queues import Queue, QueueSpec, still_open, with_lineup_regrouped, with_room_renewed
 from reviewer.curation.rows import SeenRow, decide_rows
 from reviewer.curation.undoing import Step, UndoStack
 from reviewer.engines.renewing import renew_rooms
@@ -224,14 +224,17 @@ class Review:
         self.advance()
 
     def answer(self) -> None:
-        """Hand in the objects clicked in blind review. The sample stays, now with everything shown."""
+        """Hand in the objects clicked in blind review. The sample stays, now with everything shown.
+
+        A miss may be the curator's own, so it waits for a second look.
+        """
         assert self.case is not None and self.key is not None
         targets = self.project.samples.get(self.key).targets
         if self.case.scene:
             targets = tuple(map(self.case.scene.original, targets))
         reason = blind.fault_in(self.clicked, targets)
         remarks = replace(self._remarks(), reason=reason, fits=self.clicked)
-        self._record([self.key], "discard" if reason else "accept", NO_EDIT, remarks)
+        self._record([self.key], "unsure" if reason else "accept", NO_EDIT, remarks)
         self.go(self.position)
 
     def decide_many(self, ids: Sequence[int], action: Action, reason: str | None = None) -> int:
@@ -269,7 +272,7 @@ class Review:
 
     @property
     def _is_ruling(self) -> bool:
-        return self.queue.spec.mode == "adjudicate"
+        return self.queue.spec.mode in ("adjudicate", "second look")
 
     def _remarks(self) -> Remarks:
         assert self.case is not None
@@ -335,9 +338,5 @@ class Review:
         return step
 
     def _reopen_undecided(self, ids: Sequence[int]) -> None:
-        wants_a_decision = "conflict" if self._is_ruling else "pending"
-        for state in self.project.states.read(ids):
-            if state.status == wants_a_decision and state.id not in self.queue.extras:
-                self.queue.open.add(state.id)
-            else:
-                self.queue.open.discard(state.id)
+        self.queue.open.difference_update(ids)
+        self.queue.open.update(still_open(self.project, self.queue.spec, ids) - self.queue.extras)

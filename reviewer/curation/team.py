@@ -9,7 +9,8 @@ from reviewer.core.decision import Decision, blind_finding, fault_found
 from reviewer.core.selection import Selection
 from reviewer.core.status import STATUSES, Action, Status
 from reviewer.curation.agreement import Agreement, FirstDecisions, agreements, confusion, independent_firsts
-from reviewer.curation.audit import AuditEstimate, audit_estimate
+from reviewer.measuring.audits import AuditEstimate, audit_estimate
+from reviewer.measuring.flags import scores_when_decided
 from reviewer.store.project import Project
 
 ENOUGH = 5  # decisions in a band of scores, before its toxic rate is used
@@ -44,7 +45,7 @@ class Team:
     seconds_per_sample: float | None
     agreement: list[Agreement]
     confusion: dict[Action, dict[Action, int]]
-    fault_rates: dict[str, FaultRate]  # by whether the sample was flagged, and how the curator saw it
+    fault_rates: dict[str, FaultRate]  # by whether the sample was flagged at the time, and how the curator saw it
     audits: dict[str, AuditEstimate]
     outlook: list[Outlook]
 
@@ -119,30 +120,25 @@ def _pace(histories: Mapping[str, Sequence[Decision]]) -> float | None:
     return fmean(worked) if worked else None
 
 
-def _models_as_raters(
-    project: Project, juries: Mapping[str, Mapping[str, float]], threshold: float
-) -> dict[str, dict[str, bool]]:
+def _models_as_raters(project: Project, threshold: float) -> dict[str, dict[str, bool]]:
     """Which samples each calls toxic: a jury those that it flags, a grounder those in which it misses the target."""
-    models = {}
-    for name, scores in juries.items():
-        models[f"{name} (jury)"] = {key: score <= threshold for key, score in scores.items()}
-    for run in project.runs.all("ground"):
-        misses = {key: not agrees for key, agrees in project.runs.agreements(run).items()}
-        models.setdefault(f"{run.name} (grounder)", misses)
+    models: dict[str, dict[str, bool]] = {}
+    for run in project.runs.shown("jury"):
+        if not project.runs.only_as_edited(run):  # it would be rated without most of the toxic samples
+            flags = {key: score <= threshold for key, score in project.runs.scores(run).items()}
+            models.setdefault(f"{run.name} (jury)", flags)
+    for run in project.runs.shown("ground"):
+        if not project.runs.only_as_edited(run):
+            misses = {key: not agrees for key, agrees in project.runs.agreements(run).items()}
+            models.setdefault(f"{run.name} (grounder)", misses)
     return models
 
 
 def team_figures(project: Project, threshold: float) -> Team:
     histories = project.decisions.by_key()
     firsts = independent_firsts(histories)
-    scores: dict[str, float] = {}
-    models = {}
-    if firsts:  # without any, reading every run's results would be for nothing
-        oldest_first = reversed(project.runs.all("jury"))
-        juries = {run.name: project.runs.scores(run) for run in oldest_first}
-        for by_key in juries.values():
-            scores |= by_key
-        models = _models_as_raters(project, juries, threshold)
+    scores = {key: score for key, score in scores_when_decided(project, histories).items() if score is not None}
+    models = _models_as_raters(project, threshold) if firsts else {}  # or every run would be read for nothing
     pace = _pace(histories)
     statuses = project.states.count_statuses()
     audits = project.audits.all()
@@ -152,6 +148,6 @@ def team_figures(project: Project, threshold: float) -> Team:
         agreement=agreements(firsts, models),
         confusion=confusion(firsts),
         fault_rates=_fault_rates(firsts, scores, threshold),
-        audits={f"{audit.id}, above {audit.threshold:g}": audit_estimate(project, audit) for audit in audits},
+        audits={audit.title: audit_estimate(project, audit) for audit in audits},
         outlook=_outlook(project, _findings(histories, firsts, scores), pace),
     )

@@ -1,26 +1,53 @@
 """The team's figures as tables."""
 
-from reviewer.core.statistics import wilson
+from reviewer.core.statistics import FEWEST, wilson
 from reviewer.core.table import Table, decimal, percent
+from reviewer.core.words import counted
 from reviewer.curation.agreement import COMPARED_ACTIONS
-from reviewer.curation.audit import AuditEstimate
 from reviewer.curation.team import ENOUGH, Team
+from reviewer.measuring.audits import AuditEstimate
+
+
+def _audit_note(found: AuditEstimate) -> str:
+    sentences = []
+    unanswered = found.drawn - found.answered
+    if found.rate is None and not unanswered:
+        sentences.append(f"An estimate takes {FEWEST} answers. Draw a larger audit.")
+    elif found.rate is None:
+        sentences.append(f"An estimate takes {FEWEST} answers, with some in every band of scores.")
+    elif unanswered:
+        sentences.append(
+            f"{unanswered:,} have no clear blind answer yet; if they are the hard ones, the rate is too low."
+        )
+    if found.unscored_outside:
+        sentences.append(
+            f"It says nothing of {counted(found.unscored_outside, 'undecided sample')} without a score: "
+            "judge them and draw again, or draw from everything."
+        )
+    if found.others_outside:
+        sentences.append(
+            f"It says nothing of {counted(found.others_outside, 'undecided sample')} that were flagged, or came later."
+        )
+    return " ".join(sentences)
 
 
 def audit_table(name: str, found: AuditEstimate) -> Table:
     rows: list[tuple[str, ...]] = [
         ("Answered blind", f"{found.answered:,} of {found.drawn:,} drawn from {found.population:,}"),
         ("Found toxic", f"{found.toxic:,}"),
-        ("Toxic rate", percent(found.rate, found.interval)),
     ]
+    if found.waiting:
+        rows.append(("Of those, waiting for a second look", f"{found.waiting:,}"))
+    if found.overturned:
+        rows.append(("Of those, sound at a second look", f"{found.overturned:,}"))
+    rows.append(("Toxic rate", percent(found.rate, found.interval)))
     if found.left_interval:
         fewest, most = found.left_interval
-        rows.append(("Toxic samples left", f"about {found.left:,} ({fewest:,} to {most:,})"))
+        rows.append(
+            (f"Toxic samples left among the {found.population:,}", f"about {found.left:,} ({fewest:,} to {most:,})")
+        )
         rows.append(("Reviews to halve the interval", f"{found.more_to_halve:,} more"))
-    note = ""
-    if unanswered := found.drawn - found.answered:
-        note = f"{unanswered:,} have no clear blind answer yet; if they are the hard ones, the rate is too low."
-    return Table(f"Audit {name}", ("Measure", "Value (95% interval)"), rows, note)
+    return Table(f"Audit {name}", ("Measure", "Value (95% interval)"), rows, _audit_note(found))
 
 
 def _agreement_table(team: Team) -> Table:
@@ -29,14 +56,17 @@ def _agreement_table(team: Team) -> Table:
         alpha = decimal(each.alpha, each.alpha_interval)
         rows.append((each.raters, f"{each.samples:,}", percent(each.raw), alpha, decimal(each.ac1)))
     columns = ("Raters", "Samples", "Raw", "Krippendorff's alpha", "Gwet's AC1")
-    return Table("Agreement", columns, rows, "On independent first decisions.")
+    return Table(
+        "Agreement", columns, rows, "On independent first decisions, and so on the samples that were reviewed."
+    )
 
 
 def _pairs_table(team: Team) -> Table:
     rows: list[tuple[str, ...]] = []
     if any(any(counts.values()) for counts in team.confusion.values()):
         rows = [(action, *map(str, counts.values())) for action, counts in team.confusion.items()]
-    return Table("Pairs of first decisions", ("", *COMPARED_ACTIONS), rows)
+    pairs = sum(count for one, counts in team.confusion.items() for other, count in counts.items() if one <= other)
+    return Table("Pairs of first decisions", ("", *COMPARED_ACTIONS), rows, sizes=[pairs] * len(rows))
 
 
 def _fault_rate_table(team: Team) -> Table:
@@ -44,7 +74,9 @@ def _fault_rate_table(team: Team) -> Table:
     for kind, counts in team.fault_rates.items():
         rate = counts.toxic / counts.of
         rows.append((kind, f"{counts.of:,}", percent(rate, wilson(rate, counts.of))))
-    return Table("Blind against assisted", ("Samples", "Decisions", "Called toxic"), rows)
+    return Table(
+        "Blind against assisted", ("Samples", "Decisions", "Called toxic"), rows, "Flagged when it was decided."
+    )
 
 
 def _outlook_table(team: Team) -> Table:
@@ -60,8 +92,12 @@ def _outlook_table(team: Team) -> Table:
     return Table("What each threshold would bring", columns, rows, note)
 
 
+def agreement_tables(team: Team) -> list[Table]:
+    return [_agreement_table(team), _pairs_table(team), _fault_rate_table(team)]
+
+
 def team_tables(team: Team) -> list[Table]:
     """Those that have anything to show."""
     tables = [audit_table(name, found) for name, found in team.audits.items()]
-    tables += [_agreement_table(team), _pairs_table(team), _fault_rate_table(team), _outlook_table(team)]
+    tables += [*agreement_tables(team), _outlook_table(team)]
     return [table for table in tables if table.rows]

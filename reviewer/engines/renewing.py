@@ -23,7 +23,8 @@ def renew_rooms(project: Project, scene_ids: Collection[str]) -> None:
     choice = EngineChoice(standard=project.meta.get(meta.STANDARD))
     selection = Selection(scenes=tuple(scene_ids))
     for kind in _KINDS:
-        if any(run.name == GEOMETRY for run in project.runs.all(kind)):
+        if any(run.own_name == GEOMETRY for run in project.runs.all(kind)):
             engine = make_engine(kind, choice)
-            request = RunRequest(kind, choice, selection, RunOptions(keeps_its_place=True))
-            engine.carry_out(Job(project, engine.run, request, Progress()))
+            for as_imported in (False, True):  # the second keeps it measurable on the rows that were edited
+                options = RunOptions(as_imported=as_imported, keeps_its_place=True)
+                engine.carry_out(Job(project, engine.run, RunRequest(kind, choice, selection, options), Progress()))

@@ -1,12 +1,13 @@
 """Where the toxic samples are, and how cleaning shifts the make-up of a split."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Literal, TypeAlias
 
 from reviewer.core.bands import COMPLEXITY, DISTRACTORS, LENGTH, band_name, band_of
 from reviewer.core.sample import Sample
 from reviewer.core.selection import Selection
+from reviewer.core.source import Source
 from reviewer.core.statistics import share, wilson
 from reviewer.core.table import Table, percent
 from reviewer.core.words import WORD, counted
@@ -71,15 +72,14 @@ class _Census:
         return [group for group in _GROUPS_IN_ORDER[facet] if counts[group]]
 
 
-def _every_sample(project: Project) -> Iterator[tuple[State, Dataset, _SceneLabels]]:
+def _every_sample(project: Project, source: Source) -> Iterator[tuple[State, Dataset, _SceneLabels]]:
     labels: dict[str, _SceneLabels] = {}
-    for source in project.samples.sources():
-        dataset = dataset_of(source)
-        for state in project.states.each(Selection(sources=(source.name,))):
-            scene_id = state.source.scene_id
-            if scene_id not in labels:
-                labels[scene_id] = _SceneLabels(project, scene_id)
-            yield state, dataset, labels[scene_id]
+    dataset = dataset_of(source)
+    for state in project.states.each(Selection(sources=(source.name,))):
+        scene_id = state.source.scene_id
+        if scene_id not in labels:
+            labels[scene_id] = _SceneLabels(project, scene_id)
+        yield state, dataset, labels[scene_id]
 
 
 def _flagged_share_table(facet: _Facet, scored: _Census, flagged: _Census, note: str) -> Table:
@@ -88,25 +88,24 @@ def _flagged_share_table(facet: _Facet, scored: _Census, flagged: _Census, note:
         count = scored.counts[facet][group]
         rate = flagged.counts[facet][group] / count
         rows.append((group, f"{count:,}", percent(rate, wilson(rate, count))))
-    return Table(f"Flagged share by {facet}", (facet.capitalize(), "Samples", "Flagged"), rows, note)
+    sizes = [scored.counts[facet][group] for group in scored.groups(facet)]
+    return Table(f"Flagged share by {facet}", (facet.capitalize(), "Samples", "Flagged"), rows, note, sizes)
 
 
-def toxic_share_tables(project: Project, threshold: float) -> list[Table]:
-    """The share of each group that is flagged. There are no tables before any sample has a score."""
+def toxic_share_tables(project: Project, source: Source, scores: Mapping[str, float], threshold: float) -> list[Table]:
+    """The share of each group of one file that is flagged. There are no tables before any sample has a score."""
     scored = _Census()
     flagged = _Census()
-    run_ids = set()
-    for state, dataset, labels in _every_sample(project):
-        if state.score is None:
+    for state, dataset, labels in _every_sample(project, source):
+        score = scores.get(state.source.key)
+        if score is None:
             continue
-        run_ids.add(state.jury_run)
         scored.add(state.source, dataset, labels)
-        if state.score <= threshold:
+        if score <= threshold:
             flagged.add(state.source, dataset, labels)
     if not scored.size:
         return []
-    engines = ", ".join(run.name for run in project.runs.all("jury") if run.id in run_ids)
-    note = f"Scored {threshold:g} or less by {engines}."
+    note = f"Of {source.name}. Scored {threshold:g} or less when decided, or else now by {project.runs.scoring_in_words()}."
     return [_flagged_share_table(facet, scored, flagged, note) for facet in _FACETS_OF_FLAGS]
 
 
@@ -124,14 +123,15 @@ def _shift_table(facet: _Facet, before: _Census, after: _Census) -> Table:
         points = "–" if new is None else f"{100 * (new - old):+z.1f}"
         rows.append((group, percent(old), percent(new), points))
     note = _left_without_description(before, after) if facet == "class" else ""
-    return Table(f"Shift in {facet}", (facet.capitalize(), "Source", "Cleaned", "Points"), rows, note)
+    sizes = [before.counts[facet][group] for group in before.groups(facet)]
+    return Table(f"Shift in {facet}", (facet.capitalize(), "Source", "Cleaned", "Points"), rows, note, sizes)
 
 
-def shift_tables(project: Project, dropped: Collection[str]) -> list[Table]:
+def shift_tables(project: Project, source: Source, dropped: Collection[str]) -> list[Table]:
     """Each group's share of the source and of the cleaned split, which lacks the keys that are `dropped`."""
     before = _Census()
     after = _Census()
-    for state, dataset, labels in _every_sample(project):
+    for state, dataset, labels in _every_sample(project, source):
         before.add(state.source, dataset, labels)
         if state.source.key not in dropped:
             after.add(state.sample, dataset, labels)

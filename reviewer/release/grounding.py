@@ -14,6 +14,7 @@ from reviewer.core.statistics import share, wilson
 from reviewer.core.table import Interval, Table, percent
 from reviewer.core.words import counted
 from reviewer.formats.predictions import read_predictions
+from reviewer.measuring.flags import scores_for_flags
 from reviewer.release.difficulty import rule_name, unique_flags
 from reviewer.spatial.terms import read_terms
 from reviewer.store import meta
@@ -232,14 +233,18 @@ def evaluate_all(
     rows = truths(project, selection)
     if answered_only:
         rows = [row for row in rows if all(picks.get(row.key) for picks in models.values())]
-    run = project.runs.find(jury, "jury") if jury or project.runs.all("jury") else None
+    run = project.runs.find(jury, "jury") if jury or project.runs.shown("jury") else None
     scores = project.runs.scores(run) if run else {}
+    jury_name = run.name if run else None
+    if jury is None and len(project.runs.scoring.runs) > 1:
+        scores = scores_for_flags(project)
+        jury_name = project.runs.scoring_in_words()
     first, *others = (evaluate(name, rows, picks, scores) for name, picks in models.items())
     return {
         **first,
         "others": others,
         "unique_rule": rule_name(project.meta.get(meta.LABEL_MAP)),
-        "jury": run.name if run else None,
+        "jury": jury_name,
     }
 
 
@@ -261,13 +266,15 @@ def _table(title: str, models: Sequence[ModelFigures], groups: Mapping[str, Sequ
     """`groups` has every model's accuracy on each group of samples. Later models are compared with the first."""
     first_name, *other_names = (model["name"] for model in models)
     rows: list[tuple[str, ...]] = []
+    sizes = []
     for group, (first, *others) in groups.items():
         if first["n"] == 0:
             continue
+        sizes += [first["n"]] * len(models)
         rows.append((group, f"{first['n']:,}", first_name, *_cells(first)))
         for name, accuracy in zip(other_names, others, strict=True):
             rows.append(("", "", name, *_cells(accuracy, baseline=first)))
-    return Table(title, _COLUMNS, rows, note)
+    return Table(title, _COLUMNS, rows, note, sizes)
 
 
 def _main_table(result: Evaluation, models: Sequence[ModelFigures]) -> Table:

@@ -1,29 +1,20 @@
 """How well a jury run agrees with curators' decisions, or with reference labels."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
+from dataclasses import replace
 from typing import TypedDict
 
-import numpy as np
-
-from reviewer.core.box import Array
-from reviewer.core.decision import blind_finding, fault_found
 from reviewer.core.errors import ReviewerError
-from reviewer.core.records import standing
 from reviewer.core.run import Run
-from reviewer.core.statistics import auc, bootstrap, share, wilson
-from reviewer.core.table import Interval, Table, decimal, percent
+from reviewer.core.selection import Selection
+from reviewer.core.statistics import FEWEST
+from reviewer.core.table import Table, decimal, percent
 from reviewer.core.verdict import TOP_SCORE
-from reviewer.formats.predictions import Label
+from reviewer.core.words import counted
+from reviewer.measuring import measures
+from reviewer.measuring.reference import Reference
+from reviewer.measuring.weighting import Estimate, WeightedLabels
 from reviewer.store.project import Project
-
-_FEW = 30  # samples; with fewer, the table says that the figures mean little
-
-
-class Estimate(TypedDict):
-    """A figure with its 95% interval."""
-
-    value: float | None
-    interval: Interval | None
 
 
 class ClassFigures(TypedDict):
@@ -58,94 +49,105 @@ class JuryQuality(TypedDict):
     mae: Estimate
     auc: Estimate
     curve: list[CurvePoint]
+    scored: int  # the samples that the figures are about
+    labelled: dict[str, int]  # how many of `n` are flagged or not, and toxic or sound, without any weights
+    from_audit: int  # labels that stand for others
+    audited: int  # the samples that they stand for
+    to_do: list[str]  # what would give the figures that are null
 
 
-def decision_labels(project: Project, *, blind_only: bool = False) -> dict[str, Label]:
-    """The curators' decisions as reference labels, where they say whether a sample is toxic."""
-    labels = {}
-    for key, history in project.decisions.by_key().items():
-        toxic = blind_finding(history) if blind_only else fault_found(standing(history))
-        if toxic is not None:
-            labels[key] = Label(toxic)
-    return labels
-
-
-def _proportion(hits: Array) -> Estimate:
-    value = share(hits.sum(), len(hits))
-    return Estimate(value=value, interval=wilson(value or 0, len(hits)))
-
-
-def _resampled(measure: Callable[[Array], float | None], count: int) -> Estimate:
-    """`measure` takes the numbers of the rows to measure."""
-    return Estimate(value=measure(np.arange(count)), interval=bootstrap(measure, range(count)))
-
-
-def _class_figures(predicted: Array, actual: Array) -> ClassFigures:
-    both = predicted & actual
-
-    def f1(rows: Array) -> float | None:
-        return share(2 * both[rows].sum(), predicted[rows].sum() + actual[rows].sum())
-
+def _class_figures(labels: WeightedLabels, *, toxic: bool) -> ClassFigures:
     return ClassFigures(
-        precision=_proportion(actual[predicted]),
-        recall=_proportion(predicted[actual]),
-        f1=_resampled(f1, len(predicted)),
+        precision=labels.estimate(measures.precision(toxic=toxic), of_flagged=toxic),
+        recall=labels.estimate(measures.recall(toxic=toxic)),
+        f1=labels.estimate(measures.f1(toxic=toxic)),
     )
 
 
-def _curve_point(scores: Array, toxic: Array, threshold: int) -> CurvePoint:
-    flagged = scores <= threshold
+def _curve_point(reference: Reference, scores: Mapping[str, float], threshold: int) -> CurvePoint:
+    sides = {key: threshold if score <= threshold else TOP_SCORE for key, score in scores.items()}  # far fewer cells
+    labels = WeightedLabels(reference, sides, threshold)
     return CurvePoint(
         threshold=threshold,
-        flagged=int(flagged.sum()),
-        precision=_proportion(toxic[flagged]),
-        recall=_proportion(flagged[toxic]),
-        agreement=_proportion(flagged == toxic),
+        flagged=sum(count for (is_flagged, _), count in labels.labelled.items() if is_flagged),
+        precision=labels.estimate(measures.precision(toxic=True), of_flagged=True),
+        recall=labels.estimate(measures.recall(toxic=True)),
+        agreement=labels.estimate(measures.agreement),
     )
 
 
-def _is_toxic(label: Label, threshold: float) -> bool:
-    if label.toxic is not None:
-        return label.toxic
-    return label.score is not None and label.score <= threshold
+def _to_do(labels: WeightedLabels) -> list[str]:
+    advice = []
+    if labels.lacks(flagged=True):
+        advice.append(
+            f"No label stands for {labels.unknown[True]:,} of the {labels.totals[True]:,} samples that it flags. "
+            "Review those, or answer an audit of everything (`reviewer audit --draw 300 --everything`)."
+        )
+    if labels.lacks(flagged=False):
+        advice.append(
+            f"No label stands for {labels.unknown[False]:,} of the {labels.totals[False]:,} samples that it passes. "
+            f"Answer an audit of those (`reviewer audit --draw 300`); it takes at least {FEWEST} answers."
+        )
+    return advice
 
 
-def _reference_score(label: Label) -> float:
-    if label.score is not None:
-        return label.score
-    return 0 if label.toxic else TOP_SCORE
+def quality_of(name: str, scores: Mapping[str, float], reference: Reference, threshold: float) -> JuryQuality:
+    """Among the samples that have one of `scores`."""
+    labels = WeightedLabels(reference, scores, threshold)
+    return JuryQuality(
+        run=name,
+        threshold=threshold,
+        n=labels.labelled.total(),
+        without_score=len(reference.labels.keys() - scores.keys()),
+        agreement=labels.estimate(measures.agreement),
+        toxic=_class_figures(labels, toxic=True),
+        sound=_class_figures(labels, toxic=False),
+        rmse=labels.estimate(measures.rmse),
+        mae=labels.estimate(measures.mae),
+        auc=labels.estimate(measures.auc),
+        curve=[_curve_point(reference, scores, level) for level in range(TOP_SCORE)],
+        scored=len(scores),
+        labelled={
+            "flagged_toxic": labels.labelled[True, True],
+            "flagged_sound": labels.labelled[True, False],
+            "unflagged_toxic": labels.labelled[False, True],
+            "unflagged_sound": labels.labelled[False, False],
+        },
+        from_audit=labels.from_audit,
+        audited=labels.audited,
+        to_do=_to_do(labels),
+    )
 
 
-def jury_quality(project: Project, run: Run, labels: Mapping[str, Label], threshold: float) -> JuryQuality:
-    """Where a label has no graded score, sound counts as 10 and toxic as 0 in RMSE and MAE."""
-    given = project.runs.scores(run)
-    labelled = [key for key, label in labels.items() if label.toxic is not None or label.score is not None]
-    keys = [key for key in labelled if key in given]
-    if not keys:
+def jury_quality(
+    project: Project, run: Run, reference: Reference, threshold: float, *, source: str | None = None
+) -> JuryQuality:
+    """On the samples as imported, of the whole project or of one source file."""
+    scores = project.runs.scores(run)
+    unseen = set(project.runs.only_as_edited(run)).intersection(reference.labels)
+    if source:
+        of_source = Selection(sources=(source,))
+        project.states.require_known(of_source)
+        keys = project.states.scores_by_key(of_source).keys()
+        scores = {key: score for key, score in scores.items() if key in keys}
+        reference = replace(reference, labels={key: label for key, label in reference.labels.items() if key in keys})
+        unseen.intersection_update(keys)
+    if not unseen and scores.keys().isdisjoint(reference.labels):
         raise ReviewerError(
             f"No sample has both a score from {run.name} and a reference. Decide some, or pass --labels FILE."
         )
-    count = len(keys)
-    scores = np.array([given[key] for key in keys])
-    toxic = np.array([_is_toxic(labels[key], threshold) for key in keys])
-    errors = scores - [_reference_score(labels[key]) for key in keys]
-    flagged = scores <= threshold
-    return JuryQuality(
-        run=run.name,
-        threshold=threshold,
-        n=count,
-        without_score=len(labelled) - count,
-        agreement=_proportion(flagged == toxic),
-        toxic=_class_figures(flagged, toxic),
-        sound=_class_figures(~flagged, ~toxic),
-        rmse=_resampled(lambda rows: float(np.sqrt((errors[rows] ** 2).mean())), count),
-        mae=_resampled(lambda rows: float(np.abs(errors[rows]).mean()), count),
-        auc=_resampled(lambda rows: auc(scores[rows], toxic[rows]), count),
-        curve=[_curve_point(scores, toxic, level) for level in range(TOP_SCORE)],
-    )
+    if not unseen:
+        return quality_of(run.name, scores, reference, threshold)
+    # Edited samples are nearly all toxic, so the others are no fair test.
+    quality = quality_of(run.name, {}, reference, threshold)
+    quality["to_do"] = [
+        f"It has seen {counted(len(unseen), 'sample')} only as edited. "
+        "Repeat its `reviewer judge` command with --as-imported."
+    ]
+    return quality
 
 
-def _as_percent(estimate: Estimate) -> str:
+def as_percent(estimate: Estimate) -> str:
     return percent(estimate["value"], estimate["interval"])
 
 
@@ -155,28 +157,43 @@ def _as_decimal(estimate: Estimate) -> str:
 
 def _class_rows(positive: str, figures: ClassFigures) -> list[tuple[str, ...]]:
     return [
-        (f"Precision, {positive} as positive", _as_percent(figures["precision"])),
-        (f"Recall, {positive} as positive", _as_percent(figures["recall"])),
-        (f"F1, {positive} as positive", _as_percent(figures["f1"])),
+        (f"Precision, {positive} as positive", as_percent(figures["precision"])),
+        (f"Recall, {positive} as positive", as_percent(figures["recall"])),
+        (f"F1, {positive} as positive", as_percent(figures["f1"])),
     ]
+
+
+def _basis(quality: JuryQuality) -> str:
+    """What the figures rest on."""
+    if not quality["scored"]:
+        return ""
+    labelled = quality["labelled"]
+    flagged = labelled["flagged_toxic"] + labelled["flagged_sound"]
+    sentences = [
+        f"It scored {counted(quality['scored'], 'sample')}, and flags at {quality['threshold']:g} or below.",
+        f"Of the {quality['n']:,} with a label, {labelled['flagged_toxic']:,} of {flagged:,} flagged ones are toxic, "
+        f"and {labelled['unflagged_toxic']:,} of {quality['n'] - flagged:,} others.",
+    ]
+    if quality["from_audit"]:
+        sentences.append(
+            f"An audit's {quality['from_audit']:,} answers are weighted to stand for {quality['audited']:,}."
+        )
+    if quality["without_score"]:
+        sentences.append(f"Labelled samples that it did not score: {quality['without_score']:,}.")
+    return " ".join(sentences)
 
 
 def _measures_table(quality: JuryQuality, reference: str) -> Table:
     rows = [
-        ("Agreement", _as_percent(quality["agreement"])),
+        ("Agreement", as_percent(quality["agreement"])),
         *_class_rows("toxic", quality["toxic"]),
         *_class_rows("sound", quality["sound"]),
         ("RMSE", _as_decimal(quality["rmse"])),
         ("MAE", _as_decimal(quality["mae"])),
         ("AUC", _as_decimal(quality["auc"])),
     ]
-    note = (
-        f"{quality['n']:,} samples, flagged at {quality['threshold']:g} or below; "
-        f"{quality['without_score']:,} more had no score."
-    )
-    if quality["n"] < _FEW:
-        note += " With so few, the figures and their intervals say little."
-    return Table(f"{quality['run']} against {reference}", ("Measure", "Value (95% interval)"), rows, note)
+    title = f"{quality['run']} against {reference}"
+    return Table(title, ("Measure", "Value (95% interval)"), rows, " ".join([_basis(quality), *quality["to_do"]]))
 
 
 def _curve_table(quality: JuryQuality) -> Table:
@@ -184,16 +201,17 @@ def _curve_table(quality: JuryQuality) -> Table:
         (
             str(point["threshold"]),
             f"{point['flagged']:,}",
-            _as_percent(point["precision"]),
-            _as_percent(point["recall"]),
-            _as_percent(point["agreement"]),
+            as_percent(point["precision"]),
+            as_percent(point["recall"]),
+            as_percent(point["agreement"]),
         )
         for point in quality["curve"]
+        if point["precision"]["value"] is not None or point["recall"]["value"] is not None
     ]
-    columns = ("Threshold", "Flagged", "Precision", "Recall", "Agreement")
+    columns = ("Threshold", "Flagged and labelled", "Precision", "Recall", "Agreement")
     return Table("Over thresholds, toxic as positive", columns, rows)
 
 
 def jury_tables(quality: JuryQuality, reference: str) -> list[Table]:
     """`reference` says in words what the jury was measured against."""
-    return [_measures_table(quality, reference), _curve_table(quality)]
+    return [table for table in (_measures_table(quality, reference), _curve_table(quality)) if table.rows]

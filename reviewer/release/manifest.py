@@ -8,7 +8,7 @@ from typing import NotRequired, TypedDict
 from reviewer.core.run import Run, RunKind, Setting
 from reviewer.core.version import __version__
 from reviewer.release.difficulty import rule_name
-from reviewer.release.plan import DROPPED, KEPT, ConflictRule, Plan, PlannedFile, RowOutcome
+from reviewer.release.plan import DROPPED, KEPT, ConflictRule, Plan, PlannedFile, Policy, RowOutcome
 from reviewer.release.sidecars import json_bytes
 from reviewer.store import meta
 from reviewer.store.project import Project
@@ -24,6 +24,14 @@ class PolicyEntry(TypedDict):
     conflicts: ConflictRule
     run: str | None
     control_seed: int | None
+
+
+class ScoringEntry(TypedDict):
+    """Which runs gave the scores."""
+
+    rule: str  # ranked, any or most; newest where none were chosen
+    runs: list[str]  # their ids
+    in_words: str
 
 
 class FileEntry(TypedDict):
@@ -45,6 +53,7 @@ class RunEntry(TypedDict):
     id: str
     kind: RunKind
     engine: str
+    name: str
     settings: Mapping[str, Setting]
 
 
@@ -53,6 +62,7 @@ class Manifest(TypedDict):
 
     reviewer: str  # the version
     policy: PolicyEntry
+    scoring: ScoringEntry
     files: list[FileEntry]
     warnings: dict[str, list[str]]  # each with the keys concerned
     unique_rule: str
@@ -77,7 +87,19 @@ def _file_entry(file: PlannedFile) -> FileEntry:
 
 
 def _run_entry(run: Run) -> RunEntry:
-    return RunEntry(id=run.id, kind=run.kind, engine=run.engine, settings=run.settings)
+    return RunEntry(id=run.id, kind=run.kind, engine=run.engine, name=run.name, settings=run.settings)
+
+
+def scoring_entry(project: Project, policy: Policy) -> ScoringEntry:
+    if policy.run:
+        run = project.runs.find(policy.run, "jury")
+        return ScoringEntry(rule="ranked", runs=[run.id], in_words=run.name)
+    scoring = project.runs.scoring
+    return ScoringEntry(
+        rule=scoring.rule if scoring.runs else "newest",
+        runs=list(scoring.runs) or [run.id for run in project.runs.in_use()],
+        in_words=project.runs.scoring_in_words(),
+    )
 
 
 def _guidelines(project: Project) -> list[str]:
@@ -97,6 +119,7 @@ def manifest_of(project: Project, plan: Plan, hashes: dict[str, str], control_se
         policy=PolicyEntry(
             threshold=policy.threshold, conflicts=policy.conflicts, run=policy.run, control_seed=control_seed
         ),
+        scoring=scoring_entry(project, policy),
         files=[_file_entry(file) for file in plan.files],
         warnings=dict(plan.warnings),
         unique_rule=rule_name(project.meta.get(meta.LABEL_MAP)),

@@ -38,6 +38,7 @@ RowOutcome: TypeAlias = Literal[
 KEPT: tuple[RowOutcome, ...] = ("unreviewed", "unsure", "accepted", "edited", "conflict kept")
 DROPPED: tuple[RowOutcome, ...] = ("discarded", "below threshold", "conflict dropped", "not one target")
 
+_SUSPICIOUSLY_MANY = 10  # samples, of which none passes a threshold
 _OBJECTS_ASIDE = f"corrected objects are in {OBJECTS_FILE}; the usual loaders take boxes and labels from the scans"
 _WARNINGS_ABOUT_SCORES = {
     "unscored": "some undecided samples have no score, so the threshold kept them",
@@ -51,7 +52,7 @@ class Policy:
 
     threshold: float | None = None  # undecided samples that score this or less are dropped
     conflicts: ConflictRule = "refuse"
-    run: str | None = None  # whose scores the threshold applies to; by default the newest
+    run: str | None = None  # whose scores the threshold applies to; by default the project's choice
 
     @property
     def flagged_at(self) -> float:
@@ -181,6 +182,13 @@ def _not_above_threshold(project: Project, policy: Policy) -> Mapping[str, str]:
     return project.states.not_above(undecided, policy.threshold)
 
 
+def _warn_if_nothing_passes(plan: Plan, not_above: Mapping[str, str]) -> None:
+    low = [row.key for row in plan.rows() if row.outcome == "below threshold"]
+    passes = (row.outcome in ("unreviewed", "unsure") and row.key not in not_above for row in plan.rows())
+    if len(low) >= _SUSPICIOUSLY_MANY and not any(passes):
+        plan.warnings["the threshold dropped every undecided sample with a score; do those run from 0 to 10?"] = low
+
+
 def plan_export(project: Project, policy: Policy) -> Plan:
     if project.meta.get(meta.BUNDLE):
         raise ReviewerError(f"{project.path} is a bundle, with only some rows. Merge it back and export from there.")
@@ -209,6 +217,7 @@ def plan_export(project: Project, policy: Policy) -> Plan:
             _add_warnings(plan, row, why_not_above)
             rows.append(row)
         plan.files.append(PlannedFile(source, rows))
+    _warn_if_nothing_passes(plan, not_above)
     return plan
 
 

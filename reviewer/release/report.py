@@ -4,27 +4,29 @@ import json
 import math
 import random
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from jinja2 import Environment
 
-from reviewer.core.errors import ReviewerError
 from reviewer.core.faults import REASONS
 from reviewer.core.outputs import FileKind, head_of, require_replaceable, write_output
 from reviewer.core.records import standing
 from reviewer.core.resources import ASSETS
 from reviewer.core.run import Progress, Run
-from reviewer.core.selection import EVERYTHING, Selection
+from reviewer.core.selection import Selection
+from reviewer.core.statistics import FEWEST
 from reviewer.core.table import Table
 from reviewer.core.verdict import TOP_SCORE
 from reviewer.core.version import __version__
 from reviewer.core.words import counted, listed, spoken
-from reviewer.release import breakdown
-from reviewer.release.grounding import evaluate_all, gather_picks, grounding_tables
-from reviewer.release.jury_quality import decision_labels, jury_quality, jury_tables
-from reviewer.release.plan import KEPT, Plan, Policy, flow_table, plan_export
+from reviewer.measuring.flags import scores_for_flags
+from reviewer.measuring.reference import reference_of
+from reviewer.release import breakdown, latex, model_tables, summary
+from reviewer.release.grounding import grounding_tables
+from reviewer.release.methods import methods_paragraph
+from reviewer.release.plan import Plan, PlannedFile, Policy, plan_export
 from reviewer.release.report_pictures import Chart, bar_chart, sample_picture
 from reviewer.release.runs import run_table
 from reviewer.store import meta
@@ -45,13 +47,21 @@ class _Example:
 
 
 @dataclass(frozen=True)
+class ReportOptions:
+    """What a report holds besides its figures."""
+
+    pictures: bool = True  # of the scans
+    latex: Path | None = None  # a file for its main tables
+
+
+@dataclass(frozen=True)
 class _Section:
-    """A part of the page. It is left out if it has no tables."""
+    """All on one source file."""
 
     title: str
+    charts: Sequence[Chart]
     tables: Sequence[Table]
-    charts: Sequence[Chart] = ()
-    examples: Sequence[_Example] = ()
+    details: Sequence[Table]  # folded away
 
 
 @dataclass(frozen=True)
@@ -88,86 +98,62 @@ def _examples(project: Project, *, pictures: bool) -> list[_Example]:
     return examples
 
 
-def _reason_charts(project: Project) -> list[Chart]:
-    """A reason counts once for a sample, however many curators gave it."""
-    counts: Counter[str] = Counter()
-    for history in project.decisions.by_key().values():
-        faults = [decision for decision in standing(history) if decision.action in ("edit", "discard")]
-        for reason in dict.fromkeys(decision.reason or "not given" for decision in faults):
-            counts[REASONS.get(reason, spoken(reason))] += 1
-    if not counts:
-        return []
-    return [bar_chart("Reasons for edits and discards", dict(counts.most_common(_REASONS_SHOWN)), lying=True)]
+class _Sections:
+    """Makes the section of each file, and notes what is left out for want of data."""
 
+    def __init__(self, project: Project, plan: Plan, scores: Mapping[str, float]) -> None:
+        self._project = project
+        self._threshold = plan.policy.flagged_at
+        self._scores = scores
+        self._reference = reference_of(project)
+        self._histories = project.decisions.by_key()
+        self.left_out: list[str] = []
 
-def _score_histogram(project: Project) -> dict[str, int]:
-    """Each bar includes its upper end, as a threshold does. The first also has the scores of 0."""
-    by_upper_end: Counter[int] = Counter()
-    for score, count in project.states.count_scores().items():
-        if score is not None:
-            by_upper_end[max(math.ceil(score), 1)] += count
-    return {f"{end - 1}–{end}": by_upper_end[end] for end in range(1, TOP_SCORE + 1)}
+    def with_enough(self, tables: Iterable[Table], about: str = "") -> list[Table]:
+        """Those that have rows left, without the rows that rest on too few samples."""
+        thinned = [table.with_at_least(FEWEST) for table in tables if table.rows]
+        if emptied := [table.title.lower() for table in thinned if not table.rows]:
+            self.left_out.append(f"With fewer than {FEWEST} samples in every row{about}: {'; '.join(emptied)}.")
+        return [table for table in thinned if table.rows]
 
+    def _reason_charts(self, file: PlannedFile) -> list[Chart]:
+        """A reason counts once for a sample, however many curators gave it."""
+        counts: Counter[str] = Counter()
+        for row in file.rows:
+            last_words = standing(self._histories[row.key]) if row.key in self._histories else []
+            faults = [decision for decision in last_words if decision.action in ("edit", "discard")]
+            for reason in dict.fromkeys(decision.reason or "not given" for decision in faults):
+                counts[REASONS.get(reason, spoken(reason))] += 1
+        if not counts:
+            return []
+        return [bar_chart("Reasons for edits and discards", dict(counts.most_common(_REASONS_SHOWN)), lying=True)]
 
-def _jury_charts(project: Project, threshold: float) -> list[Chart]:
-    flagged = project.states.count_causes(Selection(max_score=threshold))
-    if not flagged:
-        return []
-    causes = Counter({spoken(cause or "not given"): count for cause, count in flagged.items()})
-    engines = listed(run.name for run in project.runs.all("jury"))
-    return [
-        bar_chart(f"Scores by {engines}", _score_histogram(project), stressed=int(threshold)),
-        bar_chart(f"Causes at {threshold:g} or below", dict(causes.most_common()), lying=True),
-    ]
+    def _score_charts(self, file: PlannedFile) -> list[Chart]:
+        """Each bar includes its upper end, as a threshold does. The first also has the scores of 0."""
+        ends = Counter(max(math.ceil(self._scores[row.key]), 1) for row in file.rows if row.key in self._scores)
+        if not ends:
+            return []
+        bars = {f"{end - 1}–{end}": ends[end] for end in range(1, TOP_SCORE + 1)}
+        title = f"Scores when decided, or else now by {self._project.runs.scoring_in_words()}"
+        return [bar_chart(title, bars, stressed=int(self._threshold))]
 
-
-def _quality_tables(project: Project, threshold: float) -> list[Table]:
-    """Each jury against the blind answers or, where it scored none of those samples, against all decisions."""
-    references = {
-        "blind answers": decision_labels(project, blind_only=True),
-        "all decisions, most made with the scores in view": decision_labels(project),
-    }
-    tables = []
-    for run in project.runs.all("jury"):
-        for reference, labels in references.items():
-            try:
-                quality = jury_quality(project, run, labels, threshold)
-            except ReviewerError:  # no sample has both a score and such a label
-                continue
-            tables += jury_tables(quality, reference)
-            break
-    return tables
-
-
-def _grounding_tables(project: Project) -> list[Table]:
-    oldest_first = [run.id for run in reversed(project.runs.all("ground"))]
-    if not oldest_first:
-        return []
-    models = gather_picks(project, files=(), runs=oldest_first)
-    return grounding_tables(evaluate_all(project, models, EVERYTHING))
-
-
-def _sections(project: Project, plan: Plan, team: Sequence[Table], *, pictures: bool) -> list[_Section]:
-    threshold = plan.policy.flagged_at
-    dropped = {row.key for row in plan.rows() if not row.is_kept}
-    sections = [
-        _Section(
-            "What changed",
-            tables=[flow_table(plan)],
-            charts=_reason_charts(project),
-            examples=_examples(project, pictures=pictures),
-        ),
-        _Section(
-            "Where the toxic samples are",
-            tables=breakdown.toxic_share_tables(project, threshold),
-            charts=_jury_charts(project, threshold),
-        ),
-        _Section("What cleaning shifted", breakdown.shift_tables(project, dropped)),
-        _Section("How far the jury can be trusted", _quality_tables(project, threshold)),
-        _Section("Agreement, and what is left", team),
-        _Section("Grounding", _grounding_tables(project)),
-    ]
-    return [section for section in sections if section.tables]
+    def of(self, file: PlannedFile) -> _Section:
+        project = self._project
+        name = file.source.name
+        leave_out = self.left_out.append
+        tables = [model_tables.juries_table(project, file, self._reference, self._threshold, leave_out=leave_out)]
+        details = breakdown.toxic_share_tables(project, file.source, self._scores, self._threshold)
+        if any(row.outcome == "edited" or not row.is_kept for row in file.rows):
+            details += breakdown.shift_tables(project, file.source, {row.key for row in file.rows if not row.is_kept})
+        if grounding := model_tables.grounders_on(project, file, leave_out=leave_out):
+            tables.append(model_tables.grounders_table(grounding, name))
+            details += grounding_tables(grounding)[1:]
+        return _Section(
+            title=name,
+            charts=[*self._score_charts(file), *self._reason_charts(file)],
+            tables=[table for table in tables if table.rows],
+            details=self.with_enough(details, f" of {name}"),
+        )
 
 
 def _run_details(project: Project, run: Run) -> _RunDetails:
@@ -176,37 +162,38 @@ def _run_details(project: Project, run: Run) -> _RunDetails:
 
 
 def write_report(
-    project: Project,
-    path: Path,
-    policy: Policy,
-    team: Sequence[Table],
-    *,
-    progress: Progress,
-    pictures: bool = True,
+    project: Project, path: Path, policy: Policy, team: Sequence[Table], *, options: ReportOptions, progress: Progress
 ) -> str:
-    """`team` holds the tables on agreement and audits. Returns which split the report is about, in words."""
+    """`team` holds the tables on agreement. Returns which split the report is about, in words."""
     require_replaceable(path, _REPORT)
+    if options.latex:
+        require_replaceable(options.latex, latex.LATEX_FILE)
     plan = plan_export(project, policy)
-    counts = plan.counts
-    kept = sum(counts[outcome] for outcome in KEPT)
+    scores = scores_for_flags(project, project.runs.find(policy.run, "jury").id if policy.run else None)
+    files = summary.summaries(project, plan, scores)
+    lead = [summary.done_table(files, policy.flagged_at), summary.left_table(files)]
+    maker = _Sections(project, plan, scores)
+    sections = [maker.of(file) for file in plan.files]
+    agreement = maker.with_enough(team)
+    tex = latex.latex_file([*lead, *(table for section in sections for table in section.tables), *agreement])
     template = Environment(autoescape=True).from_string((ASSETS / "report.html").read_text(encoding="utf-8"))
     page = template.render(
         name=project.path.stem,
         version=__version__,
-        policy=policy,
-        totals={
-            "source rows": counts.total(),
-            "in the cleaned split": kept,
-            "edited": counts["edited"],
-            "dropped": counts.total() - kept,
-            "kept without review": counts["unreviewed"],
-        },
-        sections=_sections(project, plan, team, pictures=pictures),
+        lead=lead,
+        methods=methods_paragraph(project, plan, files),
+        sections=sections,
+        agreement=agreement,
+        left_out=maker.left_out,
+        examples=_examples(project, pictures=options.pictures),
+        latex=tex.decode(),
         sources=[file.source for file in plan.files],
         run_table=run_table(project),
         run_details=[_run_details(project, run) for run in project.runs.all()],
     )
     progress.raise_if_cancelled()
     write_output(path, page.encode(), _REPORT)
+    if options.latex:
+        write_output(options.latex, tex, latex.LATEX_FILE)
     by_score = "no threshold" if policy.threshold is None else f"threshold {policy.threshold:g}"
-    return f"It describes an export of {counted(kept, 'row')}, with {by_score}."
+    return f"It describes an export of {counted(sum(file.kept for file in files), 'row')}, with {by_score}."

@@ -23,6 +23,8 @@ class RunFigures(TypedDict):
     output_tokens: int
     cost: float  # US dollars, with `uncounted`
     uncounted: float  # the most that calls without token counts could have cost
+    hidden: bool
+    chosen: bool  # to give the scores
     set_aside: float  # for batches whose results are awaited; not part of `cost`
 
 
@@ -41,14 +43,18 @@ def _with_calls(project: Project, run_id: str, kind: RunKind, name: str) -> RunF
         output_tokens=usage.output_tokens,
         cost=spending.counted + spending.uncounted,
         uncounted=spending.uncounted,
+        hidden=False,
+        chosen=False,
         set_aside=spending.in_batches,
     )
 
 
-def _of_run(project: Project, run: Run) -> RunFigures:
+def figures_of_run(project: Project, run: Run) -> RunFigures:
     figures = _with_calls(project, run.id, run.kind, run.name)
     figures["settings"] = run.settings
     figures["samples"], figures["failed"] = project.runs.counts(run)
+    figures["hidden"] = run.is_hidden
+    figures["chosen"] = run.id in project.runs.scoring.runs
     return figures
 
 
@@ -60,11 +66,11 @@ def _of_loose_calls(project: Project, loose: LooseCalls) -> RunFigures:
 
 def run_figures(project: Project) -> list[RunFigures]:
     """The runs, newest first, and then the calls that were made outside any."""
-    of_runs = [_of_run(project, run) for run in project.runs.all()]
+    of_runs = [figures_of_run(project, run) for run in project.runs.all()]
     return of_runs + [_of_loose_calls(project, loose) for loose in project.calls.loose()]
 
 
-def _cost_in_words(run: RunFigures) -> str:
+def cost_in_words(run: RunFigures) -> str:
     if not run["cost"] and not run["set_aside"]:
         return "unpriced" if run["calls"] else "none"
     counted = f"${run['cost'] - run['uncounted']:.2f}"
@@ -76,9 +82,11 @@ def _cost_in_words(run: RunFigures) -> str:
 def _row(run: RunFigures) -> tuple[str, ...]:
     tokens = run["input_tokens"] + run["output_tokens"]
     counts = [f"{count:,}" for count in (run["samples"], run["failed"], run["calls"], tokens)]
-    return (run["name"], run["kind"], run["id"], *counts, _cost_in_words(run))
+    name = f"{run['name']} (hidden)" if run["hidden"] else run["name"]
+    return (name, run["kind"], run["id"], *counts, cost_in_words(run))
 
 
 def run_table(project: Project) -> Table:
     columns = ("Engine", "Kind", "Id", "Samples", "Failed", "Calls", "Tokens", "Cost")
-    return Table("Runs", columns, [_row(run) for run in run_figures(project)])
+    note = f"The scores come from {project.runs.scoring_in_words()}."
+    return Table("Runs", columns, [_row(run) for run in run_figures(project)], note)

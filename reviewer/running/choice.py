@@ -71,6 +71,7 @@ class RunOptions:
     budget: float | None = None  # dollars
     budget_shared_with: tuple[str, ...] = ()  # the ids of other runs that draw on it
     again: bool = False  # also redo what the run has done
+    as_imported: bool = False  # work on the samples without the curators' edits
     keeps_its_place: bool = False  # among the runs, instead of becoming the newest
     batch_folder: Path | None = None  # work in stages of batch files
     submit: bool = False  # send those to the Batch API

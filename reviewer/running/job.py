@@ -1,7 +1,7 @@
 """The samples that a run has yet to do, and the saving of its results."""
 
 import time
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
@@ -10,6 +10,7 @@ from reviewer.core.errors import ReviewerError
 from reviewer.core.run import Progress, Run
 from reviewer.core.scene import Scene
 from reviewer.core.trace import Trace
+from reviewer.core.wordings import Wordings
 from reviewer.formats.photos import photos_checksum
 from reviewer.llm.account import Budget
 from reviewer.llm.endpoint import Endpoint
@@ -56,7 +57,7 @@ class Job:
         self.options = request.options
         self.progress = progress
         self._companion: Run | None = None
-        finished = project.runs.finished(run)
+        finished = project.runs.finished(run, as_imported=self.options.as_imported)
         self._chosen = project.states.by_scene(project.states.select_for_run(request.selection, run.id, finished))
         self._to_do = set(self._chosen)
         self.skip(finished)
@@ -70,7 +71,20 @@ class Job:
 
     def batches(self) -> Iterator[SceneBatch]:
         ids = [sample_id for sample_id in self._chosen if sample_id in self._to_do]
-        return by_scene(self.project.states.read(ids))
+        return self._batches_of(ids)
+
+    def _batches_of(self, ids: Sequence[int]) -> Iterator[SceneBatch]:
+        batches = by_scene(self.project.states.read(ids))
+        return map(self._without_edits, batches) if self.options.as_imported else batches
+
+    def _without_edits(self, batch: SceneBatch) -> SceneBatch:
+        """An edited sample gets back the twins that it had in the source."""
+        wordings = Wordings.of(state.source for state in self.project.states.of_scene(batch.scene_id))
+        states = [
+            replace(state.as_imported(), twins=wordings.with_twins(state.source).twins) if state.edit else state
+            for state in batch.states
+        ]
+        return replace(batch, states=states)
 
     def rest_of(self, batch: SceneBatch) -> SceneBatch:
         """Without the samples that have had a result since."""
@@ -83,7 +97,7 @@ class Job:
 
     def all_batches(self) -> Iterator[SceneBatch]:
         """Of all the chosen samples, done or not."""
-        return by_scene(self.project.states.read(self._chosen))
+        return self._batches_of(self._chosen)
 
     def scene_of(self, batch: SceneBatch, basis_of: Callable[[Scene], Basis]) -> tuple[Scene, Basis]:
         """The batch's scene as it is now, and an engine's basis in it. Raises ReviewerError where it is missing."""

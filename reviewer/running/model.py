@@ -58,7 +58,7 @@ class ModelEngine(ABC, Generic[Subject, Result]):
         return Basis(objects=scene.objects_fingerprint, pictures=scene.pictures_fingerprint)
 
     def estimate(self, job: Job) -> Estimate:
-        job.skip(job.project.runs.finished(self.earlier_run()))
+        job.skip(job.project.runs.finished(self.earlier_run(), as_imported=job.options.as_imported))
         ledger = job.ledger(self.endpoint)
         return dry_run.estimate(ledger, self.batches(job), partial(self.tasks, job, ledger), self.later_calls)
 
@@ -73,7 +73,7 @@ class ModelEngine(ABC, Generic[Subject, Result]):
 
     def carry_out(self, job: Job) -> Unfinished:
         ledger = job.ledger(self.endpoint)
-        job.skip(job.project.runs.finished(self.earlier_run()))
+        job.skip(job.project.runs.finished(self.earlier_run(), as_imported=job.options.as_imported))
         batches = self.batches(job)
         job.progress.total = sum(len(batch.states) for batch in batches)
 

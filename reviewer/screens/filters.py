@@ -32,6 +32,7 @@ class QueueKind:
 QUEUE_KINDS = {
     QueueKind("review", flagged_only=True): "Flagged",
     QueueKind("review"): "All samples",
+    QueueKind("second look"): "Second look",
     QueueKind("adjudicate"): "Conflicts",
     QueueKind("blind"): "Blind review",
     QueueKind("audit"): "Audit (blind)",
@@ -49,7 +50,6 @@ FILTER_TITLES = {  # by the field of Selection
     "labels": "Class",
     "sources": "File",
     "listener": "Nr3D's listener",
-    "run": "Scores from",
     "objects": "Objects in scene",
 }
 
@@ -72,7 +72,6 @@ def filter_options(project: Project) -> dict[str, dict[object, str]]:
         "labels": _any_or_one_of(sorted(project.states.count_labels())),
         "sources": _any_or_one_of(source.name for source in project.samples.sources()),
         "listener": _listener_options(project),
-        "run": {None: "the newest run", **{run.id: f"{run.name} ({run.id})" for run in project.runs.all("jury")}},
         "objects": {None: "any", **{band: band_name(band) for band in COMPLEXITY}},
     }
 
@@ -98,5 +97,5 @@ def without_filters(spec: QueueSpec) -> QueueSpec:
 
 def count_filters(selection: Selection) -> int:
     """How many are set. A range of scores, which only the overview sets, counts as one."""
-    count = sum(1 for field in (*FILTER_TITLES, "disagreement") if getattr(selection, field))
+    count = sum(1 for field in (*FILTER_TITLES, "disagreement", "keys", "run") if getattr(selection, field))
     return count if selection.min_score is None else count + 1

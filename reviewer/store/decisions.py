@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from reviewer.core.decision import Decision, Edit, settle
+from reviewer.core.records import standing
 from reviewer.core.sample import Sample
 from reviewer.store import codec
 from reviewer.store.database import Database, Row
@@ -53,7 +54,8 @@ class Decisions:
         edited_ids = []
         scene_ids = set()
         for key in sorted(keys):
-            status, edit = settle(self.of(key))
+            history = self.of(key)
+            status, edit = settle(history)
             source = self._samples.get(key)
             sample = edit.applied(source)
             sample_id, version = self._db.rows(
@@ -64,6 +66,9 @@ class Decisions:
                 "UPDATE states SET status = ?, edit = ? WHERE sample_id = ?",
                 [status, codec.dump(edit) if edit else None, sample_id],
             )
+            self._db.execute("DELETE FROM main.blind_misses WHERE sample_id = ?", [sample_id])
+            if any(decision.is_blind_miss for decision in standing(history)):
+                self._db.execute("INSERT INTO main.blind_misses VALUES (?)", [sample_id])
             scene_ids.add(source.scene_id)
             if version != sample.version:
                 self._store_version(sample_id, source, sample)

@@ -5,56 +5,30 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from reviewer.core.basis import Staleness
 from reviewer.core.decision import Edit
 from reviewer.core.sample import Sample, twins_among, wording_of
 from reviewer.store import codec
 from reviewer.store.codec import dump_ids, load_ids
 from reviewer.store.database import Database
+from reviewer.store.opinions import is_shown_sql, newest_sql, verdict_sql
+from reviewer.store.staleness import staleness_sql
 
-NO_OPINION = 2  # in a result's `failed` column; 1 is a verdict that lacks a juror
-
-
-def staleness_sql(state: str) -> str:
-    """An SQL expression for why a result is stale, which is NULL where it is in force.
-
-    The query must call the row of `verdicts` or `traces` `o`. `state` is its name for the row of `states`.
-
-    An input that was not read is NULL, and so differs from nothing.
-    """
-    return f"""CASE
-        WHEN o.version != {state}.version THEN '{Staleness.EDIT}'
-        WHEN o.objects != (SELECT objects FROM main.scene_inputs WHERE scene_id = {state}.scene_id)
-            THEN '{Staleness.OBJECTS}'
-        WHEN o.pictures != (SELECT pictures FROM main.scene_inputs WHERE scene_id = {state}.scene_id)
-            THEN '{Staleness.PICTURES}'
-        WHEN o.finder != (SELECT finder FROM main.finder_inputs WHERE run_id = o.run_id AND scene_id = {state}.scene_id)
-            THEN '{Staleness.FINDER}'
-        WHEN o.twins != {state}.twins THEN '{Staleness.TWINS}'
-        WHEN (SELECT outdated FROM main.runs WHERE id = o.run_id) THEN '{Staleness.ENGINE}'
-    END"""
-
-
-def _newest_opinion_sql(table: str, columns: str) -> str:
-    """From the newest run that has an opinion, preferring one about the present text and target."""
-    return f"""SELECT {columns} FROM (
-                   SELECT o.*, {staleness_sql("states")} AS stale, o.version != states.version AS edited, r.used
-                   FROM main.{table} o JOIN main.runs r ON r.id = o.run_id
-                   WHERE o.sample_id = states.sample_id AND o.failed < {NO_OPINION})
-               ORDER BY edited, used DESC, run_id, version LIMIT 1"""
-
-
-_REFRESH = f"""UPDATE states SET
-    (jury_run, score, cause, score_stale) = ({_newest_opinion_sql("verdicts", "run_id, score, cause, stale")}),
-    (ground_run, grounded_id, grounded_box, pick_stale, agrees) = (
-        {_newest_opinion_sql("traces", "run_id, object_id, box, stale, CASE WHEN stale IS NULL THEN agrees END")}),
-    spread = (SELECT max(score) - min(score) FROM main.verdicts o
-              WHERE o.sample_id = states.sample_id AND {staleness_sql("states")} IS NULL)"""
+_OF_A_VERDICT = "run_id, score, cause, stale"
+_OF_A_TRACE = "run_id, object_id, box, stale, CASE WHEN stale IS NULL THEN agrees END"
 
 
 def refresh_where(db: Database, condition: str, values: Sequence[Any] = ()) -> None:
-    """Point some states at their newest opinions, and say whether those are stale."""
-    db.execute(f"{_REFRESH} WHERE {condition}", values)
+    """Point some states at the opinions that stand for them, and say whether those are stale."""
+    db.execute(
+        f"""UPDATE states SET
+            (jury_run, score, cause, score_stale) = ({verdict_sql(db, _OF_A_VERDICT, "states")}),
+            (ground_run, grounded_id, grounded_box, pick_stale, agrees) = (
+                {newest_sql(db, "traces", _OF_A_TRACE, "states")}),
+            spread = (SELECT max(score) - min(score) FROM main.verdicts o WHERE o.sample_id = states.sample_id
+                      AND {is_shown_sql(db)} AND {staleness_sql("states")} IS NULL)
+            WHERE {condition}""",
+        values,
+    )
 
 
 def refresh_samples(db: Database, ids: Iterable[int]) -> None:

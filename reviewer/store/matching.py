@@ -6,7 +6,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from reviewer.core.selection import Selection
-from reviewer.store.derived import NO_OPINION, staleness_sql
+from reviewer.store.database import Database
+from reviewer.store.opinions import verdict_sql
+from reviewer.store.staleness import staleness_sql
 
 FAR_APART = 4  # points between two juries' scores
 
@@ -26,27 +28,27 @@ class Sql:
         self.values += values
 
 
-def _with_verdicts(condition: str) -> str:
-    """`states`, with the newest of the verdicts that meet a condition in place of the newest of all."""
+def _with_verdicts(row_sql: str) -> str:
+    """`states`, with the verdicts whose row numbers a subquery gives."""
     return f"""(
         SELECT t.sample_id, t.scene_id, t.label, t.status, t.edit, t.targets, t.twins, t.spread,
                t.ground_run, t.grounded_id, t.grounded_box, t.pick_stale, t.agrees,
                o.run_id AS jury_run, o.score, o.cause, {staleness_sql("t")} AS score_stale
-        FROM states t LEFT JOIN verdicts o ON o.rowid = (
-            SELECT row FROM (
-                SELECT v.rowid AS row, v.version != t.version AS edited, r.used, v.run_id, v.version
-                FROM verdicts v JOIN runs r ON r.id = v.run_id WHERE v.sample_id = t.sample_id AND {condition})
-            ORDER BY edited, used DESC, run_id, version LIMIT 1))"""
+        FROM states t LEFT JOIN verdicts o ON o.rowid = ({row_sql}))"""
 
 
 def states_through(run_id: str | None) -> Sql:
     """`states` with one run's scores; for None, as it is."""
-    return Sql(_with_verdicts("v.run_id = ?"), [run_id]) if run_id else Sql("states")
+    row_sql = """SELECT row FROM (
+                     SELECT v.rowid AS row, v.version != t.version AS edited, v.version
+                     FROM verdicts v WHERE v.sample_id = t.sample_id AND v.run_id = ?)
+                 ORDER BY edited, version LIMIT 1"""
+    return Sql(_with_verdicts(row_sql), [run_id]) if run_id else Sql("states")
 
 
-def states_without(run_id: str) -> Sql:
+def states_without(db: Database, run_id: str) -> Sql:
     """`states` as it would be if a run had never been made."""
-    return Sql(_with_verdicts(f"v.run_id != ? AND v.failed < {NO_OPINION}"), [run_id])
+    return Sql(_with_verdicts(verdict_sql(db, "row", "t", without=run_id)))
 
 
 def _require_words(sql: Sql, search: str) -> None:
@@ -64,6 +66,20 @@ def _require_words(sql: Sql, search: str) -> None:
     )
 
 
+def _require_opinions(sql: Sql, selection: Selection) -> None:
+    """The filters on what models and people have said."""
+    if selection.min_score is not None:
+        sql.require("score >= ?", selection.min_score)
+    if selection.max_score is not None:
+        sql.require("score <= ?", selection.max_score)
+    if selection.disagreement:
+        sql.require("(agrees = 0 OR spread >= ?)", FAR_APART)
+    if selection.needs_second_look:
+        sql.require("(status = 'unsure' OR t.sample_id IN (SELECT sample_id FROM blind_misses))")
+    if selection.listener:
+        sql.require("t.sample_id IN (SELECT sample_id FROM stimuli WHERE listener = ?)", selection.listener)
+
+
 def matching(selection: Selection, states: Sql | None = None) -> Sql:
     """The FROM and WHERE parts for a selection's filters. The table is called `t`."""
     states = states or states_through(selection.run)
@@ -79,14 +95,7 @@ def matching(selection: Selection, states: Sql | None = None) -> Sql:
     ):
         if choices:
             sql.require(condition, json.dumps(choices))
-    if selection.min_score is not None:
-        sql.require("score >= ?", selection.min_score)
-    if selection.max_score is not None:
-        sql.require("score <= ?", selection.max_score)
-    if selection.disagreement:
-        sql.require("(agrees = 0 OR spread >= ?)", FAR_APART)
-    if selection.listener:
-        sql.require("t.sample_id IN (SELECT sample_id FROM stimuli WHERE listener = ?)", selection.listener)
+    _require_opinions(sql, selection)
     if selection.objects:
         sql.require("t.scene_id IN (SELECT id FROM scenes WHERE objects BETWEEN ? AND ?)", *selection.objects)
     if selection.shard:

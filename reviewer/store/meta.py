@@ -4,6 +4,7 @@ import json
 from dataclasses import asdict, dataclass, field, is_dataclass
 from typing import Generic, TypeVar
 
+from reviewer.core.scoring import Scoring
 from reviewer.store import codec
 from reviewer.store.database import Database
 
@@ -48,6 +49,9 @@ SYNTHETIC = Entry("synthetic", bool)  # set in the demo
 SCAN_FOLDERS = Entry("scans", list[str])
 LABEL_MAP = Entry("label map", dict[str, str])
 STANDARD = Entry("standard", dict[str, float])  # the team's own; empty or absent for the shipped one
+SCORING = Entry("scoring", Scoring)
+RUN_NAMES = Entry("run names", dict[str, str])  # by id
+HIDDEN_RUNS = Entry("hidden runs", list[str])
 STIMULI_UNREAD = Entry("stimuli unread", bool)  # set by the upgrade from format 1, which did not keep them
 
 

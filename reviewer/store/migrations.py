@@ -146,6 +146,8 @@ def m002_results_know_their_basis(db: Database) -> None:
     db.table("corrections").create(columns, pk="id", not_null=list(columns)).create_index(["scene_id"])
     _make_append_only(db, "corrections")
 
+    db.table("blind_misses").create({"sample_id": int}, pk="sample_id")  # derived: those that still stand
+
     db.table("stimuli").create({"sample_id": int, "candidates": str, "listener": str}, pk="sample_id")
     if db.table("sources").count:
         db.table("meta").insert({"name": "stimuli unread", "value": "true"})

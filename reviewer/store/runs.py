@@ -11,19 +11,23 @@ from reviewer.core.box import Box
 from reviewer.core.errors import ReviewerError
 from reviewer.core.run import Run, RunKind
 from reviewer.core.scene import Scene
+from reviewer.core.scoring import Scoring
 from reviewer.core.trace import Trace
 from reviewer.core.verdict import Verdict
-from reviewer.store import codec
+from reviewer.store import codec, meta
 from reviewer.store.database import Database, Row
-from reviewer.store.derived import NO_OPINION, refresh_run, refresh_samples, staleness_sql
+from reviewer.store.derived import refresh_all, refresh_run, refresh_samples
 from reviewer.store.samples import PAGE
+from reviewer.store.staleness import NO_OPINION, staleness_sql
 from reviewer.store.states import State
 
 T = TypeVar("T", Verdict, Trace)
 
 TABLES = {"jury": "verdicts", "ground": "traces"}
 _LACKS_A_JUROR = 1  # in the `failed` column. The next run tries these again too
+_LONGEST_NAME = 60  # characters
 _JUST_AFTER = 1e-4  # seconds; runs that are started in turn are ten times as far apart
+_AS_IMPORTED = "(SELECT id, id AS sample_id, key, scene_id, version, NULL AS twins FROM samples)"
 _OF_THE_SCENE = (Staleness.OBJECTS, Staleness.PICTURES, Staleness.FINDER)
 
 
@@ -87,17 +91,83 @@ class Runs:
 
     def __init__(self, db: Database) -> None:
         self._db = db
+        self._meta = meta.Meta(db)
 
     def all(self, kind: RunKind | None = None) -> list[Run]:
         """Newest first."""
-        rows = self._db.rows("SELECT kind, engine, settings FROM runs ORDER BY used DESC, id")
-        runs = [Run(its_kind, engine, json.loads(settings)) for its_kind, engine, settings in rows]
-        return [run for run in runs if kind is None or run.kind == kind]
+        names = self._meta.get(meta.RUN_NAMES) or {}
+        hidden = self._meta.get(meta.HIDDEN_RUNS) or ()
+        rows = self._db.rows("SELECT id, kind, engine, settings FROM runs ORDER BY used DESC, id")
+        return [
+            Run(its_kind, engine, json.loads(settings), given_name=names.get(run_id, ""), is_hidden=run_id in hidden)
+            for run_id, its_kind, engine, settings in rows
+            if kind in (None, its_kind)
+        ]
+
+    def shown(self, kind: RunKind | None = None) -> list[Run]:
+        return [run for run in self.all(kind) if not run.is_hidden]
+
+    def started(self) -> dict[str, float]:
+        """By id, when each was last started, in seconds since 1970."""
+        return dict(self._db.rows("SELECT id, used FROM runs"))
+
+    @property
+    def scoring(self) -> Scoring:
+        return self._meta.get(meta.SCORING) or Scoring()
+
+    def in_use(self) -> list[Run]:
+        """The jury runs that give some sample its score."""
+        ids = set(self._db.column("SELECT DISTINCT jury_run FROM states"))
+        return [run for run in self.all("jury") if run.id in ids]
+
+    def scoring_in_words(self) -> str:
+        """Where nothing is chosen, it names the runs that are in use."""
+        scoring = self.scoring if self.scoring.runs else Scoring(tuple(run.id for run in self.in_use()))
+        return scoring.in_words({run.id: run.name for run in self.all()})
+
+    def choose(self, scoring: Scoring) -> None:
+        """A run that is chosen is no longer hidden."""
+        with self._db.writing():
+            hidden = self._meta.get(meta.HIDDEN_RUNS) or []
+            self._meta.set(meta.HIDDEN_RUNS, [run_id for run_id in hidden if run_id not in scoring.runs])
+            self._meta.set(meta.SCORING, scoring)
+            refresh_all(self._db)
+
+    def set_hidden(self, run: Run, *, hidden: bool) -> None:
+        with self._db.writing():
+            if hidden and run.id in self.scoring.runs:
+                raise ReviewerError(f"{run.name} is chosen to give the scores. Choose others before you hide it.")
+            others = set(self._meta.get(meta.HIDDEN_RUNS) or ()) - {run.id}
+            self._meta.set(meta.HIDDEN_RUNS, sorted(others | {run.id} if hidden else others))
+            refresh_run(self._db, run.id)
+
+    def rename(self, run: Run, name: str) -> None:
+        """An empty name brings back its own."""
+        name = " ".join(name.split())
+        if len(name) > _LONGEST_NAME or not name.isprintable():
+            raise ReviewerError(f"A run's name is at most {_LONGEST_NAME} printable characters.")
+        with self._db.writing():
+            if any(other.id != run.id and name in (other.id, other.name) for other in self.all(run.kind)):
+                raise ReviewerError(f"Another run is called {name!r}.")
+            names = (self._meta.get(meta.RUN_NAMES) or {}) | {run.id: name}
+            self._meta.set(meta.RUN_NAMES, {run_id: given for run_id, given in names.items() if given})
+
+    def find_any(self, name: str) -> Run:
+        """Of either kind. It is an error if the name could mean a jury or a grounder."""
+        found = [run for run in self.all() if name in (run.id, run.name)]
+        if not found:
+            raise ReviewerError(f"No run is called {name!r}. `reviewer runs` lists them.")
+        if len({run.kind for run in found}) > 1:
+            raise ReviewerError(f"A jury and a grounder are both called {name!r}. Give the id, from `reviewer runs`.")
+        return found[0]
 
     def find(self, name: str | None, kind: RunKind) -> Run:
-        """The newest run with this id or name; with no name, the newest of all."""
-        for run in self.all(kind):
-            if name in (None, run.id, run.name):
+        """The newest run with this id or name. With no name, the first that is chosen, or else the newest shown."""
+        if name is None and kind == "jury" and self.scoring.runs:
+            first = self.find(self.scoring.runs[0], kind)
+            return next(run for run in self.shown(kind) if run == first or run.replaces(first))
+        for run in self.shown(kind) if name is None else self.all(kind):
+            if name in (None, run.id, run.name, run.own_name):
                 return run
         command = "judge" if kind == "jury" else "ground"
         if name is None:
@@ -130,9 +200,10 @@ class Runs:
         row: Row = {"id": run.id, "kind": run.kind, "engine": run.engine, "settings": settings, "used": used}
         self._db.insert("runs", [row])
 
-    def finished(self, run: Run) -> set[int]:
+    def finished(self, run: Run, *, as_imported: bool = False) -> set[int]:
         """The samples of which the run has an opinion that is in force. Failures are to be tried again."""
-        sql = f"""SELECT t.sample_id FROM states t JOIN {TABLES[run.kind]} o USING (sample_id, version)
+        states = _AS_IMPORTED if as_imported else "states"
+        sql = f"""SELECT t.sample_id FROM {states} t JOIN {TABLES[run.kind]} o USING (sample_id, version)
                   WHERE o.run_id = ? AND NOT o.failed AND {staleness_sql("t")} IS NULL"""
         return set(self._db.column(sql, [run.id]))
 
@@ -164,7 +235,7 @@ class Runs:
             refresh_samples(self._db, [result.state.id for result in results])
 
     def results(self, state: State, kind: type[T]) -> list[Result[T]]:
-        """Each run's word on one sample, newest run first."""
+        """Each run's word on one sample, newest run first. Hidden runs are among them."""
         run_kind: RunKind = "jury" if kind is Verdict else "ground"
         sql = f"""SELECT run_id, {staleness_sql("t")}, body FROM states t JOIN {TABLES[run_kind]} o USING (sample_id)
                   WHERE sample_id = ? ORDER BY o.version = t.version, o.version DESC"""
@@ -192,9 +263,8 @@ class Runs:
 
         Those that were made from another state of their scene are left out.
         """
-        as_imported = "(SELECT id, key, scene_id, version, NULL AS twins FROM samples)"
         sql = f"""SELECT s.id, {staleness_sql("s")}, s.key, {columns}
-                  FROM {as_imported} s CROSS JOIN {TABLES[run.kind]} o
+                  FROM {_AS_IMPORTED} s CROSS JOIN {TABLES[run.kind]} o
                   ON o.sample_id = s.id AND o.run_id = ? AND o.version = s.version
                   WHERE s.id > ? ORDER BY s.id LIMIT {PAGE}"""
         last_id = 0
@@ -204,6 +274,13 @@ class Runs:
 
     def scores(self, run: Run) -> dict[str, float]:
         return {key: score for key, score in self._of_sources(run, "o.score") if score is not None}
+
+    def only_as_edited(self, run: Run) -> list[str]:
+        """The keys of the samples of which a run has seen only an edited version."""
+        sql = f"""SELECT key FROM {TABLES[run.kind]} o JOIN samples s ON s.id = sample_id
+                  WHERE run_id = ? AND sample_id IN (SELECT id FROM samples JOIN decisions USING (key))
+                  GROUP BY sample_id HAVING NOT max(o.version = s.version)"""
+        return self._db.column(sql, [run.id])
 
     def verdicts(self, run: Run) -> Iterator[tuple[str, Verdict]]:
         return ((key, codec.load(Verdict, body)) for key, body in self._of_sources(run, "o.body"))

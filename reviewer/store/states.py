@@ -1,4 +1,4 @@
-"""Where each sample stands now: its status, its edit, and the newest opinions of it."""
+"""Where each sample stands now: its status, its edit, and the opinions that stand for it."""
 
 import json
 from collections.abc import Collection, Iterator, Sequence
@@ -148,7 +148,7 @@ class States:
         if not is_cut or selection.run or not finished:
             return self.select(selection)
         now = matching(selection)
-        before = matching(selection, states_without(run_id))
+        before = matching(selection, states_without(self._db, run_id))
         before.require("t.sample_id IN (SELECT value FROM json_each(?))", json.dumps(list(finished)))
         either = f"SELECT t.sample_id {now.text} UNION SELECT t.sample_id {before.text}"
         return self._cut(Sql(f"FROM states t WHERE sample_id IN ({either})", now.values + before.values), selection)
@@ -209,9 +209,10 @@ class States:
                     AND jury_run IN (SELECT id FROM runs WHERE engine = ?)"""
         return self._db.column(sql, [json.dumps(list(ids)), *states.values, engine])
 
-    def count_jury_runs(self) -> dict[str | None, int]:
-        """By the id of the run that gives each sample its score."""
-        return self._count_by("jury_run", EVERYTHING)
+    def scores_by_key(self, selection: Selection = EVERYTHING) -> dict[str, float | None]:
+        matches = matching(selection)
+        sql = f"SELECT (SELECT key FROM samples WHERE id = t.sample_id), score {matches.text}"
+        return dict(self._db.rows(sql, matches.values))
 
     def not_above(self, selection: Selection, threshold: float) -> dict[str, Literal["low", "stale", "unscored"]]:
         """By key, the chosen samples that are not known to score more than a threshold, and why."""

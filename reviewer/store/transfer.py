@@ -7,10 +7,12 @@ from pathlib import Path
 
 from reviewer.core.errors import ReviewerError
 from reviewer.core.words import counted, listed
+from reviewer.store import meta
 from reviewer.store.database import Database
-from reviewer.store.derived import refresh_all, staleness_sql
+from reviewer.store.derived import refresh_all
 from reviewer.store.inputs import adopt_first_fingerprints
 from reviewer.store.project import Project
+from reviewer.store.staleness import staleness_sql
 
 _SAME_SAMPLE = "JOIN other.samples theirs ON theirs.id = o.sample_id JOIN main.samples ours ON ours.key = theirs.key"
 _BASIS = ("objects", "pictures", "finder", "twins")
@@ -174,4 +176,6 @@ def copy_samples(origin: Project, bundle: Project, ids: Sequence[int], curator: 
         )
         bundle.decisions.replay(bundle.decisions.keys_decided_by(curator))
         _take_corrections(bundle, "scene_id IN (SELECT scene_id FROM main.samples)")
+        about_runs = [entry.name for entry in (meta.SCORING, meta.RUN_NAMES, meta.HIDDEN_RUNS)]
+        db.execute("INSERT INTO main.meta SELECT * FROM other.meta WHERE name IN (?, ?, ?)", about_runs)
         _take_runs(db)

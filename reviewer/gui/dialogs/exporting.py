@@ -5,14 +5,14 @@ from PySide6.QtWidgets import QCheckBox
 
 from reviewer.core.run import Progress
 from reviewer.curation.team import team_figures
-from reviewer.curation.team_tables import team_tables
+from reviewer.curation.team_tables import agreement_tables
 from reviewer.gui.forms import Form
 from reviewer.gui.pages import Page
 from reviewer.gui.project_page import ProjectPage
-from reviewer.gui.widgets import PathField, choice, row, score_field
+from reviewer.gui.widgets import PathField, choice, label, row, score_field
 from reviewer.release.export import Extras, export_split
 from reviewer.release.plan import Plan, Policy, flow_table, plan_export
-from reviewer.release.report import write_report
+from reviewer.release.report import ReportOptions, write_report
 from reviewer.store.project import Project
 
 _CONFLICTS = (
@@ -36,6 +36,7 @@ class _PolicyForm(Form):
         self.conflicts = choice(_CONFLICTS)
         self.fields.addRow("Write to", destination)
         self.fields.addRow("Undecided samples", row(self.by_score, self.threshold, None))
+        self.fields.addRow("Scores from", label(page.project.runs.scoring_in_words(), "muted", wrap=True))
         self.fields.addRow("Conflicts", self.conflicts)
 
         self.by_score.toggled.connect(self.policy_changed)
@@ -118,11 +119,11 @@ class ReportDialog(_PolicyForm):
     def submit(self) -> None:
         path = self.destination.path
         policy = self.policy
-        pictures = self.pictures.isChecked()
+        options = ReportOptions(pictures=self.pictures.isChecked())
 
         def work(project: Project, progress: Progress) -> str:
-            team = team_tables(team_figures(project, policy.flagged_at))
-            remark = write_report(project, path, policy, team, progress=progress, pictures=pictures)
+            team = agreement_tables(team_figures(project, policy.flagged_at))
+            remark = write_report(project, path, policy, team, options=options, progress=progress)
             return f"Wrote {path}. {remark}"
 
         self.carry_out(self.project_path, work, "Writing")

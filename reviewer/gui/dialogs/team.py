@@ -91,9 +91,11 @@ class AuditDialog(Form):
         self.count = number(300, low=1, high=1e6, step=50)
         self.seed = number(0, low=0, high=1e9)
         self.stratified = QCheckBox("From each band of scores in proportion")
+        self.everything = QCheckBox("From the flagged and the unscored samples too")
         self.fields.addRow("Samples", self.count)
         self.fields.addRow("Seed", self.seed)
         self.fields.addRow("", self.stratified)
+        self.fields.addRow("", self.everything)
 
     def submit(self) -> None:
         page = self._page
@@ -101,9 +103,10 @@ class AuditDialog(Form):
         count = int(self.count.value())
         seed = int(self.seed.value())
         stratified = self.stratified.isChecked()
+        everything = self.everything.isChecked()
 
         def draw(project: Project, progress: Progress) -> None:
-            audit = draw_audit(project, count, threshold, seed, stratified=stratified)
+            audit = draw_audit(project, count, threshold, seed, stratified=stratified, everything=everything)
             progress.raise_if_cancelled()
             project.audits.add(audit)
 

@@ -1,0 +1,65 @@
+"""Which of a sample's results stands for it, as SQL. The choice is the project's `Scoring`.
+
+Each function returns a subquery for the row of `states` that the statement around it calls `state`.
+"""
+
+from reviewer.core.run import GEOMETRY
+from reviewer.store import meta
+from reviewer.store.database import Database
+from reviewer.store.staleness import NO_OPINION, staleness_sql
+
+_PLACES = {"any": "1", "most": "voters / 2 + 1"}  # among the runs' scores, counted from the lowest
+
+
+def _quoted(text: str) -> str:
+    return "'{}'".format(text.replace("'", "''"))
+
+
+def _voters(db: Database, run_ids: tuple[str, ...]) -> dict[str, int]:
+    """By run id, its place in the choice. The geometry engine's other versions and fits share the chosen one's."""
+    built_in = db.column(
+        "SELECT id FROM main.runs WHERE kind = 'jury' AND engine = ? AND json_extract(settings, '$.imported') IS NULL",
+        [GEOMETRY],
+    )
+    voters = {run_id: place for place, run_id in enumerate(run_ids)}
+    place = next((voters[run_id] for run_id in run_ids if run_id in built_in), None)
+    return voters if place is None else dict.fromkeys(built_in, place) | voters
+
+
+def is_shown_sql(db: Database, without: str | None = None) -> str:
+    """A condition on a result `o`."""
+    left_out = [*(meta.Meta(db).get(meta.HIDDEN_RUNS) or ()), *filter(None, [without])]
+    return f"o.run_id NOT IN ({', '.join(map(_quoted, left_out))})"
+
+
+def _opinions(db: Database, table: str, state: str, without: str | None) -> str:
+    return f"""SELECT o.*, o.rowid AS row, {staleness_sql(state)} AS stale,
+                      o.version != {state}.version AS edited, r.used
+               FROM main.{table} o JOIN main.runs r ON r.id = o.run_id
+               WHERE o.sample_id = {state}.sample_id AND o.failed < {NO_OPINION} AND {is_shown_sql(db, without)}"""
+
+
+def newest_sql(db: Database, table: str, columns: str, state: str, *, without: str | None = None) -> str:
+    """From the newest run that has an opinion, preferring one about the present text and target."""
+    opinions = _opinions(db, table, state, without)
+    return f"SELECT {columns} FROM ({opinions}) ORDER BY edited, used DESC, run_id, version LIMIT 1"
+
+
+def verdict_sql(db: Database, columns: str, state: str, without: str | None = None) -> str:
+    """The verdict that gives the score. `without` is a run that is taken never to have been made."""
+    scoring = meta.Meta(db).get(meta.SCORING)
+    if not (scoring and scoring.runs):
+        return newest_sql(db, "verdicts", columns, state, without=without)
+    places = " ".join(f"WHEN {_quoted(run_id)} THEN {place}" for run_id, place in _voters(db, scoring.runs).items())
+    opinions = _opinions(db, "verdicts", state, without)
+    chosen = f"SELECT * FROM (SELECT *, CASE run_id {places} END AS voter FROM ({opinions})) WHERE voter IS NOT NULL"
+    if scoring.rule == "ranked":
+        return f"SELECT {columns} FROM ({chosen}) ORDER BY edited, voter, used DESC, version LIMIT 1"
+    # Each run votes once. Stale verdicts vote only where none is in force.
+    votes = f"""SELECT * FROM (
+                    SELECT *, row_number() OVER (PARTITION BY voter ORDER BY edited, used DESC, version) AS recency
+                    FROM ({chosen})) WHERE recency = 1"""
+    valid = f"SELECT * FROM (SELECT *, rank() OVER (ORDER BY stale IS NOT NULL) AS age FROM ({votes})) WHERE age = 1"
+    return f"""SELECT {columns} FROM (
+                   SELECT *, row_number() OVER (ORDER BY score, voter) AS place, count(*) OVER () AS voters
+                   FROM ({valid})) WHERE place = {_PLACES[scoring.rule]}"""
