@@ -2,7 +2,7 @@
 
 import click
 
-from reviewer.cli import figures, objects, project, release, review, runs, team
+from reviewer.cli import choosing, figures, objects, project, release, review, runs, team
 from reviewer.cli.output import Commands
 from reviewer.core.version import __version__
 
@@ -19,7 +19,7 @@ def main(context: click.Context) -> None:
         context.invoke(review.review)
 
 
-for _module in (project, runs, review, objects, team, release, figures):
+for _module in (project, runs, choosing, review, objects, team, release, figures):
     for _command in vars(_module).values():
         if isinstance(_command, click.Command):
             main.add_command(_command)

@@ -9,7 +9,7 @@ import click
 
 from reviewer.cli import options, output
 from reviewer.cli.options import PATH
-from reviewer.core.words import counted, listed
+from reviewer.core.words import counted
 
 if TYPE_CHECKING:
     from reviewer.store.project import Project
@@ -56,27 +56,6 @@ def import_(
         output.warn("No scene was found. Import again with --scans DIR, a folder of scans or object tables.")
     with Project(project) as opened:
         output.print_findings(by_kind(check_import(plan, opened)), whole=False)
-
-
-@click.command("import-run")
-@options.with_project
-@click.argument("path", type=PATH, metavar="FILE")
-@click.option("--name", help="What to call the run; by default the file's name.")
-def import_run(project: Project, path: Path, name: str | None) -> None:
-    """Add results made elsewhere as a run: a pred.json, a table of scores, or a folder of LLM-Grounder logs."""
-    from reviewer.formats.predictions import holds_boxes
-    from reviewer.grounder.imported import import_logs, import_predictions
-    from reviewer.jury.imported import import_scores
-
-    if path.is_dir():
-        run, count, stray = import_logs(project, path, name)
-    elif holds_boxes(path):
-        run, count, stray = import_predictions(project, path, name)
-    else:
-        run, count, stray = import_scores(project, path, name)
-    click.echo(output.plain(f"{run.kind} run {run.name} ({run.id}): {counted(count, 'sample')}"))
-    if stray:
-        output.warn(f"{len(stray):,} match no sample: {listed(stray, 10)}")
 
 
 @click.command()

@@ -28,11 +28,15 @@ BATCH_POLL = 60  # seconds
 
 
 def _sum_up(project: Project, run: Run, progress: Progress) -> None:
+    from reviewer.engines.standing import remark_on_scores
+
     click.echo(output.plain(f"{run.name} ({run.id}): {progress.summary}"))
     has_opinions = progress.done + progress.skipped > progress.failed
     if run.kind == "jury" and has_opinions:
         flagged = project.states.select(Selection(run=run.id, max_score=DEFAULT_THRESHOLD))
         output.warn(f"It flags {counted(len(flagged), 'sample')}, with a score of {DEFAULT_THRESHOLD:g} or less.")
+        if remark := remark_on_scores(project, run):
+            output.warn(remark)
     if progress.failed:
         output.warn(f"{progress.first_failure} The next run tries them again.")
     if progress.failed and progress.failed == progress.total and not progress.skipped:
@@ -202,17 +206,3 @@ def features(project: Project, scenes: tuple[str, ...], encoder: str | None) -> 
     with output.progress_bar("Embedding crops") as progress:
         for scene_id, was_cached in compute_for_project(project, scenes, encoder, progress):
             click.echo(output.plain(f"{scene_id}: {'already in the cache' if was_cached else 'done'}"))
-
-
-@click.command("runs")
-@options.with_project
-@options.as_json
-def list_runs(*, project: Project, as_json: bool) -> None:
-    """List a project's runs, newest first, with their calls and cost."""
-    from reviewer.release.runs import run_figures, run_table
-
-    if as_json:
-        for figures in run_figures(project):
-            output.print_json(figures)
-    else:
-        output.print_tables([run_table(project)])

@@ -19,13 +19,12 @@ class Permissions:
     """What a screen may show of a sample, and what it may let the curator do."""
 
     advice: bool  # the target, and what engines and colleagues say
-    object_names: bool  # they would tell which objects are of a kind
     aimed_views: bool  # pictures and views chosen for this sample, which would point at its target
     deciding: bool  # accepting, editing and discarding, which all need the target
 
 
-REVEALED = Permissions(advice=True, object_names=True, aimed_views=True, deciding=True)
-HIDDEN = Permissions(advice=False, object_names=False, aimed_views=False, deciding=False)
+REVEALED = Permissions(advice=True, aimed_views=True, deciding=True)
+HIDDEN = Permissions(advice=False, aimed_views=False, deciding=False)
 
 ON_SCREEN: tuple[Visible, ...] = ("description", "scene")  # what a blind answer records as visible
 FILTERS = ("scenes", "sources", "search")  # any other would tell the curator something about the samples

@@ -1,5 +1,6 @@
 """All that is known of one sample, gathered for the screen."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -11,15 +12,17 @@ from reviewer.core.scene import Scene
 from reviewer.core.trace import Trace
 from reviewer.core.verdict import Verdict
 from reviewer.core.wordings import Wordings
+from reviewer.core.words import listed
 from reviewer.curation import blind
 from reviewer.curation.cautions import SourceRecord
 from reviewer.curation.live import LiveEngine
+from reviewer.curation.picks import NamedPick, named_pick
 from reviewer.curation.reasons import reason_for_edit
 from reviewer.spatial.repair import Repair
 from reviewer.spatial.standard import standard_with
 from reviewer.store import meta
 from reviewer.store.project import Project
-from reviewer.store.runs import Result
+from reviewer.store.runs import Result, T
 from reviewer.store.states import State
 
 
@@ -58,8 +61,17 @@ class Case:
     def is_decided_by_others(self, curator: str) -> bool:
         return bool(first_decisions(self.history).keys() - {curator})
 
-    def agrees(self, trace: Trace) -> bool:
-        return trace.agrees(self.sample.targets, self.scene)
+    @property
+    def blind_misses(self) -> list[Decision]:
+        """Those that wait for a second look."""
+        return [decision for decision in self.last_words if decision.is_blind_miss]
+
+    def names_of(self, object_ids: Iterable[int]) -> str:
+        known = self.scene.by_id if self.scene else {}
+        return listed(f"{known[each].label} #{each}" if each in known else f"#{each}" for each in object_ids)
+
+    def pick_of(self, result: Result[Trace]) -> NamedPick | None:
+        return named_pick(result, self.sample, self.scene)
 
     def check(self, sample: Sample) -> Verdict | None:
         """What the geometry engine would say of a version of the sample. Quick enough to follow typing."""
@@ -127,13 +139,23 @@ def live_engine(project: Project, scene: Scene | None) -> LiveEngine | None:
     return LiveEngine(scene, standard_with(project.meta.get(meta.STANDARD))) if scene else None
 
 
+def _worth_showing(results: Sequence[Result[T]], in_use: str | None) -> tuple[Result[T], ...]:
+    """Without hidden runs, and what a built-in engine said before it was changed."""
+    shown: list[Result[T]] = []
+    for result in results:
+        is_replaced = result.stale and any(later.run.replaces(result.run) for later in shown)
+        if result.run.id == in_use or not (result.run.is_hidden or is_replaced):
+            shown.append(result)
+    return tuple(shown)
+
+
 def open_case(project: Project, state: State, scene: Scene | None, engine: LiveEngine | None = None) -> Case:
     """Cases of one scene may share an engine, and so what it has worked out."""
     return Case(
         state,
         scene,
-        verdicts=tuple(project.runs.results(state, Verdict)),
-        traces=tuple(project.runs.results(state, Trace)),
+        verdicts=_worth_showing(project.runs.results(state, Verdict), state.jury_run),
+        traces=_worth_showing(project.runs.results(state, Trace), state.ground_run),
         history=tuple(project.decisions.of(state.source.key)),
         wordings=project.states.wordings(state.source.scene_id),
         engine=engine or live_engine(project, scene),

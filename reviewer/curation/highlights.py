@@ -11,6 +11,7 @@ from reviewer.core.trace import Mark, Step
 from reviewer.core.verdict import Fit, SpanRole, Verdict
 from reviewer.core.view import Gaze
 from reviewer.curation.case import Case
+from reviewer.curation.picks import NamedPick
 from reviewer.spatial.repair import Repair
 
 ShapeRole: TypeAlias = Literal[
@@ -139,22 +140,22 @@ def _rivals(case: Case, sample: Sample, check: Verdict | None) -> tuple[int, ...
     return check.rivals if check else ()
 
 
-def _pick(case: Case) -> Mark | None:
+def _pick(case: Case) -> NamedPick | None:
     """What the agent chose. None where it chose for the sample as it was before an edit."""
-    return case.trace.value.pick if case.trace and not case.trace.stale else None
+    return case.pick_of(case.trace) if case.trace and not case.trace.stale else None
 
 
-def _pick_shape(pick: Mark) -> Shape:
-    return Shape(pick.box, "pick", f"agent's pick: {pick.name}", pick.object_id)
+def _pick_shape(pick: NamedPick) -> Shape:
+    return Shape(pick.mark.box, "pick", pick.label, pick.mark.object_id)
 
 
-def _add_pick(shapes: list[Shape], pick: Mark) -> None:
+def _add_label(shapes: list[Shape], wanted: Shape, remark: str) -> None:
     """An object that is drawn already only gets a longer label."""
     for index, shape in enumerate(shapes):
-        if shape.object_id == pick.object_id:
-            shapes[index] = replace(shape, text=f"{shape.text} · agent's pick")
+        if wanted.object_id is not None and shape.object_id == wanted.object_id:
+            shapes[index] = replace(shape, text=f"{shape.text} · {remark}")
             return
-    shapes.append(_pick_shape(pick))
+    shapes.append(wanted)
 
 
 def with_numbers(drawing: Drawing, scene: Scene, numbers: Mapping[int, str]) -> Drawing:
@@ -169,8 +170,31 @@ def with_numbers(drawing: Drawing, scene: Scene, numbers: Mapping[int, str]) -> 
 def with_pick(drawing: Drawing, case: Case) -> Drawing:
     shapes = list(drawing.shapes)
     if pick := _pick(case):
-        _add_pick(shapes, pick)
+        _add_label(shapes, _pick_shape(pick), pick.label)
     return replace(drawing, shapes=tuple(shapes))
+
+
+def with_picks(drawing: Drawing, picks: Sequence[NamedPick]) -> Drawing:
+    """Each with a label of its own, and all in view."""
+    targets = [shape for shape in drawing.shapes if shape.role == "target"]
+    others = [shape for shape in drawing.shapes if shape.role != "target"]
+    return replace(
+        drawing,
+        shapes=(*targets, *map(_pick_shape, picks), *others),
+        subjects=(*drawing.subjects, *(pick.mark.box for pick in picks)),
+    )
+
+
+def _with_blind_picks(drawing: Drawing, case: Case) -> Drawing:
+    """What was chosen in the blind answers that wait for a second look."""
+    assert case.scene is not None
+    chosen = dict.fromkeys(object_id for miss in case.blind_misses for object_id in miss.fits or ())
+    picks = _shapes(case.scene, chosen, "chosen", "chosen blind: ")
+    shapes = [shape for shape in drawing.shapes if shape.role == "target" or shape.object_id not in chosen]
+    for pick in picks:
+        _add_label(shapes, pick, "chosen blind")
+    boxes = tuple(pick.box for pick in picks)
+    return replace(drawing, shapes=tuple(shapes), subjects=drawing.subjects + boxes, needed=drawing.needed + boxes)
 
 
 def with_repair(drawing: Drawing, scene: Scene, repair: Repair) -> Drawing:
@@ -217,24 +241,25 @@ def sample_drawing(case: Case, sample: Sample, check: Verdict | None) -> Drawing
 
     shapes = [*targets, *rivals]
     shapes += _not_yet_drawn(evidence.shapes, shapes)
-    return Drawing(
+    drawing = Drawing(
         shapes=tuple(shapes),
         lines=evidence.lines,
         subjects=subjects + evidence.subjects,
         needed=subjects,
         gaze=check.gaze if check else None,
     )
+    return _with_blind_picks(drawing, case)
 
 
 def pick_drawing(case: Case) -> Drawing | None:
     """The agent's pick alone, for the split view."""
     pick = _pick(case)
-    return Drawing((_pick_shape(pick),), subjects=(pick.box,)) if pick else None
+    return Drawing((_pick_shape(pick),), subjects=(pick.mark.box,)) if pick else None
 
 
 def chosen_drawing(scene: Scene, ids: Iterable[int]) -> Drawing:
-    """What a blind curator has chosen. Labels stay off, since they would tell which objects are of a kind."""
-    return Drawing(tuple(replace(shape, text="fits") for shape in _shapes(scene, ids, "chosen")))
+    """What a blind curator has chosen so far."""
+    return Drawing(tuple(_shapes(scene, ids, "chosen", "fits: ")))
 
 
 def clause_drawing(scene: Scene, verdict: Verdict, fit: Fit, column: int | None) -> Drawing:

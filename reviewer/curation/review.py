@@ -10,7 +10,7 @@ from reviewer.core.decision import NO_EDIT, Decision, Edit, Visible
 from reviewer.core.sample import Sample
 from reviewer.core.status import Action
 from reviewer.curation import blind, correcting, deciding
-from reviewer.curation.case import Case, hidden_case, live_engine, open_case
+from reviewer.curation.case import Case, hidden_case, live_engine, open_case, siblings
 from reviewer.curation.correcting import ObjectChanges
 from reviewer.curation.deciding import Remarks
 from reviewer.curation.place import Place, keep_place
@@ -138,6 +138,14 @@ class Review:
         if self.queue.hides(state.id):
             return hidden_case(state, scene)
         return open_case(self.project, state, scene, self._engine_of(scene))
+
+    def siblings(self) -> list[State]:
+        """In a blind queue, only those that this curator has answered, since any other may yet come up."""
+        others = siblings(self.project, self.case) if self.case else []
+        if not self.queue.spec.is_blind:
+            return others
+        answered = set(self.project.decisions.keys_decided_by(self.curator))
+        return [state for state in others if state.source.key in answered]
 
     # The work in hand
 

@@ -56,9 +56,8 @@ def _agreement_table(team: Team) -> Table:
         alpha = decimal(each.alpha, each.alpha_interval)
         rows.append((each.raters, f"{each.samples:,}", percent(each.raw), alpha, decimal(each.ac1)))
     columns = ("Raters", "Samples", "Raw", "Krippendorff's alpha", "Gwet's AC1")
-    return Table(
-        "Agreement", columns, rows, "On independent first decisions, and so on the samples that were reviewed."
-    )
+    note = "On independent first decisions, and so on the samples that were reviewed."
+    return Table("Agreement", columns, rows, note, [each.samples for each in team.agreement])
 
 
 def _pairs_table(team: Team) -> Table:
@@ -74,9 +73,9 @@ def _fault_rate_table(team: Team) -> Table:
     for kind, counts in team.fault_rates.items():
         rate = counts.toxic / counts.of
         rows.append((kind, f"{counts.of:,}", percent(rate, wilson(rate, counts.of))))
-    return Table(
-        "Blind against assisted", ("Samples", "Decisions", "Called toxic"), rows, "Flagged when it was decided."
-    )
+    columns = ("Samples", "Decisions", "Called toxic")
+    sizes = [counts.of for counts in team.fault_rates.values()]
+    return Table("Blind against assisted", columns, rows, "Flagged when it was decided.", sizes)
 
 
 def _outlook_table(team: Team) -> Table:

@@ -5,13 +5,13 @@ from pathlib import Path
 
 from reviewer.core.errors import ReviewerError
 from reviewer.core.faults import DEFAULT_THRESHOLD
-from reviewer.core.run import Progress
+from reviewer.core.run import NO_AGENT, Progress
 from reviewer.core.selection import Selection
 from reviewer.core.words import spoken
 from reviewer.curation.importing import ImportOptions, import_into
-from reviewer.demo.dataset import FILE_NAME, write_dataset
+from reviewer.demo.dataset import DETECTIONS, FILE_NAME, write_dataset
 from reviewer.engines.entry import run_engine
-from reviewer.running.choice import RunRequest
+from reviewer.running.choice import EngineChoice, FinderSettings, RunRequest
 from reviewer.store import meta
 from reviewer.store.project import Project
 
@@ -23,17 +23,27 @@ def _require_demo(path: Path) -> None:
             raise ReviewerError(f"{path} is a project of your own, and was left as it is. Choose another folder.")
 
 
+def _ground_in_other_ways(project: Project, folder: Path) -> None:
+    """So that there is something to compare."""
+    detections = FinderSettings("proposals", folder=str((folder / DETECTIONS).resolve()))
+    for name, choice in (("no agent", EngineChoice(NO_AGENT)), ("simulated detector", EngineChoice(finder=detections))):
+        run = run_engine(project, RunRequest("ground", choice), Progress()).run
+        if all(other.name != name for other in project.runs.all("ground")):
+            project.runs.rename(run, name)
+
+
 def build_demo(folder: Path, progress: Progress) -> Path:
     """Returns the project. A demo that is there already is kept, with its decisions."""
     path = folder / "demo.reviewer"
     if path.exists():
         _require_demo(path)
-    if not all(part.exists() for part in (path, folder / FILE_NAME, folder / "scans")):
+    if not all(part.exists() for part in (path, folder / FILE_NAME, folder / "scans", folder / DETECTIONS)):
         write_dataset(folder)
     import_into(path, [folder / FILE_NAME], [folder / "scans"], ImportOptions(), progress=progress)
     with Project(path) as project:
         project.meta.set(meta.SYNTHETIC, value=True)
         run_engine(project, RunRequest("jury"), Progress())
+        _ground_in_other_ways(project, folder)
         run_engine(project, RunRequest("ground"), Progress())
     return path
 

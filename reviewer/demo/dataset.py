@@ -10,14 +10,17 @@ import numpy as np
 
 from reviewer.core.box import Array, transformed
 from reviewer.core.outputs import write_unless_different
+from reviewer.demo.detector import detected
 from reviewer.demo.furniture import Colour
 from reviewer.demo.plan import RoomPlan, read_plan
 from reviewer.demo.scanning import furnish, scan, turned
 from reviewer.formats.dataset import underscored
+from reviewer.formats.object_table import object_table_bytes
 from reviewer.formats.ply import ply_bytes
 from reviewer.formats.scanrefer import tokenize
 
 FILE_NAME = "ScanRefer_filtered_demo.json"
+DETECTIONS = "detections"  # a folder of object tables
 
 
 def _raw_frame(seed: int) -> Array:
@@ -43,7 +46,9 @@ def _scan_files(room: RoomPlan, colours: Mapping[str, Colour], seed: int, folder
         ".aggregation.json": json.dumps({"sceneId": f"scannet.{room.id}", "segGroups": groups}).encode(),
         ".txt": f"axisAlignment = {alignment}\nsceneType = Synthetic {room.kind}\n".encode(),
     }
-    return {folder / room.id / f"{room.id}{ending}": data for ending, data in files.items()}
+    table = object_table_bytes(room.id, detected(geometry, [piece.label for piece in pieces], seed))
+    scan_files = {folder / "scans" / room.id / f"{room.id}{ending}": data for ending, data in files.items()}
+    return scan_files | {folder / DETECTIONS / f"{room.id}.objects.json": table}
 
 
 def _records(room: RoomPlan) -> list[dict[str, object]]:
@@ -71,6 +76,6 @@ def write_dataset(folder: Path) -> tuple[Path, Path]:
     records = [record for room in plan.rooms for record in _records(room)]
     files = {folder / FILE_NAME: json.dumps(records, indent=4).encode()}
     for seed, room in enumerate(plan.rooms):
-        files |= _scan_files(room, plan.colours, seed, folder / "scans")
+        files |= _scan_files(room, plan.colours, seed, folder)
     write_unless_different(files)
     return folder / FILE_NAME, folder / "scans"

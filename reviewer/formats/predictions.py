@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -18,6 +18,17 @@ T = TypeVar("T")
 
 _IS_TOXIC = {"toxic": True, "bad": True, "invalid": True, "sound": False, "good": False, "valid": False}
 _NOT_A_BOX = "bbox is neither 8 corners nor a centre and a size"
+_DECIMALS = 6  # of a rescaled score, so that 0.3 of 1 is not above a threshold of 3
+
+
+class Scale(NamedTuple):
+    """The scores that a file gives to the worst sample and to the best."""
+
+    toxic: float
+    sound: float
+
+
+OWN_SCALE = Scale(0, TOP_SCORE)
 
 
 @dataclass(frozen=True)
@@ -81,21 +92,27 @@ def read_predictions(path: Path) -> tuple[str, dict[str, Box | None]]:
     return file.sha256, _by_key(file, _box)
 
 
-def _score(fields: Fields) -> float | None:
+def _score(fields: Fields, scale: Scale = OWN_SCALE) -> float | None:
     score = cells.optional_number(fields, "score")
-    if score is not None and not 0 <= score <= TOP_SCORE:
-        raise ValueError(f"score is {score:g}, outside 0 to {TOP_SCORE}")
-    return score
+    if score is None:
+        return None
+    if not min(scale) <= score <= max(scale):
+        raise ValueError(f"score is {score:g}, outside {min(scale):g} to {max(scale):g}")
+    if scale == OWN_SCALE:
+        return score
+    return round(TOP_SCORE * (score - scale.toxic) / (scale.sound - scale.toxic), _DECIMALS) + 0.0
 
 
-def _scored(fields: Fields) -> Scored:
-    return Scored(_score(fields), cells.label(fields, "cause"), cells.optional_text(fields, "rationale"))
+def read_scores(path: Path, scale: Scale = OWN_SCALE) -> tuple[str, dict[str, Scored]]:
+    """The file's hash, and its scores by key, from 0 to 10."""
 
+    def scored(fields: Fields) -> Scored:
+        return Scored(_score(fields, scale), cells.label(fields, "cause"), cells.optional_text(fields, "rationale"))
 
-def read_scores(path: Path) -> tuple[str, dict[str, Scored]]:
-    """The file's hash, and its scores by key."""
+    if scale.toxic == scale.sound:
+        raise ReviewerError("A scale needs two different ends: the score of a toxic sample, and that of a sound one.")
     file = _open(path, ["score"], "key (or scene_id, object_id, ann_id) and score")
-    return file.sha256, _by_key(file, _scored)
+    return file.sha256, _by_key(file, scored)
 
 
 def _is_toxic(fields: Fields) -> bool | None:

@@ -72,6 +72,12 @@ def _run_agent(page: ProjectPage) -> None:
     RunDialog(page, "ground").open()
 
 
+def _import_run(page: ProjectPage) -> None:
+    from reviewer.gui.dialogs.run_import import ImportRunDialog
+
+    ImportRunDialog(page).open()
+
+
 def _assign(page: ProjectPage) -> None:
     from reviewer.gui.dialogs.team import AssignDialog
 
@@ -132,6 +138,7 @@ PROJECT_ACTIONS: tuple[Action[ProjectPage], ...] = (
     Action("reload", "Refresh the queue", ProjectPage.reload, section=Section.PLACES, keys=("F5",)),
     Action("judge", "Run the jury…", _run_jury, section=Section.RUNS, keys=("Ctrl+J",)),
     Action("ground", "Run the agent…", _run_agent, section=Section.RUNS, keys=("Ctrl+G",)),
+    Action("import_run", "Import a run…", _import_run, section=Section.RUNS),
     Action("calibrate", "Fit the score to our decisions", _calibrate, section=Section.RUNS),
     Action("assign", "Assign this queue…", _assign, section=Section.TEAM),
     Action("merge", "Merge…", _merge, section=Section.TEAM),

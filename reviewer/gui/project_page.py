@@ -98,8 +98,6 @@ class ProjectPage(QWidget):
                 self._switches[name] = button(entry.title, partial(perform, name))
                 self._switches[name].setCheckable(True)
         buttons = [
-            button("Run jury", partial(perform, "judge")),
-            button("Ground", partial(perform, "ground")),
             *self._switches.values(),
             button("Export", partial(perform, "export")),
         ]
@@ -172,7 +170,8 @@ class ProjectPage(QWidget):
             except ReviewerError as error:
                 self._refuse_queue(spec, str(error))
                 return
-            if isinstance(self.front, SceneScreen) and self.front_name != home_of(spec):
+            goes_on_comparing = self.front_name == "comparison" and not spec.is_blind
+            if isinstance(self.front, SceneScreen) and self.front_name != home_of(spec) and not goes_on_comparing:
                 is_typing = self.filters.isAncestorOf(self.window().focusWidget())
                 self._bring_to_front(home_of(spec))
                 if not is_typing:

@@ -121,10 +121,11 @@ def save_picture(widget: QWidget, path: Path) -> None:
 class PathField(QWidget):
     """A path that can be typed or browsed for. Without a file `pattern` it is a folder."""
 
-    def __init__(self, path: Path, pattern: str = "") -> None:
+    def __init__(self, path: Path, pattern: str = "", *, is_to_be_read: bool = False) -> None:
         super().__init__()
         self.text = QLineEdit(str(path))
         self._pattern = pattern
+        self._is_to_be_read = is_to_be_read
         self.setLayout(row(self.text, button("Browse…", self._browse)))
 
     @property
@@ -132,7 +133,9 @@ class PathField(QWidget):
         return Path(self.text.text().strip()).expanduser()
 
     def _browse(self) -> None:
-        if self._pattern:
+        if self._pattern and self._is_to_be_read:
+            chosen, _ = QFileDialog.getOpenFileName(self, "", str(self.path), self._pattern)
+        elif self._pattern:
             chosen, _ = QFileDialog.getSaveFileName(
                 self, "", str(self.path), self._pattern, options=QFileDialog.Option.DontConfirmOverwrite
             )

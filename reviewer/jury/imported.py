@@ -1,12 +1,13 @@
 """Scores computed elsewhere, brought in as a run."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 from reviewer.core.errors import ReviewerError
 from reviewer.core.faults import cause_named
 from reviewer.core.run import Run
 from reviewer.core.verdict import Verdict
-from reviewer.formats.predictions import Scored, read_scores
+from reviewer.formats.predictions import OWN_SCALE, Scale, Scored, read_scores
 from reviewer.running.imported import ImportedRun
 from reviewer.store.project import Project
 from reviewer.store.runs import NewResult
@@ -20,9 +21,22 @@ def _verdict(scored: Scored, path: Path) -> Verdict:
     return Verdict(scored.score, cause, rationale, evidence=f"imported from {path.name}")
 
 
-def import_scores(project: Project, path: Path, name: str | None) -> ImportedRun:
-    sha256, scores = read_scores(path)
-    run = Run("jury", name or path.stem, {"imported": sha256})
+def _hint_about_scale(scores: Iterable[Scored]) -> str:
+    given = [scored.score for scored in scores if scored.score is not None]
+    if not given or max(given) > 1:
+        return ""
+    return (
+        "No score is above 1, so every sample is flagged: Reviewer's run from 0 (toxic) to 10 (sound). "
+        "If these run from 0 to 1, import them again with that scale (--scale 0 1, or --scale 1 0 if 1 is toxic)."
+    )
+
+
+def import_scores(project: Project, path: Path, name: str | None, scale: Scale | None = None) -> ImportedRun:
+    sha256, scores = read_scores(path, scale or OWN_SCALE)
+    settings = {"imported": sha256}
+    if scale and scale != OWN_SCALE:
+        settings["scale"] = f"{scale.toxic:g} to {scale.sound:g}"
+    run = Run("jury", name or path.stem, settings)
     states = list(project.states.read(project.samples.ids(list(scores))))
     if not states:
         raise ReviewerError(f"{path}: none of its keys is a sample of this project.")
@@ -31,4 +45,4 @@ def import_scores(project: Project, path: Path, name: str | None) -> ImportedRun
         project.runs.start(run)
         project.runs.add(run, results)
     unmatched = scores.keys() - {state.source.key for state in states}
-    return ImportedRun(run, len(states), sorted(unmatched))
+    return ImportedRun(run, len(states), sorted(unmatched), "" if scale else _hint_about_scale(scores.values()))

@@ -105,7 +105,8 @@ def toxic_share_tables(project: Project, source: Source, scores: Mapping[str, fl
             flagged.add(state.source, dataset, labels)
     if not scored.size:
         return []
-    note = f"Of {source.name}. Scored {threshold:g} or less when decided, or else now by {project.runs.scoring_in_words()}."
+    by_whom = project.runs.scoring_in_words()
+    note = f"Of {source.name}. Scored {threshold:g} or less when decided, or else now by {by_whom}."
     return [_flagged_share_table(facet, scored, flagged, note) for facet in _FACETS_OF_FLAGS]
 
 

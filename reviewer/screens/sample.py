@@ -8,6 +8,8 @@ from reviewer.core.faults import REASONS
 from reviewer.core.sample import Sample
 from reviewer.core.scene import Scene
 from reviewer.core.status import Action
+from reviewer.core.trace import Trace
+from reviewer.core.verdict import Verdict
 from reviewer.curation import highlights
 from reviewer.curation.highlights import Drawing
 from reviewer.screens.crops import CropSubject, crop_subjects
@@ -16,6 +18,7 @@ from reviewer.screens.object_editing import ObjectDraft
 from reviewer.screens.project import ProjectModel
 from reviewer.screens.shown import Offer, Shown, first_look
 from reviewer.spatial.repair import MOST_REPAIRS, Repair
+from reviewer.store.runs import Result
 
 DISCARD_REASONS = [code for code in REASONS if code != "typo"]  # on the number keys; a typo is mended instead
 
@@ -112,14 +115,28 @@ class SampleModel:
     def note_scene_on_screen(self, scene: Scene | None) -> None:
         self._scene_on_screen = scene
 
+    @property
+    def verdicts(self) -> list[Result[Verdict]]:
+        """Those that this screen gives in full: the one that the queue goes by."""
+        case = self.shown.case if self.shown else None
+        return [case.verdict or case.verdicts[0]] if case and case.verdicts else []
+
+    @property
+    def traces(self) -> list[Result[Trace]]:
+        case = self.shown.case if self.shown else None
+        return [case.trace or case.traces[0]] if case and case.traces else []
+
     # What is drawn
+
+    def _with_picks(self, shown: Shown) -> Drawing:
+        return highlights.with_pick(shown.drawing, shown.case)
 
     def drawing_of(self, shown: Shown) -> Drawing:
         """Without the repairs, which take longer to work out than a picture takes to begin."""
         scene = shown.case.scene
         if scene is None:
             return shown.drawing
-        drawing = highlights.with_pick(shown.drawing, shown.case)
+        drawing = self._with_picks(shown)
         if not shown.is_editing:
             return drawing
         numbers = {object_id: str(number) for number, object_id in enumerate(shown.numbered, start=1)}

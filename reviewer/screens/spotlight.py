@@ -55,7 +55,7 @@ class Spotlight:
     def trace_step(self) -> tuple[Run, Step] | None:
         if self.step is None or self._model.shown is None:
             return None
-        trace = self._model.shown.case.traces[self.step.trace]
+        trace = self._model.traces[self.step.trace]
         return trace.run, trace.value.steps[self.step.step]
 
     def _show(self, part: Drawing | None, step: StepIndex | None = None, *, frame: bool) -> None:
@@ -69,14 +69,13 @@ class Spotlight:
 
     def show_step(self, index: StepIndex) -> None:
         """A step without boxes, such as a thought, leaves the camera where it is."""
-        assert self._model.shown is not None
-        step = self._model.shown.case.traces[index.trace].value.steps[index.step]
+        step = self._model.traces[index.trace].value.steps[index.step]
         drawing = highlights.step_drawing(step)
         self._show(drawing if drawing.shapes else None, index, frame=bool(drawing.shapes))
 
     def step_by(self, shift: int) -> None:
         """Through the steps of all traces in turn. Past either end is the whole sample."""
-        traces = self._model.shown.case.traces if self._model.shown else ()
+        traces = self._model.traces
         if not traces:
             self._model.project.news.emit("This sample has no trace yet. Run the agent.")
             return

@@ -17,8 +17,6 @@ class ViewOption(StrEnum):
     SPLIT = "split"  # the target beside the agent's pick
 
     def is_permitted(self, may: Permissions) -> bool:
-        if self is ViewOption.LABELS:
-            return may.object_names
         if self in (ViewOption.ISOLATE, ViewOption.SPLIT):
             return may.aimed_views
         return True

@@ -66,9 +66,10 @@ _EDGE = 0.05  # of the picture, in which a box's centre counts as out of it
 _SMALLEST = 24  # pixels across a box
 
 # The first view of a whole room.
-_ROOM_HEADING = -80  # degrees
-_ROOM_PITCH = 58
-_ROOM_NEARER = 0.85  # it needs less margin than a subject
+_ROOM_HEADING = -90  # degrees
+_ROOM_PITCH = 64
+_ROOM_HEIGHT = 1.5  # metres above the floor, up to which it is framed
+_ROOM_NEARER = 0.8  # it needs less margin than a subject
 
 
 def ceiling_height(scene: Scene, keep: Sequence[Box] = ()) -> float:
@@ -199,7 +200,10 @@ def first_camera(
 
 
 def _orbit_of_room(room: Box, aspect: float) -> Orbit:
-    orbit = Orbit(room.center, distance=1, heading=_ROOM_HEADING, pitch=_ROOM_PITCH)
+    """With its longer side across the picture."""
+    is_deep = (room.size[1] > room.size[0]) == (aspect > 1)
+    heading = _ROOM_HEADING + (90 if is_deep else 0)
+    orbit = Orbit(room.center, distance=1, heading=heading, pitch=_ROOM_PITCH)
     back = -np.array([orbit.camera(1, 1).forward])
     horizontal_degrees = np.degrees(2 * np.arctan(_half_tangent(orbit.degrees) * aspect))
     (distance,) = _distances(room.corners - room.center, back, aspect, horizontal_degrees)
@@ -221,5 +225,6 @@ def shows(camera: Camera, boxes: Sequence[Box], gaze: Gaze | None) -> bool:
 def first_orbit(scene: Scene, subjects: tuple[Box, ...], aspect: float, gaze: Gaze | None = None) -> Orbit:
     """The viewpoint that the window starts from. Without subjects, it shows the whole room."""
     if not subjects:
-        return _orbit_of_room(scene.bounds, aspect)
+        top = min(scene.bounds.high[2], scene.bounds.low[2] + _ROOM_HEIGHT)
+        return _orbit_of_room(Box.between(scene.bounds.low, np.append(scene.bounds.high[:2], top)), aspect)
     return Orbit.of(first_camera(scene, subjects, aspect, gaze=gaze), Box.enclosing(subjects).center)

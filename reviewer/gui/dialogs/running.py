@@ -1,26 +1,37 @@
 """Running the jury or the agent, with the cost shown first."""
 
+from copy import copy
 from dataclasses import replace
 
-from PySide6.QtWidgets import QCheckBox
+from PySide6.QtWidgets import QCheckBox, QLineEdit
 
 from reviewer.core.errors import ReviewerError
 from reviewer.core.run import LINEUP, LINEUP_THEN_JURY, MODEL, Progress, RunKind
 from reviewer.core.selection import EVERYTHING, Selection
 from reviewer.curation.queues import selection_of
 from reviewer.engines.entry import estimate_run, run_engine
+from reviewer.engines.standing import keep_the_scores, put_first
 from reviewer.engines.table import ENGINES
 from reviewer.gui.forms import Form
 from reviewer.gui.project_page import ProjectPage
 from reviewer.gui.widgets import PathField, choice, number
 from reviewer.llm.endpoint import Endpoint, named_endpoints
-from reviewer.running.choice import EngineChoice, FinderSettings, RunOptions, RunRequest
+from reviewer.running.choice import EngineChoice, FinderName, FinderSettings, Preset, RunOptions, RunRequest
 from reviewer.running.engine import Estimate
 from reviewer.store.project import Project
 
 _TITLES = {"jury": "Run the jury", "ground": "Run the agent"}
 _JOB_TITLES = {"jury": "Judging", "ground": "Grounding"}
-_FINDERS = ("objects", "proposals", "fused")  # the others need more settings, and start from the command line
+_FINDERS: dict[FinderName, str] = {
+    "objects": "the scene's true objects",
+    "proposals": "a detector's boxes or masks",
+    "fused": "features made here, from the photos or the scan",
+    "openscene": "OpenScene's features",
+    "lerf": "LERF's features",
+}
+_WITH_A_FOLDER = ("proposals", "openscene", "lerf")
+_WITH_AN_ENCODER = ("fused", "openscene", "lerf")
+_PRESETS: dict[Preset, str] = {"default": "Reviewer's agent", "paper": "the paper's original agent"}
 _MOST_DOLLARS = 1e6
 
 
@@ -49,6 +60,19 @@ def _scopes(page: ProjectPage) -> list[tuple[str, Selection]]:
     return [("This queue", queue), ("This sample", Selection(keys=(key,))), *scopes]
 
 
+def _compute_features(project: Project, request: RunRequest, progress: Progress) -> None:
+    """For the scenes that have points and lack them."""
+    from reviewer.grounder.finders.scene_features import compute_for_project
+
+    scenes = filter(None, map(project.scenes.get, project.states.count_scenes(request.selection)))
+    scene_ids = [scene.id for scene in scenes if scene.files.geometry]
+    before = copy(progress)
+    progress.stage = "embedding crops"
+    for _ in compute_for_project(project, scene_ids, request.engine.finder.encoder, progress) if scene_ids else ():
+        progress.raise_if_cancelled()
+    progress.resume_from(before)
+
+
 class RunDialog(Form):
     """Chooses an engine and samples, and starts the run as the page's job."""
 
@@ -59,13 +83,19 @@ class RunDialog(Form):
         )
         self._page = page
         self._kind = kind
+        self._has_edits = "edited" in page.project.states.count_statuses()
         self.engine = choice(engines)
         self.scope = choice(_scopes(page))
         self.cascade = QCheckBox("Only what the geometry engine is unsure of")
         self.rewrites = QCheckBox("Draft rewrites for what it flags")
         self.rewrites.setChecked(True)
-        self.finder = choice([(name, name) for name in _FINDERS])
-        self.proposals = PathField(page.project.path.parent)
+        self.drives = QCheckBox("Its scores drive the queue")
+        self.as_imported = QCheckBox("On the rows as imported, so that it can be measured")
+        self.preset = choice([(summary, name) for name, summary in _PRESETS.items()])
+        self.finder = choice([(f"{name}: {summary}", name) for name, summary in _FINDERS.items()])
+        self.folder = PathField(page.project.path.parent)
+        self.classes = QLineEdit(placeholderText="for masks: nyu40, or the path of ScanNet's label map")
+        self.encoder = QLineEdit(placeholderText="the image-text model that the features belong to")
         self.budget = number(0, low=0, high=_MOST_DOLLARS, decimals=2, unset="no cap")
         self.budget.setPrefix("$ ")
         self.fields.addRow("Engine", self.engine)
@@ -73,9 +103,14 @@ class RunDialog(Form):
         if kind == "jury":
             self.fields.addRow("", self.cascade)
             self.fields.addRow("", self.rewrites)
+            self.fields.addRow("", self.drives)
         else:
+            self.fields.addRow("Preset", self.preset)
             self.fields.addRow("Finder", self.finder)
-            self.fields.addRow("Proposals", self.proposals)
+            self.fields.addRow("Folder", self.folder)
+            self.fields.addRow("Classes", self.classes)
+            self.fields.addRow("Encoder", self.encoder)
+        self.fields.addRow("", self.as_imported)
         self.fields.addRow("Budget", self.budget)
         self.message.setMinimumHeight(96)
         for changed in (
@@ -85,30 +120,58 @@ class RunDialog(Form):
             self.cascade.toggled,
             self.rewrites.toggled,
             self.budget.valueChanged,
-            self.proposals.text.textChanged,
+            self.as_imported.toggled,
+            self.preset.currentIndexChanged,
+            self.folder.text.textChanged,
+            self.classes.textChanged,
+            self.encoder.textChanged,
         ):
             changed.connect(self._estimate)
+        self.scope.currentIndexChanged.connect(self._suggest_driving)
+        self._suggest_driving()
         self._estimate()
 
+    def _suggest_driving(self) -> None:
+        """A run on some samples is taken for a trial."""
+        runs = self._page.project.runs
+        is_whole = self.scope.currentData() == EVERYTHING and not runs.scoring.runs
+        self.drives.setChecked(is_whole or not runs.shown("jury"))
+
+    def _finder(self) -> FinderSettings:
+        name = self.finder.currentData()
+        return FinderSettings(
+            name,
+            folder=str(self.folder.path.resolve()) if name in _WITH_A_FOLDER else None,
+            encoder=(self.encoder.text().strip() or None) if name in _WITH_AN_ENCODER else None,
+            classes=(self.classes.text().strip() or None) if name == "proposals" else None,
+        )
+
     def _request(self) -> RunRequest:
-        finder = self.finder.currentData()
-        folder = str(self.proposals.path.resolve()) if finder == "proposals" else None
         chosen: EngineChoice = self.engine.currentData()
         engine = replace(
             chosen,
             cascade=chosen.name == MODEL and self.cascade.isChecked(),
             rewrites=self.rewrites.isChecked(),
-            finder=FinderSettings(finder, folder),
+            finder=self._finder(),
+            preset=self.preset.currentData() if chosen.name == MODEL else "default",
         )
-        return RunRequest(self._kind, engine, self.scope.currentData(), RunOptions(budget=self.budget.value() or None))
+        as_imported = chosen.endpoint is not None and self.as_imported.isChecked()
+        options = RunOptions(budget=self.budget.value() or None, as_imported=as_imported)
+        return RunRequest(self._kind, engine, self.scope.currentData(), options)
 
     def _offer_what_applies(self, engine: EngineChoice) -> None:
-        self.fields.setRowVisible(self.budget, ENGINES[self._kind][engine.engine_name].needs_model)
+        needs_model = ENGINES[self._kind][engine.engine_name].needs_model
+        self.fields.setRowVisible(self.budget, needs_model)
+        self.fields.setRowVisible(self.as_imported, needs_model and self._has_edits)
         if self._kind == "jury":
             self.fields.setRowVisible(self.cascade, engine.name == MODEL)
             self.fields.setRowVisible(self.rewrites, engine.name in (LINEUP, LINEUP_THEN_JURY))
         else:
-            self.fields.setRowVisible(self.proposals, engine.finder.finder == "proposals")
+            finder = engine.finder.finder
+            self.fields.setRowVisible(self.preset, engine.name == MODEL)
+            self.fields.setRowVisible(self.folder, finder in _WITH_A_FOLDER)
+            self.fields.setRowVisible(self.classes, finder == "proposals")
+            self.fields.setRowVisible(self.encoder, finder in _WITH_AN_ENCODER)
 
     def _estimate(self) -> None:
         request = self._request()
@@ -128,9 +191,16 @@ class RunDialog(Form):
 
     def submit(self) -> None:
         request = self._request()
+        drives = self.drives.isChecked()
 
         def work(project: Project, progress: Progress) -> str:
+            if request.kind == "jury" and not drives:
+                keep_the_scores(project, project.runs.in_use())
+            if request.engine.finder.finder == "fused":
+                _compute_features(project, request, progress)
             run = run_engine(project, request, progress).run
+            if request.kind == "jury" and drives:
+                put_first(project, run)
             return " ".join([f"{run.name}: {progress.summary}.", *progress.notes])
 
         try:

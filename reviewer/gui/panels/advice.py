@@ -1,11 +1,10 @@
-"""The right-hand side: the juries side by side, who fits, the traces, and the sample's history."""
+"""The right-hand side: the jury, who fits, the agent's trace, and the sample's history."""
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QTextOption
 from PySide6.QtWidgets import QSplitter, QTabWidget
 
 from reviewer.core.verdict import JURORS
-from reviewer.curation.case import siblings
 from reviewer.gui.pages import Page
 from reviewer.screens.sample import SampleModel
 from reviewer.screens.spotlight import Spotlight
@@ -53,6 +52,7 @@ class AdvicePanel(QSplitter):
         self.jury.fill(
             "jury",
             case=shown.case if shown else None,
+            results=self._model.verdicts,
             jurors=JURORS,
             threshold=self._model.review.queue.spec.threshold,
             far_apart=FAR_APART,
@@ -73,11 +73,11 @@ class AdvicePanel(QSplitter):
         name = list(_TABS)[self.tabs.currentIndex()]
         page = self.pages[name]
         shown = self._model.shown
-        if shown is None:
+        if shown is None or not shown.case.may.advice:
             page.fill("note", text="")
-        elif not shown.case.may.advice:
-            page.fill("note", text="Hidden until your answer is in.")
         elif name == "siblings":
-            page.fill(name, keep_place=keep_place, siblings=siblings(self._model.review.project, shown.case))
+            page.fill(name, keep_place=keep_place, siblings=self._model.review.siblings())
         else:
-            page.fill(name, keep_place=keep_place, case=shown.case, step=self._spotlight.step)
+            page.fill(
+                name, keep_place=keep_place, case=shown.case, results=self._model.traces, step=self._spotlight.step
+            )

@@ -118,7 +118,7 @@ class DecisionBar(QWidget):
         if shown is None:
             self.finding.fill("note", text="")
         elif face is Face.BLIND:
-            self.finding.fill("blind", clicked=shown.clicked)
+            self.finding.fill("blind", names=shown.case.names_of(shown.clicked))
         elif face is Face.CONFLICT:
             self.finding.fill("conflict", case=shown.case)
         else:

@@ -59,7 +59,7 @@ class Overlay(QWidget):
         self.setMouseTracking(True)
         self.panes: list[Pane] = []
         self.scene: Scene | None = None
-        self.names_blocks = False
+        self.names_objects = False
         self.lit: Collection[int] = ()
         self.handles: Box | None = None  # the box that is being edited
         self.notice = ""
@@ -110,7 +110,7 @@ class Overlay(QWidget):
         drawing = pane.photo.visible_part(pane.drawing) if pane.photo else pane.drawing
         keep_clear = [self.plan.place.translated(-index * camera.width, 0)] if self.plan else []
         pane.labels = painting.paint(painter, camera, drawing, self.lit, keep_clear=keep_clear)
-        if self.scene and self.names_blocks and not pane.photo:
+        if self.scene and self.names_objects and not pane.photo:
             drawn = {shape.object_id for shape in drawing.shapes}
             taken = [*keep_clear, *(label.place for label in pane.labels)]
             paint_names(painter, camera, self.scene, drawn=drawn, taken=taken)

@@ -100,7 +100,8 @@ class SceneView(QWidget):
         """`notice` says why there is none, or takes the place of the scene's own."""
         self.loaded = loaded
         self.overlay.scene = loaded.scene if loaded else None
-        self.overlay.names_blocks = loaded is not None and not loaded.display.full and self.options.may.object_names
+        is_blind = not self.options.may.advice  # and so nothing else is drawn
+        self.overlay.names_objects = loaded is not None and (is_blind or not loaded.display.full)
         self.overlay.notice = notice or (loaded.notice if loaded else "")
         self._heat = None
         if loaded is None:

@@ -65,7 +65,7 @@ class Inspector(QObject):
         stage.crops.chosen.connect(self._open_crop)
 
     @property
-    def _scene_pictures(self) -> ScenePictures | None:
+    def scene_pictures(self) -> ScenePictures | None:
         return self._view.loaded.pictures if self._view.loaded else None
 
     def look_at_next_rival(self) -> None:
@@ -129,7 +129,7 @@ class Inspector(QObject):
     def _work_out_heat(self) -> None:
         """For a step in which a finder on points was asked for a phrase."""
         self.tasks.forget()
-        scene_pictures = self._scene_pictures
+        scene_pictures = self.scene_pictures
         if self._spotlight.trace_step is None or scene_pictures is None:
             return
         run, step = self._spotlight.trace_step
@@ -159,16 +159,15 @@ class Inspector(QObject):
     def follow_link(self, link: list[str]) -> None:
         if self._model.shown is None:
             return
-        case = self._model.shown.case
-        scene_pictures = self._scene_pictures
+        scene_pictures = self.scene_pictures
         match link:
             case ["step", trace, step]:
                 self._spotlight.show_step(StepIndex(int(trace), int(step)))
             case ["looked", trace, step] if scene_pictures:
-                views = case.traces[int(trace)].value.steps[int(step)].views
+                views = self._model.traces[int(trace)].value.steps[int(step)].views
                 self.tasks.run(partial(pictures_of, scene_pictures, views), done=self._open_pictures, failed=self._say)
             case ["juror", run, juror]:
-                JurorDialog(self._screen, case.verdicts[int(run)], juror, scene_pictures).open()
+                JurorDialog(self._screen, self._model.verdicts[int(run)], juror, scene_pictures).open()
             case ["fit", object_id]:
                 self._spotlight.show_candidate(int(object_id), clause=None)
             case ["fit", object_id, clause]:

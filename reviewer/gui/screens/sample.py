@@ -1,6 +1,7 @@
 """The single-sample screen: the queue on the left, the description and scene in the middle, advice on the right."""
 
-from PySide6.QtWidgets import QSplitter, QWidget
+from PySide6.QtCore import QEvent
+from PySide6.QtWidgets import QApplication, QSplitter, QWidget
 
 from reviewer.gui.pages import compile_templates
 from reviewer.gui.panels.advice import AdvicePanel
@@ -9,7 +10,7 @@ from reviewer.gui.panels.queue import Forecast, QueueList
 from reviewer.gui.screens.base import ScreenContext
 from reviewer.gui.screens.scene_screen import SceneScreen
 from reviewer.gui.widgets import column, holding, side_by_side
-from reviewer.screens.sample import Face, SampleModel
+from reviewer.screens.sample import SampleModel
 
 _COLUMN_WIDTHS = (270, 716, 380)
 
@@ -31,10 +32,11 @@ class SampleScreen(SceneScreen):
         self.setLayout(column(self.columns))
         self.forecast.display()
 
-        self.model.entered.connect(self._go_back)
-        self.model.settled.connect(self._go_back)
+        self.model.entered.connect(self.go_back)
+        self.model.settled.connect(self.go_back)
         self.controller.hovered.connect(self.description.light)
-        self.advice.pressed.connect(self.inspector.follow_link)
+        self.advice.pressed.connect(self._follow_link)
+        self.model.opened.connect(self._make_room_if_blind)
         self.advice.hovered.connect(self.inspector.light_link)
         self.description.hovered.connect(self.inspector.light_link)
 
@@ -42,16 +44,24 @@ class SampleScreen(SceneScreen):
         super().warm_up()
         compile_templates("description", "jury", "fits", "trace")
 
-    def _go_back(self) -> None:
+    def go_back(self) -> None:
         if self.model.review.queue.spec.lists_lineups:
             self.context.go_home()
 
-    def cancel(self) -> None:
-        has_nothing_to_end = self.model.face is Face.FINDING and not (self.spotlight.is_on_a_part or self.view.photo)
-        had_the_keys = self.view.hasFocus()
-        super().cancel()
-        if has_nothing_to_end and had_the_keys:
-            self._go_back()
+    def _make_room_if_blind(self) -> None:
+        """The advice has nothing to show, and the room needs the space."""
+        shown = self.model.shown
+        is_blind = shown is not None and not shown.case.may.advice
+        if is_blind != self.advice.isHidden():
+            self.advice.setHidden(is_blind)
+            QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+            self.spotlight.show_whole_sample()  # in the view's new size
+
+    def _follow_link(self, link: list[str]) -> None:
+        if link == ["compare"]:
+            self.context.perform("compare")
+        else:
+            self.inspector.follow_link(link)
 
     def selected_ids(self) -> list[int]:
         return self.queue.selected_ids()

@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any, TypeAlias
 
 from reviewer.curation import blind
+from reviewer.gui.screens.comparison import ComparisonScreen
 from reviewer.gui.screens.lineup import LineupScreen
 from reviewer.gui.screens.scene_screen import SceneScreen
 from reviewer.screens.actions import Action, Section
@@ -56,6 +57,13 @@ def _ask_for_rewrite(screen: SceneScreen) -> None:
     from reviewer.gui.dialogs.rewrite import RewriteDialog
 
     RewriteDialog(screen, screen.model).open()
+
+
+def _toggle_comparison(screen: SceneScreen) -> None:
+    if isinstance(screen, ComparisonScreen):
+        screen.go_back()
+    else:
+        screen.context.show_screen("comparison")
 
 
 def _decision(name: str, text: str, key: str, run: Run) -> SceneAction:
@@ -144,6 +152,14 @@ _MOVING = [
     _move("previous", "Previous sample", ("K", "Up"), lambda screen: screen.model.project.go_by(-1)),
     _move("next_open", "Next undecided sample", ("Space",), lambda screen: screen.model.project.go_to_next_open()),
 ]
+_COMPARING: SceneAction = Action(
+    "compare",
+    "Compare the models on this sample",
+    _toggle_comparison,
+    section=Section.PLACES,
+    keys=("X",),
+    enabled=lambda screen: isinstance(screen, ComparisonScreen) or _permissions(screen).advice,
+)
 _LOOKING = [
     _look("frame", "Frame the target and rivals", ("F",), lambda screen: screen.frame()),
     _look("top", "Top view", ("T",), lambda screen: screen.view.toggle_top()),
@@ -212,6 +228,6 @@ _OF_A_LINEUP: list[Action[LineupScreen]] = [
     ),
 ]
 
-_SHARED = (*_DECIDING, *_MOVING, *_LOOKING, *_NUMBERS, *_NUMBERS_WITH_CTRL)
+_SHARED = (*_DECIDING, *_MOVING, _COMPARING, *_LOOKING, *_NUMBERS, *_NUMBERS_WITH_CTRL)
 SAMPLE_ACTIONS = (*_SHARED, *_TRACING)
 LINEUP_ACTIONS: tuple[Action[Any], ...] = (*_SHARED, *_OF_A_LINEUP)

@@ -11,7 +11,7 @@ from reviewer.gui.screens.base import Screen, ScreenContext
 from reviewer.gui.screens.inspector import Inspector
 from reviewer.gui.screens.view_controller import ViewController
 from reviewer.gui.widgets import save_picture
-from reviewer.screens.sample import SampleModel
+from reviewer.screens.sample import Face, SampleModel
 from reviewer.screens.spotlight import Spotlight
 from reviewer.spatial.lexicon import lexicon
 
@@ -49,15 +49,21 @@ class SceneScreen(Screen):
             self.model.sleep()
             self.controller.rest()
 
+    def go_back(self) -> None:
+        """To the screen from which this one was opened, if there is one."""
+
     def cancel(self) -> None:
-        """Esc in the search field only gives the keys back, and leaves an unfinished edit alone."""
+        """With nothing to end, it goes back. In the search field it only gives the keys back, and leaves an edit."""
         focused = self.window().focusWidget()
         is_inside = focused is not None and self.isAncestorOf(focused)
+        has_nothing_to_end = self.model.face in (Face.FINDING, Face.CONFLICT) and not self.spotlight.is_on_a_part
         self.view.setFocus()
         if self.view.photo and is_inside:
             self.spotlight.show_whole_sample()
-        else:
-            self.model.cancel(keep_edit=not is_inside)
+            return
+        self.model.cancel(keep_edit=not is_inside)
+        if has_nothing_to_end and is_inside:
+            self.go_back()
 
     def frame(self) -> None:
         self.spotlight.show_whole_sample()

@@ -149,8 +149,7 @@ class ViewController(QObject):
         self._model.click(pick.object_id, adding=pick.with_ctrl)
 
     def _hover(self, object_id: int | None) -> None:
-        shown = self._model.shown
-        if self._model.is_awake and shown and shown.case.may.object_names:
+        if self._model.is_awake and self._model.shown:
             self._view.light(() if object_id is None else (object_id,))
             self.hovered.emit(object_id)
 

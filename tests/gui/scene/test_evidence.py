@@ -61,7 +61,7 @@ def test_a_click_on_the_plan_shows_the_room_from_above(ada):
 def test_the_blocks_of_a_room_without_a_scan_are_named(launch, path):
     overlay = launch(path).find("room0/4/0").press("T").view.overlay
     named = overlay.grab().toImage()
-    overlay.names_blocks = False
+    overlay.names_objects = False
     assert overlay.grab().toImage() != named
 
 

@@ -1,0 +1,77 @@
+import json
+
+import pytest
+
+KEYS = ("room0/2/0", "room0/3/0", "room0/4/0", "room0/8/0")
+SCORES = {"first": (1, 9, 9, None), "second": (2, 2, 8, 7), "third": (9, 3, 1, 2)}
+
+
+@pytest.fixture
+def juries(cli, path, tmp_path):
+    for name, scores in SCORES.items():
+        lines = [f"{key},{score}" for key, score in zip(KEYS, scores, strict=True) if score is not None]
+        (tmp_path / f"{name}.csv").write_text("\n".join(["key,score", *lines]))
+        cli("import-run", path, tmp_path / f"{name}.csv")
+    return path
+
+
+def scores(cli, path):
+    rows = cli.rows(path)
+    return [rows[key]["score"] for key in KEYS]
+
+
+@pytest.mark.parametrize(
+    ("choice", "expected"),
+    [
+        (["--newest"], [9, 3, 1, 2]),
+        (["first"], [1, 9, 9, None]),
+        (["first", "second"], [1, 9, 9, 7]),
+        (["first", "second", "third", "--rule", "any"], [1, 2, 1, 2]),
+        (["first", "second", "third", "--rule", "most"], [2, 3, 8, 7]),
+        (["first", "second", "--rule", "most"], [2, 9, 9, 7]),
+    ],
+)
+def test_the_choice_gives_the_scores_in_filters_audits_and_export(cli, juries, tmp_path, choice, expected):
+    cli("choose", juries, *choice)
+    assert scores(cli, juries) == expected
+    flagged = {key for key, score in zip(KEYS, expected, strict=True) if score is not None and score <= 3}
+    assert set(cli.rows(juries, "--max-score", 3)) == flagged
+    cli("export", juries, tmp_path / "out", "--threshold", 3)
+    manifest = json.loads((tmp_path / "out/manifest.json").read_text())
+    assert set(manifest["files"][0]["dropped"]) == flagged
+    assert manifest["scoring"]["in_words"] in cli("choose", juries).stdout
+    if passed := {key for key, score in zip(KEYS, expected, strict=True) if score and score > 3}:
+        assert set(cli.json("audit", juries, "--draw", 9)["strata"][0]["keys"]) == passed
+
+
+def test_a_later_run_changes_no_chosen_score_and_says_so(cli, juries):
+    cli("choose", juries, "second")
+    assert "still goes by second" in cli("judge", juries).stderr
+    assert scores(cli, juries) == [2, 2, 8, 7]
+
+
+def test_a_run_on_some_samples_says_that_it_has_taken_over(cli, path, server):
+    cli("judge", path)
+    assert "now goes by scripted, or else geometry" in cli("judge", path, *server.options, "--limit", 2).stderr
+
+
+def test_a_choice_of_the_geometry_engine_follows_it_to_a_new_fit(cli, juries, project):
+    from reviewer.spatial.standard import shipped_standard
+    from reviewer.store import meta
+
+    cli("judge", juries)
+    cli("choose", juries, "geometry", "first", "--rule", "most")
+    before = project.runs.find(None, "jury")
+    project.meta.set(meta.STANDARD, {sign.value: 0.5 * weight for sign, weight in shipped_standard().items()})
+    cli("judge", juries)
+    assert project.state_of("room1/4/0").jury_run == project.runs.find(None, "jury").id != before.id
+
+
+def test_a_hidden_run_gives_no_score_and_a_name_goes_into_bundles(cli, juries, tmp_path):
+    cli("change-run", juries, "third", "--hide")
+    assert scores(cli, juries) == [2, 2, 8, 7]
+    assert "Another run is called" in cli.refusal("change-run", juries, "first", "--name", "second")
+    cli("change-run", juries, "first", "--name", "o'clock")
+    cli("choose", juries, "o'clock")
+    cli("assign", juries, tmp_path / "bundles", "--curator", "ada")
+    assert cli.rows(tmp_path / "bundles/ada/ada.reviewer")[KEYS[0]]["engine"] == "o'clock"
