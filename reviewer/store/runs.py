@@ -278,7 +278,7 @@ class Runs:
     def only_as_edited(self, run: Run) -> list[str]:
         """The keys of the samples of which a run has seen only an edited version."""
         sql = f"""SELECT key FROM {TABLES[run.kind]} o JOIN samples s ON s.id = sample_id
-                  WHERE run_id = ? AND sample_id IN (SELECT id FROM samples JOIN decisions USING (key))
+                  WHERE run_id = ? AND sample_id IN (SELECT samples.id FROM decisions JOIN samples USING (key))
                   GROUP BY sample_id HAVING NOT max(o.version = s.version)"""
         return self._db.column(sql, [run.id])
 
