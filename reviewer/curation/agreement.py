@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import TypeAlias
 
@@ -25,6 +25,7 @@ class Agreement:
     alpha: float | None
     alpha_interval: Interval | None
     ac1: float | None
+    has_model: bool = False  # among the raters
 
 
 def _is_independent(decision: Decision) -> bool:
@@ -73,7 +74,7 @@ def agreements(firsts: FirstDecisions, models: Mapping[str, Mapping[str, bool]])
     ]
     for name, toxic in models.items():
         with_model = [[*found, toxic[key]] for key, found in faults.items() if key in toxic]
-        rows.append(_measured(f"With {name} as one more rater", with_model, categories=2))
+        rows.append(replace(_measured(f"With {name} as one more rater", with_model, categories=2), has_model=True))
     return [row for row in rows if row.samples]
 
 

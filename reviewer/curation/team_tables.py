@@ -1,5 +1,7 @@
 """The team's figures as tables."""
 
+from dataclasses import replace
+
 from reviewer.core.statistics import FEWEST, wilson
 from reviewer.core.table import Table, decimal, percent
 from reviewer.core.words import counted
@@ -92,11 +94,13 @@ def _outlook_table(team: Team) -> Table:
 
 
 def agreement_tables(team: Team) -> list[Table]:
-    return [_agreement_table(team), _pairs_table(team), _fault_rate_table(team)]
+    """For a report, which measures the models in a better way than as raters of the samples that they chose."""
+    people = replace(team, agreement=[each for each in team.agreement if not each.has_model])
+    return [_agreement_table(people), _pairs_table(team), _fault_rate_table(team)]
 
 
 def team_tables(team: Team) -> list[Table]:
     """Those that have anything to show."""
     tables = [audit_table(name, found) for name, found in team.audits.items()]
-    tables += [*agreement_tables(team), _outlook_table(team)]
+    tables += [_agreement_table(team), _pairs_table(team), _fault_rate_table(team), _outlook_table(team)]
     return [table for table in tables if table.rows]

@@ -34,7 +34,7 @@ def _review(decisions: Sequence[Decision]) -> str:
         "through a script": sum(not decision.visible for decision in decisions),
     }
     how = listed(f"{count:,} {way}" for way, count in ways.items() if count)
-    sentence = f"{curators} made {counted(len(decisions), 'decision')}{f', {how}' if how else ''}."
+    sentence = f"In all, {curators} made {counted(len(decisions), 'decision')}{f', {how}' if how else ''}."
     edits = [decision for decision in decisions if decision.action == "edit"]
     if proposed := [decision.proposal for decision in edits if decision.proposal]:
         sentence += (
@@ -64,6 +64,8 @@ def _of_file(file: FileSummary, threshold: float | None) -> Iterator[str]:
         f"failed to single out the target in {percent(found.rate, found.interval)}, which suggests that "
         f"{left_in_words(found)} toxic ones remain among those (95% intervals)."
     )
+    if found.waiting:
+        yield f"Another {found.waiting:,}, which the audit found, await a second look and are still in the split."
     if found.unscored_outside:
         yield f"The audit does not cover {counted(found.unscored_outside, 'unscored description')}."
 

@@ -110,7 +110,10 @@ def left_table(files: Sequence[FileSummary]) -> Table:
     note = "No audit has been drawn, so nothing is known of the rows that nobody looked at."
     if any(found.drawn for found in audits):
         rows += [
-            ("Audited blind", *(f"{found.answered:,} of {found.population:,}" for found in audits)),
+            (
+                "Audited blind",
+                *(f"{found.answered:,} of {found.population:,}" if found.population else "–" for found in audits),
+            ),
             ("Toxic rate in the audit", *(percent(found.rate, found.interval) for found in audits)),
             ("Toxic rows left, by the audit", *map(left_in_words, audits)),
         ]

@@ -40,6 +40,10 @@ class ComparisonModel(SampleModel):
     def traces(self) -> list[Result[Trace]]:
         return self._traces_of(self.shown) if self.shown else []
 
+    def _draws_the_repair(self, shown: Shown) -> bool:
+        """Only once the curator has turned to the repairs, since the picks need the room."""
+        return super()._draws_the_repair(shown) and (shown.is_editing or shown.focus > 0)
+
     def _with_picks(self, shown: Shown) -> Drawing:
         picks = [shown.case.pick_of(result) for result in self._traces_of(shown) if not result.stale]
         return highlights.with_picks(shown.drawing, [pick for pick in picks if pick])

@@ -128,6 +128,9 @@ class SampleModel:
 
     # What is drawn
 
+    def _draws_the_repair(self, shown: Shown) -> bool:
+        return self.face in (Face.FINDING, Face.EDITOR)
+
     def _with_picks(self, shown: Shown) -> Drawing:
         return highlights.with_pick(shown.drawing, shown.case)
 
@@ -150,7 +153,7 @@ class SampleModel:
         if self.object_draft:
             return highlights.object_drawing(self.object_draft.wanted)
         drawing = self.drawing_of(shown)
-        if self.face in (Face.FINDING, Face.EDITOR) and shown.repair:
+        if self._draws_the_repair(shown) and shown.repair:
             return highlights.with_repair(drawing, shown.case.scene, shown.repair)
         return drawing
 

@@ -17,10 +17,11 @@ from reviewer.screens.comparison import ComparisonModel
 from reviewer.screens.spotlight import Spotlight
 from reviewer.views.scene_pictures import ScenePictures
 
-_HEIGHTS = [360, 290]
+_HEIGHTS = [385, 265]
 _CHOOSER_HEIGHT = 52
-_MOST_PICTURES = 4  # of one juror; a click shows them all
-_PICTURE_HEIGHT = 72  # pixels
+_MOST_PICTURES = 3  # of one juror; a click shows them all
+_PICTURE_HEIGHTS = (46, 68)  # pixels, in a narrow panel and in a wide one
+_WIDE = 1050
 
 
 def _views_by_row(verdict: Verdict) -> dict[str, tuple[int, ...]]:
@@ -73,6 +74,10 @@ class ComparisonPanel(QWidget):
         self._show_juries()
         self._show_traces()
 
+    @property
+    def _picture_height(self) -> int:
+        return _PICTURE_HEIGHTS[self.width() > _WIDE]
+
     def _ask_for_pictures(self) -> None:
         scene = self._scene_pictures() if self._model.is_ready else None
         wanted: dict[str, View] = {}
@@ -85,7 +90,7 @@ class ComparisonPanel(QWidget):
         self._images = {}
         self.tasks.forget()
         if scene and wanted:
-            height = round(_PICTURE_HEIGHT * self.devicePixelRatioF())
+            height = round(self._picture_height * self.devicePixelRatioF())
             self.tasks.run(partial(_small_pictures, scene, wanted, height), done=self._take_pictures, failed=ignore)
 
     def _take_pictures(self, images: dict[str, QImage]) -> None:
@@ -102,7 +107,7 @@ class ComparisonPanel(QWidget):
             results=model.verdicts,
             views=[_views_by_row(result.value) for result in model.verdicts],
             loaded=self._images.keys(),
-            height=_PICTURE_HEIGHT,
+            height=self._picture_height,
             jurors=JURORS,
             threshold=model.review.queue.spec.threshold,
         )

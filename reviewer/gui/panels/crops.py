@@ -19,6 +19,7 @@ from reviewer.screens.crops import CropSubject, most_wanted
 
 _PAUSE = 150  # ms on a sample before its crops are made, so that paging through costs nothing
 _MOST_SIDES = 3  # of one object
+_NEARLY = 0.9  # as large, which a crop must stay to make room for others
 
 # All in pixels.
 CAPTION = 19
@@ -47,12 +48,13 @@ def _grid(count: int, room: QSize) -> tuple[int, int]:
 def _contents(subjects: Sequence[CropSubject] | None, room: QSize) -> list[tuple[CropName, CropSubject | None]]:
     """As many objects as can be seen well. Spare room goes to their other sides."""
     count = PHOTOS_OF_THE_ROOM if subjects is None else len(subjects)
-    while count > 1 and _grid(count, room)[0] < _SMALLEST:
+    smallest = min(_SMALLEST, _NEARLY * _grid(1, room)[0])
+    while count > 1 and _grid(count, room)[0] < smallest:
         count -= 1
     if subjects is None:
         return [(CropName(None, rank), None) for rank in range(count)]
     sides = 1
-    while count and sides < _MOST_SIDES and _grid(count * (sides + 1), room)[0] >= 0.9 * _grid(count, room)[0]:
+    while count and sides < _MOST_SIDES and _grid(count * (sides + 1), room)[0] >= _NEARLY * _grid(count, room)[0]:
         sides += 1
     shown = most_wanted(list(subjects), count)
     return [(CropName(subject.object_id, rank), subject) for subject in shown for rank in range(sides)]
@@ -211,5 +213,5 @@ def _paint_caption(painter: QPainter, picture: QRect, subject: CropSubject) -> N
     is_peer = subject.role == "peer"
     painter.fillRect(place, QColor(theme.colours()["raised"] if is_peer else ROLE_COLOURS[subject.role]))
     painter.setPen(QColor(theme.colours()["text"]) if is_peer else INK)
-    text = painter.fontMetrics().elidedText(subject.caption, Qt.TextElideMode.ElideMiddle, place.width() - 8)
+    text = painter.fontMetrics().elidedText(subject.caption, Qt.TextElideMode.ElideLeft, place.width() - 8)
     painter.drawText(place, Qt.AlignmentFlag.AlignCenter, text)

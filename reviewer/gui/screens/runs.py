@@ -1,5 +1,6 @@
 """The runs screen: a project's runs on the left, and one against another on the right."""
 
+from collections.abc import Mapping
 from functools import partial
 
 from PySide6.QtWidgets import QComboBox, QWidget
@@ -25,8 +26,9 @@ def _listed(project: Project) -> list[tuple[Run, RunFigures]]:
     return [(run, figures_of_run(project, run)) for run in [*project.runs.all("jury"), *project.runs.all("ground")]]
 
 
-def _first_pair(runs: list[Run]) -> list[Run]:
-    """Two of one kind, where there are two."""
+def _first_pair(runs: list[Run], figures: Mapping[str, RunFigures]) -> list[Run]:
+    """The two largest of one kind, where there are two."""
+    runs = sorted(runs, key=lambda run: -figures[run.id]["samples"])
     for kind in ("jury", "ground"):
         if len(of_kind := [run for run in runs if run.kind == kind]) > 1:
             return of_kind[:2]
@@ -80,7 +82,7 @@ class RunsScreen(Screen):
         ids = [run.id for run in shown]
         wanted = [side.currentData() for side in self.pair]
         if not set(wanted) <= set(ids):
-            wanted = [run.id for run in _first_pair(shown)]
+            wanted = [run.id for run in _first_pair(shown, {run.id: figures for run, figures in listed})]
         for side in self.pair:
             side.clear()
             for run in shown:
