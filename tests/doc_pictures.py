@@ -25,7 +25,9 @@ def take_all(folder):
     curator.window.resize(1440, 860)
     take(curator.go_to_row("scene9003_00/12/1"), "lineup")
     take(curator.go_to_row(LAMP_KEY).press("Return"), "sample")
-    take(curator.press("Esc").go_to_row("scene9000_00/7/2").press("B"), "object")
+    take(curator.press("X"), "comparison")
+    take(curator.press("Esc", "Ctrl+U"), "runs")
+    take(curator.press("Ctrl+U").go_to_row("scene9000_00/7/2").press("B"), "object")
     take(curator.press("Esc", "Ctrl+R", "Ctrl+R", "Ctrl+D"), "overview")
     curator.window.close()
 

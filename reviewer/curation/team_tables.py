@@ -13,9 +13,9 @@ from reviewer.measuring.audits import AuditEstimate
 def _audit_note(found: AuditEstimate) -> str:
     sentences = []
     unanswered = found.drawn - found.answered
-    if found.rate is None and not unanswered:
+    if not found.has_enough and not unanswered:
         sentences.append(f"An estimate takes {FEWEST} answers. Draw a larger audit.")
-    elif found.rate is None:
+    elif not found.has_enough:
         sentences.append(f"An estimate takes {FEWEST} answers, with some in every band of scores.")
     elif unanswered:
         sentences.append(
@@ -42,7 +42,7 @@ def audit_table(name: str, found: AuditEstimate) -> Table:
         rows.append(("Of those, waiting for a second look", f"{found.waiting:,}"))
     if found.overturned:
         rows.append(("Of those, sound at a second look", f"{found.overturned:,}"))
-    rows.append(("Toxic rate", percent(found.rate, found.interval)))
+    rows.append(("Toxic rate", found.rate_in_words))
     if found.left_interval:
         fewest, most = found.left_interval
         rows.append(

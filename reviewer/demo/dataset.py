@@ -20,7 +20,7 @@ from reviewer.formats.ply import ply_bytes
 from reviewer.formats.scanrefer import tokenize
 
 FILE_NAME = "ScanRefer_filtered_demo.json"
-DETECTIONS = "detections"  # a folder of object tables
+DETECTIONS = ".detections"  # a folder of object tables; hidden, so that a search for scans passes it by
 
 
 def _raw_frame(seed: int) -> Array:

@@ -10,7 +10,7 @@ from reviewer.core.decision import Decision, blind_finding, fault_found
 from reviewer.core.records import in_force, standing
 from reviewer.core.selection import Selection
 from reviewer.core.statistics import FEWEST, wilson
-from reviewer.core.table import Interval
+from reviewer.core.table import Interval, percent
 from reviewer.store.project import Project
 
 
@@ -31,6 +31,15 @@ class AuditEstimate:
     overturned: int = 0  # blind misses that a second look found sound
     unscored_outside: int = 0  # undecided samples that it was not drawn from, and of which it says nothing
     others_outside: int = 0
+
+    @property
+    def has_enough(self) -> bool:
+        """Answers, for its figures to be printed."""
+        return self.left is not None
+
+    @property
+    def rate_in_words(self) -> str:
+        return percent(self.rate if self.has_enough else None, self.interval)
 
 
 def _answers_to_halve(rate: float, effective_size: float, answered: int) -> int:
@@ -58,13 +67,16 @@ def estimate(
         answered=sum(map(len, answers)),
         toxic=sum(map(sum, answers)),
     )
-    if not (strata and all(answers)) or counts.answered < min(FEWEST, counts.population):
+    if not (strata and all(answers)):  # nothing can be said of a stratum without an answer
         return counts
     weights = [stratum.population / counts.population for stratum in strata]
     weighted = list(zip(weights, answers, strict=True))
     rate = min(1.0, sum(weight * sum(found) / len(found) for weight, found in weighted))
     effective_size = 1 / sum(weight**2 / len(found) for weight, found in weighted)
     unanswered = counts.population - counts.answered
+    counts = replace(counts, rate=rate, interval=wilson(rate, effective_size))
+    if counts.answered < FEWEST <= unanswered:
+        return counts
     # The unanswered samples vary by chance too, which counts the more, the fewer they are.
     fewest, most = wilson(rate, effective_size * unanswered / counts.population)
 
@@ -74,8 +86,6 @@ def estimate(
     more = _answers_to_halve(rate, effective_size, counts.answered) - counts.answered
     return replace(
         counts,
-        rate=rate,
-        interval=wilson(rate, effective_size),
         left=round(left_at(rate)),
         left_interval=(math.floor(left_at(fewest)), math.ceil(left_at(most))),
         more_to_halve=min(more, unanswered),

@@ -45,6 +45,6 @@ def reference_of(project: Project, *, blind_only: bool = False, unweighted: bool
     for audit in project.audits.all():
         strata = strata_of(project, audit, histories)
         answers = answers_to(audit, histories)
-        if all(stratum.members for stratum in strata) and estimate(strata, answers).rate is not None:
+        if all(stratum.members for stratum in strata) and estimate(strata, answers).has_enough:
             return Reference(title, labels, strata, {key: Label(toxic) for key, toxic in answers.items()})
     return Reference(title, labels)

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 
 from reviewer.core.decision import Decision
 from reviewer.core.records import standing
-from reviewer.core.table import percent
 from reviewer.core.version import __version__
 from reviewer.core.words import counted, listed
 from reviewer.release.manifest import scoring_entry
@@ -56,12 +55,12 @@ def _of_file(file: FileSummary, threshold: float | None) -> Iterator[str]:
     flagged = f", of which {file.flagged_unsettled:,} are flagged and not settled" if file.flagged_unsettled else ""
     yield f"That leaves {file.kept:,}{flagged}."
     found = file.audit
-    if found is None or found.rate is None:
+    if found is None or not found.has_enough:
         yield "We have no estimate of the toxic descriptions that remain."
         return
     yield (
         f"In a random audit of {found.answered:,} of {found.population:,} unreviewed descriptions, a blind reader "
-        f"failed to single out the target in {percent(found.rate, found.interval)}, which suggests that "
+        f"failed to single out the target in {found.rate_in_words}, which suggests that "
         f"{left_in_words(found)} toxic ones remain among those (95% intervals)."
     )
     if found.waiting:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from reviewer.core.source import Source
 from reviewer.core.statistics import FEWEST
-from reviewer.core.table import Table, percent
+from reviewer.core.table import Table
 from reviewer.measuring.audits import AuditEstimate, audit_estimate
 from reviewer.release.plan import KEPT, Plan, PlannedFile, RowOutcome
 from reviewer.store.project import Project
@@ -45,7 +45,7 @@ class FileSummary:
 def _newest_estimate(project: Project, source: Source) -> AuditEstimate | None:
     """From the newest audit that gives one; failing that, the counts of the newest."""
     estimates = [audit_estimate(project, audit, source.name) for audit in project.audits.all()]
-    return next((found for found in estimates if found.rate is not None), next(iter(estimates), None))
+    return next((found for found in estimates if found.has_enough), next(iter(estimates), None))
 
 
 def _summary(project: Project, file: PlannedFile, scores: Mapping[str, float], threshold: float) -> FileSummary:
@@ -114,11 +114,11 @@ def left_table(files: Sequence[FileSummary]) -> Table:
                 "Audited blind",
                 *(f"{found.answered:,} of {found.population:,}" if found.population else "–" for found in audits),
             ),
-            ("Toxic rate in the audit", *(percent(found.rate, found.interval) for found in audits)),
+            ("Toxic rate in the audit", *(found.rate_in_words for found in audits)),
             ("Toxic rows left, by the audit", *map(left_in_words, audits)),
         ]
         rows += _counts(files, {"Undecided rows outside the audit": _outside})
-        note = f"A dash: fewer than {FEWEST} answers." if any(found.rate is None for found in audits) else ""
+        note = f"A dash: fewer than {FEWEST} answers." if any(not found.has_enough for found in audits) else ""
     return Table("What is left", ("Rows", *(file.source.name for file in files)), rows, note)
 
 

@@ -28,6 +28,7 @@ WRITING = {
     ("judge", "batch"): "judge PROJECT MODEL --batch OUT",
     ("judge", "requests"): "judge PROJECT MODEL --requests OUT",
     ("report", "file"): "report PROJECT OUT",
+    ("report", "latex"): "report PROJECT --latex OUT",
     ("review", "screenshot"): "review PROJECT --screenshot OUT",
 }
 # These are meant to change a project, so they are tried on the other files only.

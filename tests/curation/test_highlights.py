@@ -1,14 +1,19 @@
 from dataclasses import replace
-from types import SimpleNamespace
 
+from reviewer.core.basis import Staleness
+from reviewer.core.run import Run
 from reviewer.core.sample import Sample
 from reviewer.core.verdict import Fit, TextSpan, Verdict
 from reviewer.curation import highlights
+from reviewer.curation.case import Case
 from reviewer.curation.colouring import Words, coloured_words, difference
+from reviewer.store.runs import Result
+from reviewer.store.states import State
 from tests.support.library import trace_of
 from tests.support.rooms import lounge, verdict_on
 
 SCENE = lounge()
+RUN = Run("ground", "geometry")
 
 
 def sample_of(text, target):
@@ -16,11 +21,12 @@ def sample_of(text, target):
 
 
 def result(value, *, stale=False):
-    return SimpleNamespace(value=value, stale=stale)
+    return Result(RUN, value, Staleness.EDIT if stale else None)
 
 
 def drawing_of(sample, check, *, verdict=None, trace=None, numbers=()):
-    case = SimpleNamespace(scene=SCENE, sample=sample, verdict=verdict, trace=trace)
+    state = State(0, sample, jury_run=RUN.id, ground_run=RUN.id)
+    case = Case(state, SCENE, verdicts=(verdict,) if verdict else (), traces=(trace,) if trace else ())
     drawing = highlights.with_pick(highlights.sample_drawing(case, sample, check), case)
     return highlights.with_numbers(drawing, SCENE, {object_id: str(n) for n, object_id in enumerate(numbers, 1)})
 
@@ -69,7 +75,7 @@ def test_the_viewpoint_is_the_nearest_object_of_its_name():
 def test_the_pick_and_the_number_keys_join_the_labels_of_what_is_drawn():
     sample = sample_of("the couch", 4)
     drawing = drawing_of(sample, None, trace=result(trace_of("the couch", SCENE)), numbers=(7, 4))
-    assert labels(drawing) == [("target", "2 · target: couch #4 · agent's pick"), ("object", "1 · desk #7")]
+    assert labels(drawing) == [("target", "2 · target: couch #4 · geometry: IoU 1.00"), ("object", "1 · desk #7")]
 
 
 def test_a_stale_verdict_or_pick_is_not_drawn():

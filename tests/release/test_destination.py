@@ -61,7 +61,7 @@ def test_a_manifest_that_was_edited_is_not_replaced(cli, path, out, edit):
 
 def test_an_export_by_the_first_release_is_replaced(cli, path, out):
     manifest = json.loads((out / "manifest.json").read_text()) | {"reviewer": "1.0.0"}
-    del manifest["manifest_sha256"]
+    del manifest["manifest_sha256"], manifest["scoring"]
     (out / "manifest.json").write_text(json.dumps(manifest, indent=1) + "\n")
     cli("export", path, out)
     assert is_whole(out)

@@ -16,4 +16,5 @@ def test_a_jury_is_measured_against_labels_or_decisions(cli, path, tmp_path):
     assert [figure["value"] for figure in values] == pytest.approx([0.5, 0.5, 0.5, 0.5, 0.75, 15.5 / 4])
     cli("decide", path, keys[0], "discard")
     cli("decide", path, keys[3], "edit", "--text", "spelt right", "--reason", "typo")
-    assert cli.json("evaluate-jury", path)["agreement"]["value"] == 1
+    assert cli.json("evaluate-jury", path)["agreement"]["value"] is None  # two of the four are undecided
+    assert cli.json("evaluate-jury", path, "--unweighted")["agreement"]["value"] == 1

@@ -7,8 +7,6 @@ def test_the_report_is_one_page_with_everything_escaped(cli, demo, tmp_path):
     assert "<script" not in page
     assert "&lt;script&gt;" in page
     assert "realname" not in page
-    assert page.count("<img") == page.count('src="data:image/') == 5
+    assert page.count("<img") == page.count('src="data:image/') == 4
     assert "http://" not in page
-    assert all(
-        title in page for title in ("Flow of counts", "Shift in class", "On the toxic and purified sets", "Runs")
-    )
+    assert all(title in page for title in ("What was done", "Shift in class", "On the toxic and purified sets", "Runs"))

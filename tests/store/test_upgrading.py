@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from reviewer.measuring.flags import scores_when_decided
 from reviewer.store import upgrading
 from reviewer.store.project import Project
 
@@ -124,3 +125,17 @@ def test_an_old_project_that_cannot_be_written_is_read_but_not_decided(cli, old,
     assert cli.rows(old)["room0/3/0"]["stale_because"] == "engine"
     assert "read-only" in cli.refusal("decide", old, "room0/3/0", "discard")
     assert old.read_bytes() == before
+
+
+def test_a_blind_miss_of_the_first_release_keeps_its_status_and_its_flag(cli, tmp_path):
+    path = loaded(FIXTURES[0], tmp_path / "old.reviewer")
+    with Project(path) as project:
+        histories = project.decisions.by_key()
+        (missed,) = {key for key, history in histories.items() for word in history if word.blind and word.finds_fault}
+        assert project.state_of(missed).status == "discarded"
+        flags = scores_when_decided(project, histories)
+        assert flags[missed] > 3
+    (tmp_path / "later.csv").write_text(f"key,score\n{missed},0\n")
+    cli("import-run", path, tmp_path / "later.csv")
+    with Project(path) as project:
+        assert scores_when_decided(project, histories) == flags

@@ -98,7 +98,7 @@ def test_the_papers_preset_and_a_detectors_boxes_are_started_in_the_window(ada, 
     dialog = ada.find(LAMP).open("ground")
     assert dialog.finder.count() == 5
     ada.choose(dialog.engine, "local").choose(dialog.preset, "the paper").choose(dialog.finder, "proposals")
-    dialog.folder.text.setText(str(demo.parent / "detections"))
+    dialog.folder.text.setText(str(demo.parent / ".detections"))
     ada.submit(dialog)
     ada.until(lambda: not ada.page.jobs.tasks.busy)
     assert ada.page.project.runs.find(None, "ground").name == "scripted · proposals · paper"

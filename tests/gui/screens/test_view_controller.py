@@ -32,7 +32,7 @@ def test_target_rival_and_landmark_are_drawn_and_in_view(ada):
 
 def test_a_pick_from_before_an_edit_is_drawn_in_neither_pane(ada):
     def picks():
-        return [s for pane in ada.view.overlay.panes for s in pane.drawing.shapes if "agent's pick" in s.text]
+        return [s for pane in ada.view.overlay.panes for s in pane.drawing.shapes if "geometry: IoU" in s.text]
 
     ada.find(LAMP).press("S")
     assert len(picks()) == 2
