@@ -1,4 +1,4 @@
-"""Tables as LaTeX, for a paper that loads booktabs."""
+"""Tables as LaTeX, for a paper that loads booktabs and graphicx."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -6,7 +6,7 @@ from pathlib import Path
 from reviewer.core.outputs import FileKind, head_of
 from reviewer.core.table import Table
 
-_HEADER = "% Tables written by Reviewer. They need \\usepackage{booktabs}.\n"
+_HEADER = "% Tables written by Reviewer. They need \\usepackage{booktabs,graphicx}.\n"
 _ESCAPES = str.maketrans(
     {
         **{sign: f"\\{sign}" for sign in "&%$#_{}"},
@@ -47,13 +47,14 @@ def as_latex(table: Table) -> str:
             r"\begin{table}",
             r"\centering\small",
             rf"\caption{{{caption}}}",
+            r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",  # it shrinks only if it must
             rf"\begin{{tabular}}{{l{'r' * (len(table.columns) - 1)}}}",
             r"\toprule",
             _line(table.columns),
             r"\midrule",
             *map(_line, table.rows),
             r"\bottomrule",
-            r"\end{tabular}",
+            r"\end{tabular}}",
             r"\end{table}",
         ]
     )

@@ -34,4 +34,4 @@ def test_only_blind_answers_count_in_an_audit(cli, path, project):
     review.decide("accept")  # second thoughts, with the target in view
     cli("decide", path, review.key, "accept")
     found = cli.json("audit", path)
-    assert (found["answered"], found["toxic"], found["left"]) == (1, 1, found["population"] - 1)
+    assert (found["answered"], found["toxic"], found["left"]) == (1, 1, found["population"] - 2)  # one is decided

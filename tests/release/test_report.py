@@ -9,4 +9,4 @@ def test_the_report_is_one_page_with_everything_escaped(cli, demo, tmp_path):
     assert "realname" not in page
     assert page.count("<img") == page.count('src="data:image/') == 4
     assert "http://" not in page
-    assert all(title in page for title in ("What was done", "Shift in class", "On the toxic and purified sets", "Runs"))
+    assert all(title in page for title in ("What was done", "Shift in words", "On the toxic and purified sets", "Runs"))
