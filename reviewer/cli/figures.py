@@ -110,9 +110,11 @@ def evaluate_jury(
     from reviewer.formats.predictions import read_labels
     from reviewer.measuring.reference import Reference, reference_of
     from reviewer.release.jury_quality import jury_quality, jury_tables
+    from reviewer.running.matching import WordingMatcher
 
     if labels:
-        given = {key: label for key, label in read_labels(labels).items() if (label.toxic, label.score) != (None, None)}
+        read = read_labels(labels, WordingMatcher(project))
+        given = {key: label for key, label in read.items() if (label.toxic, label.score) != (None, None)}
         reference = Reference(labels.name, given, is_random=True)
     else:
         reference = reference_of(project, blind_only=blind_only, unweighted=unweighted)

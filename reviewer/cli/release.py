@@ -38,6 +38,16 @@ def _policy(*, threshold: float | None, run: str | None, conflicts: ConflictRule
     return Policy(threshold=threshold, conflicts=conflicts, run=run)
 
 
+_companions = click.option(
+    "--companion",
+    "companions",
+    multiple=True,
+    type=PATH,
+    metavar="FILE",
+    help="A file with an entry for each source row, such as BUTD-DETR's spans. It loses the same rows.",
+)
+
+
 @click.command()
 @options.with_project
 @click.argument("folder", type=PATH, metavar="DIR")
@@ -55,6 +65,7 @@ def _policy(*, threshold: float | None, run: str | None, conflicts: ConflictRule
     metavar="DIR",
     help="Also write copies of the _aligned_bbox.npy files in DIR with the edited boxes.",
 )
+@_companions
 def export(
     *,
     project: Project,
@@ -64,6 +75,7 @@ def export(
     seed: int,
     tables: bool,
     box_arrays: Path | None,
+    companions: tuple[Path, ...],
 ) -> None:
     """Write the cleaned split: each source file under its own name, with a manifest and a patch.
 
@@ -71,7 +83,7 @@ def export(
     """
     from reviewer.release import export as exporting
 
-    extras = exporting.Extras(subsets=subsets, seed=seed, tables=tables, box_arrays=box_arrays)
+    extras = exporting.Extras(subsets=subsets, seed=seed, tables=tables, box_arrays=box_arrays, companions=companions)
     manifest = exporting.export_split(project, folder, policy, extras)
     for file in manifest["files"]:
         counts = ", ".join(f"{count:,} {outcome}" for outcome, count in file["counts"].items() if count)
@@ -86,11 +98,12 @@ def export(
 @click.argument("patch", type=PATH)
 @click.argument("folder", type=PATH, metavar="DIR")
 @click.argument("files", nargs=-1, required=True, type=PATH, metavar="FILE...")
-def apply(patch: Path, folder: Path, files: tuple[Path, ...]) -> None:
+@_companions
+def apply(patch: Path, folder: Path, files: tuple[Path, ...], companions: tuple[Path, ...]) -> None:
     """Rebuild a cleaned split in DIR from a patch and your own copies of the source files."""
     from reviewer.release.patch import apply_patch
 
-    for name in apply_patch(patch, files, folder):
+    for name in apply_patch(patch, files, folder, companions):
         click.echo(output.plain(folder / name))
 
 

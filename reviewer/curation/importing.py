@@ -8,6 +8,7 @@ from reviewer.core.errors import ReviewerError
 from reviewer.core.run import Progress
 from reviewer.core.sample import Sample
 from reviewer.core.scene import Finding, Scene
+from reviewer.core.source import Source
 from reviewer.core.words import counted
 from reviewer.engines.stimuli import read_stimuli
 from reviewer.formats.annotations import Annotations, numbered_key, read_annotations
@@ -18,6 +19,7 @@ from reviewer.formats.scene_sources import rank_of
 from reviewer.formats.scenes import read_scene
 from reviewer.store import meta
 from reviewer.store.project import Project
+from reviewer.store.rereading import replace_texts
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,7 @@ class Import:
     """What an import would add."""
 
     files: list[Annotations] = field(default_factory=list)
+    reread: list[Annotations] = field(default_factory=list)  # files that the project has in another encoding
     repeats: list[str] = field(default_factory=list)  # files that the project has already
     scenes: dict[str, Scene] = field(default_factory=dict)
     folders: list[str] = field(default_factory=list)
@@ -55,14 +58,34 @@ def _with_unique_keys(samples: Sequence[Sample], taken: set[str]) -> list[Sample
     return unique
 
 
+def _read_again(plan: Import, project: Project, known: Source, annotations: Annotations) -> None:
+    stored = list(project.samples.of_source(known.name))
+    if [(old.scene_id, old.targets) for old in stored] != [(new.scene_id, new.targets) for new in annotations.samples]:
+        raise ReviewerError(
+            f"{known.name}: in that encoding its rows or scenes are others. Import it into a new project."
+        )
+    samples = [replace(new, key=old.key) for old, new in zip(stored, annotations.samples, strict=True)]
+    plan.reread.append(Annotations(replace(known, layout=annotations.source.layout), samples, annotations.records))
+    changed = [new.key for old, new in zip(stored, samples, strict=True) if old.description != new.description]
+    detail = f"read again, which changed {counted(len(changed), 'description')}; judge and ground again"
+    plan.findings.append(Finding("code page", known.name, detail))
+    for state in project.states.read(project.samples.ids(changed)):
+        if state.edit.text is not None:
+            plan.findings.append(Finding("code page", state.source.key, "its edit was made on the wrong letters"))
+
+
 def _read_files(plan: Import, project: Project | None, files: Sequence[Path], encoding: str | None) -> None:
     sources = project.samples.sources() if project else []
     taken_keys = project.samples.keys() if project else set()
     for path in files:
         annotations = read_annotations(path, encoding)
         source = annotations.source
-        if any(known.sha256 == source.sha256 for known in sources):
-            plan.repeats.append(source.name)
+        if same := next((known for known in sources if known.sha256 == source.sha256), None):
+            is_in_other_letters = encoding and same.layout.source_encoding != source.layout.source_encoding
+            if project and is_in_other_letters and same in project.samples.sources():
+                _read_again(plan, project, same, annotations)
+            else:
+                plan.repeats.append(source.name)
             continue
         if any(known.name.casefold() == source.name.casefold() for known in sources):
             raise ReviewerError(
@@ -71,7 +94,7 @@ def _read_files(plan: Import, project: Project | None, files: Sequence[Path], en
             )
         sources.append(source)
         if not encoding and source.layout.source_encoding == "cp1252":
-            detail = "not UTF-8, so read as Windows-1252; pass --encoding if letters look wrong"
+            detail = "not UTF-8, so read as Windows-1252; if letters look wrong, import it again with --encoding"
             plan.findings.append(Finding("code page", source.name, detail))
         plan.files.append(replace(annotations, samples=_with_unique_keys(annotations.samples, taken_keys)))
 
@@ -165,6 +188,8 @@ def commit(project: Project, plan: Import) -> None:
             if annotations.source.sha256 not in known:
                 project.samples.add(annotations.source, annotations.samples, annotations.records)
                 read_stimuli(project, annotations.source)
+        for annotations in plan.reread:
+            replace_texts(project, annotations.source, annotations.samples, annotations.records)
         project.scenes.put(plan.scenes.values())
         project.meta.set(meta.SCAN_FOLDERS, plan.folders)
         if plan.label_map:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from reviewer.core.errors import ReviewerError
 from reviewer.core.words import counted, listed
-from reviewer.formats.predictions import Scale, holds_boxes
+from reviewer.formats.predictions import Scale, holds_boxes, holds_lists
 from reviewer.grounder.imported import import_logs, import_predictions
 from reviewer.jury.imported import import_scores
 from reviewer.running.imported import ImportedRun
@@ -18,7 +18,9 @@ def import_run(project: Project, path: Path, *, name: str | None, scale: Scale |
         return import_scores(project, path, name, scale)
     if scale:
         raise ReviewerError(f"{path} holds predictions, and a scale is for scores.")
-    return import_logs(project, path, name) if path.is_dir() else import_predictions(project, path, name)
+    if path.is_dir() and not holds_lists(path):
+        return import_logs(project, path, name)
+    return import_predictions(project, path, name)
 
 
 def summary_of(imported: ImportedRun) -> str:

@@ -3,21 +3,30 @@
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 
 from reviewer.core.errors import ReviewerError
 from reviewer.core.sample import Sample
 from reviewer.core.source import Source
-from reviewer.formats import multi3drefer, plain, referit3d, scanrefer
+from reviewer.formats import multi3drefer, plain, referit3d, scan_family, scanrefer, vigil3d
 from reviewer.formats.dataset import Dataset
 from reviewer.formats.records import open_records
 
 # The first that recognises a file reads it, so the more particular a dataset's columns, the earlier it stands.
-DATASETS = {
-    dataset.name: dataset
-    for dataset in (multi3drefer.DATASET, scanrefer.DATASET, referit3d.SR3D, referit3d.NR3D, plain.DATASET)
-}
-_EXPECTED = "ScanRefer, Nr3D, Sr3D or Multi3DRefer records, or scene, object and description columns"
+_IN_ORDER = (
+    multi3drefer.DATASET,
+    scanrefer.DATASET,
+    vigil3d.DATASET,
+    scan_family.BEACON3D,
+    scan_family.VISTA_REFERIT3D,
+    scan_family.VISTA,
+    referit3d.SR3D,
+    referit3d.NR3D,
+    plain.DATASET,
+)
+DATASETS = {dataset.name: dataset for dataset in _IN_ORDER}
+_EXPECTED = "the records of ScanRefer, Nr3D or a dataset like them, or scene, object and description columns"
 
 
 @dataclass(frozen=True)
@@ -33,8 +42,8 @@ def dataset_of(source: Source) -> Dataset:
     return DATASETS[source.dataset]
 
 
-def _dataset_with(columns: Collection[str]) -> Dataset | None:
-    return next((dataset for dataset in DATASETS.values() if dataset.recognises(columns)), None)
+def _datasets_with(columns: Collection[str]) -> list[Dataset]:
+    return [dataset for dataset in DATASETS.values() if dataset.recognises(columns)]
 
 
 def _with_whole_key(sample: Sample, dataset: Dataset, file_stem: str, seen: Counter[str]) -> Sample:
@@ -49,8 +58,12 @@ def _with_whole_key(sample: Sample, dataset: Dataset, file_stem: str, seen: Coun
 
 
 def read_annotations(path: Path, encoding: str | None = None) -> Annotations:
-    file = open_records(path, lambda columns: _dataset_with(columns) is not None, _EXPECTED, encoding)
-    dataset = _dataset_with(file.columns) or plain.DATASET  # an empty JSON list has no columns
+    file = open_records(path, lambda columns: bool(_datasets_with(columns)), _EXPECTED, encoding)
+    first = next(file.records, None)
+    if first is None:
+        raise ReviewerError(f"{path}: it holds no records.")
+    file = replace(file, records=chain([first], file.records))
+    dataset = next(each for each in _datasets_with(file.columns) if each.fits(first.fields, path.name))
     file_stem = path.stem
     samples = []
     records = []
@@ -58,8 +71,6 @@ def read_annotations(path: Path, encoding: str | None = None) -> Annotations:
     for raw, sample in file.each(dataset.sample):
         samples.append(_with_whole_key(sample, dataset, file_stem, seen))
         records.append(raw)
-    if not samples:
-        raise ReviewerError(f"{path}: it holds no records.")
     source = Source(
         name=path.name,
         path=str(path.resolve()),

@@ -96,13 +96,33 @@ def _layout(decoded: Decoded, head: list[_Row], delimiter: str) -> Layout:
     )
 
 
+def _shape(cell: str) -> str:
+    return re.sub(r"\d+", "0", cell.strip(' "'))
+
+
+def _has_stray_quote(row: _Row, layout: Layout) -> bool:
+    """Whether a quoted cell has swallowed what looks like further rows, or the rest of its own."""
+    width = len(layout.columns)
+    further_lines = [line.split(layout.delimiter) for line in _LINE.findall(row.raw)[1:]]
+    for cells in further_lines:
+        if len(cells) >= width and (layout.delimiter == "\t" or _shape(cells[0]) == _shape(row.cells[0])):
+            return True
+    return len(row.cells) < width <= len(row.raw.split(layout.delimiter)) and row.raw.count('"') % 2 == 1
+
+
 def _records(rows: Iterator[_Row], layout: Layout, path: Path) -> Iterator[Record]:
     width = len(layout.columns)
-    for line, raw, cells in rows:
+    for row in rows:
+        line, raw, cells = row
         is_empty = not "".join(cells).strip().strip("`")  # backticks close a table that was pasted from a chat
         is_header_again = tuple(cells) == layout.columns
         if is_empty or is_header_again:
             continue
+        if '"' in raw and _has_stray_quote(row, layout):
+            raise ReviewerError(
+                f"{path}, line {line}: a cell begins with a quote that swallows the cells or rows after it. "
+                "Remove that quote, or put the whole cell in quotes and double those inside it."
+            )
         if "".join(cells[width:]).strip():
             raise ReviewerError(
                 f"{path}, line {line}: {len(cells)} cells under {width} headings. "

@@ -1,7 +1,7 @@
 """What a dataset's module provides: how to read a record, what an edit changes in it, and what its loaders expect."""
 
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from reviewer.core.sample import Sample
@@ -20,8 +20,18 @@ def has_view_word(description: str) -> bool:
     return not _VIEW_WORDS.isdisjoint(re.findall(r"[a-z]+", description.lower()))
 
 
-def _warn_of_unloaded_box(scene: Scene, targets: Sequence[int]) -> list[str]:
-    loaded = [item.id for item in scene.objects if item.label not in STRUCTURE][:_LOADED_BOXES]
+def is_easy(distractors: Collection[int]) -> bool:
+    """By ReferIt3D's rule."""
+    return len(distractors) <= 1
+
+
+def _is_structure(label: str) -> bool:
+    """By its NYU40 class, under which "shower walls" are a wall."""
+    return label.rpartition(" ")[2].removesuffix("s") in STRUCTURE
+
+
+def warn_of_unloaded_box(scene: Scene, targets: Sequence[int]) -> list[str]:
+    loaded = [item.id for item in scene.objects if not _is_structure(item.label)][:_LOADED_BOXES]
     if all(target in loaded for target in targets):
         return []
     return [
@@ -36,6 +46,17 @@ class Retarget:
     scene: Scene
     targets: tuple[int, ...]
     free_id: Callable[[], int]  # claims an `ann_id` that is unused under the new target
+    values_in: Callable[[str], Iterable[object]] = lambda column: ()  # of all the file's rows, to learn its style
+
+    @property
+    def labels(self) -> list[str]:
+        return [self.scene.by_id[target].label for target in self.targets]
+
+    @property
+    def distractors(self) -> list[int]:
+        """The other objects of the targets' classes."""
+        others = {other.id for target in self.targets for other in self.scene.classmates(target)}
+        return sorted(others.difference(self.targets))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,6 +67,7 @@ class Dataset:
 
     # Reading
     recognises: Callable[[Collection[str]], bool]  # by a file's column names
+    fits: Callable[[Fields, str], bool] = lambda first, name: True  # and then by its first record and its name
     sample: Callable[[Fields], Sample]  # with as much of the key as the record gives
     has_global_keys: bool = False  # if not, keys start with the file's name
     has_row_ids: bool = True  # if not, keys end with a count of the earlier rows that have the same key
@@ -59,7 +81,7 @@ class Dataset:
 
     # What an export must know of the dataset's loaders
     record_warnings: Callable[[Fields], list[str]] = lambda fields: []  # about an edited record
-    target_warnings: Callable[[Scene, Sequence[int]], list[str]] = _warn_of_unloaded_box  # about new targets
+    target_warnings: Callable[[Scene, Sequence[int]], list[str]] = warn_of_unloaded_box  # about new targets
     # The files that they read beside a split, by name, given the split's name and the ids of its scenes.
     side_files: Callable[[str, Collection[str]], dict[str, bytes]] = lambda name, scene_ids: {}
     derives_unique_flags: bool = False  # whether they work out unique and multiple from the rows that are left

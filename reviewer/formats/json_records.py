@@ -14,6 +14,7 @@ from reviewer.formats.cells import Changes, Record, column_name, named
 from reviewer.formats.text import MAX_NESTING, Decoded, json_error
 
 _NOT_SPACE = re.compile(r"\S")
+_LINE_END = re.compile(r"\r\n|\r|\n")  # not splitlines(), which also splits a text at U+2028
 _DECODER = json.JSONDecoder()
 _LINE_END_WITHIN = 2_000  # characters from the start in which the kind of line end is looked for
 
@@ -126,7 +127,7 @@ def _indent_of(line: str) -> str:
 def rewritten(raw: str, changes: Changes) -> str:
     """The record with new values for fields that it has, indented as it was."""
     record = {name: changes.get(column_name(name), value) for name, value in json.loads(raw).items()}
-    lines = raw.splitlines()
+    lines = _LINE_END.split(raw)
     if len(lines) < 3:  # its fields do not stand on lines of their own
         return json.dumps(record)
     brace_indent = _indent_of(lines[-1])

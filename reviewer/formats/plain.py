@@ -6,7 +6,8 @@ from typing import Literal, TypeAlias
 from reviewer.core.sample import Sample
 from reviewer.formats import cells, scanrefer
 from reviewer.formats.cells import Changes, Fields
-from reviewer.formats.dataset import Dataset, Retarget, id_like
+from reviewer.formats.dataset import Dataset, Retarget
+from reviewer.formats.id_lists import ids_like
 
 _Role: TypeAlias = Literal["scene", "object", "description", "label"]
 
@@ -43,20 +44,23 @@ def _sample(fields: Fields) -> Sample:
     )
 
 
+def _is_tokenized(text: str) -> bool:
+    """As ZSVG3D and its heirs give ScanRefer's sentences."""
+    return " ." in text and text.strip() == " ".join(scanrefer.tokenize(text))
+
+
 def _with_text(fields: Fields, text: str) -> Changes:
     tokens = scanrefer.tokenize(text)
-    return {_column(fields, "description"): text, "token": tokens, "tokens": tokens}
+    column = _column(fields, "description")
+    if column == "caption" and _is_tokenized(str(fields[column])):
+        text = " ".join(tokens)
+    return {column: text, "token": tokens, "tokens": tokens}
 
 
 def _with_target(fields: Fields, retarget: Retarget) -> Changes:
     targets = retarget.targets
     object_column = _column(fields, "object")
-    old = fields[object_column]
-    changes: Changes = {}
-    if len(targets) == 1 and not isinstance(old, list):
-        changes[object_column] = id_like(old, targets[0])
-    else:
-        changes[object_column] = list(targets)
+    changes: Changes = {object_column: ids_like(fields[object_column], targets, retarget.values_in(object_column))}
     if targets:
         changes[_column(fields, "label")] = retarget.scene.by_id[targets[0]].label
     return changes

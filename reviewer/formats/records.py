@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -18,6 +19,7 @@ from reviewer.formats.text import MAX_ROWS, decode, read_bytes
 T = TypeVar("T")
 
 _START = 4096  # characters in which the first bracket of JSON is looked for
+_START_OF_JSON = re.compile(r'(\[\s*)?\{\s*"')
 _COLUMNS_QUOTED = 8  # in a message
 
 
@@ -57,10 +59,13 @@ def _read_container(
     decoded = decode(data, path, encoding)
     if not decoded.text or decoded.text.isspace():
         raise ReviewerError(f"{path}: the file is empty.")
-    starts_as_json = decoded.text[:_START].lstrip().startswith(("[", "{"))
-    if starts_as_json or path.suffix.lower() in (".json", ".jsonl"):
+    start = decoded.text[:_START].lstrip()
+    if _START_OF_JSON.match(start) or path.suffix.lower() in (".json", ".jsonl"):
         return json_records.read(decoded, path)
-    return csv_records.read(decoded, path, is_header)
+    found = csv_records.read(decoded, path, is_header)  # a title may begin with a bracket too
+    if found is None and start.startswith(("[", "{")):
+        return json_records.read(decoded, path)  # which will say what is wrong with it
+    return found
 
 
 def _require_distinct_columns(layout: Layout, path: Path) -> None:
@@ -101,7 +106,7 @@ def _cells(layout: Layout, raw: str) -> list[object]:
 def fields_of(layout: Layout, raw: str) -> Fields:
     if layout.is_json:
         return named(json.loads(raw))
-    return csv_records.keyed(layout.columns, _cells(layout, raw))
+    return csv_records.keyed(layout.columns, [xlsx_records.value_of(cell) for cell in _cells(layout, raw)])
 
 
 def rewritten(layout: Layout, raw: str, changes: Changes) -> str:
@@ -112,7 +117,7 @@ def rewritten(layout: Layout, raw: str, changes: Changes) -> str:
     for index, name in enumerate(map(column_name, layout.columns)):
         if name in changes:
             value = changes[name]
-            cells[index] = str(value) if isinstance(value, list) else value
+            cells[index] = str(value) if isinstance(value, list | dict) else value
     if layout.container == "csv":
         return csv_records.line_of(cells, layout.delimiter)
     return json.dumps(cells)

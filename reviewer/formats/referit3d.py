@@ -1,16 +1,26 @@
 """The records of Nr3D and Sr3D."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 from reviewer.core.sample import Sample
+from reviewer.core.scene import Scene
 from reviewer.core.stimulus import Listener, Stimulus
 from reviewer.formats import cells
 from reviewer.formats.cells import Changes, Fields
-from reviewer.formats.dataset import Dataset, Retarget, has_view_word, id_like, underscored
+from reviewer.formats.dataset import (
+    Dataset,
+    Retarget,
+    has_view_word,
+    id_like,
+    is_easy,
+    underscored,
+    warn_of_unloaded_box,
+)
 
 MAX_TOKENS = 24
-_MOST_DISTRACTORS_IF_EASY = 1
+_MOST_DISTRACTORS = 6  # that its loader has room for
 _COLUMNS = {"scan_id", "target_id", "utterance"}
 _STIMULUS_ID = re.compile(r"[^-]+-[^-]+-\d+((?:-\d{1,9})+)")  # scene, class, count, the target, its distractors
 _GUESSES: dict[str, Listener] = {"true": "found", "1": "found", "false": "missed", "0": "missed"}
@@ -79,14 +89,14 @@ def _with_target(fields: Fields, retarget: Retarget) -> Changes:
     (target,) = retarget.targets
     scene = retarget.scene
     label = scene.by_id[target].label
-    distractors = sorted(other.id for other in scene.classmates(target))
+    distractors = retarget.distractors
     stimulus = [scene.id, underscored(label), len(distractors) + 1, target, *distractors]
     changes: Changes = {
         "target_id": id_like(fields["target_id"], target),
         "instance_type": label,
         "distractor_ids": distractors,
         "stimulus_id": "-".join(str(part).replace("-", "_") for part in stimulus),
-        "is_easy": len(distractors) <= _MOST_DISTRACTORS_IF_EASY,
+        "is_easy": is_easy(distractors),
     }
     if label != cells.label(fields, "instance_type"):
         changes["mentions_target_class"] = _mentions(str(fields["utterance"]), label)
@@ -99,8 +109,22 @@ def _warnings(fields: Fields) -> list[str]:
         warnings.append(f"ReferIt3D's loader drops rows of more than {MAX_TOKENS} tokens")
     if str(fields.get("mentions_target_class")).strip().lower() == "false":
         warnings.append("ReferIt3D's loader drops rows that do not mention the target's class")
+    if _played_stimulus(fields).listener == "missed":
+        warnings.append("BUTD-DETR and EDA drop test rows whose correct_guess is False, even once they are repaired")
     if "uses_color_lang" in fields:
         warnings.append("correct_guess and the uses_* flags still describe the source row")
+    return warnings
+
+
+def _target_warnings(scene: Scene, targets: Sequence[int]) -> list[str]:
+    warnings = warn_of_unloaded_box(scene, targets)
+    distractors = len(scene.classmates(targets[0]))
+    if not distractors:
+        warnings.append("ReferIt3D's loader drops test rows whose target is alone in its class")
+    if distractors > _MOST_DISTRACTORS:
+        warnings.append(
+            f"ReferIt3D's code has room for only {_MOST_DISTRACTORS} distractors, and the new target has more"
+        )
     return warnings
 
 
@@ -113,6 +137,7 @@ NR3D = Dataset(
     with_text=_with_text,
     with_target=_with_target,
     record_warnings=_warnings,
+    target_warnings=_target_warnings,
 )
 SR3D = replace(
     NR3D,

@@ -5,6 +5,7 @@ import json
 import re
 import zipfile
 from collections.abc import Iterable, Iterator
+from datetime import date, datetime, time, timedelta
 from itertools import islice
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -20,6 +21,30 @@ _NumberedRows: TypeAlias = Iterator[tuple[int, list[object]]]
 SIGNATURE = b"PK\x03\x04"  # a workbook is a zip file
 _MAX_SHEET_ROWS = 1 << 20  # Excel's own limit
 _TIME_STAMP = re.compile(rb"\d{4}-\d\d-\d\dT[\d:]+Z")
+
+
+def _stored(value: object) -> object:
+    """A date, a time or a duration, which JSON lacks."""
+    if isinstance(value, timedelta):
+        return {"text": str(value), "seconds": value.total_seconds()}
+    return {"text": str(value), "kind": type(value).__name__} if isinstance(value, date | time) else str(value)
+
+
+def value_of(cell: Any) -> object:
+    """From a row's JSON."""
+    if not isinstance(cell, dict):
+        return cell
+    if "seconds" in cell:
+        return timedelta(seconds=cell["seconds"])
+    if cell["kind"] == "time":
+        return time.fromisoformat(cell["text"])
+    moment = datetime.fromisoformat(cell["text"])
+    return moment.date() if moment.time() == time() else moment  # which is then shown without a time
+
+
+def with_dates_as_text(raw: str) -> str:
+    """A row or a layout's head as release 1.0 kept it."""
+    return json.dumps(json.loads(raw, object_hook=lambda cell: cell.get("text", cell)))
 
 
 def _sheets(data: bytes, path: Path) -> list[Any]:
@@ -52,14 +77,14 @@ def _layout(title: str, rows: _NumberedRows, is_header: HeaderTest) -> Layout | 
         head.append(cells)
         columns = tuple("" if cell is None else str(cell) for cell in cells)
         if is_header(columns):
-            return Layout("xlsx", head=json.dumps({"sheet": title, "rows": head}, default=str), columns=columns)
+            return Layout("xlsx", head=json.dumps({"sheet": title, "rows": head}, default=_stored), columns=columns)
     return None
 
 
 def _records(rows: _NumberedRows, layout: Layout) -> Iterator[Record]:
     for number, cells in rows:
         if not all(map(is_blank, cells)):
-            yield Record(f"row {number}", json.dumps(cells, default=str), keyed(layout.columns, cells))
+            yield Record(f"row {number}", json.dumps(cells, default=_stored), keyed(layout.columns, cells))
 
 
 def read(data: bytes, path: Path, is_header: HeaderTest) -> tuple[Layout, Iterator[Record]] | None:
@@ -84,7 +109,7 @@ def write(layout: Layout, raws: Iterable[str]) -> bytes:
 
     def cell(value: object) -> object:
         if not isinstance(value, str):
-            return value
+            return value_of(value)
         text = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub(" ", value))
         text.data_type = "s"  # never a formula
         return text

@@ -14,6 +14,7 @@ from reviewer.formats.predictions import read_predictions
 from reviewer.grounder.commands import PaperTurn
 from reviewer.llm.replies import validated
 from reviewer.running.imported import ImportedRun
+from reviewer.running.matching import WordingMatcher
 from reviewer.store.project import Project
 from reviewer.store.runs import NewResult
 from reviewer.store.states import State
@@ -40,7 +41,7 @@ def _trace_of_prediction(box: Box | None, path: Path) -> Trace:
 
 
 def import_predictions(project: Project, path: Path, name: str | None) -> ImportedRun:
-    sha256, boxes = read_predictions(path)
+    sha256, boxes = read_predictions(path, WordingMatcher(project))
     run = Run("ground", name or path.stem, {"imported": sha256})
     states = list(project.states.read(project.samples.ids(list(boxes))))
     traces = [(state, _trace_of_prediction(boxes[state.source.key], path)) for state in states]

@@ -9,6 +9,7 @@ from reviewer.core.run import Run
 from reviewer.core.verdict import Verdict
 from reviewer.formats.predictions import OWN_SCALE, Scale, Scored, read_scores
 from reviewer.running.imported import ImportedRun
+from reviewer.running.matching import WordingMatcher
 from reviewer.store.project import Project
 from reviewer.store.runs import NewResult
 
@@ -32,7 +33,7 @@ def _hint_about_scale(scores: Iterable[Scored]) -> str:
 
 
 def import_scores(project: Project, path: Path, name: str | None, scale: Scale | None = None) -> ImportedRun:
-    sha256, scores = read_scores(path, scale or OWN_SCALE)
+    sha256, scores = read_scores(path, WordingMatcher(project), scale or OWN_SCALE)
     settings = {"imported": sha256}
     if scale and scale != OWN_SCALE:
         settings["scale"] = f"{scale.toxic:g} to {scale.sound:g}"

@@ -1,5 +1,6 @@
 """What a curator's edit changes in a source record."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
@@ -9,6 +10,7 @@ from reviewer.formats import records
 from reviewer.formats.annotations import dataset_of
 from reviewer.formats.cells import Changes
 from reviewer.formats.dataset import Retarget
+from reviewer.formats.dependents import EditedRow, follow
 from reviewer.store.project import Project
 from reviewer.store.states import State
 
@@ -31,6 +33,7 @@ class RecordEditor:
         self._project = project
         self._scene = lru_cache(_SCENES_CACHED)(project.scenes.as_imported)  # as the loaders will find them
         self._wordings = lru_cache(_SCENES_CACHED)(project.states.wordings)
+        self._values: dict[tuple[str, str], list[str]] = {}
 
     def apply(self, state: State, source: Source) -> EditedRecord:
         dataset = dataset_of(source)
@@ -39,14 +42,18 @@ class RecordEditor:
         before = records.fields_of(source.layout, raw)
         after = dict(before)
         new_key = None
+        retarget = None
         warnings = []
         if edit.text is not None:
             after |= dataset.with_text(after, edit.text)
         if edit.targets is not None:
-            retarget = self._retarget(state, edit.targets)
+            retarget = self._retarget(state, source, edit.targets)
             after |= dataset.with_target(after, retarget)
             new_key = dataset.key_after_retarget(after)
             warnings += dataset.target_warnings(retarget.scene, edit.targets)
+        followed = follow(EditedRow(state.source, before, after, retarget))
+        after |= followed.changes
+        warnings += [f"{name} could not be brought fully up to date with the edit" for name in followed.stale]
         if edit.box:
             warnings.append("edited boxes are in changes/boxes.json; the usual loaders ignore them")
         changes = {name: value for name, value in after.items() if name in before and value != before[name]}
@@ -55,13 +62,26 @@ class RecordEditor:
             warnings += dataset.record_warnings(after)
         return EditedRecord(changes, new_key, warnings + self._repeat_warnings(state))
 
-    def _retarget(self, state: State, targets: tuple[int, ...]) -> Retarget:
+    def _retarget(self, state: State, source: Source, targets: tuple[int, ...]) -> Retarget:
         scene = self._scene(state.source.scene_id)
         if scene is None or any(target not in scene.by_id for target in targets):
             raise ReviewerError(
                 f"{state.source.key}: its new target is not in this project's scenes. Import the scans."
             )
-        return Retarget(scene, targets, free_id=lambda: self._claim_id(f"{scene.id}/{targets[0]}"))
+        return Retarget(
+            scene,
+            targets,
+            free_id=lambda: self._claim_id(f"{scene.id}/{targets[0]}"),
+            values_in=lambda column: self._values_in(source, column),
+        )
+
+    def _values_in(self, source: Source, column: str) -> Iterator[object]:
+        """The distinct texts of a column. The file is read only if one is asked for, and then once."""
+        if (source.name, column) not in self._values:
+            rows = (records.fields_of(source.layout, raw) for raw in self._project.samples.records(source.name))
+            texts = (value for fields in rows if isinstance(value := fields.get(column), str))
+            self._values[source.name, column] = list(dict.fromkeys(texts))
+        yield from self._values[source.name, column]
 
     @cached_property
     def _highest_ids(self) -> dict[str, int]:

@@ -1,7 +1,8 @@
 """Writing the cleaned split. The same project and options give the same bytes."""
 
 import random
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeAlias
@@ -14,6 +15,7 @@ from reviewer.core.source import Source
 from reviewer.formats.annotations import dataset_of
 from reviewer.formats.cells import Changes
 from reviewer.release import score_tables, sidecars
+from reviewer.release.companions import Companion, paired_with
 from reviewer.release.destination import export_folder, fingerprints
 from reviewer.release.manifest import Manifest, manifest_of
 from reviewer.release.objects import object_entry
@@ -35,6 +37,7 @@ class Extras:
     seed: int = 0  # of the control split
     tables: bool = False  # tables/
     box_arrays: Path | None = None  # the folder of the arrays of which boxes/ gets patched copies
+    companions: Sequence[Path] = ()  # files with an entry for each row of a source
 
 
 def _patch(source: Source, drop: list[int], change: dict[int, Changes]) -> FilePatch:
@@ -52,18 +55,39 @@ def _cleaning_patch(file: PlannedFile) -> FilePatch:
     return _patch(file.source, drop, change)
 
 
-def _subsets(project: Project, file: PlannedFile, seed: int) -> _Files:
+def _subsets(project: Project, file: PlannedFile, companions: Sequence[Companion], seed: int) -> _Files:
     """The dropped rows alone, and the source with as many rows dropped at random."""
     source, rows = file
     kept = [number for number, row in enumerate(rows) if row.is_kept]
     at_random = random.Random(f"{seed} {source.sha256}").sample(range(len(rows)), len(rows) - len(kept))
-    yield f"toxic/{source.name}", _patched(project, source, _patch(source, drop=kept, change={}))
-    yield f"control/{source.name}", _patched(project, source, _patch(source, drop=at_random, change={}))
+    for folder, drop in (("toxic", kept), ("control", at_random)):
+        yield f"{folder}/{source.name}", _patched(project, source, _patch(source, drop=drop, change={}))
+        yield from ((f"{folder}/{companion.name}", companion.without(drop)) for companion in companions)
+
+
+def _companions_by_source(plan: Plan, paths: Sequence[Path]) -> dict[str, list[Companion]]:
+    samples = {file.source.name: [row.sample for row in file.rows] for file in plan.files} if paths else {}
+    by_source = defaultdict(list)
+    for companion in map(Companion, paths):
+        by_source[paired_with(companion, samples)].append(companion)
+    return by_source
+
+
+def _carried(plan: Plan, file: PlannedFile, companions: Sequence[Companion], drop: list[int]) -> _Files:
+    edited = [row.key for row in file.rows if row.changes]
+    for companion in companions:
+        yield companion.name, companion.without(drop)
+        if edited:
+            warning = (
+                f"edited rows need their entries in {companion.name} made again; changes/rows.csv has their numbers"
+            )
+            plan.warnings[warning] = edited
 
 
 def _splits(project: Project, plan: Plan, extras: Extras) -> _Files:
     """The cleaned files, and the patch that rebuilds them."""
     patches = []
+    companions = _companions_by_source(plan, extras.companions)
     for file in plan.files:
         source = file.source
         patch = _cleaning_patch(file)
@@ -73,8 +97,9 @@ def _splits(project: Project, plan: Plan, extras: Extras) -> _Files:
         yield source.name, cleaned
         scene_ids = {row.sample.scene_id for row in file.rows if row.is_kept}
         yield from dataset_of(source).side_files(source.name, scene_ids).items()
+        yield from _carried(plan, file, companions[source.name], patch.drop)
         if extras.subsets:
-            yield from _subsets(project, file, extras.seed)
+            yield from _subsets(project, file, companions[source.name], extras.seed)
     whole_patch = Patch(reviewer_patch=1, files=patches, objects=[object_entry(item) for item in plan.objects])
     yield "changes/patch.json", sidecars.json_bytes(whole_patch.as_json())
     yield from whole_patch.object_files().items()
@@ -107,6 +132,8 @@ def export_split(
     progress = progress or Progress()
     plan = plan_export(project, policy)
     progress.raise_if_cancelled()
+    if inside := [path for path in extras.companions if path.resolve().is_relative_to(folder.resolve())]:
+        raise ReviewerError(f"{folder} holds the companion file {inside[0].name}. Give the original, from elsewhere.")
     with export_folder(folder, [file.source for file in plan.files]) as staged:
         for name, content in _files(project, plan, extras):
             progress.raise_if_cancelled()

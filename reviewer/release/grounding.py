@@ -16,6 +16,7 @@ from reviewer.core.words import counted
 from reviewer.formats.predictions import read_predictions
 from reviewer.measuring.flags import scores_for_flags
 from reviewer.release.difficulty import rule_name, unique_flags
+from reviewer.running.matching import WordingMatcher
 from reviewer.spatial.terms import read_terms
 from reviewer.store import meta
 from reviewer.store.project import Project
@@ -214,7 +215,7 @@ def gather_picks(project: Project, files: Sequence[Path], runs: Sequence[str]) -
     models: dict[str, Picks] = {}
     for path in files:
         name = str(path) if path.name in models else path.name
-        _, models[name] = read_predictions(path)
+        _, models[name] = read_predictions(path, WordingMatcher(project))
     for run in chosen_runs:
         name = f"{run.name} ({run.id})" if run.name in models else run.name
         models[name] = _with_imported_boxes(project, project.runs.picks(run))

@@ -15,6 +15,8 @@ from reviewer.formats import records
 from reviewer.formats.annotations import Annotations, dataset_of, read_annotations
 from reviewer.formats.cells import Changes
 from reviewer.formats.text import read_bytes, read_json
+from reviewer.formats.xlsx_records import with_dates_as_text
+from reviewer.release.companions import Companion, paired_with
 from reviewer.release.objects import OBJECTS_FILE, ObjectEntry
 from reviewer.release.sidecars import json_bytes
 
@@ -80,6 +82,10 @@ def read_patch(path: Path) -> Patch:
 
 def _cleaned(file: FilePatch, annotations: Annotations) -> bytes:
     layout = annotations.source.layout
+    if layout.container == "xlsx" and sha256(file.applied(layout, annotations.records)) != file.sha256:
+        # Projects that release 1.0 made hold dates as text, and their patches promise that.
+        as_text = replace(layout, head=with_dates_as_text(layout.head))
+        return file.applied(as_text, map(with_dates_as_text, annotations.records))
     try:
         return file.applied(layout, annotations.records)
     except UnicodeEncodeError:
@@ -93,11 +99,13 @@ def _side_files(file: FilePatch, annotations: Annotations) -> dict[str, bytes]:
     return dataset_of(annotations.source).side_files(file.name, scene_ids)
 
 
-def apply_patch(path: Path, sources: Sequence[Path], folder: Path) -> list[str]:
+def apply_patch(path: Path, sources: Sequence[Path], folder: Path, companions: Sequence[Path] = ()) -> list[str]:
     """Rebuild the cleaned files from the reader's own copies of the sources. Returns their names."""
     patch = read_patch(path)
     by_source_hash = {file.source_sha256: file for file in patch.files}
     rebuilt = {}
+    dropped = {}
+    samples = {}
     for source in sources:
         file = by_source_hash.get(sha256(read_bytes(source)))
         if file is None:
@@ -108,6 +116,10 @@ def apply_patch(path: Path, sources: Sequence[Path], folder: Path) -> list[str]:
             raise ReviewerError(f"{path}: it does not rebuild {file.name} as promised. Get the patch again.")
         rebuilt[file.name] = cleaned
         rebuilt |= _side_files(file, annotations)
+        dropped[file.name] = file.drop
+        samples[file.name] = annotations.samples
+    for companion in map(Companion, companions):
+        rebuilt[companion.name] = companion.without(dropped[paired_with(companion, samples)])
     rebuilt |= patch.object_files()
     write_unless_different({folder / name: content for name, content in rebuilt.items()})
     return list(rebuilt)

@@ -120,7 +120,8 @@ def _outcome(source: Source, state: State | None, policy: Policy, *, scores_low:
         case "accepted" | "discarded":
             return state.status
         case "edited":
-            fits_its_record = len(state.sample.targets) == 1 or dataset_of(source).several_targets
+            targets = state.edit.targets
+            fits_its_record = targets is None or len(targets) == 1 or dataset_of(source).several_targets
             return "edited" if fits_its_record else "not one target"
         case "conflict":
             return "conflict dropped" if policy.conflicts == "drop" else "conflict kept"

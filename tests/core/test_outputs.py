@@ -38,7 +38,7 @@ CHANGING_A_PROJECT = {
     ("merge", "project"): "merge OUT PROJECT",
 }
 ONLY_READ = {"project", "files", "scans", "label_map", "path", "patch", "others", "predictions", "labels", "prompts"}
-ONLY_READ |= {"proposals", "features", "box_arrays", ("verify", "folder"), ("restore", "file")}
+ONLY_READ |= {"proposals", "features", "box_arrays", "companions", ("verify", "folder"), ("restore", "file")}
 
 
 def test_the_table_has_every_path_that_a_command_takes():

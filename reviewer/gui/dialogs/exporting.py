@@ -60,10 +60,17 @@ class ExportDialog(_PolicyForm):
         super().__init__(page, "Export the cleaned split", "Export", explanation, destination=folder)
         self.subsets = QCheckBox("Toxic and control splits")
         self.tables = QCheckBox("Tables of scores and decisions")
+        self.companion = PathField(
+            page.project.path, "Lists and arrays (*.json *.jsonl *.npy *.txt)", is_to_be_read=True
+        )
+        self.companion.text.clear()
+        self.companion.text.setPlaceholderText("a file with an entry for each row, such as BUTD-DETR's spans")
+        self.companion.text.textChanged.connect(self.offer_again)
         self.preview = Page()
         self.preview.setObjectName("inset")
         self.preview.setMinimumSize(660, 230)
         self.fields.addRow("Also", row(self.subsets, self.tables, None))
+        self.fields.addRow("Carry along", self.companion)
         self.fields.addRow(self.preview)
 
         self.subsets.toggled.connect(self.offer_again)
@@ -93,7 +100,8 @@ class ExportDialog(_PolicyForm):
     def submit(self) -> None:
         folder = self.destination.path
         policy = self.policy
-        extras = Extras(subsets=self.subsets.isChecked(), tables=self.tables.isChecked())
+        companions = [self.companion.path] if self.companion.text.text().strip() else []
+        extras = Extras(subsets=self.subsets.isChecked(), tables=self.tables.isChecked(), companions=companions)
 
         def work(project: Project, progress: Progress) -> str:
             manifest = export_split(project, folder, policy, extras, progress=progress)

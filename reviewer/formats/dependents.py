@@ -1,0 +1,211 @@
+"""Fields that follow from a row's text or target, in whichever dataset they turn up.
+
+An edit brings up to date those that can be worked out, and names the rest.
+"""
+
+import ast
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from fnmatch import fnmatch
+from typing import Any
+
+from reviewer.core.sample import Sample
+from reviewer.formats import cells
+from reviewer.formats.cells import Changes, Fields
+from reviewer.formats.dataset import Retarget, has_view_word, is_easy, underscored
+from reviewer.formats.id_lists import ids_like
+
+_WORD = re.compile(r"\w+|\S")
+_TEXT_COLUMNS = ("description", "utterance", "sentence", "text", "caption", "query")
+
+# Only a person or a model could make these again.
+_LOST_WITH_THE_TEXT = (
+    *("program", "anchors", "anchor_ids", "anchors_types", "reference_type", "coarse_reference_type"),
+    *("num_*", "granularity", "sub_class", "spatial", "color", "shape", "texture"),
+)
+_LOST_WITH_THE_TARGET = ("bbox", "gt_bbox", "target_box")
+_LOST_WITH_THE_CLASS = ("unique", "sub_class")
+
+
+class _UnknownError(Exception):
+    """A field's new value cannot be worked out."""
+
+
+@dataclass(frozen=True)
+class EditedRow:
+    """A record before an edit, and after its dataset's own changes."""
+
+    source: Sample
+    before: Fields
+    after: Fields
+    retarget: Retarget | None
+
+    def text_in(self, fields: Fields) -> str:
+        return str(next(fields[name] for name in _TEXT_COLUMNS if name in fields))
+
+    @property
+    def has_new_text(self) -> bool:
+        return self.text_in(self.before) != self.text_in(self.after)
+
+    @property
+    def has_new_class(self) -> bool:
+        if self.retarget is None:
+            return False
+        known = self.retarget.scene.by_id
+        return set(self.retarget.labels) != {known[each].label for each in self.source.targets if each in known}
+
+
+@dataclass(frozen=True)
+class Followed:
+    """What became of a record's dependent fields."""
+
+    changes: Changes
+    stale: list[str]  # their names, or the pattern that they share
+
+
+def _parsed(value: object) -> Any:
+    """A table's cell holds a list as text. Only literals are read."""
+    return ast.literal_eval(value.strip()) if isinstance(value, str) else value
+
+
+def _truth_like(old: object, *, value: bool) -> object:
+    if isinstance(old, bool) or not isinstance(old, str | int):
+        return value
+    if str(old).strip().isdigit():
+        return type(old)(int(value))
+    return str(value).lower() if str(old).islower() else str(value)
+
+
+def _moves(old: Sequence[str], new: Sequence[str]) -> dict[int, int]:
+    """Where each word that stays has gone."""
+    matcher = SequenceMatcher(None, [word.lower() for word in old], [word.lower() for word in new], autojunk=False)
+    return {start + step: to + step for start, to, size in matcher.get_matching_blocks() for step in range(size)}
+
+
+def _moved_span(span: Sequence[int], old: str, new: str) -> list[int]:
+    """Of characters. Where its words have not stayed together, they are looked for anywhere."""
+    start, end = span
+    old_words = list(_WORD.finditer(old))
+    new_words = list(_WORD.finditer(new))
+    moves = _moves([word[0] for word in old_words], [word[0] for word in new_words])
+    inside = [index for index, word in enumerate(old_words) if word.start() < end and word.end() > start]
+    if inside and inside[0] in moves and inside[-1] in moves:
+        return [new_words[moves[inside[0]]].start(), new_words[moves[inside[-1]]].end()]
+    found = list(re.finditer(rf"\b{re.escape(old[start:end].strip())}\b", new, re.IGNORECASE)) if inside else []
+    if len(found) != 1:
+        raise _UnknownError
+    return list(found[0].span())
+
+
+def _moved_spans(spans: Any, old: str, new: str) -> Any:
+    """A span, or lists of them to any depth, or a mapping from object ids to those."""
+    if isinstance(spans, Mapping):
+        return {object_id: _moved_spans(own, old, new) for object_id, own in spans.items()}
+    if spans and isinstance(spans[0], int):
+        return _moved_span(spans, old, new)
+    return [_moved_spans(each, old, new) for each in spans]
+
+
+def _tokens_positive(row: EditedRow, old: object) -> object:
+    spans = _parsed(old)
+    if row.has_new_text:
+        spans = _moved_spans(spans, row.text_in(row.before), row.text_in(row.after))
+    if row.retarget is None:
+        return spans
+    if len(row.source.targets) != 1 or len(row.retarget.targets) != 1:
+        raise _UnknownError
+    if not isinstance(spans, Mapping):
+        return spans
+    (new_id,) = row.retarget.targets
+    if str(new_id) in map(str, spans):  # it was a landmark
+        raise _UnknownError
+    return {type(key)(new_id) if str(key) == str(row.source.targets[0]) else key: own for key, own in spans.items()}
+
+
+def _with_new_target(entities: list[Any], row: EditedRow, retarget: Retarget) -> list[Any]:
+    """Whatever named the old target alone now names the new one."""
+    if len(row.source.targets) != 1 or not retarget.targets:
+        raise _UnknownError
+    new = [f"{target}_{label}" for target, label in zip(retarget.targets, retarget.labels, strict=True)]
+    old = f"{row.source.targets[0]}_"
+    return [[places, new if len(names) == 1 and names[0].startswith(old) else names] for places, names in entities]
+
+
+def _entities(row: EditedRow, old: object) -> object:
+    """ScanEnts3D's: positions in `token`, each with the objects that it names. One whose words are gone goes too."""
+    entities = _parsed(old)
+    if row.has_new_text:
+        moves = _moves(_parsed(row.before["token"]), _parsed(row.after["token"]))
+        moved = [[[moves[place] for place in places if place in moves], names] for places, names in entities]
+        entities = [entity for entity in moved if entity[0]]
+    return _with_new_target(entities, row, row.retarget) if row.retarget else entities
+
+
+def _class_name(row: EditedRow, old: object) -> object:
+    if row.retarget is None or not (row.retarget.targets or isinstance(old, list)):
+        return old
+    labels = [underscored(label) if "_" in str(old) else label for label in row.retarget.labels]
+    return labels if isinstance(old, list) else labels[0]
+
+
+def _distractor_ids(row: EditedRow, old: object) -> object:
+    if row.retarget is None:
+        return old
+    return ids_like(old if isinstance(old, list) else [], row.retarget.distractors)
+
+
+def _easy(row: EditedRow, old: object) -> object:
+    return _truth_like(old, value=is_easy(row.retarget.distractors)) if row.retarget and row.has_new_class else old
+
+
+def _view_dependence(row: EditedRow, old: object) -> object:
+    return _truth_like(old, value=has_view_word(row.text_in(row.after))) if row.has_new_text else old
+
+
+_WORKED_OUT: dict[str, Callable[[EditedRow, object], object]] = {
+    "tokens_positive": _tokens_positive,
+    "entities": _entities,
+    "target": _class_name,
+    "obj_name": _class_name,
+    "distractor_ids": _distractor_ids,
+    "easy": _easy,
+    "is_easy": _easy,
+    "view_dep": _view_dependence,
+    "is_view_dep": _view_dependence,
+}
+
+
+def _lost_patterns(row: EditedRow) -> list[str]:
+    patterns: list[str] = []
+    if row.has_new_text:
+        patterns += _LOST_WITH_THE_TEXT
+        words = [set(_WORD.findall(row.text_in(fields).lower())) for fields in (row.before, row.after)]
+        if words[1] - words[0]:
+            patterns.append("entities")  # its new words have no links
+    if row.retarget:
+        patterns += _LOST_WITH_THE_TARGET
+        if set(map(str, row.retarget.targets)) & set(re.findall(r"\d+", str(row.before.get("anchor_ids")))):
+            patterns.append("anchor_ids")
+    if row.has_new_class:
+        patterns += _LOST_WITH_THE_CLASS
+    return patterns
+
+
+def follow(row: EditedRow) -> Followed:
+    """Fields that the dataset has changed by its own rules are left to it."""
+    untouched = {name: value for name, value in row.before.items() if row.after[name] is value}
+    filled = [name for name, value in untouched.items() if not cells.is_blank(value)]
+    stale = [pattern for pattern in _lost_patterns(row) if any(fnmatch(name, pattern) for name in filled)]
+    changes: Changes = {}
+    for name in _WORKED_OUT.keys() & untouched.keys():
+        old = untouched[name]
+        is_the_object_column = name == "target" and str(old).strip("[] ")[:1].isdigit()
+        if is_the_object_column or (cells.is_blank(old) and name != "distractor_ids"):
+            continue
+        try:
+            changes[name] = _WORKED_OUT[name](row, old)
+        except (_UnknownError, ValueError, TypeError, KeyError, IndexError, AttributeError, SyntaxError):
+            stale.append(name)  # the others: it is not laid out as its name suggests
+    return Followed(changes, sorted(set(stale)))

@@ -1,0 +1,34 @@
+"""Putting right the letters of a file that was imported in the wrong encoding: the one change to imported samples."""
+
+from collections.abc import Sequence
+
+from reviewer.core.sample import Sample
+from reviewer.core.source import Source
+from reviewer.store import codec
+from reviewer.store.project import Project
+
+
+def replace_texts(project: Project, source: Source, samples: Sequence[Sample], records: Sequence[str]) -> None:
+    """`samples` have the keys that the project knows. Decisions stay, and results for the old letters become stale."""
+    db = project.db
+    with db.writing():
+        guards = db.rows("SELECT name, sql FROM sqlite_schema WHERE name IN ('samples_no_update', 'records_no_update')")
+        for name, _ in guards:
+            db.execute(f"DROP TRIGGER {name}")
+        changed = [new for old, new in zip(project.samples.of_source(source.name), samples, strict=True) if old != new]
+        db.execute("UPDATE sources SET body = ? WHERE name = ?", [codec.dump(source), source.name])
+        db.execute_many(
+            "UPDATE samples SET description = ?, label = ?, version = ? WHERE key = ?",
+            [(sample.description, sample.label, sample.version, sample.key) for sample in changed],
+        )
+        db.execute_many(
+            "UPDATE states SET label = ? WHERE sample_id = (SELECT id FROM samples WHERE key = ?)",
+            [(sample.label, sample.key) for sample in changed],
+        )
+        db.execute_many(
+            "UPDATE records SET text = ? WHERE sample_id = (SELECT id FROM samples WHERE key = ?)",
+            zip(records, (sample.key for sample in samples), strict=True),
+        )
+        for _, statement in guards:
+            db.execute(statement)
+        project.decisions.replay(sample.key for sample in changed)
