@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 from dataclasses import replace
 
 import pytest
@@ -152,3 +153,19 @@ def test_the_report_keeps_files_apart_and_says_what_it_leaves_out(cli, path, tru
     tex = (tmp_path / "tables.tex").read_text()
     assert r"Rows & nr3d\_val.csv & train.json \\" in tex
     assert f"Edited & 0 & {edited} " in tex
+
+
+def test_the_report_counts_as_left_only_what_its_threshold_keeps(cli, path, truth, tmp_path):
+    scores = import_jury(cli, path, truth, "jury")
+    cli("audit", path, "--draw", 120, "--everything")
+    work_through(path, QueueSpec("audit"), truth)
+    cli("report", path, tmp_path / "report.html", "--threshold", 3, "--no-pictures")
+    said = " ".join((tmp_path / "report.html").read_text().split())
+    waiting = sum(scores[key] > 3 for key in cli.rows(path, "--status", "unsure"))
+    assert f"Another {waiting}, which the audit found" in said
+    left = sum(truth[key] and scores[key] > 3 for key in cli.rows(path, "--status", "pending"))
+    fewest, most = map(int, re.search(r"about \d+ \((\d+) to (\d+)\) toxic ones remain", said).groups())
+    assert fewest <= left <= most
+
+    quality = cli.json("evaluate-jury", path)
+    assert quality["curve"][3]["recall"] == quality["toxic"]["recall"]

@@ -25,13 +25,15 @@ if TYPE_CHECKING:
 def import_run(*, project: Project, path: Path, name: str | None, scale: tuple[float, float] | None) -> None:
     """Add results made elsewhere as a run: a pred.json, a table of scores, or a folder of LLM-Grounder logs."""
     from reviewer.engines import importing
-    from reviewer.engines.standing import remark_on_scores
+    from reviewer.engines.standing import namesakes, remark_on_scores
     from reviewer.formats.predictions import Scale
 
     imported = importing.import_run(project, path, name=name, scale=Scale(*scale) if scale else None)
     click.echo(output.plain(importing.summary_of(imported)))
     for warning in filter(None, [*importing.warnings_about(imported), remark_on_scores(project, imported.run)]):
         output.warn(warning)
+    if namesakes(project, imported.run):
+        output.warn(f"Another run is called {imported.run.name!r} too. `reviewer change-run` renames one by its id.")
 
 
 @click.command("runs")
@@ -80,10 +82,12 @@ def change_run(*, project: Project, run: str, name: str | None, hidden: bool | N
 @click.option("--newest", is_flag=True, help="Withdraw the choice: the newest run gives each sample's score.")
 def choose(*, project: Project, runs: tuple[str, ...], rule: Rule, newest: bool) -> None:
     """Choose the jury runs whose scores drive the queue, filters, audits and export. Without any, say which do."""
+    from reviewer.engines.standing import one_jury_run
+
     if runs and newest:
         raise click.UsageError("Give runs or --newest, not both.")
     if runs or newest:
-        run_ids = dict.fromkeys(project.runs.find(name, "jury").id for name in runs)
+        run_ids = dict.fromkeys(one_jury_run(project, name).id for name in runs)
         project.runs.choose(Scoring(tuple(run_ids), rule) if runs else Scoring())
     unchosen = "" if project.runs.scoring.runs else " None is chosen, so the newest for each sample counts."
     click.echo(output.plain(f"The scores come from {project.runs.scoring_in_words()}.{unchosen}"))

@@ -1,7 +1,7 @@
 """What an audit says of the samples that nobody looked at."""
 
 import math
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 from itertools import count
 
@@ -123,13 +123,15 @@ def _within(strata: Sequence[Stratum], keys: Collection[str]) -> list[Stratum]:
     return parts
 
 
-def audit_estimate(project: Project, audit: Audit, source: str | None = None) -> AuditEstimate:
-    """Of the whole project, or of one source file."""
+def audit_estimate(
+    project: Project, audit: Audit, source: str | None = None, *, without: Set[str] = frozenset()
+) -> AuditEstimate:
+    """Of the whole project, or of one source file. `without` are the samples that an export's threshold takes."""
     histories = project.decisions.by_key()
     of_source = Selection(sources=(source,) if source else ())
     strata: Sequence[Stratum] = strata_of(project, audit, histories)
-    if source and len(project.samples.sources()) > 1:
-        strata = _within(strata, project.states.scores_by_key(of_source).keys())
+    if without or (source and len(project.samples.sources()) > 1):
+        strata = _within(strata, project.states.scores_by_key(of_source).keys() - without)
     answers = answers_to(audit, histories)
     members = {key for stratum in strata for key in stratum.members}
     findings = (fault_found(standing(histories[key])) for key in members.intersection(histories) - answers.keys())
@@ -137,6 +139,7 @@ def audit_estimate(project: Project, audit: Audit, source: str | None = None) ->
 
     last_words = [standing(histories[key]) for stratum in strata for key in stratum.keys if answers.get(key)]
     pending = project.states.scores_by_key(replace(of_source, statuses=("pending",)))
+    pending = {key: score for key, score in pending.items() if key not in without}
     if members or not strata:
         outside = [score for key, score in pending.items() if key not in members]
     else:

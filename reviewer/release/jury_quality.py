@@ -64,9 +64,12 @@ def _class_figures(labels: WeightedLabels, *, toxic: bool) -> ClassFigures:
     )
 
 
-def _curve_point(reference: Reference, scores: Mapping[str, float], threshold: int) -> CurvePoint:
+def _by_side(reference: Reference, scores: Mapping[str, float], threshold: int) -> WeightedLabels:
     sides = {key: threshold if score <= threshold else TOP_SCORE for key, score in scores.items()}  # far fewer cells
-    labels = WeightedLabels(reference, sides, threshold)
+    return WeightedLabels(reference, sides, threshold)
+
+
+def _curve_point(labels: WeightedLabels, threshold: int) -> CurvePoint:
     return CurvePoint(
         threshold=threshold,
         flagged=sum(count for (is_flagged, _), count in labels.labelled.items() if is_flagged),
@@ -94,6 +97,10 @@ def _to_do(labels: WeightedLabels) -> list[str]:
 def quality_of(name: str, scores: Mapping[str, float], reference: Reference, threshold: float) -> JuryQuality:
     """Among the samples that have one of `scores`."""
     labels = WeightedLabels(reference, scores, threshold)
+    curve = [
+        _curve_point(labels if level == threshold else _by_side(reference, scores, level), level)
+        for level in range(TOP_SCORE)
+    ]
     return JuryQuality(
         run=name,
         threshold=threshold,
@@ -105,7 +112,7 @@ def quality_of(name: str, scores: Mapping[str, float], reference: Reference, thr
         rmse=labels.estimate(measures.rmse),
         mae=labels.estimate(measures.mae),
         auc=labels.estimate(measures.auc),
-        curve=[_curve_point(reference, scores, level) for level in range(TOP_SCORE)],
+        curve=curve,
         scored=len(scores),
         labelled={
             "flagged_toxic": labels.labelled[True, True],

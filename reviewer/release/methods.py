@@ -47,7 +47,7 @@ def _of_file(file: FileSummary, threshold: float | None) -> Iterator[str]:
     scored = "" if file.scored == file.rows else f"{file.scored:,} were scored, "
     yield (
         f"Of the {counted(file.rows, 'description')} in {file.source.name}, {scored}{file.flagged:,} were flagged and "
-        f"{file.decided:,} reviewed: {file.count('accepted'):,} were accepted, "
+        f"{file.decided:,} settled in review: {file.count('accepted'):,} were accepted, "
         f"{file.count('edited', 'not one target'):,} edited and {file.count('discarded'):,} discarded."
     )
     if dropped := file.count("below threshold"):
@@ -58,8 +58,9 @@ def _of_file(file: FileSummary, threshold: float | None) -> Iterator[str]:
     if found is None or not found.has_enough:
         yield "We have no estimate of the toxic descriptions that remain."
         return
+    which = "unreviewed descriptions that pass that threshold" if dropped else "unreviewed descriptions"
     yield (
-        f"In a random audit of {found.answered:,} of {found.population:,} unreviewed descriptions, a blind reader "
+        f"In a random audit of {found.answered:,} of {found.population:,} {which}, a blind reader "
         f"failed to single out the target in {found.rate_in_words}, which suggests that "
         f"{left_in_words(found)} toxic ones remain among those (95% intervals)."
     )

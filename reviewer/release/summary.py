@@ -8,7 +8,7 @@ from reviewer.core.source import Source
 from reviewer.core.statistics import FEWEST
 from reviewer.core.table import Table
 from reviewer.measuring.audits import AuditEstimate, audit_estimate
-from reviewer.release.plan import KEPT, Plan, PlannedFile, RowOutcome
+from reviewer.release.plan import KEPT, Plan, PlannedFile, Policy, RowOutcome
 from reviewer.store.project import Project
 
 _UNSETTLED: tuple[RowOutcome, ...] = ("unreviewed", "unsure", "conflict kept")
@@ -42,13 +42,23 @@ class FileSummary:
         return self.count("accepted", "edited", "discarded", "not one target")
 
 
-def _newest_estimate(project: Project, source: Source) -> AuditEstimate | None:
+def _under_the_threshold(file: PlannedFile, scores: Mapping[str, float], threshold: float | None) -> set[str]:
+    """Those that it drops, and those that it would have dropped but for a decision."""
+    if threshold is None:
+        return set()
+    low = {key for key, score in scores.items() if score <= threshold}
+    decided = {row.key for row in file.rows if row.outcome not in _UNSETTLED}
+    return (low & decided) | {row.key for row in file.rows if row.outcome == "below threshold"}
+
+
+def _newest_estimate(project: Project, source: Source, without: set[str]) -> AuditEstimate | None:
     """From the newest audit that gives one; failing that, the counts of the newest."""
-    estimates = [audit_estimate(project, audit, source.name) for audit in project.audits.all()]
+    estimates = [audit_estimate(project, audit, source.name, without=without) for audit in project.audits.all()]
     return next((found for found in estimates if found.has_enough), next(iter(estimates), None))
 
 
-def _summary(project: Project, file: PlannedFile, scores: Mapping[str, float], threshold: float) -> FileSummary:
+def _summary(project: Project, file: PlannedFile, scores: Mapping[str, float], policy: Policy) -> FileSummary:
+    threshold = policy.flagged_at
     own = [scores[row.key] for row in file.rows if row.key in scores]
     unsettled = [scores.get(row.key) for row in file.rows if row.outcome in _UNSETTLED]
     return FileSummary(
@@ -58,12 +68,12 @@ def _summary(project: Project, file: PlannedFile, scores: Mapping[str, float], t
         flagged=sum(score <= threshold for score in own),
         flagged_unsettled=sum(score is not None and score <= threshold for score in unsettled),
         unscored_unsettled=unsettled.count(None),
-        audit=_newest_estimate(project, file.source),
+        audit=_newest_estimate(project, file.source, _under_the_threshold(file, scores, policy.threshold)),
     )
 
 
 def summaries(project: Project, plan: Plan, scores: Mapping[str, float]) -> list[FileSummary]:
-    return [_summary(project, file, scores, plan.policy.flagged_at) for file in plan.files]
+    return [_summary(project, file, scores, plan.policy) for file in plan.files]
 
 
 def _counts(files: Sequence[FileSummary], lines: Mapping[str, Callable[[FileSummary], int]]) -> list[tuple[str, ...]]:

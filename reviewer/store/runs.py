@@ -170,6 +170,8 @@ class Runs:
             if name in (None, run.id, run.name, run.own_name):
                 return run
         command = "judge" if kind == "jury" else "ground"
+        if name is None and self.all(kind):
+            raise ReviewerError(f"Every {kind} run is hidden. `reviewer change-run --show` brings one back.")
         if name is None:
             raise ReviewerError(f"This project has no {kind} run. Make one with `reviewer {command}`.")
         raise ReviewerError(f"No {kind} run is called {name!r}. `reviewer runs` lists them.")

@@ -75,3 +75,25 @@ def test_a_hidden_run_gives_no_score_and_a_name_goes_into_bundles(cli, juries, t
     cli("choose", juries, "o'clock")
     cli("assign", juries, tmp_path / "bundles", "--curator", "ada")
     assert cli.rows(tmp_path / "bundles/ada/ada.reviewer")[KEYS[0]]["engine"] == "o'clock"
+
+
+def test_a_name_that_two_runs_share_is_no_choice(cli, path, tmp_path):
+    cli("judge", path)
+    (tmp_path / "own.json").write_text(json.dumps([{"key": KEYS[0], "score": 9}]))
+    assert "Another run is called" in cli("import-run", path, tmp_path / "own.json", "--name", "geometry").stderr
+    assert "Give the id" in cli.refusal("choose", path, "geometry")
+
+
+def test_a_hidden_run_is_not_taken_for_a_missing_one(cli, path, project, tmp_path):
+    cli("judge", path)
+    cli("change-run", path, project.runs.find(None, "jury").id, "--hide")
+    assert "is hidden" in cli.refusal("export", path, tmp_path / "out", "--threshold", 3)
+    assert "is hidden" in cli("judge", path).stderr
+
+
+def test_a_merge_says_when_it_changes_whose_scores_count(cli, path, tmp_path):
+    cli("judge", path)
+    cli("backup", path, tmp_path / "copy")
+    (tmp_path / "trial.json").write_text(json.dumps([{"key": KEYS[0], "score": 9}]))
+    cli("import-run", tmp_path / "copy", tmp_path / "trial.json")
+    assert "now goes by trial, or else geometry" in cli("merge", path, tmp_path / "copy").stderr
