@@ -21,7 +21,7 @@ from reviewer.engines.changes import notice_changes, open_project
 from reviewer.engines.entry import run_engine
 from reviewer.engines.renewing import renew_rooms
 from reviewer.llm.endpoint import Endpoint, resolve_endpoint
-from reviewer.release.export import export_split
+from reviewer.release.export import Extras, export_split
 from reviewer.release.plan import ConflictRule, Policy
 from reviewer.running.choice import EngineChoice, FinderSettings, RunOptions, RunRequest, with_lineups
 
@@ -216,14 +216,20 @@ class Project:
         return dict(object_now(project, scene_id, object_id))
 
     def export(
-        self, folder: _Path, *, threshold: float | None = None, conflicts: ConflictRule = "refuse"
+        self,
+        folder: _Path,
+        *,
+        threshold: float | None = None,
+        conflicts: ConflictRule = "refuse",
+        companions: _Path | Iterable[_Path] = (),
     ) -> dict[str, Any]:
         """Write the cleaned split, and return its manifest."""
         policy = Policy(
             threshold=None if threshold is None else arguments.number(threshold, "threshold", 0, TOP_SCORE),
             conflicts=arguments.choice(conflicts, "conflicts", get_args(ConflictRule)),
         )
-        manifest = export_split(self._project, arguments.path(folder, "folder"), policy)
+        extras = Extras(companions=arguments.paths(companions, "companions"))
+        manifest = export_split(self._project, arguments.path(folder, "folder"), policy, extras)
         for warning, keys in manifest["warnings"].items():
             _log.warning("Note: %s (%s in all).", warning, f"{len(keys):,}")
         return dict(manifest)

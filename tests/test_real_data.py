@@ -10,6 +10,7 @@ from reviewer.formats.predictions import read_predictions
 from reviewer.formats.scanrefer import tokenize
 from reviewer.formats.scenes import load_geometry, read_scene
 from reviewer.release.grounding import ious, truths
+from reviewer.running.matching import WordingMatcher
 from reviewer.store.project import Project
 
 
@@ -48,7 +49,8 @@ def test_real_predictions_score_as_their_authors_computed(cli, real_data, tmp_pa
     overall = cli.json("evaluate", tmp_path / "p", "--predictions", real_data / "predictions/pred.json")["overall"]
     assert (overall["n"], overall["hits@0.25"], overall["hits@0.5"]) == (5062, 73, 47)
     with Project(tmp_path / "p") as project:
-        ours = ious(truths(project, EVERYTHING), read_predictions(real_data / "predictions/pred.json")[1])
+        _, boxes = read_predictions(real_data / "predictions/pred.json", WordingMatcher(project))
+        ours = ious(truths(project, EVERYTHING), boxes)
     expected = json.loads((real_data / "predictions/expected_iou.json").read_text())
     assert {key: ours[key] for key in expected} == pytest.approx(expected, abs=2e-4)
 
@@ -61,3 +63,38 @@ def test_the_whole_job_finishes_on_both_scanrefer_files(cli, real_data, tmp_path
     rows = cli.rows(tmp_path / "p").values()
     assert sum(row["score"] is not None and row["grounded_box"] is not None for row in rows) == 6062
     assert np.mean([[row["grounded_id"]] == row["object_ids"] for row in rows]) > 0.65
+
+
+def test_tabs_own_results_are_matched_by_their_wording(cli, real_data, tmp_path):
+    source = real_data / "annotations/ScanRefer_filtered_val.json"
+    cli("import", tmp_path / "p", source, "--scans", real_data / "tables")
+    cli("import-run", tmp_path / "p", real_data / "native/tab_scanref_results.json")
+    overall = cli.json("evaluate", tmp_path / "p")["overall"]
+    assert (overall["hits@0.25"], overall["hits@0.5"]) == (73, 47)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "native/beacon3d_scannet_grounding.json",
+        "native/tab_scanref_results.json",
+        "native/vigil3d_scannet.csv",
+        "native/zsvg3d_nr3d_val.json",
+        "full/scanents_val.json",
+    ],
+)
+def test_other_datasets_round_trip_and_keep_their_fields_through_an_edit(cli, real_data, tmp_path, name):
+    source = real_data / name
+    cli("import", tmp_path / "p", source, "--scans", real_data / "tables")
+    cli("export", tmp_path / "p", tmp_path / "out")
+    assert (tmp_path / "out" / source.name).read_bytes() == source.read_bytes()
+
+    rows = list(cli.rows(tmp_path / "p").values())
+    tables = {path.name.split(".")[0] for path in (real_data / "tables").iterdir()}
+    number, row = next((number, row) for number, row in enumerate(rows) if row["scene_id"] in tables)
+    cli("decide", tmp_path / "p", row["key"], "edit", "--text", f"look: {row['description']}", "--target", 1)
+    cli("export", tmp_path / "p", tmp_path / "out")
+    before, after = (read_annotations(folder / source.name) for folder in (source.parent, tmp_path / "out"))
+    assert after.source.dataset == before.source.dataset
+    assert [new != old for new, old in zip(after.records, before.records, strict=True)].count(True) == 1
+    assert after.samples[number].targets == (1,)

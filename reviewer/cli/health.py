@@ -86,6 +86,8 @@ def _window() -> Check:
 
 
 def _ray_casting() -> Check:
+    if importlib.util.find_spec("open3d") is None:
+        return Check("ray casting", "open3d is not installed, so models see meshes as points and no surface is rebuilt")
     trial = subprocess.run([sys.executable, "-c", "import open3d"], capture_output=True, text=True, check=False)
     if "Error" not in trial.stderr:
         return Check("ray casting", "open3d loads")

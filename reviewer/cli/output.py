@@ -77,8 +77,10 @@ def print_tables(tables: Iterable[Table]) -> None:
 
 def print_findings(groups: "Mapping[Kind, list[Finding]]", *, whole: bool) -> None:
     """All of them as a result, or the first few of each kind as a warning."""
+    from reviewer.curation.checks import LEFT_OUT_KINDS
+
     for kind, findings in groups.items():
-        shown = findings if whole else findings[:_LISTED]
+        shown = findings if whole or kind in LEFT_OUT_KINDS else findings[:_LISTED]
         lines = [f"{kind}: {len(findings):,} in all"]
         for finding in shown:
             lines.append(f"  {finding.subject}: {finding.detail}" if finding.detail else f"  {finding.subject}")

@@ -36,7 +36,7 @@ def import_(
     encoding: str | None,
 ) -> None:
     """Add descriptions and their scenes to a project, making it if need be."""
-    from reviewer.curation.checks import by_kind, check_import
+    from reviewer.curation.checks import SERIOUS_KINDS, by_kind, check_import
     from reviewer.curation.importing import ImportOptions, import_into
     from reviewer.store.project import Project
 
@@ -48,11 +48,13 @@ def import_(
         plan = import_into(project, files, scans, chosen, progress=progress)
     for source in (file.source for file in plan.files):
         click.echo(output.plain(f"{source.name}: {counted(source.rows, 'sample')} ({source.dataset})"))
+    for file in plan.reread:
+        click.echo(output.plain(f"{file.source.name}: read again as {encoding}"))
     for name in plan.repeats:
         click.echo(output.plain(f"{name}: already in the project"))
     with_points = sum(scene.files.geometry is not None for scene in plan.scenes.values())
     click.echo(f"{counted(len(plan.scenes), 'scene')}: {with_points:,} with a mesh or points, the rest with boxes only")
-    if not plan.scenes:
+    if not (plan.scenes or any(finding.kind in SERIOUS_KINDS for finding in plan.findings)):
         output.warn("No scene was found. Import again with --scans DIR, a folder of scans or object tables.")
     with Project(project) as opened:
         output.print_findings(by_kind(check_import(plan, opened)), whole=False)

@@ -16,7 +16,7 @@ from reviewer.core.selection import Selection
 from reviewer.core.trace import Trace
 from reviewer.core.verdict import Verdict
 from reviewer.core.view import View
-from reviewer.formats.photos import open_photos, photos_checksum, write_photos
+from reviewer.formats.photos import photos_checksum, usable_photos, write_photos
 from reviewer.store import meta
 from reviewer.store.project import Project
 from reviewer.store.states import State
@@ -94,7 +94,7 @@ def _packed(project: Project, scene: Scene, states: Sequence[State], folder: Pat
         return str(shutil.copyfile(path, folder / Path(path).name))
 
     files = replace(scene.files, photos=None).with_paths(copy)
-    if scene.files.photos and (photos := open_photos(Path(scene.files.photos))):
+    if scene.files.photos and (photos := usable_photos(Path(scene.files.photos))):
         frames = list(photos.poses)
         spread = frames[:: math.ceil(len(frames) / _PHOTOS)]
         seen = _frames_seen_by_models(project, states).intersection(frames)

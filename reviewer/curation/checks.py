@@ -14,8 +14,10 @@ from reviewer.formats.annotations import repeated_key
 from reviewer.formats.scene_sources import has_coarse_labels
 from reviewer.store.project import Project
 
+# The project may not keep such a scene, so only its import can name it.
+LEFT_OUT_KINDS: tuple[FindingKind, ...] = ("damaged scan", "incomplete scan")
 # These keep samples from being judged, or from being loaded.
-SERIOUS_KINDS: tuple[FindingKind, ...] = ("missing scene", "unknown object id", "duplicate key")
+SERIOUS_KINDS: tuple[FindingKind, ...] = (*LEFT_OUT_KINDS, "missing scene", "unknown object id", "duplicate key")
 
 
 def _check_scan(scene: Scene) -> Iterator[Finding]:

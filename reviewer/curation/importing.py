@@ -16,7 +16,7 @@ from reviewer.formats.discovery import discover, is_scene
 from reviewer.formats.label_map import find_label_map, read_label_map
 from reviewer.formats.scene_source import SceneParts
 from reviewer.formats.scene_sources import rank_of
-from reviewer.formats.scenes import read_scene
+from reviewer.formats.scenes import incomplete, read_scene
 from reviewer.store import meta
 from reviewer.store.project import Project
 from reviewer.store.rereading import replace_texts
@@ -123,15 +123,32 @@ def _combined(stored: Scene | None, found: Scene) -> Scene:
     return replace(richer, files=files)
 
 
+def _read_scene(plan: Import, scene_id: str, parts: SceneParts, stored: Scene | None) -> None:
+    """A damaged scene is left out if nothing of it can be used, or if the project has it from before."""
+    try:
+        found = read_scene(scene_id, parts)
+    except ReviewerError as error:
+        plan.findings.append(Finding("damaged scan", scene_id, str(error)))
+        return
+    damage = [finding for finding in found.findings if finding.kind == "damaged scan"]
+    if damage and (stored or not found.objects):
+        plan.findings += damage
+        return
+    scene = _combined(stored, found)
+    plan.scenes[scene_id] = scene
+    if stored and stored.objects and stored.objects_fingerprint != scene.objects_fingerprint:
+        plan.findings.append(Finding("scene changed", scene_id, "its results are stale; judge and ground again"))
+
+
 def _read_scenes(plan: Import, project: Project | None, index: Mapping[str, SceneParts], progress: Progress) -> None:
     progress.total = len(index)
-    for scene_id in sorted(index):
+    for scene_id, parts in sorted(index.items()):
         progress.raise_if_cancelled()
         stored = project.scenes.as_imported(scene_id) if project else None
-        scene = _combined(stored, read_scene(scene_id, index[scene_id]))
-        plan.scenes[scene_id] = scene
-        if stored and stored.objects and stored.objects_fingerprint != scene.objects_fingerprint:
-            plan.findings.append(Finding("scene changed", scene_id, "its results are stale; judge and ground again"))
+        if is_scene(parts):
+            _read_scene(plan, scene_id, parts, stored)
+        elif stored is None:
+            plan.findings += incomplete(scene_id, parts)
         progress.advance()
 
 
@@ -166,7 +183,7 @@ def prepare(
 ) -> Import:
     """Read all that an import would add to a project, or to a new one, and write nothing."""
     folders = _scan_folders(project, scans)
-    index = _find_scenes(folders)
+    index = discover(folders)
     plan = Import(folders=[str(folder) for folder in folders])
     _read_files(plan, project, files, options.encoding)
     if not options.all_scenes:
@@ -216,8 +233,10 @@ def relocate(project: Project, scans: Sequence[Path], progress: Progress) -> str
     found = [scene_id for scene_id in _find_scenes(scans) if scene_id in wanted]
     if not found:
         raise ReviewerError(f"None of this project's scenes is in {', '.join(map(str, scans))}.")
-    commit(project, prepare(project, [], scans, ImportOptions(), progress=progress))
-    message = f"Found {counted(len(found), 'scene')}."
-    if len(found) < len(wanted):
-        message += f" The other {len(wanted) - len(found):,} are as they were."
-    return message
+    plan = prepare(project, [], scans, ImportOptions(), progress=progress)
+    commit(project, plan)
+    readable = [scene_id for scene_id in found if scene_id in plan.scenes]
+    message = f"Found {counted(len(readable), 'scene')}."
+    if len(readable) < len(wanted):
+        message += f" The other {len(wanted) - len(readable):,} are as they were."
+    return " ".join([message, *(finding.detail for finding in plan.findings if finding.kind == "damaged scan")])

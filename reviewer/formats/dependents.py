@@ -128,7 +128,7 @@ def _with_new_target(entities: list[Any], row: EditedRow, retarget: Retarget) ->
     """Whatever named the old target alone now names the new one."""
     if len(row.source.targets) != 1 or not retarget.targets:
         raise _UnknownError
-    new = [f"{target}_{label}" for target, label in zip(retarget.targets, retarget.labels, strict=True)]
+    new = [f"{target}_{underscored(label)}" for target, label in zip(retarget.targets, retarget.labels, strict=True)]
     old = f"{row.source.targets[0]}_"
     return [[places, new if len(names) == 1 and names[0].startswith(old) else names] for places, names in entities]
 

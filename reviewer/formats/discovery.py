@@ -30,7 +30,7 @@ class SceneFile(NamedTuple):
 
 
 class FileNames:
-    """Tells what a file is by how its name ends. Of the endings that fit, the longest decides."""
+    """Tells what a file is by its folder, or by how its name ends. Of the endings that fit, the longest decides."""
 
     def __init__(self) -> None:
         kinds: dict[str, str | None] = {ending: kind for kind, ending in _COMMON_ENDINGS.items()}
@@ -41,6 +41,9 @@ class FileNames:
         self._longest_first = sorted(kinds, key=len, reverse=True)
 
     def identify(self, folder: Path, name: str) -> SceneFile | None:
+        for source in SCENE_SOURCES.values():
+            if located := source.locate(folder, name):
+                return SceneFile(*located, folder / name)
         lowered = name.lower()
         for ending in self._longest_first:
             if lowered.endswith(ending):
@@ -67,7 +70,7 @@ def _walk(folder: Path, file_names: FileNames, depth: int) -> Iterator[SceneFile
     entries = _entries(folder, depth)
     names = {entry.name for entry in entries}
     has_flat_photos = "intrinsic.txt" in names
-    if has_flat_photos or {"color", "pose"} <= names:
+    if has_flat_photos or ("color" in names and not names.isdisjoint({"pose", "poses", "depth"})):
         yield SceneFile(folder.name, "photos", folder)
     for entry in entries:
         if entry.name.startswith("."):

@@ -1,9 +1,7 @@
 """Per-point features as OpenScene and LERF write them. Nothing in these files is ever run."""
 
-import importlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from types import ModuleType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +10,7 @@ from reviewer.core.box import Array
 from reviewer.core.errors import ReviewerError
 from reviewer.formats.ply import MAX_VERTICES
 from reviewer.formats.preprocessed import read_array
+from reviewer.formats.torch_files import from_vision_extra, read_torch
 
 _MAX_VALUES_PER_SCALE = 4 << 30
 
@@ -24,34 +23,9 @@ class _Features(NamedTuple):
     mesh_size: int  # how many vertices the mesh had that they were made for
 
 
-def from_vision_extra(module: str) -> ModuleType:
-    """Import a module that the default install lacks, or say how to get it."""
-    try:
-        return importlib.import_module(module)
-    except ImportError:
-        raise ReviewerError(
-            f'This needs {module}, from the vision extra. In Reviewer\'s folder, run: pip install ".[vision]"'
-        ) from None
-
-
-def _numpy_builders() -> list[object]:
-    """What torch must be allowed to call to load a plain numpy array, as masks often are."""
-    reconstruct = np.empty(0).__reduce__()[0]
-    dtypes = [type(np.dtype(code)) for code in ("?", "u1", "i4", "i8", "f2", "f4", "f8")]
-    return [
-        (reconstruct, "numpy.core.multiarray._reconstruct"),  # its name in files saved with numpy 1
-        (reconstruct, "numpy._core.multiarray._reconstruct"),
-        np.ndarray,
-        np.dtype,
-        *dtypes,
-    ]
-
-
 def _from_torch(path: Path) -> _Features:
-    torch = from_vision_extra("torch")
+    saved = read_torch(path)
     try:
-        with torch.serialization.safe_globals(_numpy_builders()):
-            saved = torch.load(path, map_location="cpu", weights_only=True)
         rows = np.asarray(saved["feat"])
         rows = rows.reshape(len(rows), -1)
         has_feature = np.asarray(saved["mask_full"]).astype(bool)
@@ -62,7 +36,7 @@ def _from_torch(path: Path) -> _Features:
             rows = rows[seen]
         if len(vertices) != len(rows):
             raise ValueError("mask_full and feat disagree")
-    except Exception as error:  # torch raises many kinds
+    except (KeyError, IndexError, TypeError, ValueError) as error:
         cause = type(error).__name__
         raise ReviewerError(f"{path}: not an OpenScene file of plain tensors, feat and mask_full ({cause}).") from None
     return _Features(vertices, rows, len(has_feature))
@@ -73,14 +47,27 @@ def _from_npy(path: Path) -> _Features:
     return _Features(np.arange(len(rows)), rows, len(rows))
 
 
-def read_openscene(path: Path, vertices: int) -> tuple[Array, Array]:
-    """The vertices that have a feature, and their features. `vertices` is how many the scene's mesh has."""
+def _checked(path: Path, vertices: int) -> _Features:
     features = _from_npy(path) if path.suffix == ".npy" else _from_torch(path)
     if features.rows.ndim != 2 or features.mesh_size != vertices:
         raise ReviewerError(
             f"{path}: features for {features.mesh_size:,} points, but the scene's mesh has {vertices:,}."
         )
-    return features.vertices, features.rows
+    return features
+
+
+def read_openscene(paths: Sequence[Path], vertices: int) -> tuple[Array, Array]:
+    """The vertices that have a feature, and their features. `vertices` is how many the scene's mesh has.
+
+    A training scene has five files, each for a random part of it.
+    """
+    parts = [_checked(path, vertices) for path in paths]
+    if len(parts) == 1:
+        return parts[0].vertices, parts[0].rows
+    if len({part.rows.shape[1] for part in parts}) > 1:
+        raise ReviewerError(f"{paths[0]}: the scene's files hold features of different lengths.")
+    covered, first_rows = np.unique(np.concatenate([part.vertices for part in parts]), return_index=True)
+    return covered, np.concatenate([part.rows for part in parts])[first_rows]
 
 
 class LerfFile:

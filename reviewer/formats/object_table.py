@@ -61,8 +61,17 @@ def _object(record: object) -> SceneObject:
     )
 
 
+def with_copies_marked(objects: Iterable[SceneObject]) -> list[SceneObject]:
+    """An object with the label and box of an earlier one is its copy."""
+    first_ids: dict[tuple[str, Box], int] = {}
+    marked = []
+    for item in objects:
+        first_id = first_ids.setdefault((item.label, item.box), item.id)
+        marked.append(item if first_id == item.id else replace(item, copy_of=first_id))
+    return marked
+
+
 def read_object_table(path: Path) -> list[SceneObject]:
-    """An object with the label and box of an earlier one is marked as its copy."""
     table = read_json(path)
     records = cells.named(table).get("objects") if isinstance(table, dict) else None
     if not isinstance(records, list):
@@ -70,7 +79,6 @@ def read_object_table(path: Path) -> list[SceneObject]:
     if len(records) > MAX_OBJECTS:
         raise ReviewerError(f"{path}: {len(records):,} objects are past the limit of {MAX_OBJECTS:,}.")
     objects: dict[int, SceneObject] = {}
-    first_ids: dict[tuple[str, Box], int] = {}
     for row, record in enumerate(records, 1):
         try:
             item = _object(record)
@@ -78,9 +86,8 @@ def read_object_table(path: Path) -> list[SceneObject]:
                 raise ValueError(f"id {item.id} is used twice")
         except ValueError as error:
             raise ReviewerError(f"{path}, object {row}: {error}. Mend or remove it.") from None
-        first_id = first_ids.setdefault((item.label, item.box), item.id)
-        objects[item.id] = item if first_id == item.id else replace(item, copy_of=first_id)
-    return list(objects.values())
+        objects[item.id] = item
+    return with_copies_marked(objects.values())
 
 
 def _record(item: SceneObject) -> dict[str, object]:

@@ -1,8 +1,9 @@
 """A scan's posed photos: exported color/depth/pose folders, the flat layout, or a .sens file."""
 
 import io
+import logging
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +20,9 @@ from reviewer.formats.text import read_bytes, read_text
 _MILLIMETRES_PER_METRE = 1000  # depth images hold millimetres
 _SAME_SIZE = 0.1  # the share by which an image may differ from the size that its intrinsic implies
 _JPEG_QUALITY = 85
+_FRAMES_TRIED = 20
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,14 +90,20 @@ def _usable(poses: dict[int, Array]) -> dict[int, Array]:
     return {number: pose for number, pose in sorted(poses.items()) if pose.shape == (4, 4) and np.isfinite(pose).all()}
 
 
+def _intrinsic_file(folder: Path, camera: str) -> Path:
+    """Where ScanNet's exporter puts it, where its 25,000 frames have it, and where other scripts do."""
+    names = [f"intrinsic/intrinsic_{camera}.txt", f"intrinsics_{camera}.txt", f"intrinsic_{camera}.txt"]
+    return next((folder / name for name in (*names, "intrinsic.txt") if (folder / name).is_file()), folder / names[0])
+
+
 def _files_in(folder: Path) -> _FolderFiles:
     if (folder / "color").is_dir():
         return _FolderFiles(
             colours=_numbered(folder / "color", ".jpg", ".jpeg", ".png"),
             depths=_numbered(folder / "depth", ".png"),
             poses=_numbered(folder / "pose", ".txt"),
-            colour_intrinsic=folder / "intrinsic/intrinsic_color.txt",
-            depth_intrinsic=folder / "intrinsic/intrinsic_depth.txt",
+            colour_intrinsic=_intrinsic_file(folder, "color"),
+            depth_intrinsic=_intrinsic_file(folder, "depth"),
         )
     return _FolderFiles(
         colours=_numbered(folder, ".jpg"),
@@ -104,8 +114,7 @@ def _files_in(folder: Path) -> _FolderFiles:
     )
 
 
-def _from_folder(folder: Path) -> Photos | None:
-    files = _files_in(folder)
+def _from_folder(files: _FolderFiles) -> Photos | None:
     poses = _usable({number: _read_matrix(path) for number, path in files.poses.items() if number in files.colours})
     if not poses:
         return None
@@ -158,7 +167,35 @@ def _from_sens(path: Path) -> Photos | None:
 
 def open_photos(path: Path) -> Photos | None:
     """None where there is no frame with a usable pose."""
-    return _from_sens(path) if path.is_file() else _from_folder(path)
+    return _from_sens(path) if path.is_file() else _from_folder(_files_in(path))
+
+
+def usable_photos(path: Path) -> Photos | None:
+    """None too where they cannot be read, so that rendered views take their place."""
+    try:
+        return open_photos(path)
+    except ReviewerError as error:
+        _log.warning("Rendered views stand in for the photos. %s", error)
+        return None
+
+
+def problem_with(path: Path) -> str | None:
+    """Why some photos cannot be used, judged quickly from a few frames."""
+    try:
+        if path.is_file():
+            photos = _from_sens(path)
+        else:
+            files = _files_in(path)
+            numbers = sorted(files.poses.keys() & files.colours.keys())
+            spread = numbers[:: len(numbers) // _FRAMES_TRIED + 1]
+            photos = _from_folder(replace(files, poses={number: files.poses[number] for number in spread}))
+        if photos is None:
+            return f"{path} has no picture with a usable pose"
+        photos.colour(min(photos.poses))
+        photos.depth(min(photos.poses))
+    except (ReviewerError, OSError) as error:
+        return str(error).rstrip(".")
+    return None
 
 
 def _write_matrix(path: Path, matrix: Array) -> None:

@@ -15,6 +15,7 @@ import numpy as np
 from reviewer.core.box import Array
 from reviewer.core.errors import ReviewerError
 from reviewer.core.scene import Geometry
+from reviewer.formats import colours
 
 # An element's values by property: an array, or a list where the rows differ in length.
 _Columns: TypeAlias = dict[str, Any]
@@ -47,6 +48,8 @@ _NUMPY_TYPES = {
 }
 _BYTE_ORDERS = {"binary_little_endian": "<", "binary_big_endian": ">", "ascii": ""}
 _COLOUR_NAMES = (("red", "green", "blue"), ("r", "g", "b"), ("diffuse_red", "diffuse_green", "diffuse_blue"))
+_SPLAT_NAMES = ("f_dc_0", "f_dc_1", "f_dc_2")
+_PACKED_NAMES = ("rgb", "rgba")
 
 
 @dataclass(frozen=True)
@@ -207,34 +210,27 @@ def _triangles(face: _Columns, vertex_count: int) -> Array | None:
     return triangles
 
 
-def _scale_to_bytes(rgb: Array) -> float:
-    """Colours may run to 1, to 255 or to 65,535."""
-    peak = rgb.max()
-    if rgb.dtype.kind == "f" and peak <= 1:
-        return 255
-    if peak > 255:
-        return 255 / 65_535
-    return 1
-
-
 def _colours(vertex: _Columns) -> Array | None:
     for names in _COLOUR_NAMES:
         if all(name in vertex for name in names):
-            rgb: Array = np.stack([vertex[name] for name in names]).T
-            if rgb.dtype != np.uint8:
-                rgb = np.clip(np.nan_to_num(rgb) * _scale_to_bytes(rgb), 0, 255).round().astype(np.uint8)
-            return rgb
+            return colours.as_bytes(np.stack([vertex[name] for name in names]).T)
+    if all(name in vertex for name in _SPLAT_NAMES):
+        return colours.of_splats(np.stack([vertex[name] for name in _SPLAT_NAMES]).T)
+    for name in _PACKED_NAMES:
+        if name in vertex:
+            packed = np.asarray(vertex[name])
+            return colours.unpacked(packed.astype(packed.dtype.newbyteorder("=")))
     return None
 
 
 def parse_ply(data: bytes, path: Path, *, with_faces: bool = True) -> Geometry:
-    """The file's geometry, in the frame that it was saved in."""
+    """The file's geometry, in the frame that it was saved in. Points that were not measured are still in it."""
     try:
         elements = _read_elements(data, {"vertex", "face"} if with_faces else {"vertex"})
         vertex = elements["vertex"]
         points = np.array([vertex[axis] for axis in "xyz"], np.float64).T
-        if not np.isfinite(points).all():
-            raise ValueError("some vertices are not finite numbers")
+        if not np.isfinite(points).all(axis=1).any():
+            raise ValueError("no vertex has finite numbers")
         return Geometry(points, _colours(vertex), _triangles(elements.get("face", {}), len(points)))
     except (ValueError, TypeError, IndexError, KeyError) as error:
         cause = f"{error} is missing or unknown" if isinstance(error, KeyError) else str(error)

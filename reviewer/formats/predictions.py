@@ -23,10 +23,11 @@ _IS_TOXIC = {"toxic": True, "bad": True, "invalid": True, "sound": False, "good"
 _NOT_A_BOX = "is neither 8 corners nor a centre and a size"
 _NO_ANSWER = ("[]", "n/a", "none", "null")
 _KEY_COLUMNS = ("key", "item_id", "prompt_id")
+_SCANREFER_ID = frozenset({"scene_id", "object_id", "ann_id"})
 _SCENE_COLUMNS = ("scene_id", "scan_id")
 _TARGET_COLUMNS = ("object_id", "target_id", "gt_id")
 _TEXT_COLUMNS = ("query", "description", "utterance", "caption", "text")
-_BOX_COLUMNS = ("pred_bbox", "bbox")
+_BOX_COLUMNS = ("bbox", "pred_bbox")
 _DECIMALS = 6  # of a rescaled score, so that 0.3 of 1 is not above a threshold of 3
 
 
@@ -75,7 +76,7 @@ def _first_of(columns: Collection[str], names: Sequence[str]) -> str | None:
 
 
 def _has_id(columns: Collection[str]) -> bool:
-    return bool(_first_of(columns, _KEY_COLUMNS)) or {"scene_id", "object_id", "ann_id"}.issubset(columns)
+    return bool(_first_of(columns, _KEY_COLUMNS)) or _SCANREFER_ID.issubset(columns)
 
 
 def _open(path: Path, value_columns: Sequence[str], values: str) -> RecordFile:
@@ -90,10 +91,10 @@ def _open(path: Path, value_columns: Sequence[str], values: str) -> RecordFile:
 
 def _keys(fields: Fields, file: RecordFile, match: Matcher) -> list[str]:
     """A row that matches no sample gets a key that describes it."""
-    if column := _first_of(fields, _KEY_COLUMNS):
-        return [cells.text(fields, column)]
-    if _has_id(file.columns):
+    if "key" not in fields and _SCANREFER_ID.issubset(file.columns):
         return [scanrefer.key_of(fields)]
+    if _has_id(file.columns):
+        return [cells.text(fields, _first_of(fields, _KEY_COLUMNS) or "key")]
     scene_column = _first_of(fields, _SCENE_COLUMNS)
     wording = Wording(
         scene_id=cells.text(fields, scene_column) if scene_column else None,

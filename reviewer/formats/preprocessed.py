@@ -12,9 +12,18 @@ from reviewer.core.box import Array, transformed
 from reviewer.core.errors import ReviewerError, os_errors_about
 from reviewer.core.scene import Finding, Geometry, SceneFiles, SceneObject
 from reviewer.core.words import numbered
+from reviewer.formats import colours
 from reviewer.formats.instances import measure_objects
 from reviewer.formats.ply import MAX_VERTICES
-from reviewer.formats.scene_source import Examination, FoundScene, GeometryReader, SceneSource, aligned, first_file
+from reviewer.formats.scene_source import (
+    Examination,
+    FoundScene,
+    GeometryReader,
+    SceneSource,
+    aligned,
+    first_file,
+    measured_only,
+)
 
 # The names of the NYU40 classes, by number.
 NYU40 = [
@@ -101,16 +110,21 @@ def read_alignment(path: Path) -> tuple[float, ...]:
     return tuple(matrix.ravel().tolist())
 
 
+def _colours(rgb: Array) -> Array:
+    """Those from 0 to 255 are cut and not rounded, since stored fingerprints rest on that."""
+    return colours.as_bytes(rgb if np.nanmax(np.abs(rgb)) < 2 else np.floor(rgb))
+
+
 def _read_points(path: Path) -> Geometry:
     table = read_array(path)
     if table.ndim != 2 or table.shape[1] < 3 or not 0 < len(table) <= MAX_VERTICES:
         raise ReviewerError(f"{path}: expected 1 to {MAX_VERTICES:,} rows of x, y, z, r, g, b; found {table.shape}.")
-    if not np.isfinite(table[:, :6]).all():
-        raise ReviewerError(f"{path}: some points are not finite numbers.")
     points = np.array(table[:, :3], np.float64)
+    if not np.isfinite(points).all(axis=1).any():
+        raise ReviewerError(f"{path}: no point has finite numbers.")
     if table.shape[1] < 6:
         return Geometry(points)
-    return Geometry(points, colours=np.array(table[:, 3:6]).clip(0, 255).astype(np.uint8))
+    return Geometry(points, colours=_colours(np.array(table[:, 3:6])))
 
 
 def _read_point_labels(path: Path, point_count: int) -> Array:
@@ -187,20 +201,22 @@ def _frame_of(path: Path, points: Array, ids: Array | None, found: FoundScene) -
 def _examine(path: Path, data: bytes, found: FoundScene) -> Examination:
     geometry = _read_points(path)
     instances = first_file(found.parts, "instances")
-    ids = _read_instance_ids(instances, len(geometry.points)) if instances else None
+    all_ids = _read_instance_ids(instances, len(geometry.points)) if instances else None
+    geometry = measured_only(replace(geometry, instances=all_ids))
+    ids = geometry.instances
     frame = _frame_of(path, geometry.points, ids, found)
     findings = [Finding("frame of .npy points", found.id, frame.reason)]
     if not frame.can_be_shown:
         return Examination(files=None, findings=findings)
 
     files = replace(found.files, instances=str(instances) if instances else None, geometry_is_aligned=frame.is_aligned)
-    geometry = replace(aligned(geometry, files), instances=ids)
-    if ids is None or found.listed_objects is not None:
+    geometry = aligned(geometry, files)
+    if ids is None or all_ids is None or found.listed_objects is not None:
         return Examination(files, findings=findings, geometry=geometry)
 
     names: dict[int, str] = {}
     if classes := first_file(found.parts, "classes"):
-        names, unknown = _read_class_names(classes, ids)
+        names, unknown = _read_class_names(classes, all_ids)
         if unknown:
             findings.append(Finding("unknown label", found.id, f"the class of {numbered(unknown)} is outside NYU40"))
     return Examination(files, measure_objects(geometry, ids, names), findings, geometry)
@@ -222,6 +238,7 @@ SOURCE = SceneSource(
         "instances": "_ins_label.npy",
         "classes": "_sem_label.npy",
     },
+    needs={"{}_vert.npy": ("aligned points", "points"), "{}_ins_label.npy": ("instances",)},
     geometry=GeometryReader(kinds=("aligned points", "points"), examine=_examine, load=_load),
     has_coarse_labels=True,
 )

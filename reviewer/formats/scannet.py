@@ -26,6 +26,7 @@ from reviewer.formats.scene_source import (
 from reviewer.formats.text import read_json, read_text
 
 _ALIGNMENT_LINE = re.compile(r"^\s*axisAlignment\s*[=:](.*)$", re.MULTILINE | re.IGNORECASE)
+_AGGREGATIONS = ("aggregation", "fine aggregation")  # that of the finer mesh lists the same segments
 _LEAST_DETERMINANT = 1e-6  # of a matrix that can be inverted
 _MOST_TABLE_ROWS_PER_VERTEX = 4  # past this, segment ids are too sparse to be used as indices
 
@@ -109,7 +110,8 @@ def read_instances(segments_path: Path, aggregation_path: Path, vertices: int) -
 
 def _measured(geometry: Geometry, instances: Instances) -> dict[int, SceneObject]:
     """By id, the objects that have vertices, and their copies."""
-    objects = {item.id: item for item in measure_objects(geometry, instances.ids, instances.labels)}
+    assert geometry.instances is not None
+    objects = {item.id: item for item in measure_objects(geometry, geometry.instances, instances.labels)}
     for copy_id, first_id in instances.copies.items():
         if first_id in objects:
             objects[copy_id] = replace(objects[first_id], id=copy_id, copy_of=first_id)
@@ -117,30 +119,34 @@ def _measured(geometry: Geometry, instances: Instances) -> dict[int, SceneObject
 
 
 def _examine(path: Path, data: bytes, found: FoundScene) -> Examination:
-    geometry = aligned(parse_ply(data, path, with_faces=False), found.files)
-    has_alignment = found.files.alignment is not None
-    findings = []
-    if not has_alignment:
-        findings.append(Finding("no axisAlignment", found.id, "the scan is used in the frame it was saved in"))
+    examination = examine_mesh(path, data, found)
+    if found.files.alignment is not None:
+        return examination
+    finding = Finding("no axisAlignment", found.id, "the scan is used in the frame it was saved in")
+    return replace(examination, findings=[finding, *examination.findings])
 
+
+def examine_mesh(path: Path, data: bytes, found: FoundScene) -> Examination:
+    geometry = parse_ply(data, path, with_faces=False)
     segments = first_file(found.parts, "segments")
-    aggregation = first_file(found.parts, "aggregation")
+    aggregation = first_file(found.parts, *_AGGREGATIONS)
     if segments is None or aggregation is None:
-        examination = examine_beside_boxes(path, geometry, found)
-        return replace(examination, findings=[*findings, *examination.findings])
+        return examine_beside_boxes(path, aligned(geometry, found.files), found)
 
     instances = read_instances(segments, aggregation, len(geometry.points))
+    geometry = aligned(replace(geometry, instances=instances.ids), found.files)
     objects = _measured(geometry, instances)
+    findings = []
     if empty := sorted(instances.labels.keys() - objects.keys()):
         findings.append(Finding("empty instance", found.id, f"no vertex belongs to {numbered(empty)}"))
     # Listed objects fill the gaps. Without an alignment they cannot, since they are in another frame.
-    if has_alignment and found.listed_objects:
+    if found.files.alignment is not None and found.listed_objects:
         objects = {item.id: item for item in found.listed_objects} | objects
     files = replace(found.files, segments=str(segments), aggregation=str(aggregation))
-    return Examination(files, list(objects.values()), findings, replace(geometry, instances=instances.ids))
+    return Examination(files, list(objects.values()), findings, geometry)
 
 
-def _load(path: Path, data: bytes, files: SceneFiles) -> Geometry:
+def load_mesh(path: Path, data: bytes, files: SceneFiles) -> Geometry:
     geometry = parse_ply(data, path)
     if files.segments is None or files.aggregation is None:
         return geometry
@@ -155,7 +161,13 @@ SOURCE = SceneSource(
         "mesh": "_vh_clean_2.ply",
         "segments": "_vh_clean_2.0.010000.segs.json",
         "aggregation": ".aggregation.json",
+        "fine aggregation": "_vh_clean.aggregation.json",
     },
-    ignored_endings=("_vh_clean_2.labels.ply", "_vh_clean.ply", "_vh_clean.aggregation.json"),
-    geometry=GeometryReader(kinds=("mesh",), examine=_examine, load=_load),
+    ignored_endings=("_vh_clean_2.labels.ply", "_vh_clean.ply"),
+    needs={
+        "{}_vh_clean_2.ply": ("mesh",),
+        "{}_vh_clean_2.0.010000.segs.json": ("segments",),
+        "{}.aggregation.json": _AGGREGATIONS,
+    },
+    geometry=GeometryReader(kinds=("mesh",), examine=_examine, load=load_mesh),
 )

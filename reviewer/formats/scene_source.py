@@ -5,7 +5,7 @@ that has a geometry file examines it, and may measure objects on it. The objects
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TypeAlias
 
@@ -63,6 +63,7 @@ class GeometryReader:
     kinds: tuple[str, ...]  # the preferred first
     examine: Callable[[Path, bytes, FoundScene], Examination]  # once, on import
     load: Callable[[Path, bytes, SceneFiles], Geometry]  # whenever it is needed; in the frame it was saved in
+    suffix: str | None = None  # by which its file is known in a bundle, where only its folder would tell
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -73,9 +74,18 @@ class SceneSource:
     rank: int  # above 0; where a scene has several sources, the highest wins
     endings: Mapping[str, str]  # for each kind of file, how its name ends after the scene's id
     ignored_endings: tuple[str, ...] = ()  # of files that would be taken for another kind
+    # For files that are known by their folder: the scene's id and the kind, given a folder and a name in it.
+    locate: Callable[[Path, str], tuple[str, str] | None] = lambda folder, name: None
+    # The files that it takes to tell objects apart: each one's name, with {} for the scene, and the kinds that will do.
+    needs: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     objects: ObjectReader | None = None
     geometry: GeometryReader | None = None
     has_coarse_labels: bool = False  # broad classes, which a description's own name for its target need not match
+
+    def lacking(self, scene_id: str, parts: SceneParts) -> list[str]:
+        """The names of the files that it needs and lacks, where it has some."""
+        names = [name.format(scene_id) for name, kinds in self.needs.items() if first_file(parts, *kinds) is None]
+        return names if len(names) < len(self.needs) else []
 
     def makes_a_scene(self, parts: SceneParts) -> bool:
         """Whether there are objects or geometry for it to read."""
@@ -84,8 +94,23 @@ class SceneSource:
         return self.geometry is not None and any(kind in parts for kind in self.geometry.kinds)
 
 
+def measured_only(geometry: Geometry) -> Geometry:
+    """Without the points for which a depth camera wrote NaN, and the faces that use them."""
+    if np.isfinite(geometry.points).all():
+        return geometry
+    kept = np.asarray(np.isfinite(geometry.points).all(axis=1))
+    faces = geometry.faces
+    return Geometry(
+        points=geometry.points[kept],
+        colours=None if geometry.colours is None else geometry.colours[kept],
+        faces=None if faces is None else (np.cumsum(kept) - 1)[faces[kept[faces].all(axis=1)]],
+        instances=None if geometry.instances is None else geometry.instances[kept],
+    )
+
+
 def aligned(geometry: Geometry, files: SceneFiles) -> Geometry:
-    """The geometry in the aligned frame. Nothing else applies axisAlignment to a scene's points."""
+    """The measured points in the aligned frame. Nothing else applies axisAlignment to a scene's points."""
+    geometry = measured_only(geometry)
     if files.geometry_is_aligned or files.alignment is None:
         return geometry
     return replace(geometry, points=transformed(geometry.points, files.to_aligned))

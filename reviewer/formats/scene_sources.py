@@ -1,10 +1,11 @@
 """The table of scene sources. Finding files, importing, loading geometry and bundles all follow from it."""
 
 from reviewer.core.scene import NO_ORIGIN, PROPOSALS_ORIGIN
-from reviewer.formats import object_table, preprocessed, scannet
+from reviewer.formats import object_table, preprocessed, scan_data, scannet, scannetpp
 from reviewer.formats.scene_source import SceneSource
 
-SCENE_SOURCES = {source.name: source for source in (scannet.SOURCE, object_table.SOURCE, preprocessed.SOURCE)}
+_SOURCES = (scannet.SOURCE, scannetpp.SOURCE, object_table.SOURCE, scan_data.SOURCE, preprocessed.SOURCE)
+SCENE_SOURCES = {source.name: source for source in _SOURCES}
 
 _RANKS_BELOW_EVERY_SOURCE = {PROPOSALS_ORIGIN: 0, NO_ORIGIN: -1}
 

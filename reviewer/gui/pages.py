@@ -12,6 +12,7 @@ from reviewer.core.faults import REASONS
 from reviewer.core.resources import ASSETS
 from reviewer.core.words import counted, numbered, spoken
 from reviewer.gui import theme
+from reviewer.gui.widgets import native_keys
 
 
 @cache
@@ -25,6 +26,7 @@ def _templates() -> Environment:
         auto_reload=False,
     )
     templates.filters |= {
+        "keys": native_keys,
         "spoken": spoken,
         "counted": counted,
         "numbered": numbered,

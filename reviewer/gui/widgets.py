@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -22,6 +23,14 @@ from reviewer.core.errors import ReviewerError
 from reviewer.core.outputs import output_file
 from reviewer.core.verdict import TOP_SCORE
 from reviewer.formats.figures import figure_kind
+
+
+def native_keys(keys: str) -> str:
+    """As this system writes them. On macOS, Ctrl stands for the command key. It takes "Ctrl+click" too."""
+    modifiers, plus, last = keys.rpartition("+")
+    if last.islower() and plus:
+        return native_keys(f"{modifiers}+A").removesuffix("A") + last
+    return QKeySequence(keys).toString(QKeySequence.SequenceFormat.NativeText)
 
 
 def label(text: str = "", style: str = "", *, wrap: bool = False) -> QLabel:

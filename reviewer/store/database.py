@@ -28,7 +28,13 @@ _SQLITE_MARK = b"SQLite format 3\0"
 _APPLICATION_ID_BYTES = slice(68, 72)  # of the file's header
 
 # The rollback journal stays: many Pythons link an SQLite whose WAL can lose commits.
-_PRAGMAS = ("foreign_keys = ON", "recursive_triggers = ON", "synchronous = EXTRA", "cache_size = -65536")
+_PRAGMAS = (
+    "foreign_keys = ON",
+    "recursive_triggers = ON",
+    "synchronous = EXTRA",
+    "fullfsync = ON",  # on macOS, a plain fsync leaves the data in the drive's own cache
+    "cache_size = -65536",
+)
 
 _CAUSES = {
     "SQLITE_BUSY": "another program has it locked. Try again when that has finished",

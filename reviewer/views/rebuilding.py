@@ -1,5 +1,6 @@
 """A surface rebuilt from a point cloud, for the window. Engines and models always get the points themselves."""
 
+import importlib.util
 import io
 import zipfile
 from contextlib import suppress
@@ -113,7 +114,8 @@ def _surface_of(cloud: Geometry, normals: Array) -> dict[str, Array]:
 
 
 def can_be_rebuilt(geometry: Geometry | None) -> bool:
-    return geometry is not None and is_cloud(geometry) and len(geometry.points) >= _FEWEST_POINTS
+    is_dense_enough = geometry is not None and is_cloud(geometry) and len(geometry.points) >= _FEWEST_POINTS
+    return is_dense_enough and importlib.util.find_spec("open3d") is not None
 
 
 def rebuild(scene: Scene, cache: Path) -> None:

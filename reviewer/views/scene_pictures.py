@@ -18,7 +18,7 @@ from reviewer.core.files import write_file
 from reviewer.core.scene import Geometry, Scene, SceneFiles
 from reviewer.core.view import Camera, View
 from reviewer.core.words import digest
-from reviewer.formats.photos import Photos, fitted, open_photos, photos_checksum
+from reviewer.formats.photos import Photos, fitted, photos_checksum, usable_photos
 from reviewer.formats.scenes import load_geometry
 from reviewer.views.framing import ceiling_height
 from reviewer.views.membership import points_of
@@ -93,7 +93,7 @@ class ScenePictures:
 
     @cached_property
     def photos(self) -> Photos | None:
-        return open_photos(Path(self.scene.files.photos)) if self.scene.files.photos else None
+        return usable_photos(Path(self.scene.files.photos)) if self.scene.files.photos else None
 
     @cached_property
     def photo_cameras(self) -> dict[int, Camera]:

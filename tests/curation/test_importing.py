@@ -9,14 +9,12 @@ def test_a_repeat_import_changes_nothing(cli, path, lounges):
     assert path.read_bytes() == before
 
 
-def test_a_failed_import_leaves_the_project_as_it_was(cli, path, lounges, tmp_path):
+def test_a_failed_import_leaves_the_project_as_it_was(cli, path, tmp_path):
     before = path.read_bytes()
     (tmp_path / "good.csv").write_text("scene,object,description\nroom0,2,a lamp\n")
     (tmp_path / "bad.csv").write_text("scene,object,description\nroom0,two,a lamp\n")
     for project in (path, tmp_path / "new.reviewer"):
         assert "bad.csv, line 2" in cli.refusal("import", project, tmp_path / "good.csv", tmp_path / "bad.csv")
-    (lounges[1] / "room1.objects.json").write_text("{")
-    assert "room1.objects.json" in cli.refusal("import", path, tmp_path / "good.csv")
     assert path.read_bytes() == before
     assert not (tmp_path / "new.reviewer").exists()
 

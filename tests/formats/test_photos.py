@@ -1,6 +1,6 @@
 import numpy as np
 
-from reviewer.formats.photos import open_photos, write_photos
+from reviewer.formats.photos import open_photos, problem_with, write_photos
 from tests.support.scans import sens_bytes
 
 
@@ -18,3 +18,19 @@ def test_photos_read_alike_from_sens_exported_and_flat_layouts(tmp_path):
         assert abs(photos.colour(2).getpixel((5, 5))[0] - 200) < 5
         assert np.allclose(photos.depth(2), 1.5)
         assert abs(photos.intrinsic[0, 0] - 50) < 1
+
+
+def test_the_layout_of_scannets_25000_frames(tmp_path):
+    (tmp_path / "a.sens").write_bytes(sens_bytes([np.eye(4)]))
+    folder = tmp_path / "frames"
+    write_photos(open_photos(tmp_path / "a.sens"), [0], folder)
+    for file in list(folder.glob("*/0.*")):
+        file.rename(file.with_stem("000100"))
+    for camera in ("color", "depth"):
+        (folder / f"intrinsic/intrinsic_{camera}.txt").rename(folder / f"intrinsics_{camera}.txt")
+    photos = open_photos(folder)
+    assert list(photos.poses) == [100]
+    assert abs(photos.intrinsic[0, 0] - 50) < 1
+
+    (folder / "color/000100.jpg").write_bytes(b"cut short")
+    assert "000100.jpg" in problem_with(folder)

@@ -32,3 +32,22 @@ def test_ply_files_with_mixed_polygons(data):
 def test_a_ply_header_that_lies_is_refused(count, message):
     with pytest.raises(ReviewerError, match=message):
         parse_ply(HEADER.format("binary_little_endian", count).encode() + bytes(100), "x.ply")
+
+
+@pytest.mark.parametrize(
+    ("kind", "names", "values"),
+    [
+        ("float", "red green blue", (1, 0.2, 0)),
+        ("float", "red green blue", (255, 51, 0)),
+        ("float", "f_dc_0 f_dc_1 f_dc_2", (1.7725, -1.0635, -1.7725)),
+        ("uint", "rgb", (0xFF3300,)),
+        ("float", "rgb", struct.unpack("<f", struct.pack("<I", 0xFF3300))),
+    ],
+    ids=["fractions", "bytes as floats", "splats", "packed", "packed in a float"],
+)
+def test_colours_in_every_form_are_the_same_orange(kind, names, values):
+    properties = [f"float {axis}" for axis in "xyz"] + [f"{kind} {name}" for name in names.split()]
+    header = "".join(f"property {each}\n" for each in properties)
+    data = f"ply\nformat binary_little_endian 1.0\nelement vertex 1\n{header}end_header\n".encode()
+    data += struct.pack(f"<3f{len(values)}{'f' if kind == 'float' else 'I'}", 0, 0, 0, *values)
+    assert parse_ply(data, "x.ply").colours.tolist() == [[255, 51, 0]]

@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 
 from reviewer.core.box import transformed
-from reviewer.core.errors import ReviewerError
 from reviewer.formats.object_table import object_table_bytes
 from reviewer.formats.scenes import load_geometry
 from tests.support.scans import ROOM, scene_in
@@ -40,5 +39,22 @@ def test_the_frame_of_npy_points_is_worked_out_and_said(built_demo, tmp_path, ra
 
 def test_a_pickle_in_an_npy_file_is_refused(tmp_path):
     np.save(tmp_path / f"{ROOM}_vert.npy", np.array([{"a": 1}], object))
-    with pytest.raises(ReviewerError, match="not a readable numeric"):
-        scene_in(tmp_path)
+    (finding,) = scene_in(tmp_path).findings
+    assert finding.kind == "damaged scan"
+    assert "not a readable numeric" in finding.detail
+
+
+def test_fractions_for_colours_and_a_few_unmeasured_points_change_nothing(built_demo, tmp_path):
+    geometry = load_geometry(scene_in(built_demo.parent / "scans"))
+    clean = np.c_[geometry.points, geometry.colours]
+    odd = np.r_[np.full((3, 6), np.nan), np.c_[geometry.points, geometry.colours / 255]]
+    scenes = []
+    for name, points in (("clean", clean), ("odd", odd)):
+        (tmp_path / name).mkdir()
+        np.save(tmp_path / name / f"{ROOM}_aligned_vert.npy", points)
+        labels = np.r_[np.ones(len(points) - len(clean), int), geometry.instances + 1]
+        np.save(tmp_path / name / f"{ROOM}_ins_label.npy", labels)
+        scenes.append(scene_in(tmp_path / name))
+    assert scenes[0].objects
+    assert scenes[0].objects == scenes[1].objects
+    assert np.array_equal(load_geometry(scenes[1]).colours, geometry.colours)

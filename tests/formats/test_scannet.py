@@ -31,4 +31,6 @@ def test_known_defects_of_scannet_are_handled_and_reported(demo):
     assert scene.by_id[70].box == scene.by_id[0].box
     assert scene.classmates(0) == []
     file.unlink()
+    assert "incomplete scan" in kinds(scene_in(folder))
+    next(folder.glob("*.segs.json")).unlink()
     assert "no objects" in kinds(scene_in(folder))

@@ -74,3 +74,7 @@ def test_decisions_go_on_while_a_command_runs(cli, demo):
         assert run.returncode == 0
         assert sum(map(len, project.decisions.by_key().values())) == count > 0
     assert cli.rows(demo)["scene9000_00/0/0"]["grounded_by"] == "no agent"
+
+
+def test_commits_reach_the_disk_on_macos_too(project):
+    assert project.db.value("PRAGMA fullfsync") == 1

@@ -1,5 +1,6 @@
 """The paper's two finders, on features that OpenScene or LERF wrote."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -16,9 +17,9 @@ _OPENSCENE_THRESHOLD = TopShare(of_target=0.10, of_landmark=0.05)
 _LERF_THRESHOLD = TopShare(of_target=0.005, of_landmark=0.01)
 
 
-def openscene_finder(path: Path, geometry: Geometry, encoder: Encoder) -> PointFinder:
-    rows, stored = read_openscene(path, len(geometry.points))
-    encoder.require_dimension(stored.shape[1], path)
+def openscene_finder(paths: Sequence[Path], geometry: Geometry, encoder: Encoder) -> PointFinder:
+    rows, stored = read_openscene(paths, len(geometry.points))
+    encoder.require_dimension(stored.shape[1], paths[0])
     features = np.nan_to_num(np.array(stored, np.float32), copy=False)
     lengths = np.linalg.norm(features, axis=1)
     seen = lengths > 0  # vertices that no camera saw stay out of the percentiles

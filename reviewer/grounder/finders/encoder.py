@@ -11,7 +11,7 @@ from PIL import Image
 
 from reviewer.core.box import Array
 from reviewer.core.errors import ReviewerError
-from reviewer.formats.features import from_vision_extra
+from reviewer.formats.torch_files import from_vision_extra
 
 DEFAULT_ENCODER = "google/siglip-base-patch16-224"
 

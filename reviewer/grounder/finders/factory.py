@@ -6,11 +6,11 @@ from pathlib import Path
 
 from reviewer.core.errors import ReviewerError
 from reviewer.core.scene import Geometry, Scene, SceneObject
-from reviewer.formats.features import from_vision_extra
 from reviewer.formats.label_map import read_scannet200_names
 from reviewer.formats.masks import read_masks
 from reviewer.formats.object_table import read_object_table
 from reviewer.formats.preprocessed import NYU40
+from reviewer.formats.torch_files import from_vision_extra
 from reviewer.grounder.finders.by_fused_features import fused_finder
 from reviewer.grounder.finders.by_label import LabelFinder
 from reviewer.grounder.finders.by_published_features import lerf_finder, openscene_finder
@@ -79,7 +79,7 @@ class FinderFactory:
         if name == "openscene":
             return openscene_finder(self._features_of(scene), _geometry_of(pictures), load_encoder(encoder))
         if name == "lerf":
-            return lerf_finder(self._features_of(scene), scene, load_encoder(encoder))
+            return lerf_finder(self._features_of(scene)[0], scene, load_encoder(encoder))
         if features := load_features(pictures, encoder):
             return fused_finder(features, load_encoder(encoder))
         raise ReviewerError(f"{scene.id} has no features from {encoder}. Compute them with `reviewer features`.")
@@ -102,8 +102,8 @@ class FinderFactory:
             )
         return dict(enumerate(NYU40)) if classes == "nyu40" else read_scannet200_names(Path(classes))
 
-    def _features_of(self, scene: Scene) -> Path:
-        if path := self._files.features(scene.id):
-            return path
+    def _features_of(self, scene: Scene) -> list[Path]:
+        if paths := self._files.features(scene.id):
+            return paths
         endings = " or ".join(FEATURE_ENDINGS[self._settings.finder])
         raise ReviewerError(f"{self._files.folder} has no {endings} file for {scene.id}.")

@@ -1,5 +1,6 @@
 """The files that a finder reads for each scene: a detector's proposals, or published features."""
 
+import re
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -13,6 +14,10 @@ from reviewer.running.choice import FinderName, FinderSettings
 
 FEATURE_ENDINGS: dict[FinderName, tuple[str, ...]] = {"openscene": (".npy", ".pt"), "lerf": (".h5", ".hdf5")}
 _UNREADABLE = "unreadable"
+
+
+def _without_number(path: Path, scene_id: str) -> Path:
+    return path.with_name(re.sub(rf"^{re.escape(scene_id)}_\d+(?=\.)", lambda _: scene_id, path.name))
 
 
 class FinderFiles:
@@ -44,16 +49,20 @@ class FinderFiles:
         """Proposals as a list of mask files."""
         return next(iter(self._proposals.get(scene_id, {}).get("info", [])), None)
 
-    def features(self, scene_id: str) -> Path | None:
-        for path in self._feature_files:
-            if scene_id in (path.parent.name, path.stem) or path.name.startswith(f"{scene_id}_"):
-                return path
-        return None
+    def features(self, scene_id: str) -> list[Path]:
+        """The first file found and, for OpenScene, the others that differ from it only in their number."""
+        files = [
+            path
+            for path in self._feature_files
+            if scene_id in (path.parent.name, path.stem) or path.name.startswith(f"{scene_id}_")
+        ]
+        if self._settings.finder != "openscene":
+            return files[:1]
+        return [path for path in files if _without_number(path, scene_id) == _without_number(files[0], scene_id)]
 
     def _files_read_for(self, scene_id: str) -> list[Path]:
         if self._settings.finder != "proposals":
-            features = self.features(scene_id)
-            return [features] if features else []
+            return self.features(scene_id)
         if table := self.table(scene_id):
             return [table]
         if index := self.mask_index(scene_id):

@@ -24,7 +24,7 @@ from reviewer.core.files import write_file
 from reviewer.core.run import Progress
 from reviewer.core.view import Camera, View
 from reviewer.core.words import digest
-from reviewer.formats.features import from_vision_extra
+from reviewer.formats.torch_files import from_vision_extra
 from reviewer.grounder.finders.encoder import DEFAULT_ENCODER, Encoder, load_encoder
 from reviewer.store.project import Project
 from reviewer.views.scene_pictures import ScenePictures

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QFileDialog, QLineEdit, QListWidget, QWidget
 from reviewer.core.run import Progress
 from reviewer.core.scene import Finding
 from reviewer.curation import importing
-from reviewer.curation.checks import by_kind, check_import
+from reviewer.curation.checks import LEFT_OUT_KINDS, SERIOUS_KINDS, by_kind, check_import
 from reviewer.engines.entry import run_engine
 from reviewer.gui.forms import Form
 from reviewer.gui.pages import Page
@@ -132,7 +132,9 @@ class ImportDialog(Form):
     def _show(self, found: _Preview) -> None:
         self._plan = found.plan
         self.say("")
-        self.preview.fill("import", plan=found.plan, findings=by_kind(found.findings))
+        self.preview.fill(
+            "import", plan=found.plan, findings=by_kind(found.findings), serious=SERIOUS_KINDS, left_out=LEFT_OUT_KINDS
+        )
         self.submit_button.setEnabled(True)
 
     def submit(self) -> None:

@@ -3,12 +3,11 @@
 from collections import defaultdict
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QDialog, QWidget
 
 from reviewer.curation.deciding import guideline
 from reviewer.gui.pages import Page
-from reviewer.gui.widgets import column
+from reviewer.gui.widgets import column, native_keys
 from reviewer.screens.actions import ActionRegistry, Section
 
 _GESTURES = [
@@ -37,16 +36,13 @@ class Sheet(QDialog):
         self.setLayout(column(self.page))
 
 
-def _as_this_system_writes(keys: tuple[str, ...]) -> str:
-    return "  or  ".join(QKeySequence(key).toString(QKeySequence.SequenceFormat.NativeText) for key in keys)
-
-
 def show_keys(parent: QWidget, registry: ActionRegistry) -> None:
-    groups = defaultdict(list, {"Numbers and mouse": _GESTURES})
+    gestures = [(native_keys(name) if "+" in name else name, effect) for name, effect in _GESTURES]
+    groups = defaultdict(list, {"Numbers and mouse": gestures})
     for section in Section:
         for action in registry.in_section(section):
             if action.keys:
-                groups[section.menu].append((_as_this_system_writes(action.keys), action.title))
+                groups[section.menu].append(("  or  ".join(map(native_keys, action.keys)), action.title))
     sheet = Sheet(parent, "Keys and mouse", width=1160)
     sheet.page.fill("keys", groups=groups, columns=_KEY_COLUMNS)
     sheet.open()

@@ -9,7 +9,7 @@ from reviewer.gui.panels.lineup_chooser import LineupChooser
 from reviewer.gui.panels.lineup_list import LineupList
 from reviewer.gui.screens.base import ScreenContext
 from reviewer.gui.screens.scene_screen import SceneScreen
-from reviewer.gui.widgets import button, column, holding, label, row, side_by_side
+from reviewer.gui.widgets import button, column, holding, label, native_keys, row, side_by_side
 from reviewer.screens.lineup import LineupModel
 from reviewer.screens.lineup_rows import LineupRow
 from reviewer.screens.sample import Face
@@ -78,7 +78,7 @@ class LineupScreen(SceneScreen):
         self.place.setText("  ·  ".join(filter(None, [self.model.place, forecast])))
 
     def _caption(self, verb: str, rows: list[LineupRow], key: str) -> str:
-        return f"{verb} {len(rows)}{' and go on' if self.model.would_finish(rows) else ''}  {key}"
+        return f"{verb} {len(rows)}{' and go on' if self.model.would_finish(rows) else ''}  {native_keys(key)}"
 
     def _show_counts(self) -> None:
         rows = self.model.rows

@@ -25,8 +25,20 @@ def test_a_pt_file_is_never_run(tmp_path):
     torch = pytest.importorskip("torch")
     torch.save({"feat": Touch(tmp_path / "ran")}, tmp_path / "a.pt")
     with pytest.raises(ReviewerError, match="plain tensors"):
-        read_openscene(tmp_path / "a.pt", 1)
+        read_openscene([tmp_path / "a.pt"], 1)
     assert not (tmp_path / "ran").exists()
+
+
+def test_the_five_files_of_a_training_scene_cover_it_together(tmp_path):
+    torch = pytest.importorskip("torch")
+    features = np.arange(20.0).reshape(10, 2)
+    paths = [tmp_path / f"room_{part}.pt" for part in range(5)]
+    for part, path in enumerate(paths):
+        seen = np.isin(np.arange(10) % 5, (part, 0))
+        torch.save({"feat": torch.from_numpy(features[seen]), "mask_full": torch.from_numpy(seen)}, path)
+    vertices, rows = read_openscene(paths, 10)
+    assert np.array_equal(rows, features[vertices])
+    assert len(vertices) == 10
 
 
 @with_real_models

@@ -1,0 +1,66 @@
+import shutil
+
+import pytest
+
+from reviewer.store.project import Project
+from tests.support.scans import ROOM
+
+
+@pytest.fixture
+def scans(demo, tmp_path):
+    """Four copies of a scan."""
+    for name in "abcd":
+        for file in (demo.parent / "scans" / ROOM).glob(f"{ROOM}*"):
+            (tmp_path / "scans" / name).mkdir(parents=True, exist_ok=True)
+            shutil.copy(file, tmp_path / "scans" / name / file.name.replace(ROOM, name))
+    rows = "".join(f"{name},0,the couch\n" for name in "abcd")
+    (tmp_path / "own.csv").write_text(f"scene,object,description\n{rows}")
+    return tmp_path / "scans"
+
+
+def imported(cli, scans):
+    """What the import warned of, and the scenes that have objects."""
+    path = scans.parent / "own.reviewer"
+    said = cli("import", path, scans.parent / "own.csv", "--scans", scans).stderr
+    with Project(path) as project:
+        scenes = {name: project.scenes.as_imported(name) for name in "abcd"}
+    return said, {name: scene for name, scene in scenes.items() if scene and scene.objects}
+
+
+def test_every_damaged_scan_is_named_and_the_others_come_in(cli, scans):
+    mesh = scans / "a/a_vh_clean_2.ply"
+    whole = mesh.read_bytes()
+    mesh.write_bytes(whole[:2000])
+    (scans / "c/c.aggregation.json").write_text("{")
+    said, scenes = imported(cli, scans)
+    assert "a_vh_clean_2.ply" in said
+    assert "c.aggregation.json" in said
+    assert scenes.keys() == {"b", "d"}
+
+    mesh.write_bytes(whole)
+    assert imported(cli, scans)[1].keys() == {"a", "b", "d"}
+
+
+@pytest.mark.parametrize("name", ["b_vh_clean_2.ply", "b_vh_clean_2.0.010000.segs.json"])
+def test_an_incomplete_scan_is_told_what_it_lacks(cli, scans, name):
+    (scans / "b" / name).unlink()
+    said, scenes = imported(cli, scans)
+    assert f"it lacks {name}" in said
+    assert scenes.keys() == {"a", "c", "d"}
+
+
+def test_photos_that_cannot_be_used_are_named_and_views_are_rendered(cli, scans):
+    (scans / "a/a.sens").write_bytes(b"not a recording")
+    said, scenes = imported(cli, scans)
+    assert "photos not used" in said
+    assert "a.sens" in said
+    assert scenes["a"].files.photos is None
+    assert scenes["a"].files.geometry
+
+
+def test_a_scene_stays_as_it_was_when_its_file_is_damaged_later(cli, path, project, lounges):
+    before = project.scenes.as_imported("room1")
+    (lounges[1] / "room1.objects.json").write_text("{")
+    assert "room1.objects.json" in cli("import", path, lounges[0], "--scans", lounges[1]).stderr
+    with Project(path) as again:
+        assert again.scenes.as_imported("room1") == before
