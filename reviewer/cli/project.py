@@ -24,7 +24,7 @@ _SCANS = "A folder of ScanNet scans, object tables or preprocessed .npy files. M
 @click.option("--all-scenes", is_flag=True, help="Also take scenes that no description is about.")
 @click.option("--label-map", type=PATH, help="scannetv2-labels.combined.tsv, if it is not beside the files or scans.")
 @click.option(
-    "--encoding", metavar="NAME", help="Of files that are in neither Unicode nor Windows-1252, such as cp1251."
+    "--encoding", metavar="NAME", help="Of all the files, where it is neither Unicode nor Windows-1252: cp1251, say."
 )
 def import_(
     *,

@@ -81,7 +81,8 @@ def _read_files(plan: Import, project: Project | None, files: Sequence[Path], en
         annotations = read_annotations(path, encoding)
         source = annotations.source
         if same := next((known for known in sources if known.sha256 == source.sha256), None):
-            is_in_other_letters = encoding and same.layout.source_encoding != source.layout.source_encoding
+            known_as = same.layout.source_encoding or "utf-8"  # which no bytes are by chance
+            is_in_other_letters = encoding and known_as not in ("utf-8", "utf-8-sig", source.layout.source_encoding)
             if project and is_in_other_letters and same in project.samples.sources():
                 _read_again(plan, project, same, annotations)
             else:

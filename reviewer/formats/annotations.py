@@ -9,7 +9,7 @@ from pathlib import Path
 from reviewer.core.errors import ReviewerError
 from reviewer.core.sample import Sample
 from reviewer.core.source import Source
-from reviewer.formats import multi3drefer, plain, referit3d, scan_family, scanrefer, vigil3d
+from reviewer.formats import embodiedscan, multi3drefer, plain, referit3d, scan_family, scanrefer, vigil3d
 from reviewer.formats.dataset import Dataset
 from reviewer.formats.records import open_records
 
@@ -23,6 +23,8 @@ _IN_ORDER = (
     scan_family.VISTA,
     referit3d.SR3D,
     referit3d.NR3D,
+    embodiedscan.DATASET,
+    plain.ZSVG3D,
     plain.DATASET,
 )
 DATASETS = {dataset.name: dataset for dataset in _IN_ORDER}

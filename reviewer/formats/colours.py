@@ -5,7 +5,9 @@ import numpy as np
 from reviewer.core.box import Array
 
 _FIRST_HARMONIC = 0.28209479  # by which a Gaussian splat's base colour is weighted
-_ROUNDING = 1e-3  # by which fractions may pass 1
+_ROUNDING = 1e-3  # by which fractions may fall below 0
+_SOME_NEGATIVE = 0.01  # the share of values below 0 that shows a scale from -1
+_BRIGHTEST_FRACTION = 2  # some pass 1 after a filter; no room is this dark on a scale to 255
 
 
 def as_bytes(rgb: Array) -> Array:
@@ -14,8 +16,8 @@ def as_bytes(rgb: Array) -> Array:
         return np.array(rgb)
     values = np.nan_to_num(np.array(rgb, np.float64), posinf=0, neginf=0)
     peak = np.abs(values).max()
-    if rgb.dtype.kind == "f" and peak <= 1 + _ROUNDING:
-        values = 255 * ((values + 1) / 2 if values.min() < -_ROUNDING else values)
+    if rgb.dtype.kind == "f" and peak <= _BRIGHTEST_FRACTION:
+        values = 255 * ((values + 1) / 2 if (values < -_ROUNDING).mean() > _SOME_NEGATIVE else values)
     elif peak > 256:
         values *= 255 / 65_535
     return values.clip(0, 255).round().astype(np.uint8)

@@ -16,6 +16,7 @@ from reviewer.formats.text import Decoded
 HeaderTest: TypeAlias = Callable[[Sequence[str]], bool]
 
 HEADER_WITHIN = 30  # rows from the top
+_CELLS_OF_A_ROW = 2  # a line that has this many like those above it, such as a scene and an id, is a row itself
 _DELIMITERS = (",", ";", "\t", "|")
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 _PADDED_QUOTE = re.compile(r'"[ \t\xa0]+(?=[,;|\r\n]|$)')  # a closing quote with spaces after it
@@ -97,14 +98,17 @@ def _layout(decoded: Decoded, head: list[_Row], delimiter: str) -> Layout:
 
 
 def _shape(cell: str) -> str:
-    return re.sub(r"\d+", "0", cell.strip(' "'))
+    return re.sub(r"\d+", "0", cell.strip(' "\r\n'))
 
 
 def _has_stray_quote(row: _Row, layout: Layout) -> bool:
     """Whether a quoted cell has swallowed what looks like further rows, or the rest of its own."""
     width = len(layout.columns)
-    further_lines = [line.split(layout.delimiter) for line in _LINE.findall(row.raw)[1:]]
+    first_line, *further_lines = [line.split(layout.delimiter) for line in _LINE.findall(row.raw)]
     for cells in further_lines:
+        alike = [above for above, cell in zip(first_line, cells, strict=False) if _shape(above) == _shape(cell) != ""]
+        if len(alike) >= _CELLS_OF_A_ROW:
+            return True
         if len(cells) >= width and (layout.delimiter == "\t" or _shape(cells[0]) == _shape(row.cells[0])):
             return True
     return len(row.cells) < width <= len(row.raw.split(layout.delimiter)) and row.raw.count('"') % 2 == 1

@@ -18,6 +18,7 @@ from reviewer.formats.dataset import Retarget, has_view_word, is_easy, underscor
 from reviewer.formats.id_lists import ids_like
 
 _WORD = re.compile(r"\w+|\S")
+_LONGEST_NAME = 2  # words
 _TEXT_COLUMNS = ("description", "utterance", "sentence", "text", "caption", "query")
 
 # Only a person or a model could make these again.
@@ -26,7 +27,7 @@ _LOST_WITH_THE_TEXT = (
     *("num_*", "granularity", "sub_class", "spatial", "color", "shape", "texture"),
 )
 _LOST_WITH_THE_TARGET = ("bbox", "gt_bbox", "target_box")
-_LOST_WITH_THE_CLASS = ("unique", "sub_class")
+_LOST_WITH_THE_CLASS = ("unique", "sub_class", "entities")
 
 
 class _UnknownError(Exception):
@@ -78,10 +79,22 @@ def _truth_like(old: object, *, value: bool) -> object:
     return str(value).lower() if str(old).islower() else str(value)
 
 
+def _matcher(old: Sequence[str], new: Sequence[str]) -> SequenceMatcher[str]:
+    return SequenceMatcher(None, [word.lower() for word in old], [word.lower() for word in new], autojunk=False)
+
+
 def _moves(old: Sequence[str], new: Sequence[str]) -> dict[int, int]:
     """Where each word that stays has gone."""
-    matcher = SequenceMatcher(None, [word.lower() for word in old], [word.lower() for word in new], autojunk=False)
-    return {start + step: to + step for start, to, size in matcher.get_matching_blocks() for step in range(size)}
+    blocks = _matcher(old, new).get_matching_blocks()
+    return {start + step: to + step for start, to, size in blocks for step in range(size)}
+
+
+def _in_place_of(places: Sequence[int], old: Sequence[str], new: Sequence[str]) -> range:
+    """Where a name stands that has replaced exactly these words."""
+    for change, start, end, new_start, new_end in _matcher(old, new).get_opcodes():
+        if change == "replace" and list(range(start, end)) == places and new_end - new_start <= _LONGEST_NAME:
+            return range(new_start, new_end)
+    raise _UnknownError
 
 
 def _moved_span(span: Sequence[int], old: str, new: str) -> list[int]:
@@ -89,14 +102,16 @@ def _moved_span(span: Sequence[int], old: str, new: str) -> list[int]:
     start, end = span
     old_words = list(_WORD.finditer(old))
     new_words = list(_WORD.finditer(new))
-    moves = _moves([word[0] for word in old_words], [word[0] for word in new_words])
+    texts = [word[0] for word in old_words], [word[0] for word in new_words]
+    moves = _moves(*texts)
     inside = [index for index, word in enumerate(old_words) if word.start() < end and word.end() > start]
     if inside and inside[0] in moves and inside[-1] in moves:
         return [new_words[moves[inside[0]]].start(), new_words[moves[inside[-1]]].end()]
     found = list(re.finditer(rf"\b{re.escape(old[start:end].strip())}\b", new, re.IGNORECASE)) if inside else []
-    if len(found) != 1:
-        raise _UnknownError
-    return list(found[0].span())
+    if len(found) == 1:
+        return list(found[0].span())
+    places = _in_place_of(inside, *texts)
+    return [new_words[places[0]].start(), new_words[places[-1]].end()]
 
 
 def _moved_spans(spans: Any, old: str, new: str) -> Any:
@@ -188,6 +203,8 @@ def _lost_patterns(row: EditedRow) -> list[str]:
         patterns += _LOST_WITH_THE_TARGET
         if set(map(str, row.retarget.targets)) & set(re.findall(r"\d+", str(row.before.get("anchor_ids")))):
             patterns.append("anchor_ids")
+        if set(map(str, row.retarget.targets)) & set(re.findall(r"(\d+)_", str(row.before.get("entities")))):
+            patterns.append("entities")  # the new target was a landmark, or one of "the other chairs"
     if row.has_new_class:
         patterns += _LOST_WITH_THE_CLASS
     return patterns

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
+from PIL import Image, UnidentifiedImageError
 
 from reviewer.core.box import Array
 from reviewer.core.errors import ReviewerError
@@ -63,7 +63,8 @@ def _image(data: bytes, name: Path | str) -> Image.Image:
         image = Image.open(io.BytesIO(data), formats=("JPEG", "PNG"))
         image.load()
     except (OSError, ValueError, Image.DecompressionBombError) as error:
-        raise ReviewerError(f"{name}: not a readable JPEG or PNG image ({error}).") from None
+        cause = "" if isinstance(error, UnidentifiedImageError) else f" ({error})"
+        raise ReviewerError(f"{name}: not a readable JPEG or PNG image{cause}.") from None
     return image
 
 

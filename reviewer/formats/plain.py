@@ -1,6 +1,7 @@
 """People's own tables: a scene, an object and a description column, under any of their usual names."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from typing import Literal, TypeAlias
 
 from reviewer.core.sample import Sample
@@ -74,4 +75,11 @@ DATASET = Dataset(
     with_text=_with_text,
     with_target=_with_target,
     several_targets=True,
+)
+ZSVG3D = replace(
+    DATASET,
+    name="zsvg3d",
+    recognises={"scan_id", "target_id", "caption"}.issubset,
+    fits=lambda first, file_name: isinstance(first.get("target_id"), int),
+    several_targets=False,
 )

@@ -24,6 +24,7 @@ MAX_VERTICES = 50_000_000
 MAX_PLY_BYTES = 4 << 30
 _MAX_HEADER_BYTES = 1 << 16
 _LEAST_ASCII_VALUE_BYTES = 2  # a digit and a space
+_UNWRITTEN_END = bytes(256)  # as a download leaves it that had set its whole size aside
 _DEFAULT_GREY = 180
 
 _NUMPY_TYPES = {
@@ -48,6 +49,7 @@ _NUMPY_TYPES = {
 }
 _BYTE_ORDERS = {"binary_little_endian": "<", "binary_big_endian": ">", "ascii": ""}
 _COLOUR_NAMES = (("red", "green", "blue"), ("r", "g", "b"), ("diffuse_red", "diffuse_green", "diffuse_blue"))
+_CORNER_NAMES = ("vertex_indices", "vertex_index")
 _SPLAT_NAMES = ("f_dc_0", "f_dc_1", "f_dc_2")
 _PACKED_NAMES = ("rgb", "rgba")
 
@@ -104,14 +106,18 @@ def _read_header(data: bytes) -> _Header:
 
 
 def _least_row_bytes(element: _Element, header: _Header) -> int:
-    """The size of a row whose lists are all empty."""
+    """The size of a row whose lists are all empty, but for the three corners of a face."""
     if not header.byte_order:
         return _LEAST_ASCII_VALUE_BYTES * len(element.properties)
-    return sum(np.dtype(column.length_type or column.value_type).itemsize for column in element.properties)
+    corners = [column for column in element.properties if column.name in _CORNER_NAMES]
+    triangle = sum(3 * np.dtype(column.value_type).itemsize for column in corners)
+    return triangle + sum(np.dtype(column.length_type or column.value_type).itemsize for column in element.properties)
 
 
 def _require_room_for_elements(header: _Header, file_size: int) -> None:
-    room = file_size - header.body_start + 1  # the last line of an ASCII file may lack its line end
+    room = file_size - header.body_start
+    if not header.byte_order:
+        room += 1  # the last line may lack its line end
     for element in header.elements:
         if element.name == "vertex" and element.count > MAX_VERTICES:
             raise ValueError(f"{element.count:,} vertices are past the limit of {MAX_VERTICES:,}")
@@ -157,8 +163,6 @@ def _read_binary(data: bytes, at: int, element: _Element, byte_order: str) -> tu
 
 
 def _read_ascii(lines: list[bytes], element: _Element) -> _Columns:
-    if len(lines) < element.count:
-        raise ValueError(f"it ends before its {element.count:,} of {element.name}")
     properties = element.properties
     if not any(column.length_type for column in properties):
         table = np.array(b" ".join(lines).split(), float).reshape(element.count, len(properties))
@@ -179,6 +183,10 @@ def _read_elements(data: bytes, wanted: set[str]) -> dict[str, _Columns]:
     _require_room_for_elements(header, len(data))
     at = header.body_start
     lines = [] if header.byte_order else [line for line in data[at:].splitlines() if line.strip()]
+    if not header.byte_order and len(lines) < sum(element.count for element in header.elements):
+        raise ValueError("it has fewer lines than its header promises")
+    if any(element.name == "face" and element.count for element in header.elements) and data.endswith(_UNWRITTEN_END):
+        raise ValueError("it ends in zeros where its faces should be")
     found: dict[str, _Columns] = {}
     for element in header.elements:
         if element.count == 0:

@@ -95,7 +95,9 @@ class SceneSource:
 
 
 def measured_only(geometry: Geometry) -> Geometry:
-    """Without the points for which a depth camera wrote NaN, and the faces that use them."""
+    """Without the points for which a depth camera wrote NaN, the faces that use them, and colours that are all 0."""
+    if geometry.colours is not None and not geometry.colours.any():
+        geometry = replace(geometry, colours=None)
     if np.isfinite(geometry.points).all():
         return geometry
     kept = np.asarray(np.isfinite(geometry.points).all(axis=1))

@@ -104,6 +104,15 @@ def _check_objects(scene_id: str, objects: Sequence[SceneObject], origin: str) -
     return findings
 
 
+def _check_appearance(scene_id: str, files: SceneFiles, examination: Examination) -> Iterator[Finding]:
+    if examination.geometry is not None and examination.geometry.colours is None:
+        yield Finding("no colours", scene_id, "its points have none that can be read, and are drawn grey")
+    is_said = any(finding.kind == "no axisAlignment" for finding in examination.findings)
+    if files.photos and files.alignment is None and not is_said:
+        detail = f"its photos' poses are taken to be in the frame of its boxes; ScanNet's need {scene_id}.txt"
+        yield Finding("no axisAlignment", scene_id, detail)
+
+
 def _why_no_objects(scene_id: str, parts: SceneParts, findings: Sequence[Finding]) -> list[Finding]:
     if any(finding.kind in ("damaged scan", "points not read") for finding in findings):
         return []
@@ -129,8 +138,7 @@ def read_scene(scene_id: str, parts: SceneParts) -> Scene:
     objects = by_origin.get(origin, [])
     if examination.geometry is not None and origin != PROPOSALS_ORIGIN:
         objects = with_looks(objects, examination.geometry)
-    if examination.geometry is not None and examination.geometry.colours is None:
-        findings.append(Finding("no colours", scene_id, "its points have none that can be read, and are drawn grey"))
+    findings += _check_appearance(scene_id, common_files, examination)
     if not objects:
         findings += _why_no_objects(scene_id, parts, findings)
     return Scene(

@@ -66,7 +66,7 @@ def paired_with(companion: Companion, sources: Mapping[str, Sequence[Sample]]) -
     names = [name for name, samples in sources.items() if _follows(companion, samples)]
     if len(names) == 1:
         return names[0]
-    entries = counted(len(companion.entries), "entry")
+    entries = counted(len(companion.entries), "item")
     if names:
         raise ReviewerError(f"{companion.path}: its {entries} could belong to {listed(names)}. Export those apart.")
     sizes = listed(f"{name} has {len(samples):,}" for name, samples in sources.items())

@@ -1,5 +1,6 @@
 import shutil
 
+import numpy as np
 import pytest
 
 from reviewer.store.project import Project
@@ -27,10 +28,15 @@ def imported(cli, scans):
     return said, {name: scene for name, scene in scenes.items() if scene and scene.objects}
 
 
-def test_every_damaged_scan_is_named_and_the_others_come_in(cli, scans):
+@pytest.mark.parametrize(
+    "damage",
+    [lambda data: data[:2000], lambda data: data[:-1], lambda data: data[:2000].ljust(len(data), b"\0")],
+    ids=["cut in its points", "cut in its faces", "never written to its end"],
+)
+def test_every_damaged_scan_is_named_and_the_others_come_in(cli, scans, damage):
     mesh = scans / "a/a_vh_clean_2.ply"
     whole = mesh.read_bytes()
-    mesh.write_bytes(whole[:2000])
+    mesh.write_bytes(damage(whole))
     (scans / "c/c.aggregation.json").write_text("{")
     said, scenes = imported(cli, scans)
     assert "a_vh_clean_2.ply" in said
@@ -64,3 +70,9 @@ def test_a_scene_stays_as_it_was_when_its_file_is_damaged_later(cli, path, proje
     assert "room1.objects.json" in cli("import", path, lounges[0], "--scans", lounges[1]).stderr
     with Project(path) as again:
         assert again.scenes.as_imported("room1") == before
+
+
+def test_a_cloud_that_is_all_black_has_no_colours(cli, lounges, tmp_path):
+    points = np.random.default_rng(0).uniform(-3, 3, (5000, 3))
+    np.save(lounges[1] / "room0_aligned_vert.npy", np.c_[points, np.zeros_like(points)])
+    assert "no colours" in cli("import", tmp_path / "own.reviewer", lounges[0], "--scans", lounges[1]).stderr

@@ -38,12 +38,13 @@ def test_a_ply_header_that_lies_is_refused(count, message):
     ("kind", "names", "values"),
     [
         ("float", "red green blue", (1, 0.2, 0)),
+        ("float", "red green blue", (1.02, 0.2, 0)),
         ("float", "red green blue", (255, 51, 0)),
         ("float", "f_dc_0 f_dc_1 f_dc_2", (1.7725, -1.0635, -1.7725)),
         ("uint", "rgb", (0xFF3300,)),
         ("float", "rgb", struct.unpack("<f", struct.pack("<I", 0xFF3300))),
     ],
-    ids=["fractions", "bytes as floats", "splats", "packed", "packed in a float"],
+    ids=["fractions", "one past 1", "bytes as floats", "splats", "packed", "packed in a float"],
 )
 def test_colours_in_every_form_are_the_same_orange(kind, names, values):
     properties = [f"float {axis}" for axis in "xyz"] + [f"{kind} {name}" for name in names.split()]

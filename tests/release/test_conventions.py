@@ -93,16 +93,17 @@ def test_scanents_links_follow_their_words_and_the_target(exported):
     assert first_row(file)["entities"] == [[[1], ["3_lamp"]], [[4], ["0_table"]]]
 
 
-def test_spans_follow_the_text(exported):
+@pytest.mark.parametrize(("text", "name"), [("find the white lamp", "lamp"), ("the reading light", "reading light")])
+def test_spans_follow_the_text(exported, text, name):
     row = LAMP | {"text": "the lamp", "target": "lamp", "tokens_positive": [[4, 8]]}
-    file, _ = exported("vg.json", [row], "--text", "find the white lamp")
+    file, _ = exported("vg.json", [row], "--text", text)
     ((start, end),) = first_row(file)["tokens_positive"]
-    assert first_row(file)["text"][start:end] == "lamp"
+    assert first_row(file)["text"][start:end] == name
 
 
 def test_a_span_whose_words_are_gone_is_named_for_its_row(exported):
     row = LAMP | {"text": "the lamp", "tokens_positive": [[4, 8]]}
-    file, _ = exported("vg.json", [row], "--text", "the light")
+    file, _ = exported("vg.json", [row], "--text", "the light that stands near a door")
     warnings = json.loads((file.parent / "manifest.json").read_text())["warnings"]
     assert [keys for warning, keys in warnings.items() if "tokens_positive" in warning] == [["vg/room0/2/0"]]
 
@@ -129,8 +130,15 @@ def test_a_title_in_brackets_is_no_json(exported):
     assert file.read_text() == table
 
 
-def test_a_stray_quote_is_refused_with_its_row(cli, lounges, tmp_path):
-    table = 'scene\tobject\tdescription\nroom0\t2\t"the lamp\nroom0\t3\tthe lamp of 12"\nroom0\t4\tthe couch\n'
+@pytest.mark.parametrize(
+    "table",
+    [
+        'scene\tobject\tdescription\nroom0\t2\t"the lamp\nroom0\t3\tthe lamp of 12"\nroom0\t4\tthe couch\n',
+        'description,scene,object\n"the lamp,room0,2\na lamp of 12",room0,3\n',
+        'scene,object,description,note\nroom0,2,"the lamp\nroom0,3,a lamp of 12"\n',
+    ],
+)
+def test_a_stray_quote_is_refused_with_its_row(cli, lounges, tmp_path, table):
     (tmp_path / "own.tsv").write_text(table)
     refusal = cli.refusal("import", tmp_path / "own.reviewer", tmp_path / "own.tsv", "--scans", lounges[1])
     assert "quote" in refusal
@@ -158,3 +166,16 @@ def test_importing_again_in_the_right_encoding_mends_the_letters_and_keeps_decis
     assert (row["description"], row["status"]) == ("the biała lamp", "accepted")
     cli("export", project, tmp_path / "out")
     assert (tmp_path / "out/own.csv").read_bytes() == source.read_bytes()
+
+
+def test_embodiedscan_rows_find_their_scene_and_keep_its_name(exported):
+    row = {"scan_id": "scannet/room0", "target_id": 2, "text": "the lamp", "target": "lamp", "distractor_ids": [3]}
+    file, _ = exported("vg.json", [row], "--target", 8)
+    assert first_row(file) == row | {"target_id": 8, "target": "chair", "distractor_ids": [9]}
+
+
+def test_zsvg3d_has_room_for_one_target_only(exported):
+    rows = [LAMP | {"caption": "lamps"}, LAMP | {"caption": "the lamp"}]
+    file, said = exported("zero_shot.json", rows, "--target", 2, "--target", 3)
+    assert json.loads(file.read_text()) == rows[1:]
+    assert "multi3drefer.json" in said

@@ -15,7 +15,7 @@ class LineupChooser(QComboBox):
     """It holds the thousands of line-ups of a dataset only while it is open."""
 
     def __init__(self, model: LineupModel) -> None:
-        super().__init__(maxVisibleItems=24, minimumContentsLength=30)
+        super().__init__(maxVisibleItems=24, minimumContentsLength=24)
         self._model = model
         self.setObjectName("lineup")
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
