@@ -71,3 +71,8 @@ def test_the_window_starts_saves_a_screenshot_and_exits_cleanly(path, tmp_path):
     picture = Image.open(tmp_path / "window.png").convert("RGB")
     assert picture.size == (1366, 768)
     assert (240, 228, 66) in {colour for _, colour in picture.getcolors(1 << 20)}
+
+
+def test_the_window_loads_where_qt_came_between_the_store_and_the_rest():
+    code = "import reviewer.store.project, PySide6.QtWidgets, reviewer.gui.assembly"
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stderr == ""

@@ -36,6 +36,7 @@ class Review:
         self.project = project
         self.curator = curator
         self.queue = Queue(QueueSpec(), ids=[], open=set())
+        self._has_had_a_queue = False
         self.position = 0
         self.key: str | None = None  # of the sample in hand, even while its case is hidden
         self.case: Case | None = None
@@ -52,6 +53,7 @@ class Review:
     def use(self, queue: Queue, key: str | None = None) -> None:
         """Go to the sample with `key` if the queue has it, else to the first that is open."""
         self.queue = queue
+        self._has_had_a_queue = True
         wanted = self.project.samples.ids([key]) if key else []
         if wanted and wanted[0] in queue.ids:
             self.go(queue.ids.index(wanted[0]))
@@ -90,7 +92,8 @@ class Review:
         self.case = self.case_of(state) if state else None
 
     def keep_place(self) -> None:
-        keep_place(self.project, self.curator, Place(self.queue.spec, self.key))
+        if self._has_had_a_queue:
+            keep_place(self.project, self.curator, Place(self.queue.spec, self.key))
 
     def upcoming(self) -> Case | None:
         """The sample that is likeliest to be shown next."""

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from functools import cache
 from typing import Any, TypeVar
 
+import pydantic.fields  # noqa: F401 (left for later, it may trip over the import hook that Qt installs)
 from pydantic import TypeAdapter, ValidationError
 
 from reviewer.core.errors import ReviewerError
