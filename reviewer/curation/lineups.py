@@ -65,8 +65,8 @@ def _in_order(samples: Iterable[Outline], object_ids: Sequence[int]) -> tuple[in
     return tuple(sample.id for sample in sorted(samples, key=rank))
 
 
-def _chance(sample: Outline) -> float:
-    return _CHANCE_WITHOUT_A_SCORE if sample.score is None else chance_of(sample.score)
+def _chance(score: float | None) -> float:
+    return _CHANCE_WITHOUT_A_SCORE if score is None else chance_of(score)
 
 
 def _of_room(samples: Sequence[Outline], labels: Mapping[int, ObjectLabel], chosen: Collection[int]) -> list[Lineup]:
@@ -98,7 +98,7 @@ def _of_room(samples: Sequence[Outline], labels: Mapping[int, ObjectLabel], chos
             name=name,
             object_ids=tuple(object_ids),
             ids=_in_order(rows, object_ids),
-            expected=sum(map(_chance, wanted)),
+            expected=sum(_chance(row.score) for row in wanted),
         )
         lineups.append(lineup)
     return sorted(lineups, key=lambda lineup: -lineup.expected)
@@ -113,6 +113,12 @@ def lineups_holding(project: Project, chosen: Collection[int], run: str | None) 
     rooms = [_of_room(samples, labels.get(scene_id, {}), chosen) for scene_id, samples in by_scene.items()]
     rooms.sort(key=lambda lineups: -sum(lineup.expected for lineup in lineups))
     return [lineup for lineups in rooms for lineup in lineups]
+
+
+def worst_room(project: Project, chosen: Collection[int], run: str | None) -> str:
+    """The scene with the most toxic of some samples."""
+    scores = project.states.scores_by_scene(chosen, run)
+    return max(scores, key=lambda scene_id: sum(map(_chance, scores[scene_id])))
 
 
 def regrouped(project: Project, lineup: Lineup, run: str | None) -> Lineup:

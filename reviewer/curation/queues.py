@@ -14,7 +14,7 @@ from reviewer.core.run import GEOMETRY
 from reviewer.core.selection import Selection
 from reviewer.core.words import in_ten
 from reviewer.curation import blind
-from reviewer.curation.lineups import Lineup, lineups_holding, regrouped
+from reviewer.curation.lineups import Lineup, lineups_holding, regrouped, worst_room
 from reviewer.spatial.scoring import chance_of
 from reviewer.store import meta
 from reviewer.store.project import Project
@@ -23,6 +23,7 @@ Mode: TypeAlias = Literal["review", "blind", "audit", "adjudicate", "second look
 
 _WORST_FIRST = Selection(order="score")
 _MOSTLY = 0.9  # the share of a queue that must have chances, for them to speak for it
+MOST_SORTED_AT_ONCE = 20_000  # samples. A longer queue of line-ups begins with one room, and the others follow
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,7 @@ class Queue:
     forecast: str = ""  # of those that were open when it was built
     lineups: list[Lineup] = field(default_factory=list)  # where it lists them, `ids` are theirs, one after another
     extras: frozenset[int] = frozenset()  # those of `ids` that the spec does not ask for, and which are never open
+    unsorted: frozenset[int] = frozenset()  # asked for, and not among `ids` until their rooms are sorted into line-ups
 
     def hides(self, sample_id: int) -> bool:
         return self.spec.is_blind and sample_id in self.open
@@ -67,7 +69,7 @@ class Queue:
     @property
     def total(self) -> int:
         """How many samples were asked for."""
-        return len(self.ids) - len(self.extras)
+        return len(self.ids) - len(self.extras) + len(self.unsorted)
 
     @cached_property
     def _starts(self) -> list[int]:
@@ -82,6 +84,13 @@ class Queue:
 
     def with_lineups(self, lineups: list[Lineup]) -> "Queue":
         return replace(self, lineups=lineups, ids=[sample_id for lineup in lineups for sample_id in lineup.ids])
+
+    def with_the_rest(self, lineups: list[Lineup]) -> "Queue":
+        """The line-ups of `unsorted` go last, so that no position changes."""
+        lacking = [lineup for lineup in lineups if not self.unsorted.isdisjoint(lineup.ids)]
+        queue = self.with_lineups([*self.lineups, *lacking])
+        extras = set(queue.ids[len(self.ids) :]) - self.unsorted
+        return replace(queue, extras=self.extras | extras, unsorted=frozenset())
 
 
 def default_spec(project: Project) -> QueueSpec:
@@ -122,7 +131,20 @@ def _forecast(project: Project, ids: set[int], run: str | None) -> str:
     return f"{in_ten(fmean(map(chance_of, scores)))} toxic, by geometry"
 
 
-def build_queue(project: Project, spec: QueueSpec, curator: str) -> Queue:
+def _to_sort_first(project: Project, queue: Queue, key: str | None) -> set[int]:
+    """Of a long queue, only the samples of the room that the curator will start in."""
+    asked_for = set(queue.ids)
+    if len(asked_for) <= MOST_SORTED_AT_ONCE:
+        return asked_for
+    if key and asked_for.intersection(project.samples.ids([key])):
+        scene_id = project.samples.get(key).scene_id
+    else:
+        scene_id = worst_room(project, queue.open or asked_for, queue.spec.selection.run)
+    return asked_for.intersection(project.states.select(Selection(scenes=(scene_id,))))
+
+
+def build_queue(project: Project, spec: QueueSpec, curator: str, key: str | None = None) -> Queue:
+    """`key` is that of the sample to start at. Some samples of a long queue are left `unsorted`."""
     ids = project.states.select(selection_of(project, spec))
     if spec.is_blind:
         answered = project.samples.ids(project.decisions.keys_decided_by(curator))
@@ -133,8 +155,13 @@ def build_queue(project: Project, spec: QueueSpec, curator: str) -> Queue:
     queue = Queue(spec, ids, open=undecided, forecast=_forecast(project, undecided, spec.selection.run))
     if not spec.lists_lineups:
         return queue
-    queue = queue.with_lineups(lineups_holding(project, set(ids), spec.selection.run))
-    return replace(queue, extras=frozenset(queue.ids).difference(ids))
+    first = _to_sort_first(project, queue, key)
+    queue = queue.with_lineups(lineups_holding(project, first, spec.selection.run))
+    return replace(queue, extras=frozenset(queue.ids) - first, unsorted=frozenset(ids) - first)
+
+
+def sort_the_rest(project: Project, queue: Queue) -> list[Lineup]:
+    return lineups_holding(project, queue.unsorted, queue.spec.selection.run)
 
 
 def still_open(project: Project, spec: QueueSpec, ids: Sequence[int]) -> set[int]:
@@ -150,6 +177,17 @@ def with_lineup_regrouped(project: Project, queue: Queue, index: int) -> Queue:
     return queue.with_lineups(lineups)
 
 
+def _with_room_sorted_again(project: Project, queue: Queue, scene_id: str, wanted: set[int]) -> Queue:
+    """A room that the queue lacks goes last."""
+    places = [index for index, lineup in enumerate(queue.lineups) if lineup.scene_id == scene_id]
+    listed = {sample_id for index in places for sample_id in queue.lineups[index].ids}
+    of_room = lineups_holding(project, listed | wanted, queue.spec.selection.run)
+    of_room.sort(key=lambda lineup: wanted.isdisjoint(lineup.ids), reverse=True)  # what is left to do comes last
+    if not places:
+        return queue.with_lineups([*queue.lineups, *of_room])
+    return queue.with_lineups([*queue.lineups[: places[0]], *of_room, *queue.lineups[places[-1] + 1 :]])
+
+
 def with_room_renewed(project: Project, queue: Queue, scene_id: str) -> Queue:
     """After a room has been judged again. No sample leaves the queue, and the room keeps its place in it."""
     spec = queue.spec
@@ -159,13 +197,14 @@ def with_room_renewed(project: Project, queue: Queue, scene_id: str) -> Queue:
         return queue
     pending = set(project.states.select(Selection(scenes=(scene_id,), statuses=("pending",))))
     wanted = pending.intersection(project.states.select(replace(selection_of(project, spec), scenes=(scene_id,))))
-    asked_for = (set(queue.ids) - queue.extras - pending) | wanted
-    places = [index for index, lineup in enumerate(queue.lineups) if lineup.scene_id == scene_id]
-    if places:
-        listed = {sample_id for index in places for sample_id in queue.lineups[index].ids}
-        of_room = lineups_holding(project, listed | wanted, spec.selection.run)
-        of_room.sort(key=lambda lineup: wanted.isdisjoint(lineup.ids), reverse=True)  # what is left to do comes last
-        queue = queue.with_lineups([*queue.lineups[: places[0]], *of_room, *queue.lineups[places[-1] + 1 :]])
+    asked_for = (queue.unsorted.union(queue.ids) - queue.extras - pending) | wanted
+    if spec.lists_lineups:
+        queue = _with_room_sorted_again(project, queue, scene_id, wanted)
     else:
         queue = replace(queue, ids=[*queue.ids, *sorted(wanted.difference(queue.ids))])
-    return replace(queue, open=(queue.open - pending) | wanted, extras=frozenset(queue.ids) - asked_for)
+    return replace(
+        queue,
+        open=(queue.open - pending) | wanted,
+        extras=frozenset(queue.ids) - asked_for,
+        unsorted=queue.unsorted.difference(queue.ids, pending),
+    )

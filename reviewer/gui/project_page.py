@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QProgressBar, QPushButton, QStackedWidget, QWidget
 
 from reviewer.core.errors import ReviewerError
 from reviewer.curation.place import last_place
-from reviewer.curation.queues import Queue, QueueSpec, build_queue, default_spec
+from reviewer.curation.queues import Queue, QueueSpec, build_queue, default_spec, sort_the_rest
 from reviewer.curation.review import Review
 from reviewer.curation.signing import default_curator
 from reviewer.engines.changes import notice_changes, notice_photos, open_project
@@ -170,6 +170,7 @@ class ProjectPage(QWidget):
             except ReviewerError as error:
                 self._refuse_queue(spec, str(error))
                 return
+            self._sort_the_rest()
             goes_on_comparing = self.front_name == "comparison" and not spec.is_blind
             if isinstance(self.front, SceneScreen) and self.front_name != home_of(spec) and not goes_on_comparing:
                 is_typing = self.filters.isAncestorOf(self.window().focusWidget())
@@ -179,10 +180,18 @@ class ProjectPage(QWidget):
 
         self.filters.display(spec)
         self.queue_tasks.run(
-            partial(build_queue, self.reader, spec, self.review.curator),
+            partial(build_queue, self.reader, spec, self.review.curator, key),
             done=use,
             failed=partial(self._refuse_queue, spec),
         )
+
+    def _sort_the_rest(self) -> None:
+        if self.review.queue.unsorted:
+            self.queue_tasks.run(
+                partial(sort_the_rest, self.reader, self.review.queue),
+                done=self.model.add_the_rest,
+                failed=lambda message: self.model.complain(f"The other rooms are missing; F5 tries again. {message}"),
+            )
 
     def _refuse_queue(self, spec: QueueSpec, message: str) -> None:
         """The queue in use stays. Where there is none yet, the project's default is tried."""
@@ -191,6 +200,7 @@ class ProjectPage(QWidget):
         else:
             self.filters.display(self.review.queue.spec)
             self.model.complain(message)
+            self._sort_the_rest()  # the request that failed took its place
         self.model.news.emit(message)
 
     def reload(self) -> None:

@@ -7,6 +7,7 @@ from reviewer.core.errors import ReviewerError
 from reviewer.core.status import Action
 from reviewer.core.words import counted
 from reviewer.curation.correcting import ObjectChanges
+from reviewer.curation.lineups import Lineup
 from reviewer.curation.object_listing import object_line, object_now
 from reviewer.curation.queues import Queue
 from reviewer.curation.review import Review
@@ -23,6 +24,7 @@ class ProjectModel:
         self.problem = ""  # why the last wish was not carried out
 
         self.queue_changed: Event[[]] = Event()  # another queue is in use
+        self.queue_grew: Event[[]] = Event()  # its other rooms have been put after the first
         self.moved: Event[[]] = Event()  # the curator went to a sample, or a decision took them there
         self.recorded: Event[[]] = Event()  # what has been read is out of date; one of the others follows
         self.decided: Event[[]] = Event()  # decisions were recorded or withdrawn
@@ -47,6 +49,10 @@ class ProjectModel:
         self.review.keep_draft()
         self.review.use(queue, key)
         self._announce_queue()
+
+    def add_the_rest(self, lineups: list[Lineup]) -> None:
+        self.review.queue = self.review.queue.with_the_rest(lineups)
+        self.queue_grew.emit()
 
     def _announce_queue(self) -> None:
         self.complain("")
@@ -95,7 +101,7 @@ class ProjectModel:
             raise ReviewerError("Blind answers are given one at a time.")
         if len(selected) > 1:
             return list(selected)
-        return [sample_id for sample_id in queue.ids if sample_id in queue.open]
+        return [sample_id for sample_id in (*queue.ids, *queue.unsorted) if sample_id in queue.open]
 
     def decide_many(self, ids: Sequence[int], action: Action, reason: str | None) -> None:
         with self.saving():

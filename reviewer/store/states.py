@@ -209,6 +209,13 @@ class States:
                     AND jury_run IN (SELECT id FROM runs WHERE engine = ?)"""
         return self._db.column(sql, [json.dumps(list(ids)), *states.values, engine])
 
+    def scores_by_scene(self, ids: Collection[int], run: str | None) -> dict[str, list[float | None]]:
+        states = states_through(run)
+        sql = f"""SELECT t.scene_id, json_group_array(score)
+                  FROM json_each(?) CROSS JOIN {states.text} t ON t.sample_id = value GROUP BY 1"""
+        rows = self._db.rows(sql, [json.dumps(list(ids)), *states.values])
+        return {scene_id: json.loads(scores) for scene_id, scores in rows}
+
     def scores_by_key(self, selection: Selection = EVERYTHING) -> dict[str, float | None]:
         matches = matching(selection)
         sql = f"SELECT (SELECT key FROM samples WHERE id = t.sample_id), score {matches.text}"

@@ -1,8 +1,9 @@
 import json
 
 from reviewer.core.selection import Selection
+from reviewer.curation import queues
 from reviewer.curation.lineups import ONE_OF_A_KIND
-from reviewer.curation.queues import QueueSpec, build_queue
+from reviewer.curation.queues import QueueSpec, build_queue, sort_the_rest, with_room_renewed
 from reviewer.store.project import Project
 from tests.support.rooms import BLACK, record, scene_of, write_table
 
@@ -19,6 +20,22 @@ def test_each_flagged_sample_is_in_one_lineup_and_the_most_toxic_come_first(buil
     assert all(expected == sorted(expected, reverse=True) for expected in rooms.values())
     totals = [sum(expected) for expected in rooms.values()]
     assert totals == sorted(totals, reverse=True)
+
+
+def test_a_queue_that_is_sorted_in_two_steps_ends_as_one_that_is_sorted_at_once(built_demo, monkeypatch):
+    spec = QueueSpec(by_lineup=True)
+    with Project(built_demo) as project:
+        whole = build_queue(project, spec, "ada")
+        monkeypatch.setattr(queues, "MOST_SORTED_AT_ONCE", 5)
+        begun = build_queue(project, spec, "ada")
+        rest = sort_the_rest(project, begun)
+        assert len({lineup.scene_id for lineup in begun.lineups}) == 1
+        assert begun.total == whole.total
+        assert begun.with_the_rest(rest) == whole
+
+        renewed = with_room_renewed(project, begun, rest[0].scene_id)  # as an undo may, before the rest is there
+        assert renewed.total == whole.total
+        assert renewed.with_the_rest(rest) == whole
 
 
 def test_kinds_of_one_thing_line_up_together_and_things_without_a_look_alike_share_a_lineup(cli, tmp_path):

@@ -139,6 +139,7 @@ class QueueList(QTableView):
 
         self.clicked.connect(self._go_to)
         model.queue_changed.connect(self._reset)
+        model.queue_grew.connect(self._reset)
         model.refreshed.connect(self._reset)
         model.decided.connect(self._repaint_rows)
         model.moved.connect(self._follow)

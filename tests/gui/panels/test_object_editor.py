@@ -2,6 +2,8 @@ import shutil
 
 from PySide6.QtCore import QPoint
 
+from reviewer.core.selection import Selection
+from reviewer.curation.queues import QueueSpec
 from reviewer.gui.scene import handles
 from tests.support.curator import LAMP, LAMP_KEY
 from tests.support.models import COUCH
@@ -34,6 +36,17 @@ def test_another_name_clears_the_flag_at_once_and_an_undo_brings_it_back(launch,
     assert not ada.model.row.is_flagged
     assert len(ada.review.queue.open) == flagged - 1
     assert ada.press("Ctrl+Z").model.row.is_flagged
+
+
+def test_an_undone_correction_brings_back_a_room_that_had_left_the_queue(launch, demo):
+    misnamed = "scene9001_00/11/1"
+    ada = launch(demo, by_lineup=True)
+    ada.page.load(QueueSpec(selection=Selection(keys=(misnamed, LAMP_KEY)), by_lineup=True))
+    ada.wait().go_to_row(misnamed).press("B").type("refrigerator").press("Return", "F5")
+    assert [lineup.scene_id for lineup in ada.review.queue.lineups] == ["scene9000_00"]
+    assert ada.press("Ctrl+Z").key == misnamed
+    assert ada.model.row.is_flagged
+    assert ada.page.count.text() == "0 of 2 done"
 
 
 def test_a_click_turns_to_another_object_and_escape_records_nothing(ada):

@@ -1,9 +1,13 @@
 import json
+import threading
 
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
 
+from reviewer.curation import queues
+from reviewer.gui import project_page
 from tests.support.curator import LAMP_KEY, OTHER_LAMP
 from tests.support.rooms import BLACK, BROWN, WHITE, record, scene_of, write_table
 
@@ -143,6 +147,35 @@ def test_the_page_keys_finish_a_room_before_they_leave_it(launch, demo):
         rooms.append(ada.model.rows.lineup.scene_id)
     assert rooms == sorted(rooms, key=rooms.index)
     assert len(set(rooms)) == 4
+
+
+def test_a_long_queue_opens_in_one_room_and_the_others_join_without_disturbing_the_work(launch, demo, monkeypatch):
+    ada = launch(demo, by_lineup=True).go_to_row(LAMP_KEY)
+    whole = ada.review.queue
+    may_sort = threading.Event()
+    monkeypatch.setattr(queues, "MOST_SORTED_AT_ONCE", 5)
+    monkeypatch.setattr(
+        project_page, "sort_the_rest", lambda *given: may_sort.wait(20) and queues.sort_the_rest(*given)
+    )
+    ada.window.perform("reload")
+    ada.until(lambda: ada.review.queue.unsorted)
+    assert {lineup.scene_id for lineup in ada.review.queue.lineups} == {"scene9000_00"}
+    assert ada.key == LAMP_KEY
+    assert set(ada.page.model.bulk_ids([])) == whole.open
+
+    ada.window.perform("accept")
+    ada.window.perform("edit")
+    ada.type(" it is tall.")
+    assert ada.page.count.text() == f"1 of {whole.total} done"
+    key = ada.key
+    may_sort.set()
+    queue = ada.wait().review.queue
+    assert ada.key == key
+    assert ada.screen.bar.editor.isAncestorOf(QApplication.focusWidget())
+    ada.until(lambda: ada.review.sample.description.endswith("it is tall."))
+    assert set(queue.lineups) == set(whole.lineups)
+    assert queue.extras == whole.extras
+    assert queue.total == whole.total == len(queue.open) + 1
 
 
 def test_in_a_crowd_only_the_rows_that_were_on_screen_are_accepted(crowd):
