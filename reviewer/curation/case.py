@@ -122,13 +122,14 @@ class Case:
         sample = self.wordings.with_twins(sample or self.sample)
         return self._cautioned(self.engine.repairs_naming(sample, landmark), sample)
 
+    def ask_the_engine_for_repairs(self) -> list[Repair]:
+        """It remembers them, so asking ahead saves a later case of this sample the wait."""
+        return self.engine.repairs(self.wordings.with_twins(self.sample)) if self.engine else []
+
     @cached_property
     def repairs(self) -> list[Repair]:
         """Best first."""
-        proposed = self._rewrites()
-        if self.engine:
-            proposed += self.engine.repairs(self.wordings.with_twins(self.sample))
-        return self._cautioned(proposed, self.sample)
+        return self._cautioned([*self._rewrites(), *self.ask_the_engine_for_repairs()], self.sample)
 
 
 def hidden_case(state: State, scene: Scene | None) -> Case:

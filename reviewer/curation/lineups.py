@@ -14,6 +14,7 @@ from reviewer.store.states import Outline
 
 ONE_OF_A_KIND = "one of a kind"
 _CHANCE_WITHOUT_A_SCORE = 0.3  # that a sample is toxic
+_ROOMS_AT_ONCE = 20  # a decision cannot be saved while a query reads, so each is kept short
 
 
 @dataclass(frozen=True)
@@ -104,13 +105,20 @@ def _of_room(samples: Sequence[Outline], labels: Mapping[int, ObjectLabel], chos
     return sorted(lineups, key=lambda lineup: -lineup.expected)
 
 
+def _of_rooms(project: Project, scene_ids: list[str], chosen: Collection[int], run: str | None) -> list[list[Lineup]]:
+    by_scene: dict[str, list[Outline]] = defaultdict(list)
+    for sample in project.states.outlines(scene_ids, run):
+        by_scene[sample.scene_id].append(sample)
+    labels = project.scenes.labels(scene_ids)
+    return [_of_room(by_scene[scene_id], labels.get(scene_id, {}), chosen) for scene_id in scene_ids]
+
+
 def lineups_holding(project: Project, chosen: Collection[int], run: str | None) -> list[Lineup]:
     """Room by room, the room with the most toxic samples first. `run` gives the scores, where it is not the newest."""
-    by_scene: dict[str, list[Outline]] = defaultdict(list)
-    for sample in project.states.outlines_in_rooms_of(chosen, run):
-        by_scene[sample.scene_id].append(sample)
-    labels = project.scenes.labels(by_scene)
-    rooms = [_of_room(samples, labels.get(scene_id, {}), chosen) for scene_id, samples in by_scene.items()]
+    scene_ids = project.states.scenes_of(chosen)
+    rooms = []
+    for start in range(0, len(scene_ids), _ROOMS_AT_ONCE):
+        rooms += _of_rooms(project, scene_ids[start : start + _ROOMS_AT_ONCE], chosen, run)
     rooms.sort(key=lambda lineups: -sum(lineup.expected for lineup in lineups))
     return [lineup for lineups in rooms for lineup in lineups]
 
@@ -123,5 +131,5 @@ def worst_room(project: Project, chosen: Collection[int], run: str | None) -> st
 
 def regrouped(project: Project, lineup: Lineup, run: str | None) -> Lineup:
     """After some of its samples have been given other targets. They stay in it, so that nothing leaves the screen."""
-    samples = [sample for sample in project.states.outlines_in_rooms_of(lineup.ids[:1], run) if sample.id in lineup.ids]
+    samples = [sample for sample in project.states.outlines([lineup.scene_id], run) if sample.id in lineup.ids]
     return replace(lineup, ids=_in_order(samples, lineup.object_ids))

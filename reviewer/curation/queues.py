@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import accumulate
 from statistics import fmean
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 from reviewer.core.errors import ReviewerError
 from reviewer.core.faults import DEFAULT_THRESHOLD
@@ -51,6 +51,13 @@ class QueueSpec:
         return self.mode == "review"
 
 
+class Rest(NamedTuple):
+    """What a long queue lacks at first."""
+
+    lineups: list[Lineup]
+    forecast: str
+
+
 @dataclass(frozen=True)
 class Queue:
     """The samples that a spec stands for, as they were when it was built."""
@@ -85,12 +92,12 @@ class Queue:
     def with_lineups(self, lineups: list[Lineup]) -> "Queue":
         return replace(self, lineups=lineups, ids=[sample_id for lineup in lineups for sample_id in lineup.ids])
 
-    def with_the_rest(self, lineups: list[Lineup]) -> "Queue":
+    def with_the_rest(self, rest: Rest) -> "Queue":
         """The line-ups of `unsorted` go last, so that no position changes."""
-        lacking = [lineup for lineup in lineups if not self.unsorted.isdisjoint(lineup.ids)]
+        lacking = [lineup for lineup in rest.lineups if not self.unsorted.isdisjoint(lineup.ids)]
         queue = self.with_lineups([*self.lineups, *lacking])
         extras = set(queue.ids[len(self.ids) :]) - self.unsorted
-        return replace(queue, extras=self.extras | extras, unsorted=frozenset())
+        return replace(queue, extras=self.extras | extras, unsorted=frozenset(), forecast=rest.forecast)
 
 
 def default_spec(project: Project) -> QueueSpec:
@@ -143,25 +150,36 @@ def _to_sort_first(project: Project, queue: Queue, key: str | None) -> set[int]:
     return asked_for.intersection(project.states.select(Selection(scenes=(scene_id,))))
 
 
+def _in_lineups(project: Project, queue: Queue, key: str | None) -> Queue:
+    first = _to_sort_first(project, queue, key)
+    unsorted = frozenset(queue.ids) - first
+    queue = queue.with_lineups(lineups_holding(project, first, queue.spec.selection.run))
+    return replace(queue, extras=frozenset(queue.ids) - first, unsorted=unsorted)
+
+
 def build_queue(project: Project, spec: QueueSpec, curator: str, key: str | None = None) -> Queue:
-    """`key` is that of the sample to start at. Some samples of a long queue are left `unsorted`."""
-    ids = project.states.select(selection_of(project, spec))
+    """`key` is that of the sample to start at. A long queue of line-ups is left for `work_out_the_rest` to finish."""
+    selection = selection_of(project, spec)
+    if spec.lists_lineups and selection.limit is None:
+        selection = replace(selection, order="source")  # it takes no sorting, and line-ups have their own
+    ids = project.states.select(selection)
     if spec.is_blind:
         answered = project.samples.ids(project.decisions.keys_decided_by(curator))
         return Queue(spec, blind.shuffled_ids(project.states.read(ids)), open=set(ids).difference(answered))
     if spec.mode != "review":
         return Queue(spec, ids, open=set(ids))
-    undecided = set(ids).difference(project.states.decided())
-    queue = Queue(spec, ids, open=undecided, forecast=_forecast(project, undecided, spec.selection.run))
-    if not spec.lists_lineups:
+    queue = Queue(spec, ids, open=set(ids).difference(project.states.decided()))
+    if spec.lists_lineups:
+        queue = _in_lineups(project, queue, key)
+    if queue.unsorted:
         return queue
-    first = _to_sort_first(project, queue, key)
-    queue = queue.with_lineups(lineups_holding(project, first, spec.selection.run))
-    return replace(queue, extras=frozenset(queue.ids) - first, unsorted=frozenset(ids) - first)
+    return replace(queue, forecast=_forecast(project, queue.open, selection.run))
 
 
-def sort_the_rest(project: Project, queue: Queue) -> list[Lineup]:
-    return lineups_holding(project, queue.unsorted, queue.spec.selection.run)
+def work_out_the_rest(project: Project, queue: Queue) -> Rest:
+    run = queue.spec.selection.run
+    undecided = queue.open.copy()  # the curator is at work on it
+    return Rest(lineups_holding(project, queue.unsorted, run), _forecast(project, undecided, run))
 
 
 def still_open(project: Project, spec: QueueSpec, ids: Sequence[int]) -> set[int]:
@@ -172,9 +190,10 @@ def still_open(project: Project, spec: QueueSpec, ids: Sequence[int]) -> set[int
 
 
 def with_lineup_regrouped(project: Project, queue: Queue, index: int) -> Queue:
-    lineups = list(queue.lineups)
-    lineups[index] = regrouped(project, lineups[index], queue.spec.selection.run)
-    return queue.with_lineups(lineups)
+    lineup = regrouped(project, queue.lineups[index], queue.spec.selection.run)
+    if lineup == queue.lineups[index]:
+        return queue
+    return queue.with_lineups([*queue.lineups[:index], lineup, *queue.lineups[index + 1 :]])
 
 
 def _with_room_sorted_again(project: Project, queue: Queue, scene_id: str, wanted: set[int]) -> Queue:

@@ -75,7 +75,9 @@ class Page(QTextBrowser):
         place = self.verticalScrollBar().value() if keep_place else 0
         self._shown = html
         self._pictures = pictures or {}
+        self.document().setLayoutEnabled(False)  # or it is laid out again as the scroll bar goes and comes back
         self.setHtml(html)
+        self.document().setLayoutEnabled(True)
         self.verticalScrollBar().setValue(place)
 
     def loadResource(self, type: int, name: QUrl | str) -> QImage | str:

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QProgressBar, QPushButton, QStackedWidget, QWidget
 
 from reviewer.core.errors import ReviewerError
 from reviewer.curation.place import last_place
-from reviewer.curation.queues import Queue, QueueSpec, build_queue, default_spec, sort_the_rest
+from reviewer.curation.queues import Queue, QueueSpec, build_queue, default_spec, work_out_the_rest
 from reviewer.curation.review import Review
 from reviewer.curation.signing import default_curator
 from reviewer.engines.changes import notice_changes, notice_photos, open_project
@@ -78,6 +78,7 @@ class ProjectPage(QWidget):
             go_home=self.go_home,
         )
         place = last_place(self.project, self.review.curator)
+        self.load(place.spec, place.key)  # first, so that the queue is built while the screen is
         self.screens: dict[str, Screen] = {}
         self.front_name = home_of(place.spec)
         self._bring_to_front(self.front_name)
@@ -89,7 +90,6 @@ class ProjectPage(QWidget):
             event.connect(self._show_count)
             event.connect(self._count_gaps)
 
-        self.load(place.spec, place.key)
         self.front.warm_up()
 
     def _toolbar(self, perform: Callable[[str], None]) -> QWidget:
@@ -170,7 +170,7 @@ class ProjectPage(QWidget):
             except ReviewerError as error:
                 self._refuse_queue(spec, str(error))
                 return
-            self._sort_the_rest()
+            self._work_out_the_rest()
             goes_on_comparing = self.front_name == "comparison" and not spec.is_blind
             if isinstance(self.front, SceneScreen) and self.front_name != home_of(spec) and not goes_on_comparing:
                 is_typing = self.filters.isAncestorOf(self.window().focusWidget())
@@ -185,10 +185,10 @@ class ProjectPage(QWidget):
             failed=partial(self._refuse_queue, spec),
         )
 
-    def _sort_the_rest(self) -> None:
+    def _work_out_the_rest(self) -> None:
         if self.review.queue.unsorted:
             self.queue_tasks.run(
-                partial(sort_the_rest, self.reader, self.review.queue),
+                partial(work_out_the_rest, self.reader, self.review.queue),
                 done=self.model.add_the_rest,
                 failed=lambda message: self.model.complain(f"The other rooms are missing; F5 tries again. {message}"),
             )
@@ -200,7 +200,7 @@ class ProjectPage(QWidget):
         else:
             self.filters.display(self.review.queue.spec)
             self.model.complain(message)
-            self._sort_the_rest()  # the request that failed took its place
+            self._work_out_the_rest()  # the request that failed took its place
         self.model.news.emit(message)
 
     def reload(self) -> None:

@@ -7,9 +7,8 @@ from reviewer.core.errors import ReviewerError
 from reviewer.core.status import Action
 from reviewer.core.words import counted
 from reviewer.curation.correcting import ObjectChanges
-from reviewer.curation.lineups import Lineup
 from reviewer.curation.object_listing import object_line, object_now
-from reviewer.curation.queues import Queue
+from reviewer.curation.queues import Queue, Rest
 from reviewer.curation.review import Review
 from reviewer.curation.undoing import Step
 from reviewer.screens.events import Event
@@ -50,8 +49,8 @@ class ProjectModel:
         self.review.use(queue, key)
         self._announce_queue()
 
-    def add_the_rest(self, lineups: list[Lineup]) -> None:
-        self.review.queue = self.review.queue.with_the_rest(lineups)
+    def add_the_rest(self, rest: Rest) -> None:
+        self.review.queue = self.review.queue.with_the_rest(rest)
         self.queue_grew.emit()
 
     def _announce_queue(self) -> None:

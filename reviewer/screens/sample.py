@@ -168,7 +168,10 @@ class SampleModel:
     def upcoming(self) -> Shown | None:
         """What is likeliest to need a picture next."""
         case = self.review.upcoming()
-        return first_look(case, case.sample) if case else None
+        if case is None:
+            return None
+        case.ask_the_engine_for_repairs()
+        return first_look(case, case.sample)
 
     # Following the review
 

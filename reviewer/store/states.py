@@ -112,9 +112,9 @@ def _state(row: Sequence[Any]) -> State:
 
 
 @lru_cache(maxsize=2)
-def _wordings_in(rows: tuple[tuple[str, ...], ...]) -> Wordings:
+def _wordings_in(rows_as_json: str) -> Wordings:
     """Kept, since every sample of a room asks for the same."""
-    return Wordings((key, wording, codec.load_ids(targets)) for key, wording, targets in rows)
+    return Wordings((key, wording, codec.load_ids(targets)) for key, wording, targets in json.loads(rows_as_json))
 
 
 class States:
@@ -246,12 +246,17 @@ class States:
     def of_scene(self, scene_id: str) -> list[State]:
         return list(self.read(self._db.column("SELECT sample_id FROM states WHERE scene_id = ?", [scene_id])))
 
-    def outlines_in_rooms_of(self, ids: Collection[int], run: str | None) -> list[Outline]:
-        """Of every sample that shares a scene with one of these."""
+    def scenes_of(self, ids: Collection[int]) -> list[str]:
+        """In the order of their first samples."""
+        sql = "SELECT scene_id FROM json_each(?) CROSS JOIN states ON sample_id = value GROUP BY 1 ORDER BY min(value)"
+        return self._db.column(sql, [json.dumps(list(ids))])
+
+    def outlines(self, scene_ids: Sequence[str], run: str | None) -> list[Outline]:
+        """Of every sample in some scenes."""
         states = states_through(run)
-        sql = f"""SELECT t.sample_id, t.scene_id, t.targets, t.score FROM {states.text} t WHERE t.scene_id IN
-                  (SELECT scene_id FROM json_each(?) CROSS JOIN states ON sample_id = value) ORDER BY t.sample_id"""
-        rows = self._db.rows(sql, [*states.values, json.dumps(list(ids))])
+        sql = f"""SELECT t.sample_id, t.scene_id, t.targets, t.score FROM {states.text} t
+                  WHERE t.scene_id IN (SELECT value FROM json_each(?)) ORDER BY t.sample_id"""
+        rows = self._db.rows(sql, [*states.values, json.dumps(list(scene_ids))])
         load_ids = cache(codec.load_ids)
         return [Outline(sample_id, scene_id, load_ids(targets), score) for sample_id, scene_id, targets, score in rows]
 
@@ -260,4 +265,5 @@ class States:
         sql = """SELECT key, wording, t.targets FROM states t JOIN samples ON id = sample_id
                  WHERE t.scene_id = ?1 AND status != 'discarded'
                  UNION ALL SELECT key, wording, targets FROM left_out WHERE scene_id = ?1"""
-        return _wordings_in(tuple(map(tuple, self._db.rows(sql, [scene_id]))))
+        in_one_value = f"SELECT json_group_array(json_array(key, wording, targets)) FROM ({sql})"
+        return _wordings_in(self._db.value(in_one_value, [scene_id]))

@@ -3,7 +3,7 @@ import json
 from reviewer.core.selection import Selection
 from reviewer.curation import queues
 from reviewer.curation.lineups import ONE_OF_A_KIND
-from reviewer.curation.queues import QueueSpec, build_queue, sort_the_rest, with_room_renewed
+from reviewer.curation.queues import QueueSpec, build_queue, with_room_renewed, work_out_the_rest
 from reviewer.store.project import Project
 from tests.support.rooms import BLACK, record, scene_of, write_table
 
@@ -28,12 +28,14 @@ def test_a_queue_that_is_sorted_in_two_steps_ends_as_one_that_is_sorted_at_once(
         whole = build_queue(project, spec, "ada")
         monkeypatch.setattr(queues, "MOST_SORTED_AT_ONCE", 5)
         begun = build_queue(project, spec, "ada")
-        rest = sort_the_rest(project, begun)
+        rest = work_out_the_rest(project, begun)
         assert len({lineup.scene_id for lineup in begun.lineups}) == 1
         assert begun.total == whole.total
         assert begun.with_the_rest(rest) == whole
 
-        renewed = with_room_renewed(project, begun, rest[0].scene_id)  # as an undo may, before the rest is there
+        renewed = with_room_renewed(
+            project, begun, rest.lineups[0].scene_id
+        )  # as an undo may, before the rest is there
         assert renewed.total == whole.total
         assert renewed.with_the_rest(rest) == whole
 

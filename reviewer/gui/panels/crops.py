@@ -6,7 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from PySide6.QtCore import QRect, QSize, Qt, QTimer, Signal
-from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QPixmap, QPixmapCache, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from reviewer.core.palette import ROLE_COLOURS
@@ -77,6 +77,19 @@ def _cells(subjects: Sequence[CropSubject] | None, room: QSize) -> list[_Cell]:
     return cells
 
 
+def _scaled(image: QImage, room: QSize, pixel_ratio: float) -> QPixmap:
+    """Qt's cache keeps it, as long as there is space."""
+    size = room * pixel_ratio
+    key = f"crop {image.cacheKey()} {size.width()} {pixel_ratio}"
+    pixmap = QPixmap()
+    if not QPixmapCache.find(key, pixmap):
+        smaller = image.scaled(size, Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation)
+        pixmap = QPixmap.fromImage(smaller)
+        pixmap.setDevicePixelRatio(pixel_ratio)
+        QPixmapCache.insert(key, pixmap)
+    return pixmap
+
+
 class CropPanel(QWidget):
     """Its crops are made in the background, one after another, and kept with their scene."""
 
@@ -93,7 +106,6 @@ class CropPanel(QWidget):
         self._subjects: Sequence[CropSubject] | None = ()
         self._ahead: list[tuple[LoadedScene, CropName]] = []
         self._problem = ""
-        self._scaled: dict[tuple[CropName, int], QImage] = {}
         self._tasks = LatestTaskRunner(self)
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE)
         self._pause.timeout.connect(self._make_next)
@@ -117,7 +129,6 @@ class CropPanel(QWidget):
         if loaded is self._loaded and subjects == self._subjects:
             return
         if loaded is not self._loaded:
-            self._scaled = {}
             self._problem = ""
         self._loaded = loaded
         self._subjects = subjects
@@ -136,7 +147,6 @@ class CropPanel(QWidget):
         self.update()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._scaled = {}
         self._arrange()
 
     def _make_next(self) -> None:
@@ -180,15 +190,10 @@ class CropPanel(QWidget):
             flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
             painter.drawText(cell.place.adjusted(6, 6, -6, -6), flags, why if cell.name in self._loaded.crops else "…")
             return
-        key = (cell.name, cell.place.width())
-        if key not in self._scaled:
-            size = cell.place.size() * self.devicePixelRatioF()
-            scaled = image.scaled(size, Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation)
-            scaled.setDevicePixelRatio(self.devicePixelRatioF())
-            self._scaled[key] = scaled
-        place = QRect(cell.place.topLeft(), self._scaled[key].deviceIndependentSize().toSize())
+        scaled = _scaled(image, cell.place.size(), self.devicePixelRatioF())
+        place = QRect(cell.place.topLeft(), scaled.deviceIndependentSize().toSize())
         place.moveCenter(cell.place.center())
-        painter.drawImage(place.topLeft(), self._scaled[key])
+        painter.drawPixmap(place.topLeft(), scaled)
 
     def _name_at(self, event: QMouseEvent) -> CropName | None:
         point = event.position().toPoint()

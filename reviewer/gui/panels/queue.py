@@ -105,6 +105,7 @@ class Forecast(QLabel):
         self.setToolTip("How many of the queue's undecided samples the geometry engine expects to be toxic")
         self.hide()
         model.queue_changed.connect(self.display)
+        model.queue_grew.connect(self.display)
         model.decided.connect(self.display)
 
     def display(self) -> None:

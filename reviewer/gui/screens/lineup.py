@@ -51,6 +51,7 @@ class LineupScreen(SceneScreen):
         self._working = QTimer(self, singleShot=True, interval=_BREATH)
         self._working.timeout.connect(self._work_out_a_repair)
         self.model.rows_changed.connect(self._show_place)
+        context.model.queue_grew.connect(self._show_place)
         self.rows.seen_changed.connect(self._go_on_working)  # so that the rows are painted first
         self.controller.reading.timeout.connect(self._go_on_working)
         self.model.entered.connect(self._open_row)

@@ -155,7 +155,7 @@ def test_a_long_queue_opens_in_one_room_and_the_others_join_without_disturbing_t
     may_sort = threading.Event()
     monkeypatch.setattr(queues, "MOST_SORTED_AT_ONCE", 5)
     monkeypatch.setattr(
-        project_page, "sort_the_rest", lambda *given: may_sort.wait(20) and queues.sort_the_rest(*given)
+        project_page, "work_out_the_rest", lambda *given: may_sort.wait(20) and queues.work_out_the_rest(*given)
     )
     ada.window.perform("reload")
     ada.until(lambda: ada.review.queue.unsorted)
@@ -175,6 +175,7 @@ def test_a_long_queue_opens_in_one_room_and_the_others_join_without_disturbing_t
     ada.until(lambda: ada.review.sample.description.endswith("it is tall."))
     assert set(queue.lineups) == set(whole.lineups)
     assert queue.extras == whole.extras
+    assert "in 10 toxic" in ada.screen.place.text()
     assert queue.total == whole.total == len(queue.open) + 1
 
 
