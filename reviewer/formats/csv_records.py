@@ -20,6 +20,7 @@ _CELLS_OF_A_ROW = 2  # a line that has this many like those above it, such as a 
 _DELIMITERS = (",", ";", "\t", "|")
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 _PADDED_QUOTE = re.compile(r'"[ \t\xa0]+(?=[,;|\r\n]|$)')  # a closing quote with spaces after it
+_QUOTED = r'"(?:[^"]|"")*+"'
 _FORMULA_SIGNS = ("=", "+", "-", "@")
 
 
@@ -37,6 +38,17 @@ def _require_closed_quotes(raw: str, delimiter: str) -> None:
     next(csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=True))
 
 
+def _with_quoted_words(cells: list[str], raw: str, delimiter: str) -> list[str]:
+    """A cell such as `"big" chair` only begins with a quote. The csv module drops both, so it is taken as written."""
+    if '"' not in raw:
+        return cells
+    sign = re.escape(delimiter)
+    as_written = re.findall(rf"(?:^|{sign}) *((?:{_QUOTED})?[^{sign}\r\n]*)", raw)
+    if len(as_written) != len(cells):
+        return cells
+    return [own if re.match(rf"{_QUOTED}\s*\S", own) else cell for own, cell in zip(as_written, cells, strict=True)]
+
+
 def _rows(text: str, delimiter: str, path: Path) -> Iterator[_Row]:
     # The csv module does not give a row's text, so the lines that it takes are noted as they pass.
     taken: list[str] = []
@@ -52,7 +64,7 @@ def _rows(text: str, delimiter: str, path: Path) -> Iterator[_Row]:
             raw = "".join(taken)
             if len(taken) > 1:
                 _require_closed_quotes(raw, delimiter)
-            yield _Row(line, raw, cells)
+            yield _Row(line, raw, _with_quoted_words(cells, raw, delimiter))
             line += len(taken)
             taken.clear()
     except csv.Error as error:
@@ -146,7 +158,8 @@ def read(decoded: Decoded, path: Path, is_header: HeaderTest) -> tuple[Layout, I
 
 
 def cells_of(layout: Layout, raw: str) -> list[str]:
-    return next(csv.reader(io.StringIO(raw, newline=""), delimiter=layout.delimiter, skipinitialspace=True))
+    cells = next(csv.reader(io.StringIO(raw, newline=""), delimiter=layout.delimiter, skipinitialspace=True))
+    return _with_quoted_words(cells, raw, layout.delimiter)
 
 
 def line_of(cells: Sequence[object], delimiter: str = ",") -> str:

@@ -2,9 +2,10 @@
 
 import io
 import logging
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 from PIL import Image, UnidentifiedImageError
@@ -23,6 +24,8 @@ _JPEG_QUALITY = 85
 _FRAMES_TRIED = 20
 
 _log = logging.getLogger(__name__)
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,8 +118,23 @@ def _files_in(folder: Path) -> _FolderFiles:
     )
 
 
+def _readable(read: Callable[[int], T], numbers: Iterable[int]) -> Iterator[tuple[int, T]]:
+    """A damaged file costs only its frame. Where all are damaged, the last one's error is raised."""
+    failure = None
+    has_any = False
+    for number in numbers:
+        try:
+            yield number, read(number)
+            has_any = True
+        except ReviewerError as error:
+            failure = error
+    if failure and not has_any:
+        raise failure
+
+
 def _from_folder(files: _FolderFiles) -> Photos | None:
-    poses = _usable({number: _read_matrix(path) for number, path in files.poses.items() if number in files.colours})
+    numbers = sorted(files.poses.keys() & files.colours.keys())
+    poses = _usable(dict(_readable(lambda number: _read_matrix(files.poses[number]), numbers)))
     if not poses:
         return None
 
@@ -131,7 +149,8 @@ def _from_folder(files: _FolderFiles) -> Photos | None:
         millimetres: Array = np.array(_image(read_bytes(path), path))
         return millimetres / _MILLIMETRES_PER_METRE
 
-    size = colour(min(poses)).size
+    _, first = next(_readable(colour, poses))
+    size = first.size
     intrinsic = _read_matrix(files.colour_intrinsic)
     return Photos(
         poses=poses,
@@ -192,8 +211,8 @@ def problem_with(path: Path) -> str | None:
             photos = _from_folder(replace(files, poses={number: files.poses[number] for number in spread}))
         if photos is None:
             return f"{path} has no picture with a usable pose"
-        photos.colour(min(photos.poses))
-        photos.depth(min(photos.poses))
+        for read in (photos.colour, photos.depth):
+            next(_readable(read, list(photos.poses)[:_FRAMES_TRIED]))
     except (ReviewerError, OSError) as error:
         return str(error).rstrip(".")
     return None

@@ -1,6 +1,7 @@
 """One scene made ready for pictures: its geometry and photos, loaded when they are first needed."""
 
 import io
+import logging
 import math
 import threading
 from collections.abc import Hashable
@@ -37,6 +38,8 @@ _DEPTH_SHARE = 0.96
 _DEPTH_MARGIN = 0.08  # metres
 _MUCH_UNMEASURED = 0.2  # the share of points without a depth, above which the scan is asked
 
+_log = logging.getLogger(__name__)
+
 
 def encoded(image: Image.Image, file_format: str, **options: int) -> bytes:
     data = io.BytesIO()
@@ -61,6 +64,7 @@ class ScenePictures:
         self.shown_points = lru_cache(_RECENT_VIEWS)(self._find_shown_points)
         self.points_of = lru_cache(_RECENT_OBJECTS)(self._find_points_of)
         self.silhouettes: dict[Hashable, Array] = {}  # a bit for each pixel
+        self._is_readable: dict[int, bool] = {}  # by frame, of the photos that have been tried
 
     @cached_property
     def _files(self) -> SceneFiles:
@@ -121,10 +125,29 @@ class ScenePictures:
         return cameras
 
     def photo_views(self) -> list[View]:
-        return [View("photo", camera, frame) for frame, camera in self.photo_cameras.items()]
+        """Without those that have turned out to be damaged."""
+        cameras = self.photo_cameras.items()
+        return [View("photo", camera, frame) for frame, camera in cameras if self._is_readable.get(frame, True)]
+
+    def can_show(self, view: View) -> bool:
+        """It reads a photo to find out, so ask only of those that are wanted."""
+        if view.frame is None or self.photos is None:
+            return True
+        if view.frame not in self._is_readable:
+            try:
+                self.photos.colour(view.frame)
+                self._is_readable[view.frame] = True
+            except ReviewerError as error:
+                _log.warning("A photo is left out. %s", error)
+                self._is_readable[view.frame] = False
+        return self._is_readable[view.frame]
 
     def _read_depth_image(self, frame: int) -> Array | None:
-        depth = self.photos.depth(frame) if self.photos else None
+        try:
+            depth = self.photos.depth(frame) if self.photos else None
+        except ReviewerError as error:
+            _log.warning("The scan stands in for a depth image. %s", error)
+            return None
         return None if depth is None else depth.astype(np.float32)
 
     def _measured_depths(self, view: View, pixels: Array) -> Array | None:

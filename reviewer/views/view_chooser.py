@@ -172,6 +172,12 @@ class ViewChooser:
         return chosen
 
     def _choose(self, ids: Sequence[int]) -> list[ChosenView]:
+        views = self._best_views(ids)
+        while not all(map(self.scene_pictures.can_show, views)):  # a damaged photo is not offered a second time
+            views = self._best_views(ids)
+        return [self.with_shares(view) for view in views]
+
+    def _best_views(self, ids: Sequence[int]) -> list[View]:
         pictures = self.scene_pictures
         box = Box.enclosing(self._objects[object_id].box for object_id in ids)
         rated = self._rated(pictures.photo_views(), ids, _PHOTOS_TESTED)
@@ -179,7 +185,7 @@ class ViewChooser:
         if pictures.renderer and good_photos < _VIEWS_KEPT:
             renders = self._rated(_rendered_views(pictures.scene, box), ids, _RENDERS_TESTED)
             rated += [_RatedView(one.view, _RENDER_QUALITY * one.quality) for one in renders]
-        return [self.with_shares(view) for view in _best_from_varied_sides(rated, box)]
+        return _best_from_varied_sides(rated, box)
 
     def _rated(self, views: Iterable[View], ids: Sequence[int], most: int) -> list[_RatedView]:
         """The `most` best framed views, each rated by the object that it shows least of."""

@@ -9,7 +9,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reviewer.formats import cells
+from reviewer.core.source import Layout
+from reviewer.formats import cells, csv_records
 from reviewer.formats.id_lists import ids_like
 
 VIGIL = (
@@ -143,6 +144,24 @@ def test_a_stray_quote_is_refused_with_its_row(cli, lounges, tmp_path, table):
     refusal = cli.refusal("import", tmp_path / "own.reviewer", tmp_path / "own.tsv", "--scans", lounges[1])
     assert "quote" in refusal
     assert "2" in refusal.partition("own.tsv")[2]
+
+
+@pytest.mark.parametrize("delimiter", ["\t", ",", "|"])
+def test_a_cell_that_begins_with_a_quoted_word_keeps_its_quotes(cli, exported, tmp_path, delimiter):
+    texts = ['"big" lamp by the "door"', '"a ""big"" lamp" ', 'a 12" lamp']
+    rows = [["description", "scene", "object"], *([text, "room0", "2"] for text in texts)]
+    file, _ = exported("own.tsv", "".join(delimiter.join(row) + "\n" for row in rows), "--target", 3)
+    read = [row["description"].strip() for row in cli.rows(tmp_path / "own.reviewer").values()]
+    assert read == [texts[0], 'a "big" lamp', texts[2]]
+    _, edited, *untouched = file.read_text().splitlines()
+    assert next(csv.reader([edited], delimiter=delimiter)) == [texts[0], "room0", "3"]
+    assert untouched == [delimiter.join(row) for row in rows[2:]]
+
+
+@given(st.lists(st.text(' ",;\t\nab').map(str.lstrip), min_size=2, max_size=4), st.sampled_from(",;\t"))
+def test_cells_that_are_properly_quoted_read_back_as_they_were(row, delimiter):
+    layout = Layout("csv", delimiter=delimiter)
+    assert csv_records.cells_of(layout, csv_records.line_of(row, delimiter)) == row
 
 
 def test_dates_in_a_workbook_stay_dates(exported, tmp_path):

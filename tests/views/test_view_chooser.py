@@ -1,7 +1,9 @@
+import shutil
 from dataclasses import replace
 
 import numpy as np
 
+from reviewer.formats.photos import problem_with
 from reviewer.views.jpegs import jpeg_of
 from reviewer.views.scene_pictures import ScenePictures
 from reviewer.views.view_chooser import ViewChooser
@@ -26,3 +28,29 @@ def test_a_photo_is_preferred_unless_its_depth_hides_the_object(room_pictures, t
     frames = [one.view.frame for one in ViewChooser(ScenePictures(scene, tmp_path)).views_of(COUCH)]
     assert frames[0] == 2
     assert 1 not in frames
+
+
+def test_a_damaged_frame_costs_only_itself(room_pictures, tmp_path, caplog):
+    photos = tmp_path / "photos"
+    write_couch_photos(room_pictures.scene, photos)
+    for number in (0, 3, 4):  # copies of the good frame
+        for file in list(photos.glob("*/2.*")):
+            shutil.copy(file, file.with_stem(str(number)))
+    for name in ("color/0.jpg", "color/2.jpg", "pose/3.txt", "depth/4.png"):
+        (photos / name).write_bytes((photos / name).read_bytes()[:60])
+    assert problem_with(photos) is None
+
+    scene = replace(room_pictures.scene, files=replace(room_pictures.scene.files, photos=str(photos)))
+    pictures = ScenePictures(scene, tmp_path)
+    views = [one.view for one in ViewChooser(pictures).views_of(COUCH)]
+    assert [view.frame for view in views if view.kind == "photo"] == [4]
+    assert all(jpeg_of(pictures, view) for view in views)
+    assert "2.jpg" in caplog.text
+    assert "4.png" in caplog.text
+
+
+def test_photos_that_are_all_damaged_are_a_problem(room_pictures, tmp_path):
+    write_couch_photos(room_pictures.scene, tmp_path / "photos")
+    for file in (tmp_path / "photos/color").iterdir():
+        file.write_bytes(b"")
+    assert "not a readable JPEG" in problem_with(tmp_path / "photos")

@@ -104,10 +104,9 @@ def _rendered_views(room: Box) -> Iterator[View]:
 
 def _views(pictures: ScenePictures, points: Array) -> list[View]:
     photos = pictures.photo_views()
-    if not photos:
-        return list(_rendered_views(Box.around(points)))
-    step = math.ceil(len(photos) / _MAX_PHOTOS)
-    return photos[::step]
+    step = max(1, math.ceil(len(photos) / _MAX_PHOTOS))
+    readable = [view for view in photos[::step] if pictures.can_show(view)]
+    return readable or list(_rendered_views(Box.around(points)))
 
 
 def _crop_quality(camera: Camera, spots: Array, width: float) -> Array:

@@ -23,9 +23,10 @@ def views_of(loaded: LoadedScene, object_id: int | None) -> list[ChosenView]:
     """The best first. Without an object they are photos spread over the room, which favour nothing in it."""
     if object_id is not None:
         return loaded.chooser.views_of(loaded.scene.original(object_id))
-    photos = loaded.chooser.scene_pictures.photo_views()
+    pictures = loaded.chooser.scene_pictures
+    photos = pictures.photo_views()
     step = max(1, math.ceil(len(photos) / PHOTOS_OF_THE_ROOM))
-    return [loaded.chooser.with_shares(view) for view in photos[::step]]
+    return [loaded.chooser.with_shares(view) for view in photos[::step] if pictures.can_show(view)]
 
 
 def crop_named(loaded: LoadedScene, name: CropName) -> QImage | None:
