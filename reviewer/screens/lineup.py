@@ -12,9 +12,10 @@ from reviewer.curation.highlights import Drawing, Shape
 from reviewer.curation.lineups import ONE_OF_A_KIND
 from reviewer.screens.crops import CropSubject, crop_subjects
 from reviewer.screens.events import Event
+from reviewer.screens.in_hand import Face
 from reviewer.screens.lineup_rows import LineupRow, LineupRows
 from reviewer.screens.project import ProjectModel
-from reviewer.screens.sample import Face, SampleModel
+from reviewer.screens.sample import SampleModel
 from reviewer.screens.shown import Shown, first_look
 
 _SURROUNDINGS = 0.35  # metres beside each object that are framed with it, for its landmarks

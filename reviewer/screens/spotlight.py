@@ -7,7 +7,7 @@ from reviewer.core.trace import Step
 from reviewer.curation import highlights
 from reviewer.curation.highlights import Drawing, Shape
 from reviewer.screens.events import Event
-from reviewer.screens.sample import SampleModel
+from reviewer.screens.in_hand import SampleInHand
 
 
 class StepIndex(NamedTuple):
@@ -20,7 +20,7 @@ class StepIndex(NamedTuple):
 class Spotlight:
     """The part of a sample that the curator is looking into. Any change to the sample ends it."""
 
-    def __init__(self, model: SampleModel) -> None:
+    def __init__(self, model: SampleInHand) -> None:
         self._model = model
         self.step: StepIndex | None = None
         self._part: Drawing | None = None

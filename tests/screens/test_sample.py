@@ -1,4 +1,4 @@
-from reviewer.screens.sample import Face
+from reviewer.screens.in_hand import Face
 
 AMBIGUOUS = "room0/2/0"  # the other lamp, #3, fits as well
 

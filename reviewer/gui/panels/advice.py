@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QSplitter, QTabWidget
 
 from reviewer.core.verdict import JURORS
 from reviewer.gui.pages import Page
-from reviewer.screens.sample import SampleModel
+from reviewer.screens.in_hand import SampleInHand
 from reviewer.screens.spotlight import Spotlight
 from reviewer.spatial.assess import FAILS, HOLDS
 from reviewer.store.matching import FAR_APART
@@ -16,12 +16,12 @@ _HEIGHTS = [265, 200, 210]
 
 
 class AdvicePanel(QSplitter):
-    """The view of what engines and colleagues say of a SampleModel's sample."""
+    """The view of what engines and colleagues say of the sample in hand."""
 
     pressed = Signal(list)  # a link, split at its colons
     hovered = Signal(list)
 
-    def __init__(self, model: SampleModel, spotlight: Spotlight) -> None:
+    def __init__(self, model: SampleInHand, spotlight: Spotlight) -> None:
         super().__init__(Qt.Orientation.Vertical, childrenCollapsible=False)
         self._model = model
         self._spotlight = spotlight

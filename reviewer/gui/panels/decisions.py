@@ -10,7 +10,8 @@ from reviewer.gui.pages import Page
 from reviewer.gui.panels.editor import Editor
 from reviewer.gui.panels.object_editor import ObjectEditor
 from reviewer.gui.widgets import button, column, holding, label, row
-from reviewer.screens.sample import DISCARD_REASONS, Face, SampleModel
+from reviewer.screens.in_hand import Face
+from reviewer.screens.sample import DISCARD_REASONS, SampleModel
 
 _CAPTIONS = {  # by the name of the action
     "accept": "Accept  A",

@@ -1,13 +1,13 @@
 """The description above the scene, with its words coloured."""
 
 from reviewer.gui.pages import Page
-from reviewer.screens.sample import SampleModel
+from reviewer.screens.in_hand import SampleInHand
 
 
 class DescriptionPanel(Page):
-    """The view of a SampleModel's words."""
+    """The view of the words of the sample in hand."""
 
-    def __init__(self, model: SampleModel) -> None:
+    def __init__(self, model: SampleInHand) -> None:
         super().__init__()
         self._model = model
         self.setFixedHeight(92)

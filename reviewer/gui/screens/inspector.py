@@ -14,7 +14,7 @@ from reviewer.gui.scene.loaded import CropName, LoadedScene
 from reviewer.gui.scene.pane import Photo
 from reviewer.gui.scene.restyling import Heat
 from reviewer.running.choice import FinderSettings
-from reviewer.screens.sample import SampleModel
+from reviewer.screens.in_hand import SampleInHand
 from reviewer.screens.spotlight import Spotlight, StepIndex
 from reviewer.views.scene_pictures import ScenePictures
 from reviewer.views.view_chooser import ChosenView
@@ -50,7 +50,7 @@ def _photo_after(loaded: LoadedScene, object_id: int | None, present: Photo | No
 class Inspector(QObject):
     """Carries out what the curator asks to see. None of it changes the project."""
 
-    def __init__(self, screen: QWidget, model: SampleModel, spotlight: Spotlight, *, stage: Stage) -> None:
+    def __init__(self, screen: QWidget, model: SampleInHand, spotlight: Spotlight, *, stage: Stage) -> None:
         super().__init__(screen)
         self._screen = screen
         self._model = model

@@ -9,7 +9,7 @@ from reviewer.gui.screens.comparison import ComparisonScreen
 from reviewer.gui.screens.lineup import LineupScreen
 from reviewer.gui.screens.scene_screen import SceneScreen
 from reviewer.screens.actions import Action, Section
-from reviewer.screens.sample import Face
+from reviewer.screens.in_hand import Face
 from reviewer.screens.view_options import ViewOption
 
 SceneAction: TypeAlias = Action[SceneScreen]

@@ -11,7 +11,8 @@ from reviewer.gui.screens.base import Screen, ScreenContext
 from reviewer.gui.screens.inspector import Inspector
 from reviewer.gui.screens.view_controller import ViewController
 from reviewer.gui.widgets import save_picture
-from reviewer.screens.sample import Face, SampleModel
+from reviewer.screens.in_hand import Face
+from reviewer.screens.sample import SampleModel
 from reviewer.screens.spotlight import Spotlight
 from reviewer.spatial.lexicon import lexicon
 
