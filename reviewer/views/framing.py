@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from reviewer.core.box import Array, Box, entry_distances
+from reviewer.core.box import Array, Box, entry_distances, vector
 from reviewer.core.scene import Scene
 from reviewer.core.view import Camera, Gaze
 from reviewer.views.blocks import STRAIGHT_WALL, box_ends
@@ -43,7 +43,8 @@ _WORST_FROM_BEHIND = 0.6
 
 # How large the subjects are drawn.
 _FILLED_WIDTH = 0.86  # of the picture
-_FILLED_HEIGHT = 0.78
+_FILLED_HEIGHTS = (0.78, 0.92)  # for subjects of these radii: those that span a room have no surroundings to show
+_RADII = (1.5, 4)  # metres
 _LEAST_DISTANCE = 2.5  # metres, so that a small thing is seen with its surroundings
 _PICTURE_HEIGHT = 480  # pixels
 
@@ -69,7 +70,7 @@ _SMALLEST = 24  # pixels across a box
 _ROOM_HEADING = -90  # degrees
 _ROOM_PITCH = 64
 _ROOM_HEIGHT = 1.5  # metres above the floor, up to which it is framed
-_ROOM_NEARER = 0.8  # it needs less margin than a subject
+_ROOM_NEARER = 0.92  # it needs less margin than a subject
 
 
 def ceiling_height(scene: Scene, keep: Sequence[Box] = ()) -> float:
@@ -135,17 +136,26 @@ def _from_behind(scene: Scene, box: Box, places: Array) -> Array:
     return np.asarray((_FRONTAL - cosine_to_front).clip(0, _WORST_FROM_BEHIND))
 
 
-def _distances(corners: Array, backs: Array, aspect: float, degrees: float) -> Array:
-    """For each direction from the focus to the camera, the least distance that leaves a margin around all corners."""
+def _fit(corners: Array, backs: Array, aspect: float, degrees: float) -> tuple[Array, Array]:
+    """For each direction to the camera, the focus and the least distance that leave a margin around all corners.
+
+    Near corners are drawn larger than far ones, so the focus that centres the picture is not the corners' middle.
+    """
     rights = np.stack([-backs[:, 1], backs[:, 0], np.zeros(len(backs))], axis=1)
     rights /= np.linalg.norm(rights, axis=1, keepdims=True)
     ups = np.cross(backs, rights)
     half = _half_tangent(degrees)
-    # Each of these is directions by corners.
-    for_width = np.abs(rights @ corners.T) / (_FILLED_WIDTH * half)
-    for_height = np.abs(ups @ corners.T) * aspect / (_FILLED_HEIGHT * half)
-    needed = np.maximum(for_width, for_height) + backs @ corners.T
-    return np.asarray(needed.max(axis=1).clip(_LEAST_DISTANCE, None))
+    filled_height = np.interp(np.linalg.norm(corners, axis=1).max(), _RADII, _FILLED_HEIGHTS)
+    nearness = backs @ corners.T  # directions by corners
+    foci = np.zeros_like(backs)
+    distances = np.full(len(backs), _LEAST_DISTANCE)
+    for axes, slope in ((rights, _FILLED_WIDTH * half), (ups, filled_height * half / aspect)):
+        offsets = axes @ corners.T / slope
+        for_one_edge = (nearness + offsets).max(axis=1)
+        for_the_other = (nearness - offsets).max(axis=1)
+        foci += axes * (slope * (for_one_edge - for_the_other) / 2)[:, None]
+        distances = np.maximum(distances, (for_one_edge + for_the_other) / 2)
+    return foci, distances
 
 
 def _cost_of_hiding(scene: Scene, subjects: Sequence[Box], places: Array, reach: float) -> Array:
@@ -178,7 +188,7 @@ def first_camera(
         places = places[_along(gaze, places - whole.center)]
     backs = (places - whole.center) / reach  # unit vectors from the subjects to each place
     corners = np.concatenate([box.corners for box in subjects]) - whole.center
-    distances = _distances(corners, backs, aspect, degrees)
+    foci, distances = _fit(corners, backs, aspect, degrees)
 
     first = subjects[0]
     standing_places = np.array(first.center) + backs * min(reach, _STANDING_BACK)
@@ -194,9 +204,10 @@ def first_camera(
         + _FAR * np.log(distances)  # so that a row of things lies across the picture, where it is drawn larger
     )
     best = cost.argmin()
-    position = whole.center + backs[best] * distances[best]
+    focus = whole.center + foci[best]
+    position = focus + backs[best] * distances[best]
     picture_width = round(_PICTURE_HEIGHT * aspect)
-    return Camera.looking(position, np.array(whole.center), degrees, width=picture_width, height=_PICTURE_HEIGHT)
+    return Camera.looking(position, focus, degrees, width=picture_width, height=_PICTURE_HEIGHT)
 
 
 def _orbit_of_room(room: Box, aspect: float) -> Orbit:
@@ -206,8 +217,8 @@ def _orbit_of_room(room: Box, aspect: float) -> Orbit:
     orbit = Orbit(room.center, distance=1, heading=heading, pitch=_ROOM_PITCH)
     back = -np.array([orbit.camera(1, 1).forward])
     horizontal_degrees = np.degrees(2 * np.arctan(_half_tangent(orbit.degrees) * aspect))
-    (distance,) = _distances(room.corners - room.center, back, aspect, horizontal_degrees)
-    return replace(orbit, distance=_ROOM_NEARER * float(distance))
+    (focus,), (distance,) = _fit(room.corners - room.center, back, aspect, horizontal_degrees)
+    return replace(orbit, focus=vector(room.center + focus), distance=_ROOM_NEARER * float(distance))
 
 
 def shows(camera: Camera, boxes: Sequence[Box], gaze: Gaze | None) -> bool:
