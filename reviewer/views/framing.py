@@ -139,7 +139,7 @@ def _from_behind(scene: Scene, box: Box, places: Array) -> Array:
 def _fit(corners: Array, backs: Array, aspect: float, degrees: float) -> tuple[Array, Array]:
     """For each direction to the camera, the focus and the least distance that leave a margin around all corners.
 
-    Near corners are drawn larger than far ones, so the focus that centres the picture is not the corners' middle.
+    Near corners are drawn larger than far ones, so a focus off their middle may let the camera come closer.
     """
     rights = np.stack([-backs[:, 1], backs[:, 0], np.zeros(len(backs))], axis=1)
     rights /= np.linalg.norm(rights, axis=1, keepdims=True)
@@ -147,15 +147,15 @@ def _fit(corners: Array, backs: Array, aspect: float, degrees: float) -> tuple[A
     half = _half_tangent(degrees)
     filled_height = np.interp(np.linalg.norm(corners, axis=1).max(), _RADII, _FILLED_HEIGHTS)
     nearness = backs @ corners.T  # directions by corners
-    foci = np.zeros_like(backs)
-    distances = np.full(len(backs), _LEAST_DISTANCE)
-    for axes, slope in ((rights, _FILLED_WIDTH * half), (ups, filled_height * half / aspect)):
-        offsets = axes @ corners.T / slope
-        for_one_edge = (nearness + offsets).max(axis=1)
-        for_the_other = (nearness - offsets).max(axis=1)
-        foci += axes * (slope * (for_one_edge - for_the_other) / 2)[:, None]
-        distances = np.maximum(distances, (for_one_edge + for_the_other) / 2)
-    return foci, distances
+    axes = np.stack([rights, ups])
+    slopes = np.array([[_FILLED_WIDTH * half], [filled_height * half / aspect]])
+    offsets = axes @ corners.T / slopes[..., None]
+    # Axes by directions: the distance that each edge of the picture asks for, with the focus in the middle.
+    for_one_edge = (nearness + offsets).max(axis=-1)
+    for_the_other = (nearness - offsets).max(axis=-1)
+    distances = ((for_one_edge + for_the_other) / 2).max(axis=0).clip(_LEAST_DISTANCE, None)
+    shifts = slopes * np.clip(0, for_one_edge - distances, distances - for_the_other)
+    return (axes * shifts[..., None]).sum(axis=0), distances
 
 
 def _cost_of_hiding(scene: Scene, subjects: Sequence[Box], places: Array, reach: float) -> Array:
