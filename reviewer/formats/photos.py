@@ -130,6 +130,8 @@ def _readable(read: Callable[[int], T], numbers: Iterable[int]) -> Iterator[tupl
             failure = error
     if failure and not has_any:
         raise failure
+    if failure:
+        _log.warning("Damaged frames are left out, such as this. %s", failure)
 
 
 def _from_folder(files: _FolderFiles) -> Photos | None:

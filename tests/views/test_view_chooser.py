@@ -46,6 +46,7 @@ def test_a_damaged_frame_costs_only_itself(room_pictures, tmp_path, caplog):
     assert [view.frame for view in views if view.kind == "photo"] == [4]
     assert all(jpeg_of(pictures, view) for view in views)
     assert "2.jpg" in caplog.text
+    assert "3.txt" in caplog.text
     assert "4.png" in caplog.text
 
 
