@@ -17,12 +17,11 @@ from reviewer.curation.dossier import dossier
 from reviewer.curation.listing import listing
 from reviewer.curation.object_listing import object_now
 from reviewer.curation.signing import default_curator
-from reviewer.engines.changes import notice_changes, open_project
+from reviewer.engines.changes import catch_up, open_project
 from reviewer.engines.entry import run_engine
-from reviewer.engines.renewing import renew_rooms
 from reviewer.llm.endpoint import Endpoint, resolve_endpoint
 from reviewer.release.export import Extras, export_split
-from reviewer.release.plan import ConflictRule, Policy
+from reviewer.release.plan import DoubtRule, Policy
 from reviewer.running.choice import EngineChoice, FinderSettings, RunOptions, RunRequest, with_lineups
 
 _Path: TypeAlias = str | os.PathLike[str]
@@ -148,12 +147,12 @@ class Project:
         """The rows of `reviewer list --json`."""
         selection = _selection(scenes)
         self._project.states.require_known(selection)
-        notice_changes(self._project)
+        catch_up(self._project)
         return [dict(row) for row in listing(self._project, selection)]
 
     def sample(self, key: str) -> dict[str, Any]:
         """One sample as `reviewer show --json` gives it."""
-        notice_changes(self._project)
+        catch_up(self._project)
         return dossier(self._project, arguments.text(key, "key")).as_json()
 
     def decide(
@@ -212,7 +211,6 @@ class Project:
         )
         curator = arguments.optional_text(curator, "curator") or default_curator(project)
         correcting.correct(project, scene_id, object_id, changes, curator=curator)
-        renew_rooms(project, [scene_id])
         return dict(object_now(project, scene_id, object_id))
 
     def export(
@@ -220,13 +218,15 @@ class Project:
         folder: _Path,
         *,
         threshold: float | None = None,
-        conflicts: ConflictRule = "refuse",
+        conflicts: DoubtRule = "refuse",
+        unscored: DoubtRule = "refuse",
         companions: _Path | Iterable[_Path] = (),
     ) -> dict[str, Any]:
         """Write the cleaned split, and return its manifest."""
         policy = Policy(
             threshold=None if threshold is None else arguments.number(threshold, "threshold", 0, TOP_SCORE),
-            conflicts=arguments.choice(conflicts, "conflicts", get_args(ConflictRule)),
+            conflicts=arguments.choice(conflicts, "conflicts", get_args(DoubtRule)),
+            unscored=arguments.choice(unscored, "unscored", get_args(DoubtRule)),
         )
         extras = Extras(companions=arguments.paths(companions, "companions"))
         manifest = export_split(self._project, arguments.path(folder, "folder"), policy, extras)

@@ -25,13 +25,13 @@ if TYPE_CHECKING:
 def import_run(*, project: Project, path: Path, name: str | None, scale: tuple[float, float] | None) -> None:
     """Add results made elsewhere as a run: a pred.json, a table of scores, or a folder of LLM-Grounder logs."""
     from reviewer.engines import importing
-    from reviewer.engines.standing import namesakes, remark_on_scores
+    from reviewer.engines.standing import namesakes
     from reviewer.formats.predictions import Scale
 
     imported = importing.import_run(project, path, name=name, scale=Scale(*scale) if scale else None)
     click.echo(output.plain(importing.summary_of(imported)))
-    for warning in filter(None, [*importing.warnings_about(imported), remark_on_scores(project, imported.run)]):
-        output.warn(warning)
+    for note in imported.notes:
+        output.warn(note)
     if namesakes(project, imported.run):
         output.warn(f"Another run is called {imported.run.name!r} too. `reviewer change-run` renames one by its id.")
 
@@ -57,10 +57,12 @@ def list_runs(*, project: Project, as_json: bool) -> None:
 @click.option("--hide/--show", "hidden", default=None, help="A hidden run is kept, and gives no scores or picks.")
 def change_run(*, project: Project, run: str, name: str | None, hidden: bool | None) -> None:
     """Name a run, or hide it."""
+    from reviewer.engines.standing import telling_of_takeovers
+
     if name is None and hidden is None:
         raise click.UsageError("Give --name, --hide or --show.")
     found = project.runs.find_any(run)
-    with project.db.writing():
+    with telling_of_takeovers(project, output.warn), project.db.writing():
         if name is not None:
             project.runs.rename(found, name)
         if hidden is not None:
@@ -79,7 +81,7 @@ def change_run(*, project: Project, run: str, name: str | None, hidden: bool | N
     show_default=True,
     help="A sample is flagged by the first of them that scored it, by any of them, or by most.",
 )
-@click.option("--newest", is_flag=True, help="Withdraw the choice: the newest run gives each sample's score.")
+@click.option("--newest", is_flag=True, help="Withdraw the choice: the newest model scores, or else geometry.")
 def choose(*, project: Project, runs: tuple[str, ...], rule: Rule, newest: bool) -> None:
     """Choose the jury runs whose scores drive the queue, filters, audits and export. Without any, say which do."""
     from reviewer.engines.standing import one_jury_run
@@ -89,7 +91,7 @@ def choose(*, project: Project, runs: tuple[str, ...], rule: Rule, newest: bool)
     if runs or newest:
         run_ids = dict.fromkeys(one_jury_run(project, name).id for name in runs)
         project.runs.choose(Scoring(tuple(run_ids), rule) if runs else Scoring())
-    unchosen = "" if project.runs.scoring.runs else " None is chosen, so the newest for each sample counts."
+    unchosen = "" if project.runs.scoring.runs else " None is chosen, so models go before the geometry engine."
     click.echo(output.plain(f"The scores come from {project.runs.scoring_in_words()}.{unchosen}"))
 
 

@@ -33,12 +33,12 @@ if TYPE_CHECKING:
     "runs",
     multiple=True,
     metavar="NAME",
-    help="A grounding run; by default the newest. May be repeated.",
+    help="A grounding run; by default the one that gives the picks. May be repeated.",
 )
 @click.option(
     "--jury",
     metavar="NAME",
-    help="The jury run that divides toxic from purified; by default the chosen ones, or the newest.",
+    help="The jury run that divides toxic from purified; by default the one that gives the scores.",
 )
 @click.option(
     "--answered",
@@ -86,7 +86,7 @@ def evaluate(
 
 @click.command("evaluate-jury")
 @options.with_project
-@click.option("--run", metavar="NAME", help="A jury run; by default the first that is chosen, or else the newest.")
+@click.option("--run", metavar="NAME", help="A jury run; by default the one that gives the scores.")
 @click.option("--labels", type=PATH, metavar="FILE", help="Labels of a random sample, in place of the decisions.")
 @click.option("--blind-only", is_flag=True, help="Of the decisions, use only blind answers.")
 @click.option(

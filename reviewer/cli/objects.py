@@ -40,7 +40,6 @@ def correct(
     from reviewer.curation import correcting
     from reviewer.curation.object_listing import object_line, object_now
     from reviewer.curation.signing import default_curator
-    from reviewer.engines.renewing import renew_rooms
 
     curator = curator or default_curator(project)
     changes = correcting.ObjectChanges(
@@ -54,7 +53,6 @@ def correct(
         correcting.undo_all(project, scene_id, object_id, curator)
     else:
         correcting.correct(project, scene_id, object_id, changes, curator=curator, ruling=ruling)
-    renew_rooms(project, [scene_id])
     listed = object_now(project, scene_id, object_id)
     click.echo(output.plain(object_line(listed)))
     if listed["conflicts"]:

@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 
 import click
 
+from reviewer.cli import output
 from reviewer.core.faults import DEFAULT_THRESHOLD
 from reviewer.core.selection import Selection
 from reviewer.core.status import STATUSES, Status
@@ -83,9 +84,14 @@ def with_project(command: Command) -> Command:
 
     @functools.wraps(command)
     def wrapper(project: Path, **values: Any) -> None:
+        from reviewer.core.parallel import cores
         from reviewer.engines.changes import open_project
+        from reviewer.engines.renewing import needs_renewing, renew
 
         with open_project(project) as opened:
+            if needs_renewing(opened):
+                with output.progress_bar("Renewing stale results") as progress:
+                    renew(opened, progress=progress, workers=cores())
             command(project=opened, **values)
 
     return click.argument("project", type=PATH)(wrapper)

@@ -14,7 +14,7 @@ from reviewer.core.run import Progress
 from reviewer.core.words import listed
 
 if TYPE_CHECKING:
-    from reviewer.release.plan import ConflictRule, Policy
+    from reviewer.release.plan import DoubtRule, Policy
     from reviewer.store.project import Project
 
 
@@ -31,11 +31,18 @@ if TYPE_CHECKING:
         show_default=True,
         help="What to do where curators disagree.",
     ),
+    click.option(
+        "--unscored",
+        type=click.Choice(["refuse", "keep", "drop"]),
+        default="refuse",
+        show_default=True,
+        help="What a threshold does with undecided samples that have no score in force.",
+    ),
 )
-def _policy(*, threshold: float | None, run: str | None, conflicts: ConflictRule) -> Policy:
+def _policy(*, threshold: float | None, run: str | None, conflicts: DoubtRule, unscored: DoubtRule) -> Policy:
     from reviewer.release.plan import Policy
 
-    return Policy(threshold=threshold, conflicts=conflicts, run=run)
+    return Policy(threshold=threshold, conflicts=conflicts, run=run, unscored=unscored)
 
 
 _companions = click.option(

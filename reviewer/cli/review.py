@@ -77,7 +77,7 @@ def _list_line(row: ListedSample) -> str:
 @options.as_json
 @options.filters
 def list_samples(*, project: Project, as_json: bool, selection: Selection) -> None:
-    """List samples in source order, with their status and newest score."""
+    """List samples in source order, with their status and score."""
     from reviewer.curation.listing import listing
 
     for row in listing(project, selection):

@@ -28,15 +28,15 @@ BATCH_POLL = 60  # seconds
 
 
 def _sum_up(project: Project, run: Run, progress: Progress) -> None:
-    from reviewer.engines.standing import remark_on_scores
+    from reviewer.engines.standing import remark_if_unused
 
     click.echo(output.plain(f"{run.name} ({run.id}): {progress.summary}"))
     has_opinions = progress.done + progress.skipped > progress.failed
     if run.kind == "jury" and has_opinions:
         flagged = project.states.select(Selection(run=run.id, max_score=DEFAULT_THRESHOLD))
         output.warn(f"It flags {counted(len(flagged), 'sample')}, with a score of {DEFAULT_THRESHOLD:g} or less.")
-        if remark := remark_on_scores(project, run):
-            output.warn(remark)
+    if has_opinions and (remark := remark_if_unused(project, run)):
+        output.warn(remark)
     if progress.failed:
         output.warn(f"{progress.first_failure} The next run tries them again.")
     if progress.failed and progress.failed == progress.total and not progress.skipped:

@@ -81,11 +81,8 @@ def merge(project: Project, others: tuple[Path, ...]) -> None:
     from reviewer.curation.correcting import conflicts_in_words
     from reviewer.curation.merging import merge_all
 
-    scored_by = project.runs.scoring_in_words() if project.runs.in_use() else None
-    for path, merged in merge_all(project, others, Progress()):
+    for path, merged in merge_all(project, others, Progress(on_note=output.warn)):
         click.echo(f"{path}: {merged}")
-    if scored_by not in (None, project.runs.scoring_in_words()):
-        output.warn(f"The queue now goes by {project.runs.scoring_in_words()}. `reviewer choose` changes that.")
     if objects := conflicts_in_words(project):
         output.warn(f"Curators have corrected {objects} differently. Rule in the window, or with `correct --ruling`.")
     if conflicts := project.states.count_statuses().get("conflict"):

@@ -11,7 +11,10 @@ class Basis:
     Every result also belongs to its sample's text and target, and to its run's settings.
     """
 
-    objects: str | None = None
+    objects: str | None = None  # as they were imported
+    # The objects with all their corrections, for an engine that costs nothing to run again. Without it, a result
+    # belongs only to the corrections that bear on its sample.
+    corrected: str | None = None
     pictures: str | None = None  # the scan and its photos
     finder: str | None = None  # a folder of proposals or features
     twins: bool = False  # whether it took each sample's twins into account

@@ -47,9 +47,14 @@ class Run:
         unusual = [str(variant) for variant in variants if variant not in (None, "objects", "default")]
         return " · ".join([self.engine, *unusual])
 
+    @property
+    def is_built_in(self) -> bool:
+        """Whether one of Reviewer's free engines made it, rather than a model or another program."""
+        return "version" in self.settings and "prompts" not in self.settings
+
     def replaces(self, earlier: "Run") -> bool:
         """Whether it is the same built-in engine in another version or fit."""
-        is_built_in = all("version" in run.settings and "prompts" not in run.settings for run in (self, earlier))
+        is_built_in = self.is_built_in and earlier.is_built_in
         others = [{name: run.settings.get(name) for name in ("folder", "encoder")} for run in (self, earlier)]
         return is_built_in and (self.kind, self.own_name, others[0]) == (earlier.kind, earlier.own_name, others[1])
 

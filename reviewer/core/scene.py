@@ -182,6 +182,11 @@ class Scene:
         names = [(item.id, item.other_names) for item in self.objects if item.other_names]
         return digest(rounded, [*rest, *looks, *names])
 
+    @cached_property
+    def imported_fingerprint(self) -> str:
+        """The fingerprint that the objects had before any correction."""
+        return self.as_imported().objects_fingerprint
+
     @property
     def pictures_fingerprint(self) -> str:
         """Of the scan and its photos. Results store it."""

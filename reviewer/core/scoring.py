@@ -16,7 +16,7 @@ RULES: tuple[Rule, ...] = get_args(Rule)
 
 @dataclass(frozen=True)
 class Scoring:
-    """A project's choice. With no runs, the newest that has an opinion of a sample gives its score."""
+    """A project's choice. With no runs, a sample's score is a model's, or else the geometry engine's."""
 
     runs: tuple[str, ...] = ()  # their ids
     rule: Rule = "ranked"

@@ -10,6 +10,7 @@ from reviewer.core.records import in_force, replaced_by, standing
 from reviewer.core.scene import Scene, SceneObject
 from reviewer.core.words import WORD, listed, shortened
 from reviewer.curation.signing import new_signature, require_unicode
+from reviewer.engines.renewing import renew
 from reviewer.store.project import Project
 
 MAX_NAME = 60  # characters
@@ -84,10 +85,7 @@ def _saying(blank: Correction, changes: ObjectChanges, imported: SceneObject) ->
 def correct(
     project: Project, scene_id: str, object_id: int, changes: ObjectChanges, *, curator: str, ruling: bool = False
 ) -> list[Correction]:
-    """One record for each aspect that is given, all on disk when this returns, or none.
-
-    The room's results are then stale, until `renew_rooms` is called.
-    """
+    """One record for each aspect that is given, all on disk when this returns, or none. The room is judged again."""
     if not changes.aspects:
         raise ReviewerError("A correction needs a box (--box), a label (--label) or another name (--name).")
     with project.db.writing():
@@ -102,6 +100,7 @@ def correct(
             earlier = [correction for correction in history if correction.aspect == aspect]
             corrections.append(replace(word, replaces=replaced_by(earlier, word.curator, ruling=ruling), ruling=ruling))
         project.corrections.append(corrections)
+        renew(project, [scene_id])
     return corrections
 
 
@@ -125,7 +124,9 @@ def undo(project: Project, corrections: Sequence[Correction], curator: str) -> l
     records = [
         replace(_blank(each.scene_id, each.object_id, each.aspect, curator), undoes=each.id) for each in corrections
     ]
-    project.corrections.append(records)
+    with project.db.writing():
+        project.corrections.append(records)
+        renew(project, {record.scene_id for record in records})
     return records
 
 

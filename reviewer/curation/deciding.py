@@ -15,6 +15,7 @@ from reviewer.core.status import Action
 from reviewer.core.words import coded, digest, numbered
 from reviewer.curation.cautions import SourceRecord
 from reviewer.curation.signing import default_curator, new_signature, require_unicode
+from reviewer.engines.renewing import renew
 from reviewer.store.project import Project
 
 
@@ -48,6 +49,14 @@ def guideline() -> str:
 def _bare_decision(key: str, action: Action, curator: str) -> Decision:
     signature = new_signature(curator)
     return Decision(id=signature.id, key=key, action=action, curator=signature.curator, time=signature.time)
+
+
+def _append(project: Project, decisions: Sequence[Decision]) -> None:
+    """Store decisions, and score again the samples that they edit and those that gain or lose a twin."""
+    with project.db.writing():
+        project.decisions.append(decisions)
+        sample_ids = project.samples.ids([decision.key for decision in decisions])
+        renew(project, project.states.scenes_of(sample_ids))
 
 
 def _checked(project: Project, source: Sample, edit: Edit) -> Edit:
@@ -124,7 +133,7 @@ def decide(
                 **vars(remarks),
             )
             decisions.append(decision)
-        project.decisions.append(decisions)
+        _append(project, decisions)
     return decisions
 
 
@@ -183,7 +192,7 @@ def decide_one(
 def undo(project: Project, decisions: Sequence[Decision], curator: str) -> list[Decision]:
     """Withdraw records with further records. Undoing what this returns is a redo."""
     records = [replace(_bare_decision(decision.key, "undo", curator), undoes=decision.id) for decision in decisions]
-    project.decisions.append(records)
+    _append(project, records)
     return records
 
 

@@ -10,6 +10,7 @@ from reviewer.core.sample import Sample
 from reviewer.core.scene import Finding, Scene
 from reviewer.core.source import Source
 from reviewer.core.words import counted
+from reviewer.engines.changes import catch_up
 from reviewer.engines.stimuli import read_stimuli
 from reviewer.formats.annotations import Annotations, numbered_key, read_annotations
 from reviewer.formats.discovery import discover, is_scene
@@ -67,7 +68,7 @@ def _read_again(plan: Import, project: Project, known: Source, annotations: Anno
     samples = [replace(new, key=old.key) for old, new in zip(stored, annotations.samples, strict=True)]
     plan.reread.append(Annotations(replace(known, layout=annotations.source.layout), samples, annotations.records))
     changed = [new.key for old, new in zip(stored, samples, strict=True) if old.description != new.description]
-    detail = f"read again, which changed {counted(len(changed), 'description')}; judge and ground again"
+    detail = f"read again, which changed {counted(len(changed), 'description')}"
     plan.findings.append(Finding("code page", known.name, detail))
     for state in project.states.read(project.samples.ids(changed)):
         if state.edit.text is not None:
@@ -138,7 +139,7 @@ def _read_scene(plan: Import, scene_id: str, parts: SceneParts, stored: Scene | 
     scene = _combined(stored, found)
     plan.scenes[scene_id] = scene
     if stored and stored.objects and stored.objects_fingerprint != scene.objects_fingerprint:
-        plan.findings.append(Finding("scene changed", scene_id, "its results are stale; judge and ground again"))
+        plan.findings.append(Finding("scene changed", scene_id, "what models said of it is stale"))
 
 
 def _read_scenes(plan: Import, project: Project | None, index: Mapping[str, SceneParts], progress: Progress) -> None:
@@ -199,7 +200,7 @@ def prepare(
 
 
 def commit(project: Project, plan: Import) -> None:
-    """Write a prepared import, whole or not at all."""
+    """Write a prepared import, whole or not at all. What goes stale by that is judged again."""
     with project.db.writing():
         known = {source.sha256 for source in project.samples.sources()}  # another import may have got in first
         for annotations in plan.files:
@@ -209,9 +210,11 @@ def commit(project: Project, plan: Import) -> None:
         for annotations in plan.reread:
             replace_texts(project, annotations.source, annotations.samples, annotations.records)
         project.scenes.put(plan.scenes.values())
+        project.scenes.note_new_samples(sample.scene_id for file in plan.files for sample in file.samples)
         project.meta.set(meta.SCAN_FOLDERS, plan.folders)
         if plan.label_map:
             project.meta.set(meta.LABEL_MAP, plan.label_map)
+    catch_up(project)
 
 
 def import_into(

@@ -5,7 +5,8 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
-from reviewer.spatial.lexicon import lexicon, noun_words, plural
+from reviewer.core.nouns import noun_words
+from reviewer.spatial.lexicon import lexicon, plural
 from reviewer.spatial.name_match import kind_of
 from reviewer.spatial.scoring import chance_of
 from reviewer.store.project import Project
@@ -114,7 +115,7 @@ def _of_rooms(project: Project, scene_ids: list[str], chosen: Collection[int], r
 
 
 def lineups_holding(project: Project, chosen: Collection[int], run: str | None) -> list[Lineup]:
-    """Room by room, the room with the most toxic samples first. `run` gives the scores, where it is not the newest."""
+    """Room by room, the room with the most toxic samples first. `run` gives the scores, if it is set."""
     scene_ids = project.states.scenes_of(chosen)
     rooms = []
     for start in range(0, len(scene_ids), _ROOMS_AT_ONCE):

@@ -17,7 +17,6 @@ from reviewer.curation.place import Place, keep_place
 from reviewer.curation.queues import Queue, QueueSpec, still_open, with_lineup_regrouped, with_room_renewed
 from reviewer.curation.rows import SeenRow, decide_rows
 from reviewer.curation.undoing import Step, UndoStack
-from reviewer.engines.renewing import renew_rooms
 from reviewer.store.decisions import Draft
 from reviewer.store.project import Project
 from reviewer.store.states import State
@@ -318,7 +317,6 @@ class Review:
 
     def _renew_room(self, scene_id: str, key: str | None) -> None:
         self.scene_of.cache_clear()
-        renew_rooms(self.project, [scene_id])
         self.use(with_room_renewed(self.project, self.queue, scene_id), key)
 
     # Undoing

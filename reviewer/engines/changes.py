@@ -3,20 +3,31 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from reviewer.core.run import Run
+from reviewer.core.run import GEOMETRY, Run
+from reviewer.engines.renewing import renew
 from reviewer.engines.stimuli import read_unread_stimuli
 from reviewer.engines.table import ENGINES
 from reviewer.grounder.finders.files import FinderFiles
 from reviewer.running.choice import FinderSettings
 from reviewer.running.job import with_present_photos
+from reviewer.spatial.standard import name_of_standard
+from reviewer.store import meta
 from reviewer.store.database import WAIT_SECONDS
 from reviewer.store.project import Project
+
+
+def _has_another_standard(project: Project, run: Run) -> bool:
+    """Whether the geometry jury made a run with another fit than the project now has."""
+    if (run.kind, run.engine) != ("jury", GEOMETRY):
+        return False
+    return run.settings.get("standard") != name_of_standard(project.meta.get(meta.STANDARD))
 
 
 def _notice_version(project: Project, run: Run) -> None:
     entry = ENGINES[run.kind].get(run.engine)
     if entry and entry.version and "version" in run.settings:
-        project.inputs.set_outdated(run, outdated=run.settings["version"] != entry.version())
+        is_outdated = run.settings["version"] != entry.version() or _has_another_standard(project, run)
+        project.inputs.set_outdated(run, outdated=is_outdated)
 
 
 def _notice_finder_files(project: Project, run: Run) -> None:
@@ -33,6 +44,12 @@ def notice_changes(project: Project) -> None:
     for run in project.runs.all():
         _notice_version(project, run)
         _notice_finder_files(project, run)
+
+
+def catch_up(project: Project) -> None:
+    """Notice what has changed, and have the geometry engine redo what that has made stale, as after an upgrade."""
+    notice_changes(project)
+    renew(project)
 
 
 def notice_photos(project: Project, scene_ids: Iterable[str] | None = None) -> None:

@@ -8,6 +8,7 @@ from reviewer.core.sample import Query, Sample
 from reviewer.core.selection import Selection
 from reviewer.core.trace import Trace
 from reviewer.engines.changes import notice_changes, notice_photos
+from reviewer.engines.standing import telling_of_takeovers
 from reviewer.engines.table import make_engine
 from reviewer.running.choice import EngineChoice, RunOptions, RunRequest
 from reviewer.running.engine import Engine, Estimate, Unfinished
@@ -37,9 +38,10 @@ def _prepare(project: Project, request: RunRequest, progress: Progress) -> tuple
 def run_engine(project: Project, request: RunRequest, progress: Progress) -> RunOutcome:
     """Judge or ground the chosen samples, except those that have a result from this run that is not stale."""
     engine, job = _prepare(project, request, progress)
-    unfinished = engine.carry_out(job)
-    if request.engine.endpoint is None and not progress.cancelled:
-        _do_the_sources_too(project, engine, request)
+    with telling_of_takeovers(project, progress.note):
+        unfinished = engine.carry_out(job)
+        if request.engine.endpoint is None and not progress.cancelled:
+            _do_the_sources_too(project, engine, request)
     as_named = next((run for run in project.runs.all() if run == engine.run), engine.run)
     return RunOutcome(as_named, unfinished)
 
@@ -47,7 +49,7 @@ def run_engine(project: Project, request: RunRequest, progress: Progress) -> Run
 def _do_the_sources_too(project: Project, engine: Engine, request: RunRequest) -> None:
     """For an engine that costs nothing: do the edited samples as they were imported, so that it can be measured."""
     if keys := project.runs.only_as_edited(engine.run):
-        options = RunOptions(as_imported=True, keeps_its_place=True)
+        options = RunOptions(as_imported=True, is_trial=True)
         sources = replace(request, selection=Selection(keys=tuple(keys)), options=options)
         engine.carry_out(Job(project, engine.run, sources, Progress()))
 

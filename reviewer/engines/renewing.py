@@ -1,6 +1,8 @@
-"""Bringing a room's results up to date once its objects have been corrected, as far as that costs nothing."""
+"""Making again, on the spot, the geometry engine's results that have gone stale. That costs nothing."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from contextlib import nullcontext
+from dataclasses import replace
 
 from reviewer.core.run import GEOMETRY, Progress, RunKind
 from reviewer.core.selection import Selection
@@ -13,18 +15,36 @@ from reviewer.store.project import Project
 _KINDS: tuple[RunKind, ...] = ("jury", "ground")
 
 
-def renew_rooms(project: Project, scene_ids: Collection[str]) -> None:
-    """Run the geometry engine on some scenes, in each role that it has had in this project.
+def _stale_keys(project: Project, kind: RunKind, scene_ids: Collection[str] | None) -> dict[str, bool]:
+    runs = [run for run in project.runs.all(kind) if run.is_built_in and run.own_name == GEOMETRY]
+    return project.runs.to_renew(runs, scene_ids) if runs else {}
 
-    Its runs keep their place, so a model that was run after them still gives the scores.
-    """
-    if not scene_ids:
-        return
+
+def needs_renewing(project: Project) -> bool:
+    return any(_stale_keys(project, kind, None) for kind in _KINDS)
+
+
+def _redo(project: Project, kind: RunKind, keys: Sequence[str], *, options: RunOptions, progress: Progress) -> None:
+    """The samples are done as imported too, which keeps the engine measurable on those that were edited."""
     choice = EngineChoice(standard=project.meta.get(meta.STANDARD))
-    selection = Selection(scenes=tuple(scene_ids))
+    engine = make_engine(kind, choice)
+    for as_imported in (False, True):
+        request = RunRequest(kind, choice, Selection(keys=tuple(keys)), replace(options, as_imported=as_imported))
+        progress.done = 0
+        engine.carry_out(Job(project, engine.run, request, progress))
+
+
+def renew(
+    project: Project, scene_ids: Collection[str] | None = None, *, progress: Progress | None = None, workers: int = 1
+) -> None:
+    """Judge and ground again, in some scenes or in all, what the geometry engine has done before and is now stale.
+
+    Other versions of the engine pass on their standing: what was a trial stays one, and what was hidden stays hidden.
+    """
     for kind in _KINDS:
-        if any(run.own_name == GEOMETRY for run in project.runs.all(kind)):
-            engine = make_engine(kind, choice)
-            for as_imported in (False, True):  # the second keeps it measurable on the rows that were edited
-                options = RunOptions(as_imported=as_imported, keeps_its_place=True)
-                engine.carry_out(Job(project, engine.run, RunRequest(kind, choice, selection, options), Progress()))
+        stale = _stale_keys(project, kind, scene_ids)
+        for is_trial in set(stale.values()):
+            keys = [key for key, was_trial in stale.items() if was_trial == is_trial]
+            with nullcontext() if project.db.is_writable else project.db.updating():
+                options = RunOptions(is_trial=is_trial, workers=workers)
+                _redo(project, kind, keys, options=options, progress=progress or Progress())

@@ -39,8 +39,8 @@ class GeometryGrounder(LocalEngine[Query, Trace]):
         self.run = Run("ground", self.name, choice.finder.recorded | engine_settings())
 
     def basis(self, scene: Scene) -> Basis:
-        return Basis(
-            objects=scene.objects_fingerprint,
+        return replace(
+            super().basis(scene),
             pictures=scene.pictures_fingerprint if self._finders.reads_scan(scene) else None,
             finder=self._finders.fingerprint(scene.id),
         )

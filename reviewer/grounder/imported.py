@@ -28,9 +28,7 @@ def _store(project: Project, run: Run, traces: Iterable[tuple[State, Trace]], so
     results = [NewResult(state.as_imported(), trace, scene_of(state.source.scene_id)) for state, trace in traces]
     if not results:
         raise ReviewerError(f"{source}: none of it is about a sample of this project.")
-    with project.db.writing():
-        project.runs.start(run)
-        project.runs.add(run, results)
+    project.runs.add_imported(run, results)
     return len(results)
 
 

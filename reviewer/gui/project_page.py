@@ -8,11 +8,13 @@ from PySide6.QtCore import QByteArray, QSettings, Signal
 from PySide6.QtWidgets import QProgressBar, QPushButton, QStackedWidget, QWidget
 
 from reviewer.core.errors import ReviewerError
+from reviewer.core.run import Progress
 from reviewer.curation.place import last_place
 from reviewer.curation.queues import Queue, QueueSpec, build_queue, default_spec, work_out_the_rest
 from reviewer.curation.review import Review
 from reviewer.curation.signing import default_curator
 from reviewer.engines.changes import notice_changes, notice_photos, open_project
+from reviewer.engines.renewing import needs_renewing, renew
 from reviewer.gui.background import LatestTaskRunner, ignore
 from reviewer.gui.jobs import JobBar
 from reviewer.gui.panels.filters import FilterBar
@@ -24,9 +26,15 @@ from reviewer.gui.screens.table import SCREENS, home_of
 from reviewer.gui.widgets import button, column, holding, label, row
 from reviewer.screens.project import ProjectModel
 from reviewer.store import meta
+from reviewer.store.project import Project
 from reviewer.store.states import Gaps
 
 _WAIT = 4.0  # seconds for a locked project; the window cannot wait as long as a command
+
+
+def _renew(project: Project, progress: Progress) -> str:
+    renew(project, progress=progress)
+    return "The geometry engine has renewed its stale results."
 
 
 class ProjectPage(QWidget):
@@ -91,6 +99,8 @@ class ProjectPage(QWidget):
             event.connect(self._count_gaps)
 
         self.front.warm_up()
+        if needs_renewing(self.project):
+            self.jobs.start("Renewing stale results", _renew)
 
     def _toolbar(self, perform: Callable[[str], None]) -> QWidget:
         for name, entry in SCREENS.items():

@@ -9,7 +9,6 @@ from reviewer.core.run import GEOMETRY, Run, Setting
 from reviewer.core.sample import Sample
 from reviewer.core.scene import Scene
 from reviewer.core.verdict import Verdict
-from reviewer.core.words import digest
 from reviewer.jury.deliberation import deliberate
 from reviewer.jury.evidence import Evidence
 from reviewer.jury.geometry import judge, judge_or_fail, unjudgeable
@@ -22,7 +21,7 @@ from reviewer.running.job import Job, SceneBatch
 from reviewer.running.local import LocalEngine
 from reviewer.running.model import ModelEngine
 from reviewer.spatial.room import Room
-from reviewer.spatial.standard import standard_with
+from reviewer.spatial.standard import name_of_standard, standard_with
 from reviewer.spatial.version import engine_settings
 from reviewer.views.scene_pictures import ScenePictures
 from reviewer.views.view_chooser import ViewChooser
@@ -41,8 +40,8 @@ class GeometryJury(LocalEngine[Sample, Verdict]):
     def __init__(self, choice: EngineChoice) -> None:
         self._standard = standard_with(choice.standard)
         settings = engine_settings()
-        if choice.standard:
-            settings["standard"] = digest(self._standard)[:8]
+        if name := name_of_standard(choice.standard):
+            settings["standard"] = name
         self.run = Run("jury", GEOMETRY, settings)
 
     def basis(self, scene: Scene) -> Basis:

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from operator import attrgetter
 
+from reviewer.core.nouns import noun_words
 from reviewer.core.sample import Sample
 from reviewer.core.scene import STRUCTURE, SceneObject
 from reviewer.core.verdict import Verdict
 from reviewer.core.view import Tag, View
-from reviewer.spatial.lexicon import noun_words
 from reviewer.spatial.look_alikes import could_be_called
 from reviewer.spatial.parse import parse
 from reviewer.views.crops import MOST_ON_A_SHEET, sheet_view

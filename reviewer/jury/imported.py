@@ -22,18 +22,19 @@ def _verdict(scored: Scored, path: Path) -> Verdict:
     return Verdict(scored.score, cause, rationale, evidence=f"imported from {path.name}")
 
 
-def _hint_about_scale(scores: Iterable[Scored]) -> str:
+def _require_own_scale(scores: Iterable[Scored], path: Path) -> None:
     given = [scored.score for scored in scores if scored.score is not None]
-    if not given or max(given) > 1:
-        return ""
-    return (
-        "No score is above 1, so every sample is flagged: Reviewer's run from 0 (toxic) to 10 (sound). "
-        "If these run from 0 to 1, import them again with that scale (--scale 0 1, or --scale 1 0 if 1 is toxic)."
-    )
+    if given and max(given) <= 1:
+        raise ReviewerError(
+            f"{path}: no score is above 1, and Reviewer's run from 0 (toxic) to 10 (sound). Name their scale: "
+            "--scale 0 1, or --scale 1 0 if 1 is toxic, or --scale 0 10 if they really are that low."
+        )
 
 
 def import_scores(project: Project, path: Path, name: str | None, scale: Scale | None = None) -> ImportedRun:
     sha256, scores = read_scores(path, WordingMatcher(project), scale or OWN_SCALE)
+    if scale is None:
+        _require_own_scale(scores.values(), path)
     settings = {"imported": sha256}
     if scale and scale != OWN_SCALE:
         settings["scale"] = f"{scale.toxic:g} to {scale.sound:g}"
@@ -42,8 +43,6 @@ def import_scores(project: Project, path: Path, name: str | None, scale: Scale |
     if not states:
         raise ReviewerError(f"{path}: none of its keys is a sample of this project.")
     results = [NewResult(state.as_imported(), _verdict(scores[state.source.key], path)) for state in states]
-    with project.db.writing():
-        project.runs.start(run)
-        project.runs.add(run, results)
+    project.runs.add_imported(run, results)
     unmatched = scores.keys() - {state.source.key for state in states}
-    return ImportedRun(run, len(states), sorted(unmatched), "" if scale else _hint_about_scale(scores.values()))
+    return ImportedRun(run, len(states), sorted(unmatched))

@@ -62,7 +62,7 @@ class LineupJury:
 
     def basis(self, scene: Scene) -> Basis:
         pictures = scene.pictures_fingerprint if self.endpoint.max_images else None
-        return Basis(objects=scene.objects_fingerprint, pictures=pictures)
+        return Basis(objects=scene.imported_fingerprint, pictures=pictures)
 
     def consult(self, project: Project, scene: Scene, sample: Sample) -> Verdict:
         raise ReviewerError("Line-ups are read of a project's samples. Use `reviewer judge --lineup`.")
@@ -73,7 +73,8 @@ class LineupJury:
             raise ReviewerError(f"Scene {scene.id} has no objects in this project.")
         endpoint = self.endpoint.model_copy(update={"max_images": ledger.habits.most_pictures})
         briefing = Briefing(ScenePictures(scene, job.project.cache), self._prompts, endpoint)
-        shelf = Shelf(job.project.answers, ledger, digest(self.run.id, scene.id, basis.objects, basis.pictures))
+        scope = digest(self.run.id, scene.id, scene.objects_fingerprint, basis.pictures)
+        shelf = Shelf(job.project.answers, ledger, scope)
         return OpenRoom(
             scene,
             basis,

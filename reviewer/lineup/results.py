@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from reviewer.core.faults import DEFAULT_THRESHOLD, Cause
+from reviewer.core.nouns import noun_words
 from reviewer.core.scene import Scene
 from reviewer.core.trace import MAX_RANKING, Mark, Step, Trace
 from reviewer.core.verdict import TOP_SCORE, Deliberation, Fit, Opinion, Verdict
@@ -11,7 +12,6 @@ from reviewer.core.view import Tag, View
 from reviewer.core.words import as_sentence, listed
 from reviewer.lineup.reader import Reading
 from reviewer.lineup.replies import Fault
-from reviewer.spatial.lexicon import noun_words
 from reviewer.spatial.name_match import NameMatch, name_match
 from reviewer.views.crops import sheet_view
 from reviewer.views.plan import plan_view

@@ -80,6 +80,7 @@ class LineupsThenJury:
             job.options,
             budget_shared_with=(self.run.id,),
             again=False,
+            is_trial=True,  # until its results are ranked with the line-ups'
             batch_folder=folder / _JURY_FOLDER if folder else None,
         )
         job.progress.done = 0
@@ -107,15 +108,18 @@ class LineupsThenJury:
         return Unfinished()
 
     def carry_out(self, job: Job) -> Unfinished:
+        """The jury's scores go before the line-ups', where it has any."""
+        try:
+            return self._read_and_hear(job)
+        finally:
+            job.project.runs.rank_above(self._jury.run, self.run)
+
+    def _read_and_hear(self, job: Job) -> Unfinished:
         budget = _required_budget(job)
         project = job.project
         progress = job.progress
         job.options = replace(job.options, budget_shared_with=(self._jury.run.id,))
-        try:
-            unfinished = self._lineups.carry_out(job)
-        finally:
-            if self._jury.run in project.runs.all("jury"):
-                project.runs.start(self._jury.run)  # its scores go before the line-ups', where it has any
+        unfinished = self._lineups.carry_out(job)
         if unfinished.waiting or unfinished.over_budget:
             return unfinished
 

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
+from reviewer.core.nouns import Words
 from reviewer.core.scene import STRUCTURE, Scene
-from reviewer.spatial.lexicon import Words
 from reviewer.spatial.look_alikes import could_be_called
 from reviewer.spatial.name_match import kind_of
 from reviewer.spatial.parse import parse

@@ -12,7 +12,8 @@ from reviewer.store.project import Project
 def _from_the_runs(project: Project, decisions: Sequence[Decision]) -> dict[str, float | None]:
     """For records of format 1, which hold no score: that of the newest run before each, or else of the first after."""
     started = project.runs.started()
-    oldest_first = [(started[run.id], project.runs.scores(run)) for run in reversed(project.runs.all("jury"))]
+    runs = sorted(project.runs.all("jury"), key=lambda run: started[run.id])
+    oldest_first = [(started[run.id], project.runs.scores(run)) for run in runs]
     scores: dict[str, float | None] = {}
     for decision in decisions:
         time = datetime.fromisoformat(decision.time).timestamp()

@@ -198,17 +198,8 @@ def evaluate(name: str, rows: Sequence[Truth], picks: Picks, scores: Mapping[str
     }
 
 
-def _with_imported_boxes(project: Project, picks: Picks) -> Picks:
-    """The truth is the dataset's own, as in published figures. So a corrected object counts with its old box."""
-    imported: dict[Box | None, Box] = {}
-    for scene_id in {item.scene_id for item in project.corrections.settled() if item.box}:
-        if scene := project.scenes.get(scene_id):
-            imported |= {scene.by_id[item.id].box: item.box for item in scene.uncorrected}
-    return {key: imported.get(box, box) for key, box in picks.items()}
-
-
 def gather_picks(project: Project, files: Sequence[Path], runs: Sequence[str]) -> dict[str, Picks]:
-    """Each model's boxes under a name of its own. With neither files nor runs, those of the newest run."""
+    """Each model's boxes under a name of its own. With neither files nor runs, those of the leading run."""
     chosen_runs = [project.runs.find(name, "ground") for name in runs]
     if not files and not runs:
         chosen_runs = [project.runs.find(None, "ground")]
@@ -218,7 +209,7 @@ def gather_picks(project: Project, files: Sequence[Path], runs: Sequence[str]) -
         _, models[name] = read_predictions(path, WordingMatcher(project))
     for run in chosen_runs:
         name = f"{run.name} ({run.id})" if run.name in models else run.name
-        models[name] = _with_imported_boxes(project, project.runs.picks(run))
+        models[name] = project.runs.picks(run)
     return models
 
 

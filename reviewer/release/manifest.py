@@ -8,7 +8,7 @@ from typing import NotRequired, TypedDict
 from reviewer.core.run import Run, RunKind, Setting
 from reviewer.core.version import __version__
 from reviewer.release.difficulty import rule_name
-from reviewer.release.plan import DROPPED, KEPT, ConflictRule, Plan, PlannedFile, Policy, RowOutcome
+from reviewer.release.plan import DROPPED, KEPT, DoubtRule, Plan, PlannedFile, Policy, RowOutcome
 from reviewer.release.sidecars import json_bytes
 from reviewer.store import meta
 from reviewer.store.project import Project
@@ -21,7 +21,8 @@ class PolicyEntry(TypedDict):
     """The options that an export was made with."""
 
     threshold: float | None
-    conflicts: ConflictRule
+    conflicts: DoubtRule
+    unscored: DoubtRule
     run: str | None
     control_seed: int | None
 
@@ -117,7 +118,11 @@ def manifest_of(project: Project, plan: Plan, hashes: dict[str, str], control_se
     manifest = Manifest(
         reviewer=__version__,
         policy=PolicyEntry(
-            threshold=policy.threshold, conflicts=policy.conflicts, run=policy.run, control_seed=control_seed
+            threshold=policy.threshold,
+            conflicts=policy.conflicts,
+            unscored=policy.unscored,
+            run=policy.run,
+            control_seed=control_seed,
         ),
         scoring=scoring_entry(project, policy),
         files=[_file_entry(file) for file in plan.files],

@@ -14,7 +14,7 @@ from reviewer.core.source import Source
 from reviewer.core.status import STATUSES, UNDECIDED
 from reviewer.core.table import Table, percent
 from reviewer.core.words import counted, listed
-from reviewer.engines.changes import notice_changes, notice_photos
+from reviewer.engines.changes import catch_up, notice_photos
 from reviewer.formats.annotations import dataset_of, repeated_key
 from reviewer.formats.cells import Changes
 from reviewer.release.edits import EditedRecord, RecordEditor
@@ -23,7 +23,7 @@ from reviewer.store import meta
 from reviewer.store.project import Project
 from reviewer.store.states import State
 
-ConflictRule: TypeAlias = Literal["refuse", "keep", "drop"]
+DoubtRule: TypeAlias = Literal["refuse", "keep", "drop"]  # for samples that are in conflict, or lack a score
 RowOutcome: TypeAlias = Literal[
     "unreviewed",
     "unsure",
@@ -32,18 +32,14 @@ RowOutcome: TypeAlias = Literal[
     "conflict kept",
     "discarded",
     "below threshold",
+    "unscored",
     "conflict dropped",
     "not one target",  # an edit left it several targets or none, and its dataset has room for exactly one
 ]
 KEPT: tuple[RowOutcome, ...] = ("unreviewed", "unsure", "accepted", "edited", "conflict kept")
-DROPPED: tuple[RowOutcome, ...] = ("discarded", "below threshold", "conflict dropped", "not one target")
+DROPPED: tuple[RowOutcome, ...] = ("discarded", "below threshold", "unscored", "conflict dropped", "not one target")
 
-_SUSPICIOUSLY_MANY = 10  # samples, of which none passes a threshold
 _OBJECTS_ASIDE = f"corrected objects are in {OBJECTS_FILE}; the usual loaders take boxes and labels from the scans"
-_WARNINGS_ABOUT_SCORES = {
-    "unscored": "some undecided samples have no score, so the threshold kept them",
-    "stale": "some undecided samples have a stale score, so the threshold kept them; judge again first",
-}
 
 
 @dataclass(frozen=True)
@@ -51,8 +47,9 @@ class Policy:
     """What an export does with the samples that curators have not settled."""
 
     threshold: float | None = None  # undecided samples that score this or less are dropped
-    conflicts: ConflictRule = "refuse"
+    conflicts: DoubtRule = "refuse"
     run: str | None = None  # whose scores the threshold applies to; by default the project's choice
+    unscored: DoubtRule = "refuse"  # for undecided samples without a score in force, where there is a threshold
 
     @property
     def flagged_at(self) -> float:
@@ -112,10 +109,18 @@ class Plan:
         self.warnings[warning].append(row.key)
 
 
-def _outcome(source: Source, state: State | None, policy: Policy, *, scores_low: bool) -> RowOutcome:
+def _dropped_by_score(why_not_above: str | None, policy: Policy) -> RowOutcome | None:
+    if why_not_above == "low":
+        return "below threshold"
+    if why_not_above and policy.unscored == "drop":
+        return "unscored"
+    return None
+
+
+def _outcome(source: Source, state: State | None, policy: Policy) -> RowOutcome:
     """`state` is None for a sample without a decision."""
     if state is None:
-        return "below threshold" if scores_low else "unreviewed"
+        return "unreviewed"
     match state.status:
         case "accepted" | "discarded":
             return state.status
@@ -126,7 +131,7 @@ def _outcome(source: Source, state: State | None, policy: Policy, *, scores_low:
         case "conflict":
             return "conflict dropped" if policy.conflicts == "drop" else "conflict kept"
         case _:
-            return "below threshold" if scores_low else "unsure"
+            return "unsure"
 
 
 def _add_edit(plan: Plan, row: Row, edited: EditedRecord) -> None:
@@ -136,13 +141,11 @@ def _add_edit(plan: Plan, row: Row, edited: EditedRecord) -> None:
         plan.warn(warning, row)
 
 
-def _add_warnings(plan: Plan, row: Row, why_not_above: str | None) -> None:
+def _add_warnings(plan: Plan, row: Row) -> None:
     if row.outcome == "not one target":
         plan.warn("samples with several targets or none are in changes/multi3drefer.json", row)
     if row.is_kept and row.outcome != "edited" and repeated_key(row.key) is not None:
         plan.warn("the source repeats a key, and loaders keep only one of the two rows", row)
-    if why_not_above in _WARNINGS_ABOUT_SCORES:
-        plan.warn(_WARNINGS_ABOUT_SCORES[why_not_above], row)
 
 
 def _require_conflicts_settled(decided: Mapping[str, State], policy: Policy) -> None:
@@ -183,24 +186,44 @@ def _not_above_threshold(project: Project, policy: Policy) -> Mapping[str, str]:
     return project.states.not_above(undecided, policy.threshold)
 
 
-def _warn_if_nothing_passes(plan: Plan, not_above: Mapping[str, str]) -> None:
-    low = [row.key for row in plan.rows() if row.outcome == "below threshold"]
-    passes = (row.outcome in ("unreviewed", "unsure") and row.key not in not_above for row in plan.rows())
-    if len(low) >= _SUSPICIOUSLY_MANY and not any(passes):
-        plan.warnings["the threshold dropped every undecided sample with a score; do those run from 0 to 10?"] = low
+def _remedy_for_stale(project: Project, keys: Sequence[str], policy: Policy) -> str:
+    run_id = project.runs.find(policy.run, "jury").id if policy.run else None
+    state = next(project.states.read(project.samples.ids(keys[:1]), run_id))
+    run = project.runs.find(state.jury_run, "jury")
+    assert state.score_stale is not None
+    cause = f"{len(keys):,} stale, such as {keys[0]}, as {state.score_stale.explanation}"
+    return f"{cause}: run {run.name} again, which redoes only those."
+
+
+def _require_scores(project: Project, not_above: Mapping[str, str], policy: Policy) -> None:
+    stale = [key for key, why in not_above.items() if why == "stale"]
+    unscored = [key for key, why in not_above.items() if why == "unscored"]
+    if policy.unscored != "refuse" or not (stale or unscored):
+        return
+    count = counted(len(stale) + len(unscored), "undecided sample")
+    sentences = [f"The threshold needs a score in force for {count}."]
+    if stale:
+        sentences.append(_remedy_for_stale(project, stale, policy))
+    if unscored:
+        sentences.append(
+            f"{len(unscored):,} unscored, such as {unscored[0]}: `reviewer judge` scores them or says why it cannot."
+        )
+    sentences.append("Or choose to keep or to drop them (for a command, --unscored keep or drop).")
+    raise ReviewerError(" ".join(sentences))
 
 
 def plan_export(project: Project, policy: Policy) -> Plan:
     if project.meta.get(meta.BUNDLE):
         raise ReviewerError(f"{project.path} is a bundle, with only some rows. Merge it back and export from there.")
-    notice_changes(project)
     if policy.threshold is not None:
         notice_photos(project)
+    catch_up(project)
     with project.db.snapshot():
         decided = _decided(project)
         not_above = _not_above_threshold(project, policy)
         objects = project.corrections.settled()
     _require_conflicts_settled(decided, policy)
+    _require_scores(project, not_above, policy)
 
     plan = Plan(policy)
     _add_objects(plan, objects)
@@ -209,16 +232,14 @@ def plan_export(project: Project, policy: Policy) -> Plan:
         rows = []
         for sample in project.samples.of_source(source.name):
             state = decided.get(sample.key)
-            why_not_above = not_above.get(sample.key)
-            row = Row(sample, _outcome(source, state, policy, scores_low=why_not_above == "low"))
+            row = Row(sample, _dropped_by_score(not_above.get(sample.key), policy) or _outcome(source, state, policy))
             if state and state.status == "edited":
                 plan.edited.append(state)
             if state and row.outcome == "edited":
                 _add_edit(plan, row, editor.apply(state, source))
-            _add_warnings(plan, row, why_not_above)
+            _add_warnings(plan, row)
             rows.append(row)
         plan.files.append(PlannedFile(source, rows))
-    _warn_if_nothing_passes(plan, not_above)
     return plan
 
 

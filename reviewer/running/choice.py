@@ -66,13 +66,13 @@ class EngineChoice:
 
 @dataclass(frozen=True)
 class RunOptions:
-    """How a run is carried out. None of this changes its results."""
+    """How a run is carried out. None of this changes what its results say."""
 
     budget: float | None = None  # dollars
     budget_shared_with: tuple[str, ...] = ()  # the ids of other runs that draw on it
     again: bool = False  # also redo what the run has done
     as_imported: bool = False  # work on the samples without the curators' edits
-    keeps_its_place: bool = False  # among the runs, instead of becoming the newest
+    is_trial: bool = False  # its results only fill samples that have none, as they also do under a limit or a draw
     batch_folder: Path | None = None  # work in stages of batch files
     submit: bool = False  # send those to the Batch API
     # More than one starts processes. Those import the main module again, which a user's script may not survive.

@@ -11,4 +11,4 @@ class ImportedRun(NamedTuple):
     run: Run
     samples: int
     unmatched: list[str]  # keys or files that are about no sample of the project
-    hint: str = ""  # of a mistake that may have been made
+    notes: tuple[str, ...] = ()  # what the user should know of it

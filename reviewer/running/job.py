@@ -56,9 +56,14 @@ class Job:
         self.run = run
         self.options = request.options
         self.progress = progress
+        selection = request.selection
+        self._is_trial = self.options.is_trial or selection.limit is not None or selection.sample is not None
         self._companion: Run | None = None
+        self._rank = 0.0
+        self._has_scored = False  # whether it has given a sample an opinion that the run lacked
+        self._may_promote = not self._is_trial
         finished = project.runs.finished(run, as_imported=self.options.as_imported)
-        self._chosen = project.states.by_scene(project.states.select_for_run(request.selection, run.id, finished))
+        self._chosen = project.states.by_scene(project.states.select_for_run(selection, run.id, finished))
         self._to_do = set(self._chosen)
         self.skip(finished)
 
@@ -113,10 +118,7 @@ class Job:
     def start(self, companion: Run | None = None) -> None:
         """A jury that also gives traces names a grounding run as its `companion`, in which they are kept."""
         self._companion = companion
-        if self.options.keeps_its_place:
-            self.project.runs.resume(self.run)
-        else:
-            self.project.runs.start(self.run)
+        self._rank = self.project.runs.start(self.run, is_trial=self._is_trial)
         if companion:
             self.project.runs.start(companion)
 
@@ -130,6 +132,8 @@ class Job:
             self._to_do.remove(result.state.id)
             if result.value.failure:
                 self.progress.fail(result.state.source.key, result.value.failure)
+            else:
+                self._has_scored = True
         self.progress.advance(1 if is_new else 0)
 
     def save(self, results: Iterable[NewResult], *, stop_on_cancel: bool = True) -> None:
@@ -154,6 +158,12 @@ class Job:
         unsaved.clear()
         if not results:
             return
+        runs = self.project.runs
+        promotes = self._may_promote and self._has_scored
         with self.project.db.writing():
             for run in filter(None, (self.run, self._companion)):
-                self.project.runs.add(run, [result for result in results if self._run_of(result) is run])
+                runs.add(run, [result for result in results if self._run_of(result) is run], self._rank)
+                if promotes:  # what trials did before is part of this job
+                    runs.promote_trials(run, self._chosen, self._rank)
+        if promotes:
+            self._may_promote = False

@@ -45,7 +45,7 @@ class LocalEngine(ABC, Generic[Subject, Result]):
         """Make ready for one scene, and return what gives the result for each of its samples."""
 
     def basis(self, scene: Scene) -> Basis:
-        return Basis(objects=scene.objects_fingerprint)
+        return Basis(objects=scene.imported_fingerprint, corrected=scene.objects_fingerprint)
 
     def estimate(self, job: Job) -> Estimate:
         _refuse_batches(job)

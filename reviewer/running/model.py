@@ -55,7 +55,7 @@ class ModelEngine(ABC, Generic[Subject, Result]):
         return replace(self.run, settings={**self.run.settings, "prompts": self.prompts.earlier_hashes})
 
     def basis(self, scene: Scene) -> Basis:
-        return Basis(objects=scene.objects_fingerprint, pictures=scene.pictures_fingerprint)
+        return Basis(objects=scene.imported_fingerprint, pictures=scene.pictures_fingerprint)
 
     def estimate(self, job: Job) -> Estimate:
         job.skip(job.project.runs.finished(self.earlier_run(), as_imported=job.options.as_imported))

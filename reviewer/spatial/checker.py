@@ -6,6 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from reviewer.core.box import Array
+from reviewer.core.nouns import Words
 from reviewer.spatial import viewpoint
 from reviewer.spatial.candidates import Candidates, Finding
 from reviewer.spatial.check_attributes import check_shape, check_size
@@ -40,7 +41,7 @@ from reviewer.spatial.cues import (
     GroupName,
     in_context,
 )
-from reviewer.spatial.lexicon import Words, noun_list
+from reviewer.spatial.lexicon import noun_list
 from reviewer.spatial.name_match import STRENGTH, NameMatch, kind_of, same_kind
 from reviewer.spatial.room import Room
 from reviewer.spatial.weights import Weights, weigh

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from itertools import takewhile
 
+from reviewer.core.nouns import Words, noun_words
 from reviewer.core.scene import STRUCTURE
 from reviewer.spatial.clauses import Phrase
-from reviewer.spatial.lexicon import Words, noun_for_use, noun_words
+from reviewer.spatial.lexicon import noun_for_use
 from reviewer.spatial.name_match import same_kind
 from reviewer.spatial.phrases import Item
 

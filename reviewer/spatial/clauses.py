@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple, TypeAlias
 
+from reviewer.core.nouns import Words
 from reviewer.spatial.clause_names import ATTRIBUTES, ClauseName, Family
-from reviewer.spatial.lexicon import Words
 
 PhraseKind: TypeAlias = Literal[
     "noun",  # "the chair"

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reviewer.spatial.lexicon import noun_words, plural, usual_landmarks
+from reviewer.core.nouns import noun_words
+from reviewer.spatial.lexicon import plural, usual_landmarks
 from reviewer.spatial.name_match import NameMatch
 from reviewer.spatial.room import TOWARDS_WALLS, Room
 

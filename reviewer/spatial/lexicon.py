@@ -1,16 +1,12 @@
 """The vocabulary in assets/lexicon, ready for look-up."""
 
-import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import product
-from typing import Any, Literal, NamedTuple, TypeAlias, get_args
+from typing import Literal, NamedTuple, TypeAlias, get_args
 
-from reviewer.core.resources import ASSETS
-from reviewer.core.words import WORD
-
-Words: TypeAlias = tuple[str, ...]
+from reviewer.core.nouns import Words, entries, lexicon_file, noun_groups, noun_words, singular
 
 # The part that a run of words plays.
 TermKind: TypeAlias = Literal[
@@ -34,7 +30,6 @@ NounList: TypeAlias = Literal[
     "fronts", "doubled",
 ]  # fmt: skip
 
-_SHORTEST_PLURAL = 4  # letters; "gas" and "its" are no plurals
 _SHORTEST_CORRECTED = 4  # letters; a shorter word is one slip away from too many others
 _LONGEST_CORRECTED = 20  # letters
 
@@ -60,15 +55,6 @@ class Lexicon:
     misspelt: dict[str, str]  # a word with at most one letter dropped, and the word
 
 
-@cache
-def _file(name: Literal["nouns", "phrases", "landmarks"]) -> dict[str, Any]:
-    return tomllib.loads((ASSETS / "lexicon" / f"{name}.toml").read_text(encoding="utf-8"))
-
-
-def _entries(text: str) -> list[str]:
-    return [" ".join(entry.split()) for entry in text.split(",")]
-
-
 def _expanded(pattern: str) -> Iterator[Words]:
     """Every run of words that a pattern allows: `a|b` is a choice, and `(a)` is optional."""
     choices = []
@@ -82,45 +68,27 @@ def _expanded(pattern: str) -> Iterator[Words]:
             yield words
 
 
-@lru_cache(maxsize=1 << 16)
-def singular(word: str) -> str:
-    irregular = _file("nouns")["plurals"]
-    if word in irregular:
-        return str(irregular[word])
-    if len(word) < _SHORTEST_PLURAL or word.endswith(("ss", "us", "is")):
-        return word
-    if word.endswith(("xes", "ches", "shes", "sses")):
-        return word.removesuffix("es")
-    return word.removesuffix("s")
-
-
 def plural(noun: str) -> str:
     if noun.endswith("shelf"):
         return f"{noun.removesuffix('f')}ves"
     return f"{noun}es" if noun.endswith(("x", "ch", "sh", "ss")) else f"{noun}s"
 
 
-@lru_cache(maxsize=1 << 14)
-def noun_words(text: str) -> Words:
-    """A name or label as the lexicon holds it: lower-case words in the singular."""
-    return tuple(singular(word) for word in WORD.findall(text.lower()))
-
-
 @cache
 def noun_list(name: NounList) -> frozenset[Words]:
-    return frozenset(map(noun_words, _entries(_file("nouns")[name])))
+    return frozenset(map(noun_words, entries(lexicon_file("nouns")[name])))
 
 
 def room_landmark(room: str) -> Words:
     """The object that stands for a part of a home, as a stove does for "kitchen". Empty where there is none."""
-    return noun_words(_file("nouns")["rooms"].get(room, ""))
+    return noun_words(lexicon_file("nouns")["rooms"].get(room, ""))
 
 
 @cache
 def usual_landmarks(target_kind: str | None) -> list[str]:
     """The kinds that people name beside a kind of target, the most usual first. For None, those for any target."""
-    table = _file("landmarks")
-    return _entries(table["any"] if target_kind is None else table["first"].get(target_kind, ""))
+    table = lexicon_file("landmarks")
+    return entries(table["any"] if target_kind is None else table["first"].get(target_kind, ""))
 
 
 def noun_for_use(word: str) -> Words:
@@ -130,20 +98,16 @@ def noun_for_use(word: str) -> Words:
 
 @cache
 def _uses() -> dict[str, Words]:
-    return {word: noun_words(noun) for noun, words in _file("nouns")["uses"].items() for word in _entries(words)}
-
-
-def _noun_groups(name: Literal["synonyms", "general", "related"]) -> list[list[Words]]:
-    return [list(map(noun_words, _entries(group))) for group in _file("nouns")[name]]
+    return {word: noun_words(noun) for noun, words in lexicon_file("nouns")["uses"].items() for word in entries(words)}
 
 
 def _read_phrases() -> dict[Words, Sense]:
     """Where two patterns allow the same words, the first wins."""
     phrases: dict[Words, Sense] = {}
-    for kind, table in _file("phrases").items():
+    for kind, table in lexicon_file("phrases").items():
         for value, patterns in table.items():
             sense = Sense(_TERM_KINDS[value]) if kind == "grammar" else Sense(_TERM_KINDS[kind], value)
-            for pattern in _entries(patterns):
+            for pattern in entries(patterns):
                 for words in _expanded(pattern):
                     phrases.setdefault(words, sense)
     return phrases
@@ -151,9 +115,9 @@ def _read_phrases() -> dict[Words, Sense]:
 
 def _read_kinds() -> dict[Words, Words]:
     kinds = {name: name for name in noun_list("others")}
-    for group in _noun_groups("related"):
+    for group in noun_groups("related"):
         kinds |= {name: name for name in group}
-    for group in _noun_groups("synonyms"):
+    for group in noun_groups("synonyms"):
         kinds |= dict.fromkeys(group, group[0])
     return kinds
 
@@ -188,16 +152,16 @@ def lexicon() -> Lexicon:
     nouns.update(dict.fromkeys(noun_list("modifiers"), "modifier"))
     nouns.update(dict.fromkeys(noun_list("parts"), "part"))
     nouns.update(dict.fromkeys(kinds, "noun"))
-    related = _first_with_each_other(_noun_groups("related"), kinds)
-    entries = [*phrases, *nouns]
+    related = _first_with_each_other(noun_groups("related"), kinds)
+    terms = [*phrases, *nouns]
     return Lexicon(
         phrases=phrases,
         nouns=nouns,
         kinds=kinds,
-        general=_first_with_each_other(_noun_groups("general"), kinds),
+        general=_first_with_each_other(noun_groups("general"), kinds),
         related=related | {(second, first) for first, second in related},
-        beginnings=frozenset(words[:count] for words in entries for count in range(1, len(words))),
-        known=frozenset(word for words in entries for word in words),
+        beginnings=frozenset(words[:count] for words in terms for count in range(1, len(words))),
+        known=frozenset(word for words in terms for word in words),
         misspelt=_misspellings(phrases, kinds),
     )
 

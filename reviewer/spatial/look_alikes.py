@@ -1,7 +1,7 @@
 """The objects that a noun could mean."""
 
+from reviewer.core.nouns import Words
 from reviewer.core.scene import Scene, SceneObject
-from reviewer.spatial.lexicon import Words
 from reviewer.spatial.name_match import NameMatch, object_match
 
 

@@ -6,8 +6,9 @@ from itertools import product
 
 import numpy as np
 
+from reviewer.core.nouns import Words, noun_words
 from reviewer.core.scene import SceneObject
-from reviewer.spatial.lexicon import Words, lexicon, noun_words
+from reviewer.spatial.lexicon import lexicon
 
 
 class NameMatch(IntEnum):

@@ -8,10 +8,10 @@ update the state in `reading`. Last, `tidy` puts the clauses into the forms that
 
 from functools import lru_cache
 
+from reviewer.core.nouns import Words
 from reviewer.core.scene import STRUCTURE
 from reviewer.spatial.choose_target import named_target, noun_by_use
 from reviewer.spatial.clauses import Clause, Parse, Phrase, Span
-from reviewer.spatial.lexicon import Words
 from reviewer.spatial.name_match import same_kind
 from reviewer.spatial.phrases import group_into_phrases
 from reviewer.spatial.read_phrases import read_phrase

@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Self
 
+from reviewer.core.nouns import singular
 from reviewer.spatial.clauses import Clause, Parse, Span
-from reviewer.spatial.lexicon import singular
 
 _SENTENCE = re.compile(r"[^\s.!?;][^.!?;]*[.!?;]*")
 _INTRODUCTION = re.compile(r"(there|this|it|here|that)\W*(is|are|s)\W*|the (object|item) is\W*|", re.IGNORECASE)

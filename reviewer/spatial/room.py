@@ -10,9 +10,10 @@ from functools import cached_property
 import numpy as np
 
 from reviewer.core.box import Array
+from reviewer.core.nouns import Words, noun_words
 from reviewer.core.scene import MOST_TONES, STRUCTURE, SceneObject
 from reviewer.spatial.cielab import lab_of
-from reviewer.spatial.lexicon import NounList, Words, lexicon, noun_list, noun_words
+from reviewer.spatial.lexicon import NounList, lexicon, noun_list
 from reviewer.spatial.name_match import NameMatch, kind_of, object_match
 from reviewer.spatial.vectors import length, swap_xy, unit
 

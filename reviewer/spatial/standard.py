@@ -13,6 +13,7 @@ import numpy as np
 
 from reviewer.core.box import Array
 from reviewer.core.resources import ASSETS
+from reviewer.core.words import digest
 from reviewer.formats.text import read_json
 from reviewer.spatial.curves import sigmoid
 from reviewer.spatial.signs import OF_UNTRUTH, Sign, Signs
@@ -103,3 +104,8 @@ def fit_standard(sources: Sequence[Labels], start: Standard) -> Standard:
 
     fitted = optimize.minimize(loss, first, jac=True, method="L-BFGS-B").x
     return {sign: round(float(weight), _DECIMALS) for sign, weight in zip(Sign, fitted, strict=False)}
+
+
+def name_of_standard(own: Mapping[str, float] | None) -> str | None:
+    """Return the fingerprint by which a run records a team's own standard, or None for the shipped one."""
+    return digest(standard_with(own))[:8] if own else None

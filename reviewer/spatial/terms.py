@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
+from reviewer.core.nouns import Words, singular
 from reviewer.spatial.clause_names import ATTRIBUTES, CLAUSE_NAMES, SIDEMOST, ClauseName
 from reviewer.spatial.clauses import Span
-from reviewer.spatial.lexicon import TermKind, Words, corrected, lexicon, noun_list, singular
+from reviewer.spatial.lexicon import TermKind, corrected, lexicon, noun_list
 
 MAX_WORDS = 400  # beyond these a description is left unchecked
 

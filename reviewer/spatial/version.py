@@ -9,7 +9,14 @@ from reviewer.core.words import digest
 from reviewer.spatial.weights import shipped
 
 # The engine, and the modules that turn its findings into verdicts and traces.
-_CODE = ("spatial/*.py", "core/box.py", "jury/geometry.py", "grounder/geometry.py", "grounder/finders/*.py")
+_CODE = (
+    "spatial/*.py",
+    "core/box.py",
+    "core/nouns.py",
+    "jury/geometry.py",
+    "grounder/geometry.py",
+    "grounder/finders/*.py",
+)
 
 
 @cache

@@ -11,6 +11,7 @@ from reviewer.store import codec
 from reviewer.store.database import Database, Row
 from reviewer.store.derived import find_twins, refresh_samples
 from reviewer.store.samples import Samples
+from reviewer.store.scenes import Scenes
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,8 +37,9 @@ def _row(decision: Decision) -> Row:
 class Decisions:
     """The decisions and drafts of one project."""
 
-    def __init__(self, db: Database, samples: Samples) -> None:
+    def __init__(self, db: Database, samples: Samples, scenes: Scenes) -> None:
         self._db = db
+        self._scenes = scenes
         self._samples = samples
 
     def append(self, decisions: Sequence[Decision]) -> None:
@@ -75,6 +77,7 @@ class Decisions:
                 edited_ids.append(sample_id)
         find_twins(self._db, scene_ids)
         if edited_ids:
+            self._scenes.note_new_samples(scene_ids)
             refresh_samples(self._db, edited_ids)
 
     def _store_version(self, sample_id: int, source: Sample, sample: Sample) -> None:

@@ -10,7 +10,7 @@ from reviewer.core.sample import Sample, twins_among, wording_of
 from reviewer.store import codec
 from reviewer.store.codec import dump_ids, load_ids
 from reviewer.store.database import Database
-from reviewer.store.opinions import is_shown_sql, newest_sql, verdict_sql
+from reviewer.store.opinions import is_shown_sql, unchosen_sql, verdict_sql
 from reviewer.store.staleness import staleness_sql
 
 _OF_A_VERDICT = "run_id, score, cause, stale"
@@ -23,7 +23,7 @@ def refresh_where(db: Database, condition: str, values: Sequence[Any] = ()) -> N
         f"""UPDATE states SET
             (jury_run, score, cause, score_stale) = ({verdict_sql(db, _OF_A_VERDICT, "states")}),
             (ground_run, grounded_id, grounded_box, pick_stale, agrees) = (
-                {newest_sql(db, "traces", _OF_A_TRACE, "states")}),
+                {unchosen_sql(db, "traces", _OF_A_TRACE, "states")}),
             spread = (SELECT max(score) - min(score) FROM main.verdicts o WHERE o.sample_id = states.sample_id
                       AND {is_shown_sql(db)} AND {staleness_sql("states")} IS NULL)
             WHERE {condition}""",

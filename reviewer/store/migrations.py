@@ -5,7 +5,6 @@ from sqlite_utils import Database, Migrations
 from reviewer.core.scene import Scene
 from reviewer.store import codec
 from reviewer.store.inputs import NOT_SEEN_YET
-from reviewer.store.scenes import inputs_row
 
 migrations = Migrations("reviewer")
 
@@ -122,7 +121,10 @@ def m002_results_know_their_basis(db: Database) -> None:
     # The inputs as they are now. A result whose own fingerprint differs is stale.
     scene_inputs = db.table("scene_inputs").create({"scene_id": str, "objects": str, "pictures": str}, pk="scene_id")
     scenes = (codec.load(Scene, row["body"]) for row in db.table("scenes").rows)
-    scene_inputs.insert_all([inputs_row(scene) for scene in scenes])
+    scene_inputs.insert_all(
+        {"scene_id": scene.id, "objects": scene.objects_fingerprint, "pictures": scene.pictures_fingerprint}
+        for scene in scenes
+    )
     db.table("finder_inputs").create({"run_id": str, "scene_id": str, "finder": str}, pk=("run_id", "scene_id"))
     db.table("runs").add_column("outdated", int, not_null_default=0)
 
@@ -158,3 +160,51 @@ def m002_results_know_their_basis(db: Database) -> None:
         states.add_column(column, str, not_null_default="")
     states.add_column("pick_stale", str)
     states.transform(types={"score_stale": str})
+
+
+def _add_rank_and_corrections(db: Database, name: str, own_columns: dict[str, type]) -> None:
+    """Remake a table of results, which fills in neither `measured_box` nor `measured_agrees`."""
+    keys = {"sample_id": int, "run_id": str, "version": str}
+    basis = {"objects": str, "corrections": str, "pictures": str, "finder": str, "twins": str}
+    db.rename_table(name, "old_results")
+    table = db.table(name).create(
+        {**keys, "failed": int, "rank": float, **basis, **own_columns, "body": str},
+        foreign_keys=[("sample_id", "samples", "id"), ("run_id", "runs", "id")],
+        not_null=[*keys, "failed", "rank", "body"],
+    )
+    kept = ", ".join(column for column in db.table("old_results").columns_dict if column != "objects")
+    # Format 2 had one fingerprint for a scene's objects with their corrections, and did not mark trials.
+    db.execute(
+        f"""WITH sizes AS (SELECT run_id, count(*) AS size FROM old_results GROUP BY 1)
+            INSERT INTO {name} ({kept}, rank, objects, corrections)
+            SELECT {kept},
+                   CASE WHEN json_extract(settings, '$.imported') IS NOT NULL
+                             AND size < (SELECT count(*) FROM samples) THEN -used ELSE used END,
+                   CASE WHEN objects = corrected THEN imported ELSE objects END,
+                   CASE WHEN objects = imported AND json_extract(settings, '$.prompts') IS NOT NULL THEN ''
+                        ELSE objects END
+            FROM old_results JOIN sizes USING (run_id)
+            JOIN (SELECT id AS run_id, settings, used FROM runs) USING (run_id)
+            JOIN (SELECT id AS sample_id, scene_id FROM samples) USING (sample_id)
+            LEFT JOIN (SELECT scene_id, objects AS imported, corrections AS corrected FROM scene_inputs)
+                USING (scene_id)"""
+    )
+    db.table("old_results").drop()
+    table.create_index(keys, unique=True)
+
+
+@migrations()
+def m003_results_keep_their_place(db: Database) -> None:
+    db.table("scene_inputs").add_column("corrections", str)
+    db.execute("UPDATE scene_inputs SET corrections = objects")
+    for (body,) in db.execute("SELECT body FROM scenes WHERE id IN (SELECT scene_id FROM corrections)").fetchall():
+        scene = codec.load(Scene, body)
+        db.execute("UPDATE scene_inputs SET objects = ? WHERE scene_id = ?", [scene.objects_fingerprint, scene.id])
+
+    _add_rank_and_corrections(db, "verdicts", {"score": float, "cause": str})
+    picks = {"object_id": int, "box": str, "agrees": int, "measured_box": str, "measured_agrees": int}
+    _add_rank_and_corrections(db, "traces", picks)
+    db.execute("UPDATE traces SET measured_box = box, measured_agrees = agrees")
+
+    # Derived: a fingerprint of the corrections that bear on a version of a sample, where any do.
+    db.table("bearings").create({"sample_id": int, "version": str, "corrections": str}, pk=("sample_id", "version"))

@@ -1,6 +1,9 @@
 """Which of a sample's results stands for it, as SQL. The choice is the project's `Scoring`.
 
 Each function returns a subquery for the row of `states` that the statement around it calls `state`.
+
+A result's `rank` is the time from which it has counted. A trial's is that time with a minus sign, so that the higher
+rank always stands: the latest of the other results, and the earliest of the trials.
 """
 
 from reviewer.core.run import GEOMETRY
@@ -9,6 +12,7 @@ from reviewer.store.database import Database
 from reviewer.store.staleness import NO_OPINION, staleness_sql
 
 _PLACES = {"any": "1", "most": "voters / 2 + 1"}  # among the runs' scores, counted from the lowest
+_LATEST = "outdated, rank DESC, run_id, version"
 
 
 def _quoted(text: str) -> str:
@@ -32,32 +36,41 @@ def is_shown_sql(db: Database, without: str | None = None) -> str:
     return f"o.run_id NOT IN ({', '.join(map(_quoted, left_out))})"
 
 
+def tier_sql(db: Database) -> str:
+    """Return an expression on a result's `run_id` and `rank`: 0 for a model, 1 for a free engine, 2 for a trial."""
+    built_in = db.column("SELECT id FROM main.runs WHERE json_extract(settings, '$.version') IS NOT NULL")
+    return f"CASE WHEN rank < 0 THEN 2 ELSE run_id IN ({', '.join(map(_quoted, built_in))}) END"
+
+
 def _opinions(db: Database, table: str, state: str, without: str | None) -> str:
     return f"""SELECT o.*, o.rowid AS row, {staleness_sql(state)} AS stale,
-                      o.version != {state}.version AS edited, r.used
+                      o.version != {state}.version AS edited, r.outdated
                FROM main.{table} o JOIN main.runs r ON r.id = o.run_id
                WHERE o.sample_id = {state}.sample_id AND o.failed < {NO_OPINION} AND {is_shown_sql(db, without)}"""
 
 
-def newest_sql(db: Database, table: str, columns: str, state: str, *, without: str | None = None) -> str:
-    """From the newest run that has an opinion, preferring one about the present text and target."""
+def unchosen_sql(db: Database, table: str, columns: str, state: str, *, without: str | None = None) -> str:
+    """Select the result that stands where nothing is chosen, preferring one about the present text and target.
+
+    A model's stale result keeps its place, so that an export stops for it instead of going by another engine.
+    """
     opinions = _opinions(db, table, state, without)
-    return f"SELECT {columns} FROM ({opinions}) ORDER BY edited, used DESC, run_id, version LIMIT 1"
+    return f"SELECT {columns} FROM ({opinions}) ORDER BY edited, {tier_sql(db)}, {_LATEST} LIMIT 1"
 
 
 def verdict_sql(db: Database, columns: str, state: str, without: str | None = None) -> str:
-    """The verdict that gives the score. `without` is a run that is taken never to have been made."""
+    """Select the verdict that gives the score. `without` is a run that is taken never to have been made."""
     scoring = meta.Meta(db).get(meta.SCORING)
     if not (scoring and scoring.runs):
-        return newest_sql(db, "verdicts", columns, state, without=without)
+        return unchosen_sql(db, "verdicts", columns, state, without=without)
     places = " ".join(f"WHEN {_quoted(run_id)} THEN {place}" for run_id, place in _voters(db, scoring.runs).items())
     opinions = _opinions(db, "verdicts", state, without)
     chosen = f"SELECT * FROM (SELECT *, CASE run_id {places} END AS voter FROM ({opinions})) WHERE voter IS NOT NULL"
     if scoring.rule == "ranked":
-        return f"SELECT {columns} FROM ({chosen}) ORDER BY edited, voter, used DESC, version LIMIT 1"
+        return f"SELECT {columns} FROM ({chosen}) ORDER BY edited, voter, {_LATEST} LIMIT 1"
     # Each run votes once. Stale verdicts vote only where none is in force.
     votes = f"""SELECT * FROM (
-                    SELECT *, row_number() OVER (PARTITION BY voter ORDER BY edited, used DESC, version) AS recency
+                    SELECT *, row_number() OVER (PARTITION BY voter ORDER BY edited, {_LATEST}) AS recency
                     FROM ({chosen})) WHERE recency = 1"""
     valid = f"SELECT * FROM (SELECT *, rank() OVER (ORDER BY stale IS NOT NULL) AS age FROM ({votes})) WHERE age = 1"
     return f"""SELECT {columns} FROM (

@@ -41,7 +41,7 @@ class Project:
         self.states = States(self.db)
         self.runs = Runs(self.db)
         self.inputs = Inputs(self.db)
-        self.decisions = Decisions(self.db, self.samples)
+        self.decisions = Decisions(self.db, self.samples, self.scenes)
         self.corrections = Corrections(self.db, self.scenes)
         self.calls = Calls(self.db)
         self.staged_calls = StagedCalls(self.db, self.calls)

@@ -2,11 +2,12 @@
 
 import json
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 from reviewer.core.basis import Basis, Staleness
+from reviewer.core.bearing import corrections_bearing_on
 from reviewer.core.box import Box
 from reviewer.core.errors import ReviewerError
 from reviewer.core.run import Run, RunKind
@@ -17,8 +18,9 @@ from reviewer.core.verdict import Verdict
 from reviewer.store import codec, meta
 from reviewer.store.database import Database, Row
 from reviewer.store.derived import refresh_all, refresh_run, refresh_samples
+from reviewer.store.opinions import tier_sql
 from reviewer.store.samples import PAGE
-from reviewer.store.staleness import NO_OPINION, staleness_sql
+from reviewer.store.staleness import BASIS, NO_OPINION, staleness_sql
 from reviewer.store.states import State
 
 T = TypeVar("T", Verdict, Trace)
@@ -26,7 +28,9 @@ T = TypeVar("T", Verdict, Trace)
 TABLES = {"jury": "verdicts", "ground": "traces"}
 _LACKS_A_JUROR = 1  # in the `failed` column. The next run tries these again too
 _LONGEST_NAME = 60  # characters
-_JUST_AFTER = 1e-4  # seconds; runs that are started in turn are ten times as far apart
+_NEXT_TURN = 1e-3  # seconds; the least by which one command's results are later than the last one's
+_JUST_ABOVE = 1e-4  # less than a turn
+_STANDING = {"jury": "jury_run", "ground": "ground_run"}  # columns of `states`
 _AS_IMPORTED = "(SELECT id, id AS sample_id, key, scene_id, version, NULL AS twins FROM samples)"
 _OF_THE_SCENE = (Staleness.OBJECTS, Staleness.PICTURES, Staleness.FINDER)
 
@@ -60,16 +64,30 @@ def _verdict_columns(verdict: Verdict) -> Row:
 
 
 def _trace_columns(trace: Trace, result: NewResult) -> Row:
+    """Figures go by the dataset as it was imported, so a corrected object is measured with its old box."""
     pick = trace.pick
+    targets = result.state.sample.targets
+    uncorrected = result.scene.as_imported() if result.scene else None
+    measured = pick.box if pick else None
+    if pick and uncorrected and pick.object_id in uncorrected.by_id:
+        measured = uncorrected.by_id[pick.object_id].box
     return {
         "failed": NO_OPINION if trace.failure else 0,
         "object_id": pick.object_id if pick else None,
         "box": json.dumps(pick.box.numbers) if pick else None,
-        "agrees": trace.agrees(result.state.sample.targets, result.scene),
+        "agrees": trace.agrees(targets, result.scene),
+        "measured_box": json.dumps(measured.numbers) if measured else None,
+        "measured_agrees": trace.agrees(targets, uncorrected),
     }
 
 
-def _row(run: Run, result: NewResult) -> Row:
+def _corrections_of(result: NewResult) -> str | None:
+    if result.basis.objects is None or result.scene is None:
+        return None
+    return result.basis.corrected or corrections_bearing_on(result.state.sample, result.scene)
+
+
+def _row(run: Run, result: NewResult, rank: float) -> Row:
     sample = result.state.sample
     basis = result.basis
     value = result.value
@@ -77,13 +95,41 @@ def _row(run: Run, result: NewResult) -> Row:
         "sample_id": result.state.id,
         "run_id": run.id,
         "version": sample.version,
+        "rank": rank,
         "objects": basis.objects,
+        "corrections": _corrections_of(result),
         "pictures": basis.pictures,
         "finder": basis.finder,
         "twins": codec.dump_ids(sample.twins) if basis.twins else None,
         **(_verdict_columns(value) if isinstance(value, Verdict) else _trace_columns(value, result)),
         "body": codec.dump(value),
     }
+
+
+def _is_unchanged_sql(columns: Iterable[str]) -> str:
+    return " AND ".join(f"{column} IS excluded.{column}" for column in columns)
+
+
+def _upsert_sql(run: Run, columns: Collection[str]) -> str:
+    """Return the statement that stores a result over the run's earlier one for the same text and target.
+
+    - An opinion that is only stored again keeps its rank, and a trial lowers none.
+    - A pick that a correction has outdated is still the one that figures measure.
+    - A model's failure leaves its earlier opinion, since a later try may well succeed.
+    """
+    updates = {column: f"excluded.{column}" for column in columns}
+    updates["rank"] = f"""CASE WHEN failed = {NO_OPINION} THEN excluded.rank WHEN {_is_unchanged_sql(BASIS)} THEN rank
+                               ELSE max(rank, excluded.rank) END"""
+    same_import = _is_unchanged_sql(("objects", "pictures", "finder"))
+    for column in {"measured_box", "measured_agrees"}.intersection(columns):
+        updates[column] = f"""CASE WHEN NOT failed AND corrections != excluded.corrections AND {same_import}
+                                   THEN {column} ELSE excluded.{column} END"""
+    may_replace = "1" if run.is_built_in else f"excluded.failed < {NO_OPINION} OR failed = {NO_OPINION}"
+    return f"""INSERT INTO {TABLES[run.kind]} ({", ".join(columns)})
+               VALUES ({", ".join(f":{column}" for column in columns)})
+               ON CONFLICT (sample_id, run_id, version)
+               DO UPDATE SET {", ".join(f"{column} = {value}" for column, value in updates.items())}
+               WHERE {may_replace}"""
 
 
 class Runs:
@@ -94,10 +140,10 @@ class Runs:
         self._meta = meta.Meta(db)
 
     def all(self, kind: RunKind | None = None) -> list[Run]:
-        """Newest first."""
+        """Return the runs newest first, with those of an outdated engine last."""
         names = self._meta.get(meta.RUN_NAMES) or {}
         hidden = self._meta.get(meta.HIDDEN_RUNS) or ()
-        rows = self._db.rows("SELECT id, kind, engine, settings FROM runs ORDER BY used DESC, id")
+        rows = self._db.rows("SELECT id, kind, engine, settings FROM runs ORDER BY outdated, used DESC, id")
         return [
             Run(its_kind, engine, json.loads(settings), given_name=names.get(run_id, ""), is_hidden=run_id in hidden)
             for run_id, its_kind, engine, settings in rows
@@ -108,17 +154,28 @@ class Runs:
         return [run for run in self.all(kind) if not run.is_hidden]
 
     def started(self) -> dict[str, float]:
-        """By id, when each was last started, in seconds since 1970."""
+        """By id, when each last stored results, in seconds since 1970."""
         return dict(self._db.rows("SELECT id, used FROM runs"))
 
     @property
     def scoring(self) -> Scoring:
         return self._meta.get(meta.SCORING) or Scoring()
 
-    def in_use(self) -> list[Run]:
-        """The jury runs that give some sample its score."""
-        ids = set(self._db.column("SELECT DISTINCT jury_run FROM states"))
-        return [run for run in self.all("jury") if run.id in ids]
+    def in_use(self, kind: RunKind = "jury") -> list[Run]:
+        """Return the runs that give some sample its score or its pick: models first, and trials last."""
+        ids = self._db.column(f"SELECT DISTINCT {_STANDING[kind]} FROM states WHERE {_STANDING[kind]} IS NOT NULL")
+        if len(ids) > 1:
+            ids = self._db.column(
+                f"""SELECT run_id FROM states JOIN {TABLES[kind]} USING (sample_id) WHERE run_id = {_STANDING[kind]}
+                    GROUP BY run_id ORDER BY min({tier_sql(self._db)}), max(rank) DESC, run_id"""
+            )
+        by_id = {run.id: run for run in self.all(kind)}
+        return [by_id[run_id] for run_id in ids]
+
+    def standing(self, kind: RunKind) -> dict[int, str]:
+        """Return, by sample, the id of the run that gives its score or its pick."""
+        column = _STANDING[kind]
+        return dict(self._db.rows(f"SELECT sample_id, {column} FROM states WHERE {column} IS NOT NULL"))
 
     def scoring_in_words(self) -> str:
         """Where nothing is chosen, it names the runs that are in use."""
@@ -162,11 +219,11 @@ class Runs:
         return found[0]
 
     def find(self, name: str | None, kind: RunKind) -> Run:
-        """The newest run with this id or name. With no name, the first that is chosen, or else the newest shown."""
+        """Return the newest run with this id or name. With no name, return the one that ranks first."""
         if name is None and kind == "jury" and self.scoring.runs:
             first = self.find(self.scoring.runs[0], kind)
             return next(run for run in self.shown(kind) if run == first or run.replaces(first))
-        for run in self.shown(kind) if name is None else self.all(kind):
+        for run in self.in_use(kind) + self.shown(kind) if name is None else self.all(kind):
             if name in (None, run.id, run.name, run.own_name):
                 return run
         command = "judge" if kind == "jury" else "ground"
@@ -176,31 +233,56 @@ class Runs:
             raise ReviewerError(f"This project has no {kind} run. Make one with `reviewer {command}`.")
         raise ReviewerError(f"No {kind} run is called {name!r}. `reviewer runs` lists them.")
 
-    def start(self, run: Run) -> None:
-        """Record a run, or make an earlier one with the same settings the newest again."""
+    def start(self, run: Run, *, is_trial: bool = False) -> float:
+        """Record a run if it is new, and return the rank for results that it makes now. No score changes.
+
+        A new version of a built-in engine is hidden if the last one was.
+        """
         with self._db.writing():
-            earlier = self.all(run.kind)
-            if earlier and earlier[0].id == run.id:
-                return
             last_used = self._db.value("SELECT coalesce(max(used), 0) FROM runs")
-            used = max(time.time(), last_used + 0.001)  # newest even where the clock has been set back
-            is_known = self._db.execute("UPDATE runs SET used = ? WHERE id = ?", [used, run.id]) > 0
-            if is_known:
-                refresh_run(self._db, run.id)
-                return
-            self._record(run, used)
+            now = max(time.time(), float(last_used) + _NEXT_TURN)  # the latest, even where the clock has been set back
+            settings = json.dumps(dict(run.settings), sort_keys=True)
+            row: Row = {"id": run.id, "kind": run.kind, "engine": run.engine, "settings": settings, "used": now}
+            earlier = self.all(run.kind)
+            if run not in earlier:
+                self._db.insert("runs", [row])
+                replaced = next((other for other in earlier if run.replaces(other)), None)
+                if replaced and replaced.is_hidden:
+                    self.set_hidden(run, hidden=True)
+        return -now if is_trial else now
 
-    def resume(self, run: Run) -> None:
-        """Leave a run where it stands among the others. One that is new comes just after its engine's last."""
+    def promote_trials(self, run: Run, sample_ids: Sequence[int], rank: float) -> None:
+        """Give a new rank to the results that trials of a run have made for some samples."""
+        sql = f"""UPDATE {TABLES[run.kind]} SET rank = ?
+                  WHERE run_id = ? AND rank < 0 AND sample_id IN (SELECT value FROM json_each(?))"""
         with self._db.writing():
-            if not self._db.value("SELECT 1 FROM runs WHERE id = ?", [run.id]):
-                sql = "SELECT coalesce(max(used), 0) FROM runs WHERE kind = ? AND engine = ?"
-                self._record(run, self._db.value(sql, [run.kind, run.engine]) + _JUST_AFTER)
+            if self._db.execute(sql, [rank, run.id, json.dumps(list(sample_ids))]):
+                refresh_run(self._db, run.id)
 
-    def _record(self, run: Run, used: float) -> None:
-        settings = json.dumps(dict(run.settings), sort_keys=True)
-        row: Row = {"id": run.id, "kind": run.kind, "engine": run.engine, "settings": settings, "used": used}
-        self._db.insert("runs", [row])
+    def rank_above(self, run: Run, other: Run) -> None:
+        """Where two jury runs have both scored a sample, put the first just above the second."""
+        sql = """UPDATE verdicts AS ours SET rank = theirs.rank + ? FROM verdicts AS theirs
+                 WHERE ours.run_id = ? AND theirs.run_id = ? AND ours.rank <= theirs.rank
+                   AND (ours.sample_id, ours.version) = (theirs.sample_id, theirs.version)"""
+        with self._db.writing():
+            if self._db.execute(sql, [_JUST_ABOVE, run.id, other.id]):
+                refresh_run(self._db, run.id)
+
+    def to_renew(self, runs: Sequence[Run], scene_ids: Collection[str] | None) -> dict[str, bool]:
+        """Find the samples that some runs of one kind have been given, and of which they have no result in force.
+
+        Returns, by key, whether only trials were given the sample. A failure for want of a scene is in force only
+        until the scene is there.
+        """
+        scene_has_come = "o.objects IS NULL AND t.scene_id IN (SELECT scene_id FROM scene_inputs)"
+        in_scenes = "?2 IS NULL" if scene_ids is None else "t.scene_id IN (SELECT value FROM json_each(?2))"
+        sql = f"""SELECT (SELECT key FROM samples WHERE id = t.sample_id), max(o.rank) < 0
+                  FROM states t CROSS JOIN {TABLES[runs[0].kind]} o ON o.sample_id = t.sample_id
+                  WHERE +o.run_id IN (SELECT value FROM json_each(?1)) AND {in_scenes}
+                  GROUP BY t.sample_id HAVING min({staleness_sql("t")} IS NOT NULL OR {scene_has_come})"""
+        scenes = None if scene_ids is None else json.dumps(list(scene_ids))
+        rows = self._db.rows(sql, [json.dumps([run.id for run in runs]), scenes])
+        return {key: bool(is_trial) for key, is_trial in rows}
 
     def finished(self, run: Run, *, as_imported: bool = False) -> set[int]:
         """The samples of which the run has an opinion that is in force. Failures are to be tried again."""
@@ -222,19 +304,24 @@ class Runs:
         total, failed = self._db.rows(sql, [NO_OPINION, run.id])[0]
         return total, failed
 
-    def add(self, run: Run, results: Sequence[NewResult]) -> None:
-        """Each takes the place of the run's earlier result for the same text and target."""
-        rows = [_row(run, result) for result in results]
+    def add(self, run: Run, results: Sequence[NewResult], rank: float) -> None:
+        """Store results with the rank that `start` gave."""
+        rows = [_row(run, result, rank) for result in results]
         finders = {each.state.source.scene_id: each.basis.finder for each in results if each.basis.finder is not None}
         with self._db.writing():
             if rows:  # by plain SQL, since sqlite-utils would take a tenth of a geometry run's time
-                columns = ", ".join(rows[0])
-                values = ", ".join(f":{column}" for column in rows[0])
-                self._db.execute_many(f"INSERT OR REPLACE INTO {TABLES[run.kind]} ({columns}) VALUES ({values})", rows)
+                self._db.execute_many(_upsert_sql(run, rows[0]), rows)
+                self._db.execute("UPDATE runs SET used = max(used, ?) WHERE id = ?", [abs(rank), run.id])
             for scene_id, finder in finders.items():
                 row = {"run_id": run.id, "scene_id": scene_id, "finder": finder}
                 self._db.insert("finder_inputs", [row], ignore=True)
             refresh_samples(self._db, [result.state.id for result in results])
+
+    def add_imported(self, run: Run, results: Sequence[NewResult]) -> None:
+        """Store a run that was made elsewhere. It is a trial unless it covers every sample."""
+        with self._db.writing():
+            is_trial = len(results) < self._db.value("SELECT count(*) FROM samples")
+            self.add(run, results, self.start(run, is_trial=is_trial))
 
     def results(self, state: State, kind: type[T]) -> list[Result[T]]:
         """Each run's word on one sample, newest run first. Hidden runs are among them."""
@@ -263,9 +350,9 @@ class Runs:
     def _of_sources(self, run: Run, columns: str) -> Iterator[tuple[Any, ...]]:
         """A run's results for samples as imported, which is what evaluation is about.
 
-        Those that were made from another state of their scene are left out.
+        Those that were made from another import of their scene are left out. A correction leaves out none.
         """
-        sql = f"""SELECT s.id, {staleness_sql("s")}, s.key, {columns}
+        sql = f"""SELECT s.id, {staleness_sql("s", with_corrections=False)}, s.key, {columns}
                   FROM {_AS_IMPORTED} s CROSS JOIN {TABLES[run.kind]} o
                   ON o.sample_id = s.id AND o.run_id = ? AND o.version = s.version
                   WHERE s.id > ? ORDER BY s.id LIMIT {PAGE}"""
@@ -288,7 +375,9 @@ class Runs:
         return ((key, codec.load(Verdict, body)) for key, body in self._of_sources(run, "o.body"))
 
     def picks(self, run: Run) -> dict[str, Box | None]:
-        return {key: Box.of(json.loads(box)) if box else None for key, box in self._of_sources(run, "o.box")}
+        boxes = self._of_sources(run, "o.measured_box")
+        return {key: Box.of(json.loads(box)) if box else None for key, box in boxes}
 
     def agreements(self, run: Run) -> dict[str, bool]:
-        return {key: bool(agrees) for key, agrees, failed in self._of_sources(run, "o.agrees, o.failed") if not failed}
+        rows = self._of_sources(run, "o.measured_agrees, o.failed")
+        return {key: bool(agrees) for key, agrees, failed in rows if not failed}

@@ -7,12 +7,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from reviewer.core.bearing import corrections_bearing_on
 from reviewer.core.correction import Correction, corrected_scene
 from reviewer.core.scene import Scene
 from reviewer.core.trace import Trace
 from reviewer.store import codec
 from reviewer.store.database import Database, Row
 from reviewer.store.derived import refresh_scenes
+from reviewer.store.states import States
 
 
 class ObjectLabel(NamedTuple):
@@ -22,8 +24,13 @@ class ObjectLabel(NamedTuple):
     copy_of: int | None
 
 
-def inputs_row(scene: Scene) -> dict[str, str]:
-    return {"scene_id": scene.id, "objects": scene.objects_fingerprint, "pictures": scene.pictures_fingerprint}
+def _inputs_row(scene: Scene) -> dict[str, str]:
+    return {
+        "scene_id": scene.id,
+        "objects": scene.imported_fingerprint,
+        "corrections": scene.objects_fingerprint,
+        "pictures": scene.pictures_fingerprint,
+    }
 
 
 def corrections_in(db: Database, scene_id: str) -> list[Correction]:
@@ -60,11 +67,31 @@ class Scenes:
 
     def _note_inputs(self, scenes: list[Scene]) -> None:
         """Results that were made from what the scenes had before become stale."""
-        self._db.insert("scene_inputs", map(inputs_row, scenes), replace=True)
+        self._db.insert("scene_inputs", map(_inputs_row, scenes), replace=True)
+        for scene in scenes:
+            self._note_bearings(scene)
         if self._db.value("SELECT count(*) FROM main.runs"):
             for scene in scenes:
                 self._compare_imported_picks(scene)
             refresh_scenes(self._db, (scene.id for scene in scenes))
+
+    def note_new_samples(self, scene_ids: Iterable[str]) -> None:
+        """Work out which corrections bear on samples that have just been added to these scenes, or edited."""
+        corrected = set(self._db.column("SELECT DISTINCT scene_id FROM main.corrections"))
+        for scene in filter(None, map(self.get, corrected.intersection(scene_ids))):
+            self._note_bearings(scene)
+
+    def _note_bearings(self, scene: Scene) -> None:
+        """Store which corrections bear on each of a scene's samples, as imported and as edited."""
+        db = self._db
+        of_scene = "SELECT sample_id FROM main.states WHERE scene_id = ?"
+        db.execute(f"DELETE FROM main.bearings WHERE sample_id IN ({of_scene})", [scene.id])
+        rows: list[Row] = []
+        for state in States(db).of_scene(scene.id) if scene.uncorrected else ():
+            for sample in (state.source, state.sample):
+                if corrections := corrections_bearing_on(sample, scene):
+                    rows.append({"sample_id": state.id, "version": sample.version, "corrections": corrections})
+        db.insert("bearings", rows, replace=True)
 
     def _corrected(self, scene: Scene) -> Scene:
         return corrected_scene(scene, corrections_in(self._db, scene.id))
@@ -77,9 +104,13 @@ class Scenes:
                WHERE t.scene_id = ? AND o.objects IS NULL""",
             [scene.id],
         )
+        uncorrected = scene.as_imported()
         for rowid, body, targets in imported:
-            agrees = codec.load(Trace, body).agrees(codec.load_ids(targets), scene)
-            self._db.execute("UPDATE traces SET agrees = ? WHERE rowid = ?", [agrees, rowid])
+            trace = codec.load(Trace, body)
+            agrees = trace.agrees(codec.load_ids(targets), scene)
+            measured = trace.agrees(codec.load_ids(targets), uncorrected)
+            sql = "UPDATE traces SET agrees = ?, measured_agrees = ? WHERE rowid = ?"
+            self._db.execute(sql, [agrees, measured, rowid])
 
     def get(self, scene_id: str) -> Scene | None:
         body = self._db.value("SELECT body FROM scenes WHERE id = ?", [scene_id])

@@ -12,12 +12,11 @@ from reviewer.store.database import Database
 from reviewer.store.derived import refresh_all
 from reviewer.store.inputs import adopt_first_fingerprints
 from reviewer.store.project import Project
-from reviewer.store.staleness import staleness_sql
+from reviewer.store.staleness import BASIS, NO_OPINION, staleness_sql
 
 _SAME_SAMPLE = "JOIN other.samples theirs ON theirs.id = o.sample_id JOIN main.samples ours ON ours.key = theirs.key"
-_BASIS = ("objects", "pictures", "finder", "twins")
-_VERDICT_COLUMNS = ("failed", "body", *_BASIS, "score", "cause")
-_TRACE_COLUMNS = ("failed", "body", *_BASIS, "object_id", "box", "agrees")
+_VERDICT_COLUMNS = ("failed", "body", *BASIS, "score", "cause")
+_TRACE_COLUMNS = ("failed", "body", *BASIS, "object_id", "box", "agrees", "measured_box", "measured_agrees")
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,7 +28,6 @@ class Merged:
     traces: int = 0
     calls: int = 0
     corrections: int = 0
-    corrected_scenes: tuple[str, ...] = ()
 
     def __str__(self) -> str:
         counts = {"decision": self.decisions, "verdict": self.verdicts, "trace": self.traces, "call": self.calls}
@@ -40,11 +38,11 @@ class Merged:
 
 def _merit_sql(table: str) -> str:
     """Orders the results of one run for one sample, the best first, the same way in every copy of a project."""
-    basis = ", ".join(f"{table}.{column} AS {column}" for column in ("run_id", "version", *_BASIS))
+    basis = ", ".join(f"{table}.{column} AS {column}" for column in ("sample_id", "run_id", "version", *BASIS))
     is_stale = f"""(SELECT {staleness_sql("t")} IS NOT NULL FROM main.states t, (SELECT {basis}) o
                     WHERE t.sample_id = {table}.sample_id)"""
-    tie_break = " || ".join(f"quote({table}.{column})" for column in _BASIS)
-    return f"({is_stale}, {table}.failed, {table}.body, {tie_break})"
+    tie_break = " || ".join(f"quote({table}.{column})" for column in BASIS)
+    return f"({table}.failed = {NO_OPINION}, {is_stale}, {table}.failed, {table}.body, {tie_break})"
 
 
 def _progress_sql(table: str) -> str:
@@ -53,14 +51,22 @@ def _progress_sql(table: str) -> str:
 
 
 def _take_results(db: Database, table: str, columns: Sequence[str]) -> int:
-    return db.execute(
-        f"""INSERT INTO main.{table} (sample_id, run_id, version, {", ".join(columns)})
-            SELECT ours.id, o.run_id, o.version, {", ".join(f"o.{column}" for column in columns)}
+    """Of two copies of a result the better is kept, with the higher rank that either has as an opinion."""
+    taken = db.execute(
+        f"""INSERT INTO main.{table} (sample_id, run_id, version, rank, {", ".join(columns)})
+            SELECT ours.id, o.run_id, o.version, o.rank, {", ".join(f"o.{column}" for column in columns)}
             FROM other.{table} o {_SAME_SAMPLE} WHERE 1
             ON CONFLICT (sample_id, run_id, version)
-            DO UPDATE SET {", ".join(f"{column} = excluded.{column}" for column in columns)}
+            DO UPDATE SET {", ".join(f"{column} = excluded.{column}" for column in columns)},
+                          rank = CASE WHEN failed = {NO_OPINION} THEN excluded.rank ELSE rank END
             WHERE {_merit_sql("excluded")} < {_merit_sql(table)}"""
     )
+    db.execute(
+        f"""UPDATE main.{table} AS kept SET rank = o.rank FROM other.{table} o {_SAME_SAMPLE}
+            WHERE (kept.sample_id, kept.run_id, kept.version) = (ours.id, o.run_id, o.version)
+              AND o.rank > kept.rank AND o.failed < {NO_OPINION}"""
+    )
+    return taken
 
 
 def _take_runs(db: Database) -> tuple[int, int]:
@@ -78,14 +84,14 @@ def _take_runs(db: Database) -> tuple[int, int]:
     return verdicts, traces
 
 
-def _take_corrections(project: Project, condition: str = "1") -> tuple[int, list[str]]:
-    """Returns how many were taken, and the ids of their scenes."""
+def _take_corrections(project: Project, condition: str = "1") -> int:
+    """Returns how many were taken."""
     db = project.db
     new = f"FROM other.corrections WHERE id NOT IN (SELECT id FROM main.corrections) AND {condition}"
     scene_ids = db.column(f"SELECT DISTINCT scene_id {new} ORDER BY scene_id")
     count = db.execute(f"INSERT INTO main.corrections SELECT * {new}")
     project.scenes.note_changes(scene_ids)
-    return count, scene_ids
+    return count
 
 
 def _require_same_sources(db: Database, other: Path) -> None:
@@ -136,7 +142,7 @@ def merge(project: Project, path: Path) -> Merged:
                WHERE ({_progress_sql("excluded")}, excluded.cost) > ({_progress_sql("calls")}, calls.cost)"""
         )
         db.execute("INSERT OR IGNORE INTO main.answers SELECT * FROM other.answers")
-        corrections, scene_ids = _take_corrections(project)  # first, as they decide which results are stale
+        corrections = _take_corrections(project)  # first, as they decide which results are stale
         verdicts, traces = _take_runs(db)
     return Merged(
         decisions=decisions,
@@ -144,7 +150,6 @@ def merge(project: Project, path: Path) -> Merged:
         traces=traces,
         calls=calls,
         corrections=corrections,
-        corrected_scenes=tuple(scene_ids),
     )
 
 

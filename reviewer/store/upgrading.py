@@ -5,8 +5,9 @@ from pathlib import Path
 
 from reviewer.store.database import APPLICATION_ID, Database, StoreError
 from reviewer.store.derived import rebuild
+from reviewer.store.scenes import Scenes
 
-FORMAT_VERSION = 2  # the number of migrations
+FORMAT_VERSION = 3  # the number of migrations
 
 _log = logging.getLogger(__name__)
 
@@ -50,6 +51,7 @@ def _migrate(db: Database) -> None:
             "Upgrading %s to format %d. It is kept as it was in %s.", db.path.name, FORMAT_VERSION, backup.name
         )
     migrations.apply(db.tables)
+    Scenes(db).note_changes(db.column("SELECT DISTINCT scene_id FROM corrections"))
     rebuild(db)
     db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
     db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")

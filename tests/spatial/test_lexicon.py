@@ -1,7 +1,8 @@
 import pytest
 
+from reviewer.core.nouns import singular
 from reviewer.spatial.clause_names import CLAUSE_NAMES
-from reviewer.spatial.lexicon import corrected, lexicon, singular
+from reviewer.spatial.lexicon import corrected, lexicon
 
 
 def test_every_clause_in_the_lexicon_is_one_that_the_engine_knows():

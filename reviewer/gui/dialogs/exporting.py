@@ -1,5 +1,7 @@
 """Exporting, with a preview of the counts; and writing the report."""
 
+from functools import partial
+
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox
 
@@ -20,6 +22,11 @@ _CONFLICTS = (
     ("Keep the source row", "keep"),
     ("Drop the row", "drop"),
 )
+_UNSCORED = (
+    ("Do not export while there are any", "refuse"),
+    ("Keep them", "keep"),
+    ("Drop them", "drop"),
+)
 
 
 class _PolicyForm(Form):
@@ -33,13 +40,18 @@ class _PolicyForm(Form):
         self.destination = destination
         self.by_score = QCheckBox("Drop those that score at most")
         self.threshold = score_field(page.filters.spec.threshold)
+        self.unscored = choice(_UNSCORED)
         self.conflicts = choice(_CONFLICTS)
         self.fields.addRow("Write to", destination)
         self.fields.addRow("Undecided samples", row(self.by_score, self.threshold, None))
         self.fields.addRow("Scores from", label(page.project.runs.scoring_in_words(), "muted", wrap=True))
+        self.fields.addRow("Without a score", self.unscored)
         self.fields.addRow("Conflicts", self.conflicts)
+        self.fields.setRowVisible(self.unscored, False)  # noqa: FBT003 (Qt takes no keyword)
 
+        self.by_score.toggled.connect(partial(self.fields.setRowVisible, self.unscored))
         self.by_score.toggled.connect(self.policy_changed)
+        self.unscored.currentIndexChanged.connect(self.policy_changed)
         self.threshold.valueChanged.connect(self.policy_changed)
         self.conflicts.currentIndexChanged.connect(self.policy_changed)
         self.policy_changed.connect(self.offer_again)
@@ -48,7 +60,7 @@ class _PolicyForm(Form):
     @property
     def policy(self) -> Policy:
         threshold = self.threshold.value() if self.by_score.isChecked() else None
-        return Policy(threshold, self.conflicts.currentData())
+        return Policy(threshold, self.conflicts.currentData(), unscored=self.unscored.currentData())
 
 
 class ExportDialog(_PolicyForm):

@@ -10,7 +10,7 @@ from reviewer.core.run import LINEUP, LINEUP_THEN_JURY, MODEL, Progress, RunKind
 from reviewer.core.selection import EVERYTHING, Selection
 from reviewer.curation.queues import selection_of
 from reviewer.engines.entry import estimate_run, run_engine
-from reviewer.engines.standing import keep_the_scores, put_first
+from reviewer.engines.standing import remark_if_unused
 from reviewer.engines.table import ENGINES
 from reviewer.gui.forms import Form
 from reviewer.gui.project_page import ProjectPage
@@ -89,7 +89,7 @@ class RunDialog(Form):
         self.cascade = QCheckBox("Only what the geometry engine is unsure of")
         self.rewrites = QCheckBox("Draft rewrites for what it flags")
         self.rewrites.setChecked(True)
-        self.drives = QCheckBox("Its scores drive the queue")
+        self.is_trial = QCheckBox("A trial: it only fills samples that have no result")
         self.as_imported = QCheckBox("On the rows as imported, so that it can be measured")
         self.preset = choice([(summary, name) for name, summary in _PRESETS.items()])
         self.finder = choice([(f"{name}: {summary}", name) for name, summary in _FINDERS.items()])
@@ -103,13 +103,13 @@ class RunDialog(Form):
         if kind == "jury":
             self.fields.addRow("", self.cascade)
             self.fields.addRow("", self.rewrites)
-            self.fields.addRow("", self.drives)
         else:
             self.fields.addRow("Preset", self.preset)
             self.fields.addRow("Finder", self.finder)
             self.fields.addRow("Folder", self.folder)
             self.fields.addRow("Classes", self.classes)
             self.fields.addRow("Encoder", self.encoder)
+        self.fields.addRow("", self.is_trial)
         self.fields.addRow("", self.as_imported)
         self.fields.addRow("Budget", self.budget)
         self.message.setMinimumHeight(96)
@@ -127,15 +127,12 @@ class RunDialog(Form):
             self.encoder.textChanged,
         ):
             changed.connect(self._estimate)
-        self.scope.currentIndexChanged.connect(self._suggest_driving)
-        self._suggest_driving()
+        self.scope.currentIndexChanged.connect(self._suggest_a_trial)
+        self._suggest_a_trial()
         self._estimate()
 
-    def _suggest_driving(self) -> None:
-        """A run on some samples is taken for a trial."""
-        runs = self._page.project.runs
-        is_whole = self.scope.currentData() == EVERYTHING and not runs.scoring.runs
-        self.drives.setChecked(is_whole or not runs.shown("jury"))
+    def _suggest_a_trial(self) -> None:
+        self.is_trial.setChecked(self.scope.currentData() != EVERYTHING)
 
     def _finder(self) -> FinderSettings:
         name = self.finder.currentData()
@@ -156,7 +153,9 @@ class RunDialog(Form):
             preset=self.preset.currentData() if chosen.name == MODEL else "default",
         )
         as_imported = chosen.endpoint is not None and self.as_imported.isChecked()
-        options = RunOptions(budget=self.budget.value() or None, as_imported=as_imported)
+        options = RunOptions(
+            budget=self.budget.value() or None, as_imported=as_imported, is_trial=self.is_trial.isChecked()
+        )
         return RunRequest(self._kind, engine, self.scope.currentData(), options)
 
     def _offer_what_applies(self, engine: EngineChoice) -> None:
@@ -191,17 +190,14 @@ class RunDialog(Form):
 
     def submit(self) -> None:
         request = self._request()
-        drives = self.drives.isChecked()
 
         def work(project: Project, progress: Progress) -> str:
-            if request.kind == "jury" and not drives:
-                keep_the_scores(project, project.runs.in_use())
             if request.engine.finder.finder == "fused":
                 _compute_features(project, request, progress)
             run = run_engine(project, request, progress).run
-            if request.kind == "jury" and drives:
-                put_first(project, run)
-            return " ".join([f"{run.name}: {progress.summary}.", *progress.notes])
+            return " ".join(
+                [f"{run.name}: {progress.summary}.", *progress.notes, remark_if_unused(project, run)]
+            ).strip()
 
         try:
             self._page.jobs.start(_JOB_TITLES[self._kind], work)

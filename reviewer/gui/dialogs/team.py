@@ -72,7 +72,7 @@ class MergeDialog(Form):
             lines.append(f"In conflict: {counted(conflicts, 'sample')}.")
             if objects := conflicts_in_words(project):
                 lines.append(f"Corrected differently: {objects}. Rule under Team > Corrected objects.")
-            return "\n".join(lines)
+            return "\n".join([*lines, *progress.notes])
 
         self.carry_out(self._page.project.path, work, "Merging")
 

@@ -78,7 +78,7 @@ class RunList(QWidget):
         self.rule.setCurrentIndex(RULES.index(scoring.rule))
         for widget in (self._before_rule, self.rule):
             widget.setVisible(len(scoring.runs) > 1)
-        unchosen = "" if scoring.runs else " None is ticked, so the newest run for each sample counts."
+        unchosen = "" if scoring.runs else " None is ticked, so models go before the geometry engine."
         self.summary.setText(f"The queue, audits and export go by {in_words}.{unchosen}")
 
     def _cells(self, run: Run, figures: RunFigures) -> list[QTableWidgetItem]:
