@@ -103,18 +103,27 @@ def first_decisions(decisions: Sequence[Decision]) -> dict[str, Decision]:
     return {decision.curator: decision for decision in latest_first}
 
 
+def latest_edit(decisions: Iterable[Decision]) -> Edit:
+    """Return the edit of the latest of some decisions that holds one."""
+    holding = [decision for decision in decisions if decision.edit]
+    return max(holding, key=lambda decision: (decision.time, decision.id)).edit if holding else NO_EDIT
+
+
 def settle(decisions: Sequence[Decision]) -> tuple[Status, Edit]:
-    """One sample's status, and the edit that applies. Being unsure contradicts nobody."""
+    """Return one sample's status, and the edit that applies. Being unsure contradicts nobody.
+
+    A discard or an unsure holds the edit that it replaced, so that the edit is still there if the sample is kept.
+    """
     last_words = standing(decisions)
-    positions = {(d.action, d.edit) for d in last_words if d.action != "unsure"}
     if not last_words:
         return "pending", NO_EDIT
-    if not positions:
-        return "unsure", NO_EDIT
+    settled = [decision for decision in last_words if decision.action != "unsure"]
+    if not settled:
+        return "unsure", latest_edit(last_words)
+    positions = {(each.action, NO_EDIT if each.action == "discard" else each.edit) for each in settled}
     if len(positions) > 1:
         return "conflict", NO_EDIT
-    action, edit = positions.pop()
-    return STATUS_AFTER[action], edit
+    return STATUS_AFTER[settled[0].action], latest_edit(settled)
 
 
 def fault_found(decisions: Iterable[Decision]) -> bool | None:

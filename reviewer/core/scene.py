@@ -32,6 +32,7 @@ FindingKind: TypeAlias = Literal[
     "no colours",
     "no objects",
     "objects listed twice",
+    "objects renumbered",
     "photos not used",
     "points not read",
     "scan is gone",

@@ -23,7 +23,7 @@ class SourceRecord:
     def _read(self) -> tuple[Dataset, Fields]:
         samples = self._project.samples
         file = samples.source_of(self._source.key)
-        return dataset_of(file), fields_of(file.layout, samples.record(self._source.key))
+        return dataset_of(file), fields_of(file.layout, samples.record(self._source.key, file.name))
 
     def cautions(self, wanted: Sample, scene: Scene | None) -> list[str]:
         """Only what the edit brings about, and not what was so before it."""

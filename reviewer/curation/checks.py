@@ -16,8 +16,14 @@ from reviewer.store.project import Project
 
 # The project may not keep such a scene, so only its import can name it.
 LEFT_OUT_KINDS: tuple[FindingKind, ...] = ("damaged scan", "incomplete scan")
-# These keep samples from being judged, or from being loaded.
-SERIOUS_KINDS: tuple[FindingKind, ...] = (*LEFT_OUT_KINDS, "missing scene", "unknown object id", "duplicate key")
+# These keep samples from being judged or loaded, or open them again.
+SERIOUS_KINDS: tuple[FindingKind, ...] = (
+    *LEFT_OUT_KINDS,
+    "missing scene",
+    "unknown object id",
+    "duplicate key",
+    "objects renumbered",
+)
 
 
 def _check_scan(scene: Scene) -> Iterator[Finding]:
@@ -66,9 +72,8 @@ def _check_scene(scene_id: str, scene: Scene | None, samples: Sequence[Sample]) 
 def check_import(plan: Import, project: Project | None = None) -> list[Finding]:
     """Check what an import brings. `project` has the scenes of earlier imports."""
     by_scene: dict[str, list[Sample]] = defaultdict(list)
-    for annotations in plan.files:
-        for sample in annotations.samples:
-            by_scene[sample.scene_id].append(sample)
+    for sample in dict.fromkeys(sample for annotations in plan.files for sample in annotations.samples):
+        by_scene[sample.scene_id].append(sample)
     findings = list(plan.findings)
     for scene_id in sorted({*by_scene, *plan.scenes}):
         scene = plan.scenes.get(scene_id)

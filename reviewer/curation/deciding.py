@@ -1,11 +1,11 @@
 """Recording decisions. The window, the command line and the Python API all come through here."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
 from reviewer.core.box import Box
-from reviewer.core.decision import NO_EDIT, Decision, Edit, Visible
+from reviewer.core.decision import NO_EDIT, Decision, Edit, Visible, latest_edit
 from reviewer.core.errors import ReviewerError
 from reviewer.core.faults import CAUSES, REASONS
 from reviewer.core.records import in_force, replaced_by, standing
@@ -17,6 +17,7 @@ from reviewer.curation.cautions import SourceRecord
 from reviewer.curation.signing import default_curator, new_signature, require_unicode
 from reviewer.engines.renewing import renew
 from reviewer.store.project import Project
+from reviewer.store.states import State
 
 
 @dataclass(frozen=True)
@@ -79,20 +80,17 @@ def _checked(project: Project, source: Sample, edit: Edit) -> Edit:
     return edit
 
 
-def _edit_to_build_on(project: Project, key: str, curator: str) -> Edit:
-    """The curator's own edit; failing that, the one that all others agree on."""
-    last_words = standing(project.decisions.of(key))
-    for decision in last_words:
-        if decision.curator == curator:
-            return decision.edit
-    edits = {decision.edit for decision in last_words}
-    return edits.pop() if len(edits) == 1 else NO_EDIT
+def _edit_to_build_on(project: Project, state: State, curator: str) -> Edit:
+    """Return the edit that applies to a sample or, where curators are in conflict over it, this curator's own."""
+    if state.status != "conflict":
+        return state.edit
+    last_words = standing(project.decisions.of(state.source.key))
+    return latest_edit(decision for decision in last_words if decision.curator == curator)
 
 
-def _amended(project: Project, key: str, curator: str, changes: Changes) -> Edit:
-    """An edit that changes some parts and keeps the rest of the earlier edit."""
-    source = project.samples.get(key)
-    wanted = _edit_to_build_on(project, key, curator).applied(source)
+def _amended(source: Sample, earlier: Edit, changes: Changes) -> Edit:
+    """Return an edit that changes some parts and keeps the rest of an earlier edit."""
+    wanted = earlier.applied(source)
     if changes.text is not None:
         wanted = replace(wanted, description=changes.text.strip().encode(errors="replace").decode())
     if changes.targets is not None and set(changes.targets) != set(wanted.targets):
@@ -100,6 +98,13 @@ def _amended(project: Project, key: str, curator: str, changes: Changes) -> Edit
     if changes.box is not None:
         wanted = replace(wanted, box=Box.of(changes.box))
     return Edit.between(source, wanted)
+
+
+def _edit_kept(action: Action, history: Sequence[Decision], replaces: Collection[str]) -> Edit:
+    """Return the edit that a discard or an unsure takes over from the decisions that it replaces."""
+    if action == "accept":
+        return NO_EDIT
+    return latest_edit(decision for decision in standing(history) if decision.id in replaces)
 
 
 def decide(
@@ -111,7 +116,10 @@ def decide(
     edit: Edit = NO_EDIT,
     remarks: Remarks | None = None,
 ) -> list[Decision]:
-    """One decision for each key, all on disk when this returns, or none."""
+    """Record one decision for each key, all on disk when this returns, or none.
+
+    To accept is to take the source row, whatever was edited; `confirm` accepts a sample as it stands.
+    """
     if action not in ("accept", "edit", "discard", "unsure"):
         raise ReviewerError(f"{action!r} is not a decision. Choose accept, edit, discard or unsure.")
     remarks = remarks or Remarks()
@@ -123,10 +131,12 @@ def decide(
         for key in dict.fromkeys(keys):
             source = project.samples.get(key)
             record = _bare_decision(key, action, curator)
+            history = histories.get(key, [])
+            replaces = replaced_by(history, record.curator, ruling=remarks.ruling)
             decision = replace(
                 record,
-                edit=_checked(project, source, edit) if action == "edit" else NO_EDIT,
-                replaces=replaced_by(histories.get(key, []), record.curator, ruling=remarks.ruling),
+                edit=_checked(project, source, edit) if action == "edit" else _edit_kept(action, history, replaces),
+                replaces=replaces,
                 guideline=digest(guideline())[:8],
                 score=states[key].score,
                 scored_by=states[key].jury_run or "",
@@ -137,19 +147,30 @@ def decide(
     return decisions
 
 
+def _confirm_edit(project: Project, key: str, edit: Edit, curator: str, *, remarks: Remarks) -> list[Decision]:
+    """The reason for the edit, and the engine that proposed it, are those of the decision that made it."""
+    for earlier in reversed(in_force(project.decisions.of(key))):
+        if earlier.action == "edit" and earlier.edit == edit:
+            remarks = replace(remarks, reason=earlier.reason, proposal=earlier.proposal)
+            break
+    return decide(project, [key], "edit", curator, edit=edit, remarks=remarks)
+
+
 def confirm(project: Project, keys: Sequence[str], curator: str, remarks: Remarks) -> list[Decision]:
-    """Accept samples as they stand. One that has been edited keeps its edit, and the reason for it."""
+    """Accept samples as they stand, so that one that has been edited keeps its edit.
+
+    In a conflict, a ruling accepts the source row, and any other word confirms the curator's own edit.
+    """
     with project.db.writing():
-        states = list(project.states.read(project.samples.ids(keys)))
-        unedited = [state.source.key for state in states if not state.edit]
-        decisions = decide(project, unedited, "accept", curator, remarks=replace(remarks, reason=None))
-        for state in states:
-            if state.edit:
-                key = state.source.key
-                last_words = standing(project.decisions.of(key))
-                made = next(decision for decision in last_words if decision.action == "edit")
-                kept = replace(remarks, reason=made.reason, proposal=made.proposal)
-                decisions += decide(project, [key], "edit", curator, edit=state.edit, remarks=kept)
+        edits = {
+            state.source.key: state.edit if remarks.ruling else _edit_to_build_on(project, state, curator)
+            for state in list(project.states.read(project.samples.ids(keys)))
+        }
+        unedited = [key for key, edit in edits.items() if not edit]
+        decisions = decide(project, unedited, "accept", curator, remarks=remarks)
+        for key, edit in edits.items():
+            if edit:
+                decisions += _confirm_edit(project, key, edit, curator, remarks=remarks)
     order = {key: place for place, key in enumerate(keys)}
     return sorted(decisions, key=lambda decision: order[decision.key])
 
@@ -158,7 +179,7 @@ def warnings_about(project: Project, decision: Decision) -> Iterator[str]:
     """What a script's author should hear of a decision that has been recorded."""
     if decision.reason and decision.reason not in {*REASONS, *CAUSES}:
         yield f"Recorded {decision.reason!r}, which is not among the guideline's reasons: {', '.join(REASONS)}."
-    if decision.edit.text is None and decision.edit.targets is None:
+    if decision.action != "edit" or (decision.edit.text is None and decision.edit.targets is None):
         return
     state = project.state_of(decision.key)
     for caution in SourceRecord(project, state.source).cautions(
@@ -174,7 +195,10 @@ def warnings_about(project: Project, decision: Decision) -> Iterator[str]:
 def decide_one(
     project: Project, key: str, action: Action, changes: Changes, *, curator: str | None, remarks: Remarks
 ) -> Decision:
-    """As a script gives it: an edit names only what changes, and builds on the edit before it."""
+    """Record a script's decision. An edit names only what changes, and builds on the edit before it.
+
+    An edit that brings back the source's own text and target withdraws the earlier one.
+    """
     if action != "edit" and changes != Changes():
         raise ReviewerError(f"A new text, target or box goes with edit, not with {action}.")
     if action == "edit" and changes == Changes():
@@ -183,10 +207,15 @@ def decide_one(
         raise ReviewerError("A box is six numbers: its centre, then its size.")
     curator = default_curator(project) if curator is None else curator.strip()
     reason = coded(remarks.reason) if remarks.reason else None
+    remarks = replace(remarks, reason=reason)
     with project.db.writing():
-        edit = _amended(project, key, curator, changes)
-        (decision,) = decide(project, [key], action, curator, edit=edit, remarks=replace(remarks, reason=reason))
-    return decision
+        state = project.state_of(key)
+        if action == "accept":
+            return confirm(project, [key], curator, remarks)[0]
+        earlier = _edit_to_build_on(project, state, curator)
+        edit = _amended(state.source, earlier, changes)
+        is_back_to_source = action == "edit" and earlier and not edit
+        return decide(project, [key], "accept" if is_back_to_source else action, curator, edit=edit, remarks=remarks)[0]
 
 
 def undo(project: Project, decisions: Sequence[Decision], curator: str) -> list[Decision]:

@@ -5,14 +5,16 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from reviewer.core.errors import ReviewerError
+from reviewer.core.renumbering import renumbered
 from reviewer.core.run import Progress
 from reviewer.core.sample import Sample
 from reviewer.core.scene import Finding, Scene
 from reviewer.core.source import Source
-from reviewer.core.words import counted
+from reviewer.core.words import counted, listed, numbered
+from reviewer.curation.following import NewIds, follow_objects
 from reviewer.engines.changes import catch_up
 from reviewer.engines.stimuli import read_stimuli
-from reviewer.formats.annotations import Annotations, numbered_key, read_annotations
+from reviewer.formats.annotations import Annotations, RowIdentity, numbered_key, read_annotations, row_identities
 from reviewer.formats.discovery import discover, is_scene
 from reviewer.formats.label_map import find_label_map, read_label_map
 from reviewer.formats.scene_source import SceneParts
@@ -40,23 +42,39 @@ class Import:
     reread: list[Annotations] = field(default_factory=list)  # files that the project has in another encoding
     repeats: list[str] = field(default_factory=list)  # files that the project has already
     scenes: dict[str, Scene] = field(default_factory=dict)
+    new_ids: dict[str, NewIds] = field(default_factory=dict)  # by scene, where its objects were renumbered
     folders: list[str] = field(default_factory=list)
     label_map: dict[str, str] | None = None
     findings: list[Finding] = field(default_factory=list)
 
 
-def _with_unique_keys(samples: Sequence[Sample], taken: set[str]) -> list[Sample]:
-    """Number the samples whose key is taken. Every key that is returned is added to `taken`."""
-    last_numbers: dict[str, int] = {}
-    unique = []
-    for sample in samples:
-        key = sample.key
-        while key in taken:
-            last_numbers[sample.key] = last_numbers.get(sample.key, 1) + 1
-            key = numbered_key(sample.key, last_numbers[sample.key])
-        taken.add(key)
-        unique.append(sample if key == sample.key else replace(sample, key=key))
-    return unique
+class _Keys:
+    """Gives rows their keys in a project. A row that another file holds too gets the key of that sample."""
+
+    def __init__(self, project: Project | None) -> None:
+        self._taken: set[str] = set()
+        self._of_rows: dict[RowIdentity, str] = {}
+        if project is None:
+            return
+        for source in project.samples.sources():
+            samples = list(project.samples.of_source(source.name))
+            for identity, sample in zip(row_identities(source, samples), samples, strict=True):
+                self._of_rows.setdefault(identity, sample.key)
+                self._taken.add(sample.key)
+
+    def given_to(self, file: Annotations) -> list[Sample]:
+        """Return a file's samples, with a number after each key that a different row has taken."""
+        last_numbers: dict[str, int] = {}
+        keyed = []
+        for identity, sample in zip(row_identities(file.source, file.samples), file.samples, strict=True):
+            key = self._of_rows.get(identity, sample.key)
+            while identity not in self._of_rows and key in self._taken:
+                last_numbers[sample.key] = last_numbers.get(sample.key, 1) + 1
+                key = numbered_key(sample.key, last_numbers[sample.key])
+            self._taken.add(key)
+            self._of_rows[identity] = key
+            keyed.append(sample if key == sample.key else replace(sample, key=key))
+        return keyed
 
 
 def _read_again(plan: Import, project: Project, known: Source, annotations: Annotations) -> None:
@@ -77,7 +95,7 @@ def _read_again(plan: Import, project: Project, known: Source, annotations: Anno
 
 def _read_files(plan: Import, project: Project | None, files: Sequence[Path], encoding: str | None) -> None:
     sources = project.samples.sources() if project else []
-    taken_keys = project.samples.keys() if project else set()
+    keys = _Keys(project if files else None)
     for path in files:
         annotations = read_annotations(path, encoding)
         source = annotations.source
@@ -98,7 +116,7 @@ def _read_files(plan: Import, project: Project | None, files: Sequence[Path], en
         if not encoding and source.layout.source_encoding == "cp1252":
             detail = "not UTF-8, so read as Windows-1252; if letters look wrong, import it again with --encoding"
             plan.findings.append(Finding("code page", source.name, detail))
-        plan.files.append(replace(annotations, samples=_with_unique_keys(annotations.samples, taken_keys)))
+        plan.files.append(replace(annotations, samples=keys.given_to(annotations)))
 
 
 def _measured_like(stored: Scene, found: Scene) -> Scene:
@@ -140,6 +158,10 @@ def _read_scene(plan: Import, scene_id: str, parts: SceneParts, stored: Scene | 
     plan.scenes[scene_id] = scene
     if stored and stored.objects and stored.objects_fingerprint != scene.objects_fingerprint:
         plan.findings.append(Finding("scene changed", scene_id, "what models said of it is stale"))
+        if new_ids := renumbered(stored, scene):
+            plan.new_ids[scene_id] = new_ids
+            detail = f"{numbered(new_ids)} are no longer the same objects; decisions about them get a second look"
+            plan.findings.append(Finding("objects renumbered", scene_id, detail))
 
 
 def _read_scenes(plan: Import, project: Project | None, index: Mapping[str, SceneParts], progress: Progress) -> None:
@@ -211,6 +233,8 @@ def commit(project: Project, plan: Import) -> None:
             replace_texts(project, annotations.source, annotations.samples, annotations.records)
         project.scenes.put(plan.scenes.values())
         project.scenes.note_new_samples(sample.scene_id for file in plan.files for sample in file.samples)
+        for scene_id, new_ids in plan.new_ids.items():
+            follow_objects(project, scene_id, new_ids)
         project.meta.set(meta.SCAN_FOLDERS, plan.folders)
         if plan.label_map:
             project.meta.set(meta.LABEL_MAP, plan.label_map)
@@ -243,4 +267,6 @@ def relocate(project: Project, scans: Sequence[Path], progress: Progress) -> str
     message = f"Found {counted(len(readable), 'scene')}."
     if len(readable) < len(wanted):
         message += f" The other {len(wanted) - len(readable):,} are as they were."
+    if plan.new_ids:
+        message += f" Objects are renumbered in {listed(plan.new_ids)}; decisions about them get a second look."
     return " ".join([message, *(finding.detail for finding in plan.findings if finding.kind == "damaged scan")])

@@ -257,11 +257,11 @@ class Review:
         keys = [state.source.key for state in self.project.states.read(ids) if state.source.key not in unfinished]
         if not keys:
             return 0
-        remarks = Remarks(reason=reason, ruling=self._is_ruling, visible=("queue", "scores", "target"))
+        remarks = Remarks(ruling=self._is_ruling, visible=("queue", "scores", "target"))
         if action == "accept":
             self._settle(deciding.confirm(self.project, keys, self.curator, remarks))
         else:
-            self._record(keys, action, NO_EDIT, remarks)
+            self._record(keys, action, NO_EDIT, replace(remarks, reason=reason))
         self.advance()
         return len(keys)
 

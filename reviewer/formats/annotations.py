@@ -1,10 +1,11 @@
 """A file of descriptions, recognised by its content."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
+from typing import TypeAlias
 
 from reviewer.core.errors import ReviewerError
 from reviewer.core.sample import Sample
@@ -29,6 +30,8 @@ _IN_ORDER = (
 )
 DATASETS = {dataset.name: dataset for dataset in _IN_ORDER}
 _EXPECTED = "the records of ScanRefer, Nr3D or a dataset like them, or scene, object and description columns"
+
+RowIdentity: TypeAlias = tuple[object, ...]
 
 
 @dataclass(frozen=True)
@@ -93,3 +96,18 @@ def repeated_key(key: str) -> str | None:
     """The key that a `numbered_key` repeats. None for any other key."""
     first, _, number = key.rpartition("~")
     return first if number.isdigit() else None
+
+
+def row_identities(source: Source, samples: Iterable[Sample]) -> Iterator[RowIdentity]:
+    """Yield for each of a file's rows what is the same for that row in any file that holds it.
+
+    That is its scene, text and targets, with its key or, where a key depends on the file, with its dataset. A file's
+    second row of that kind is the second of another file.
+    """
+    has_global_keys = dataset_of(source).has_global_keys
+    seen: Counter[RowIdentity] = Counter()
+    for sample in samples:
+        name = (repeated_key(sample.key) or sample.key) if has_global_keys else source.dataset
+        content = (name, sample.scene_id, sample.description, sample.targets)
+        yield (*content, seen[content])
+        seen[content] += 1

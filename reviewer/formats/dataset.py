@@ -82,6 +82,7 @@ class Dataset:
     # What an export must know of the dataset's loaders
     record_warnings: Callable[[Fields], list[str]] = lambda fields: []  # about an edited record
     target_warnings: Callable[[Scene, Sequence[int]], list[str]] = warn_of_unloaded_box  # about new targets
+    label_warnings: tuple[str, ...] = ()  # about a record that takes a corrected label
     # The files that they read beside a split, by name, given the split's name and the ids of its scenes.
     side_files: Callable[[str, Collection[str]], dict[str, bytes]] = lambda name, scene_ids: {}
     derives_unique_flags: bool = False  # whether they work out unique and multiple from the rows that are left

@@ -158,11 +158,16 @@ def _entities(row: EditedRow, old: object) -> object:
     return _with_new_target(entities, row, row.retarget) if row.retarget else entities
 
 
+def names_like(old: object, labels: Sequence[str]) -> object:
+    """Return labels in the form of a field's old value: as a list or the first alone, and with or without spaces."""
+    names = [underscored(label) if "_" in str(old) else label for label in labels]
+    return names if isinstance(old, list) else names[0]
+
+
 def _class_name(row: EditedRow, old: object) -> object:
     if row.retarget is None or not (row.retarget.targets or isinstance(old, list)):
         return old
-    labels = [underscored(label) if "_" in str(old) else label for label in row.retarget.labels]
-    return labels if isinstance(old, list) else labels[0]
+    return names_like(old, row.retarget.labels)
 
 
 def _distractor_ids(row: EditedRow, old: object) -> object:

@@ -63,6 +63,7 @@ VISTA = Dataset(
     with_text=partial(_with_text, scanrefer.tokenize),
     with_target=_with_target,
     target_warnings=_target_warnings,
+    label_warnings=("3D-VisTA asserts that a row's class is its scan's label, so correct instance_id_to_name too",),
 )
 VISTA_REFERIT3D = replace(
     VISTA,

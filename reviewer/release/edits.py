@@ -1,16 +1,19 @@
 """What a curator's edit changes in a source record."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
+from reviewer.core.correction import CorrectedObject
 from reviewer.core.errors import ReviewerError
+from reviewer.core.sample import Sample
 from reviewer.core.source import Source
 from reviewer.formats import records
 from reviewer.formats.annotations import dataset_of
-from reviewer.formats.cells import Changes
+from reviewer.formats.cells import Changes, Fields
 from reviewer.formats.dataset import Retarget
 from reviewer.formats.dependents import EditedRow, follow
+from reviewer.formats.relabelling import with_labels
 from reviewer.store.project import Project
 from reviewer.store.states import State
 
@@ -29,8 +32,11 @@ class EditedRecord:
 class RecordEditor:
     """Applies the edits of one export. It remembers the ids that it has given out."""
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, objects: Sequence[CorrectedObject]) -> None:
         self._project = project
+        self._relabelled_scenes = {item.scene_id for item in objects if item.label}
+        self._corrected = lru_cache(_SCENES_CACHED)(project.scenes.get)
+        self._claimed: dict[str, int] = {}  # by key, so that a sample has the same new id in every file
         self._scene = lru_cache(_SCENES_CACHED)(project.scenes.as_imported)  # as the loaders will find them
         self._wordings = lru_cache(_SCENES_CACHED)(project.states.wordings)
         self._values: dict[tuple[str, str], list[str]] = {}
@@ -38,7 +44,7 @@ class RecordEditor:
     def apply(self, state: State, source: Source) -> EditedRecord:
         dataset = dataset_of(source)
         edit = state.edit
-        raw = self._project.samples.record(state.source.key)
+        raw = self._project.samples.record(state.source.key, source.name)
         before = records.fields_of(source.layout, raw)
         after = dict(before)
         new_key = None
@@ -53,6 +59,9 @@ class RecordEditor:
             warnings += dataset.target_warnings(retarget.scene, edit.targets)
         followed = follow(EditedRow(state.source, before, after, retarget))
         after |= followed.changes
+        names = self._corrected_names(state.sample, source, after)
+        after |= names
+        warnings += dataset.label_warnings if names else ()
         warnings += [f"{name} could not be brought fully up to date with the edit" for name in followed.stale]
         if edit.box:
             warnings.append("edited boxes are in changes/boxes.json; the usual loaders ignore them")
@@ -61,6 +70,21 @@ class RecordEditor:
             _require_writable(state.source.key, source, records.rewritten(source.layout, raw, changes))
             warnings += dataset.record_warnings(after)
         return EditedRecord(changes, new_key, warnings + self._repeat_warnings(state))
+
+    def _corrected_names(self, sample: Sample, source: Source, fields: Fields) -> Changes:
+        scene = self._corrected(sample.scene_id) if sample.scene_id in self._relabelled_scenes else None
+        return with_labels(fields, dataset_of(source), scene, sample.targets) if scene else {}
+
+    def relabel(self, sample: Sample, source: Source) -> EditedRecord | None:
+        """Return the new names in an unedited record, if a curator has corrected the label of its target."""
+        if sample.scene_id not in self._relabelled_scenes:
+            return None
+        raw = self._project.samples.record(sample.key, source.name)
+        changes = self._corrected_names(sample, source, records.fields_of(source.layout, raw))
+        if not changes:
+            return None
+        _require_writable(sample.key, source, records.rewritten(source.layout, raw, changes))
+        return EditedRecord(changes, None, list(dataset_of(source).label_warnings))
 
     def _retarget(self, state: State, source: Source, targets: tuple[int, ...]) -> Retarget:
         scene = self._scene(state.source.scene_id)
@@ -71,7 +95,7 @@ class RecordEditor:
         return Retarget(
             scene,
             targets,
-            free_id=lambda: self._claim_id(f"{scene.id}/{targets[0]}"),
+            free_id=lambda: self._claim_id(state.source.key, f"{scene.id}/{targets[0]}"),
             values_in=lambda column: self._values_in(source, column),
         )
 
@@ -93,11 +117,12 @@ class RecordEditor:
                 highest[target] = max(highest.get(target, 0), int(ann_id))
         return highest
 
-    def _claim_id(self, target: str) -> int:
+    def _claim_id(self, key: str, target: str) -> int:
         """An `ann_id` that no source row has under this target, so that no old key ever means a new sentence."""
-        ann_id = self._highest_ids.get(target, -1) + 1
-        self._highest_ids[target] = ann_id
-        return ann_id
+        if key not in self._claimed:
+            self._highest_ids[target] = self._highest_ids.get(target, -1) + 1
+            self._claimed[key] = self._highest_ids[target]
+        return self._claimed[key]
 
     def _repeat_warnings(self, state: State) -> list[str]:
         if state.edit.text is None and state.edit.targets is None:

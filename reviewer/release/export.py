@@ -74,7 +74,7 @@ def _companions_by_source(plan: Plan, paths: Sequence[Path]) -> dict[str, list[C
 
 
 def _carried(plan: Plan, file: PlannedFile, companions: Sequence[Companion], drop: list[int]) -> _Files:
-    edited = [row.key for row in file.rows if row.changes]
+    edited = [row.key for row in file.rows if row.changes and row.is_edited]
     for companion in companions:
         yield companion.name, companion.without(drop)
         if edited:

@@ -45,6 +45,7 @@ class FileEntry(TypedDict):
     rows: int
     counts: dict[RowOutcome, int]
     edited: dict[str, str]  # each key, and the key that its row has now
+    relabelled: list[str]  # the keys of other rows that took the corrected label of their target
     dropped: dict[str, RowOutcome]
 
 
@@ -82,7 +83,8 @@ def _file_entry(file: PlannedFile) -> FileEntry:
         source_rows=len(file.rows),
         rows=sum(counts[outcome] for outcome in KEPT),
         counts={outcome: counts[outcome] for outcome in KEPT + DROPPED},
-        edited={row.key: row.exported_key for row in file.rows if row.outcome == "edited"},
+        edited={row.key: row.exported_key for row in file.rows if row.is_edited},
+        relabelled=[row.key for row in file.rows if row.changes and not row.is_edited],
         dropped={row.key: row.outcome for row in file.rows if not row.is_kept},
     )
 

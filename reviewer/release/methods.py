@@ -52,6 +52,8 @@ def _of_file(file: FileSummary, threshold: float | None) -> Iterator[str]:
     )
     if dropped := file.count("below threshold"):
         yield f"Another {dropped:,} were dropped for a score of {threshold:g} or less."
+    if unscored := file.count("unscored"):
+        yield f"Another {unscored:,} were dropped for want of a score."
     flagged = f", of which {file.flagged_unsettled:,} are flagged and not settled" if file.flagged_unsettled else ""
     yield f"That leaves {file.kept:,}{flagged}."
     found = file.audit

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple, TypeAlias
 
 from reviewer.core.correction import CorrectedObject
@@ -15,9 +15,9 @@ from reviewer.core.status import STATUSES, UNDECIDED
 from reviewer.core.table import Table, percent
 from reviewer.core.words import counted, listed
 from reviewer.engines.changes import catch_up, notice_photos
-from reviewer.formats.annotations import dataset_of, repeated_key
+from reviewer.formats.annotations import RowIdentity, dataset_of, repeated_key, row_identities
 from reviewer.formats.cells import Changes
-from reviewer.release.edits import EditedRecord, RecordEditor
+from reviewer.release.edits import RecordEditor
 from reviewer.release.objects import OBJECTS_FILE
 from reviewer.store import meta
 from reviewer.store.project import Project
@@ -39,7 +39,7 @@ RowOutcome: TypeAlias = Literal[
 KEPT: tuple[RowOutcome, ...] = ("unreviewed", "unsure", "accepted", "edited", "conflict kept")
 DROPPED: tuple[RowOutcome, ...] = ("discarded", "below threshold", "unscored", "conflict dropped", "not one target")
 
-_OBJECTS_ASIDE = f"corrected objects are in {OBJECTS_FILE}; the usual loaders take boxes and labels from the scans"
+_OBJECTS_ASIDE = f"corrected objects are in {OBJECTS_FILE}; the usual loaders take their boxes from the scans"
 
 
 @dataclass(frozen=True)
@@ -64,6 +64,7 @@ class Row:
     sample: Sample  # as imported
     outcome: RowOutcome
     changes: Changes | None = None
+    is_edited: bool = False  # otherwise its changes are only the corrected label of its target
     new_key: str | None = None  # where an edit changes the ids that make up its key
 
     @property
@@ -92,7 +93,7 @@ class Plan:
 
     policy: Policy
     files: list[PlannedFile] = field(default_factory=list)
-    edited: list[State] = field(default_factory=list)
+    edited: dict[str, State] = field(default_factory=dict)  # by key
     objects: list[CorrectedObject] = field(default_factory=list)
     # Each with the keys concerned or, for objects, with their scenes and ids.
     warnings: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
@@ -121,30 +122,38 @@ def _outcome(source: Source, state: State | None, policy: Policy) -> RowOutcome:
     """`state` is None for a sample without a decision."""
     if state is None:
         return "unreviewed"
+    targets = state.edit.targets
+    fits_its_record = targets is None or len(targets) == 1 or dataset_of(source).several_targets
     match state.status:
         case "accepted" | "discarded":
             return state.status
         case "edited":
-            targets = state.edit.targets
-            fits_its_record = targets is None or len(targets) == 1 or dataset_of(source).several_targets
             return "edited" if fits_its_record else "not one target"
         case "conflict":
             return "conflict dropped" if policy.conflicts == "drop" else "conflict kept"
         case _:
-            return "unsure"
+            return "unsure" if fits_its_record else "not one target"
 
 
-def _add_edit(plan: Plan, row: Row, edited: EditedRecord) -> None:
-    row.changes = edited.changes
-    row.new_key = edited.new_key
-    for warning in edited.warnings:
-        plan.warn(warning, row)
+def _add_changes(plan: Plan, row: Row, source: Source, state: State | None, *, editor: RecordEditor) -> None:
+    """An edit goes with a row that is kept, even one that a curator has since become unsure of."""
+    if state and state.edit and (row.is_kept or row.outcome == "not one target"):
+        plan.edited[row.key] = state
+        row.is_edited = row.is_kept
+    if not row.is_kept:
+        return
+    edited = editor.apply(state, source) if state and row.is_edited else editor.relabel(row.sample, source)
+    if edited:
+        row.changes = edited.changes
+        row.new_key = edited.new_key
+        for warning in edited.warnings:
+            plan.warn(warning, row)
 
 
 def _add_warnings(plan: Plan, row: Row) -> None:
     if row.outcome == "not one target":
         plan.warn("samples with several targets or none are in changes/multi3drefer.json", row)
-    if row.is_kept and row.outcome != "edited" and repeated_key(row.key) is not None:
+    if row.is_kept and not row.is_edited and repeated_key(row.key) is not None:
         plan.warn("the source repeats a key, and loaders keep only one of the two rows", row)
 
 
@@ -175,6 +184,24 @@ def _decided(project: Project) -> dict[str, State]:
     """By key, the samples that have a decision in force."""
     statuses = tuple(status for status in STATUSES if status != "pending")
     return {state.source.key: state for state in project.states.each(Selection(statuses=statuses))}
+
+
+def _decided_in_another_file(
+    files: Sequence[tuple[Source, Sequence[Sample]]], decided: Mapping[str, State]
+) -> dict[str, State]:
+    """Return, by key, a decided state for each undecided sample whose row is decided under another key.
+
+    An import makes one sample of a row that several files hold, but a project of format 2 may have one for each.
+    """
+    if len(files) == 1 or not decided:
+        return {}
+    rows = [row for source, samples in files for row in zip(row_identities(source, samples), samples, strict=True)]
+    states: dict[RowIdentity, State] = {identity: decided[row.key] for identity, row in rows if row.key in decided}
+    return {
+        sample.key: replace(states[identity], source=sample)
+        for identity, sample in rows
+        if identity in states and sample.key not in decided
+    }
 
 
 def _not_above_threshold(project: Project, policy: Policy) -> Mapping[str, str]:
@@ -223,20 +250,21 @@ def plan_export(project: Project, policy: Policy) -> Plan:
         not_above = _not_above_threshold(project, policy)
         objects = project.corrections.settled()
     _require_conflicts_settled(decided, policy)
-    _require_scores(project, not_above, policy)
 
     plan = Plan(policy)
     _add_objects(plan, objects)
-    editor = RecordEditor(project)
-    for source in sorted(project.samples.sources(), key=lambda source: source.name):
+    editor = RecordEditor(project, plan.objects)
+    sources = sorted(project.samples.sources(), key=lambda source: source.name)
+    files = [(source, list(project.samples.of_source(source.name))) for source in sources]
+    shared = _decided_in_another_file(files, decided)
+    not_above = {key: why for key, why in not_above.items() if key not in shared}
+    _require_scores(project, not_above, policy)
+    for source, samples in files:
         rows = []
-        for sample in project.samples.of_source(source.name):
-            state = decided.get(sample.key)
+        for sample in samples:
+            state = decided.get(sample.key) or shared.get(sample.key)
             row = Row(sample, _dropped_by_score(not_above.get(sample.key), policy) or _outcome(source, state, policy))
-            if state and state.status == "edited":
-                plan.edited.append(state)
-            if state and row.outcome == "edited":
-                _add_edit(plan, row, editor.apply(state, source))
+            _add_changes(plan, row, source, state, editor=editor)
             _add_warnings(plan, row)
             rows.append(row)
         plan.files.append(PlannedFile(source, rows))

@@ -6,6 +6,7 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -47,21 +48,25 @@ def csv_bytes(rows: Iterable[Sequence[object]]) -> bytes:
     return text.getvalue().encode()
 
 
-def _retargeted(project: Project, plan: Plan) -> dict[str, Sample]:
-    """By key, the samples that have a new target, with that target's label."""
+def _with_new_labels(project: Project, plan: Plan) -> dict[str, Sample]:
+    """Return, by key, the samples that have a new target or whose target has a new label, with that label."""
+    scene_of = cache(project.scenes.get)
     samples = {}
-    for state in plan.edited:
-        if state.edit.targets:
-            sample = state.sample
-            if scene := project.scenes.as_imported(sample.scene_id):
-                sample = replace(sample, label=scene.by_id[sample.targets[0]].label)
-            samples[sample.key] = sample
+    for row in plan.rows():
+        state = plan.edited.get(row.key)
+        sample = state.sample if state else row.sample
+        scene = scene_of(sample.scene_id) if row.changes and sample.targets else None
+        item = scene.by_id.get(sample.targets[0]) if scene else None
+        if scene and item:
+            is_relabelled = item.label != scene.as_imported().by_id[item.id].label
+            if is_relabelled or sample.targets != row.sample.targets:
+                samples[row.key] = replace(sample, label=item.label)
     return samples
 
 
 def row_map(project: Project, plan: Plan) -> RowMap:
     label_map = project.meta.get(meta.LABEL_MAP)
-    retargeted = _retargeted(project, plan)
+    changed = _with_new_labels(project, plan)
     flipped: list[str] = []
 
     def lines() -> Iterator[Sequence[object]]:
@@ -70,7 +75,7 @@ def row_map(project: Project, plan: Plan) -> RowMap:
             kept = [row for row in rows if row.is_kept]
             was_unique = unique_flags((row.sample for row in rows), label_map)
             if dataset_of(source).derives_unique_flags:
-                is_unique = unique_flags((retargeted.get(row.key, row.sample) for row in kept), label_map)
+                is_unique = unique_flags((changed.get(row.key, row.sample) for row in kept), label_map)
                 flipped.extend(key for key in is_unique if is_unique[key] != was_unique[key])
             new_numbers = {row.key: number for number, row in enumerate(kept)}
             for number, row in enumerate(rows):
@@ -82,7 +87,7 @@ def row_map(project: Project, plan: Plan) -> RowMap:
 
 def edited_boxes(plan: Plan) -> list[dict[str, object]]:
     """The records of `changes/boxes.json`."""
-    samples = [state.sample for state in plan.edited]
+    samples = [state.sample for state in plan.edited.values()]
     return [
         {"key": sample.key, "scene_id": sample.scene_id, "object_id": sample.targets[0], "box": sample.box.numbers}
         for sample in samples
@@ -95,9 +100,9 @@ def as_multi3drefer(project: Project, plan: Plan) -> list[dict[str, object]]:
     keys = {row.key for row in plan.rows() if row.outcome == "not one target"}
     next_ann_ids: Counter[str] = Counter()
     converted = []
-    for state in plan.edited:
+    for state in plan.edited.values():
         sample = state.sample
-        if sample.key in keys and (scene := project.scenes.as_imported(sample.scene_id)):
+        if sample.key in keys and (scene := project.scenes.get(sample.scene_id)):
             record = multi3drefer.record(sample, scene, next_ann_ids[scene.id])
             converted.append(record | {"source_key": sample.key})
             next_ann_ids[scene.id] += 1
@@ -110,7 +115,7 @@ def _boxes_by_scene(plan: Plan) -> dict[str, dict[int, Box]]:
     corrected = {(item.scene_id, item.object_id): item.box for item in plan.objects if item.box}
     for (scene_id, object_id), box in corrected.items():
         by_scene[scene_id][object_id] = box
-    for state in plan.edited:
+    for state in plan.edited.values():
         sample = state.sample
         if sample.box is None or (sample.scene_id, sample.targets[0]) in corrected:
             continue

@@ -48,7 +48,7 @@ def _under_the_threshold(file: PlannedFile, scores: Mapping[str, float], thresho
         return set()
     low = {key for key, score in scores.items() if score <= threshold}
     decided = {row.key for row in file.rows if row.outcome not in _UNSETTLED}
-    return (low & decided) | {row.key for row in file.rows if row.outcome == "below threshold"}
+    return (low & decided) | {row.key for row in file.rows if row.outcome in ("below threshold", "unscored")}
 
 
 def _newest_estimate(project: Project, source: Source, without: set[str]) -> AuditEstimate | None:
@@ -91,6 +91,7 @@ def done_table(files: Sequence[FileSummary], threshold: float) -> Table:
             "Edited": lambda file: file.count("edited"),
             "Discarded": lambda file: file.count("discarded"),
             "Dropped for their score alone": lambda file: file.count("below threshold"),
+            "Dropped for want of a score": lambda file: file.count("unscored"),
             "Dropped for a conflict": lambda file: file.count("conflict dropped"),
             "Given several targets or none": lambda file: file.count("not one target"),
             "In the cleaned split": lambda file: file.kept,

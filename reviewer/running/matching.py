@@ -27,10 +27,10 @@ class WordingMatcher:
     @cached_property
     def _samples(self) -> dict[tuple[int, str], list[Sample]]:
         samples = defaultdict(list)
-        for source in self._project.samples.sources():
-            for sample in self._project.samples.of_source(source.name):
-                if len(sample.targets) == 1:
-                    samples[sample.targets[0], _letters(sample.description)].append(sample)
+        stored = self._project.samples
+        for sample in dict.fromkeys(sample for file in stored.sources() for sample in stored.of_source(file.name)):
+            if len(sample.targets) == 1:
+                samples[sample.targets[0], _letters(sample.description)].append(sample)
         return samples
 
     def __call__(self, wording: Wording) -> list[str]:

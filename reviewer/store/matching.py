@@ -85,9 +85,10 @@ def matching(selection: Selection, states: Sql | None = None) -> Sql:
     states = states or states_through(selection.run)
     sql = Sql(f"FROM {states.text} t WHERE 1", list(states.values))
     sources = f"SELECT id FROM sources WHERE name {_AMONG}"
+    in_files = "SELECT id, source_id FROM samples UNION ALL SELECT sample_id, source_id FROM copies"
     for condition, choices in (
         (f"t.sample_id IN (SELECT id FROM samples WHERE key {_AMONG})", selection.keys),
-        (f"t.sample_id IN (SELECT id FROM samples WHERE source_id IN ({sources}))", selection.sources),
+        (f"t.sample_id IN (SELECT id FROM ({in_files}) WHERE source_id IN ({sources}))", selection.sources),
         (f"t.scene_id {_AMONG}", selection.scenes),
         (f"label {_AMONG}", selection.labels),
         (f"status {_AMONG}", selection.statuses),

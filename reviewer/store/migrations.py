@@ -208,3 +208,9 @@ def m003_results_keep_their_place(db: Database) -> None:
 
     # Derived: a fingerprint of the corrections that bear on a version of a sample, where any do.
     db.table("bearings").create({"sample_id": int, "version": str, "corrections": str}, pk=("sample_id", "version"))
+
+    # A row that is the same as a sample from another file. The sample's own row is in `records`.
+    columns = {"source_id": int, "position": int, "sample_id": int, "text": str}
+    copies = db.table("copies").create(columns, pk=("source_id", "position"), not_null=list(columns))
+    copies.create_index(["sample_id"])
+    _make_append_only(db, "copies")

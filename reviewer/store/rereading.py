@@ -12,7 +12,8 @@ def replace_texts(project: Project, source: Source, samples: Sequence[Sample], r
     """`samples` have the keys that the project knows. Decisions stay, and results for the old letters become stale."""
     db = project.db
     with db.writing():
-        guards = db.rows("SELECT name, sql FROM sqlite_schema WHERE name IN ('samples_no_update', 'records_no_update')")
+        names = "'samples_no_update', 'records_no_update', 'copies_no_update'"
+        guards = db.rows(f"SELECT name, sql FROM sqlite_schema WHERE name IN ({names})")
         for name, _ in guards:
             db.execute(f"DROP TRIGGER {name}")
         changed = [new for old, new in zip(project.samples.of_source(source.name), samples, strict=True) if old != new]
@@ -25,9 +26,14 @@ def replace_texts(project: Project, source: Source, samples: Sequence[Sample], r
             "UPDATE states SET label = ? WHERE sample_id = (SELECT id FROM samples WHERE key = ?)",
             [(sample.label, sample.key) for sample in changed],
         )
+        source_id = db.value("SELECT id FROM sources WHERE name = ?", [source.name])
         db.execute_many(
-            "UPDATE records SET text = ? WHERE sample_id = (SELECT id FROM samples WHERE key = ?)",
-            zip(records, (sample.key for sample in samples), strict=True),
+            "UPDATE records SET text = ? WHERE sample_id = (SELECT id FROM samples WHERE key = ? AND source_id = ?)",
+            [(record, sample.key, source_id) for record, sample in zip(records, samples, strict=True)],
+        )
+        db.execute_many(
+            "UPDATE copies SET text = ? WHERE position = ? AND source_id = ?",
+            [(record, position, source_id) for position, record in enumerate(records)],
         )
         for _, statement in guards:
             db.execute(statement)

@@ -9,17 +9,31 @@ from reviewer.core.sample import Sample
 from reviewer.core.source import Source
 from reviewer.core.stimulus import Stimulus
 from reviewer.store import codec
-from reviewer.store.database import Database
+from reviewer.store.database import Database, Row
 from reviewer.store.derived import find_twins
 
 PAGE = 2_000  # rows to a read, so that a long listing never keeps a writer waiting
 COLUMNS = "s.key, s.scene_id, s.description, s.targets, s.label"
+_SOURCE_ID = "(SELECT id FROM sources WHERE name = ?1)"
+_RECORD = f"""coalesce((SELECT text FROM copies WHERE sample_id = s.id AND source_id = {_SOURCE_ID}),
+                       (SELECT text FROM records WHERE sample_id = s.id))"""
 
 
 def sample_of(row: Sequence[str]) -> Sample:
     """From the values of COLUMNS."""
     key, scene_id, description, targets, label = row
     return Sample(key=key, scene_id=scene_id, description=description, targets=codec.load_ids(targets), label=label)
+
+
+def _row(sample: Sample) -> Row:
+    return {
+        "key": sample.key,
+        "scene_id": sample.scene_id,
+        "description": sample.description,
+        "targets": codec.dump_ids(sample.targets),
+        "label": sample.label,
+        "version": sample.version,
+    }
 
 
 class Samples:
@@ -32,32 +46,31 @@ class Samples:
         return [codec.load(Source, body) for body in self._db.column("SELECT body FROM sources ORDER BY id")]
 
     def add(self, source: Source, samples: Sequence[Sample], records: Sequence[str]) -> None:
-        """The rows go in by plain SQL, which for a whole dataset is about three times as fast as sqlite-utils."""
+        """Add a file's rows. One that has the key, text and targets of a stored sample is a copy of that sample.
+
+        They go in by plain SQL, which for a whole dataset is about three times as fast as sqlite-utils.
+        """
         db = self._db
         with db.writing():
             db.insert("sources", [{"name": source.name, "sha256": source.sha256, "body": codec.dump(source)}])
             source_id = db.value("SELECT max(id) FROM sources")
             first_id = db.value("SELECT coalesce(max(id), 0) + 1 FROM samples")
-            rows = (
-                {
-                    "id": first_id + position,
-                    "key": sample.key,
-                    "source_id": source_id,
-                    "position": position,
-                    "scene_id": sample.scene_id,
-                    "description": sample.description,
-                    "targets": codec.dump_ids(sample.targets),
-                    "label": sample.label,
-                    "version": sample.version,
-                }
-                for position, sample in enumerate(samples)
-            )
+            stored_ids = {(key, version): id_ for key, version, id_ in db.rows("SELECT key, version, id FROM samples")}
+            new: list[Row] = []
+            copies = []
+            for position, (sample, record) in enumerate(zip(samples, records, strict=True)):
+                if sample_id := stored_ids.get((sample.key, sample.version)):
+                    copies.append((source_id, position, sample_id, record))
+                else:
+                    place = {"id": first_id + len(new), "source_id": source_id, "position": position}
+                    new.append({**place, **_row(sample), "record": record})
             db.execute_many(
                 """INSERT INTO samples (id, key, source_id, position, scene_id, description, targets, label, version)
                    VALUES (:id, :key, :source_id, :position, :scene_id, :description, :targets, :label, :version)""",
-                rows,
+                new,
             )
-            db.execute_many("INSERT INTO records (sample_id, text) VALUES (?, ?)", enumerate(records, first_id))
+            db.execute_many("INSERT INTO records (sample_id, text) VALUES (:id, :record)", new)
+            db.execute_many("INSERT INTO copies (source_id, position, sample_id, text) VALUES (?, ?, ?, ?)", copies)
             self.index_from(first_id)
 
     def index_from(self, first_id: int) -> None:
@@ -75,7 +88,7 @@ class Samples:
 
     def set_stimuli(self, source_name: str, stimuli: Sequence[Stimulus]) -> None:
         """One for each of a file's samples, in its order."""
-        sample_ids = [row[0] for row in self._in_file_order("s.id", source_name)]
+        sample_ids = self._ids_in(source_name)
         rows = (
             (sample_id, codec.dump_ids(stimulus.candidates), stimulus.listener)
             for sample_id, stimulus in zip(sample_ids, stimuli, strict=True)
@@ -97,24 +110,28 @@ class Samples:
         return sample_of(rows[0])
 
     def source_of(self, key: str) -> Source:
+        """Return the first file that held a sample."""
         sql = "SELECT body FROM sources WHERE id = (SELECT source_id FROM samples WHERE key = ?)"
         return codec.load(Source, self._db.value(sql, [key]))
 
-    def record(self, key: str) -> str:
-        return str(self._db.value("SELECT text FROM records JOIN samples ON id = sample_id WHERE key = ?", [key]))
+    def record(self, key: str, source_name: str) -> str:
+        return str(self._db.value(f"SELECT {_RECORD} FROM samples s WHERE key = ?2", [source_name, key]))
+
+    def _ids_in(self, source_name: str) -> list[int]:
+        sql = f"""SELECT id AS sample_id, position FROM samples WHERE source_id = {_SOURCE_ID}
+                  UNION ALL SELECT sample_id, position FROM copies WHERE source_id = {_SOURCE_ID} ORDER BY position"""
+        return self._db.column(sql, [source_name])
 
     def _in_file_order(self, columns: str, source_name: str) -> Iterator[Any]:
-        sql = f"""SELECT s.id, {columns} FROM samples s
-                  WHERE s.source_id = (SELECT id FROM sources WHERE name = ?) AND s.id > ?
-                  ORDER BY s.id LIMIT {PAGE}"""
-        last = 0
-        while page := self._db.rows(sql, [source_name, last]):
-            last = page[-1][0]
-            yield from page
+        sample_ids = self._ids_in(source_name)
+        sql = f"SELECT {columns} FROM json_each(?2) j CROSS JOIN samples s ON s.id = j.value ORDER BY j.key"
+        for start in range(0, len(sample_ids), PAGE):
+            yield from self._db.rows(sql, [source_name, json.dumps(sample_ids[start : start + PAGE])])
 
     def of_source(self, source_name: str) -> Iterator[Sample]:
-        return (sample_of(row[1:]) for row in self._in_file_order(COLUMNS, source_name))
+        """Return the sample of each of a file's rows, in its order. Other files may hold some of them too."""
+        return map(sample_of, self._in_file_order(COLUMNS, source_name))
 
     def records(self, source_name: str) -> Iterator[str]:
-        """The text of one file's records, in its order."""
-        return (row[1] for row in self._in_file_order("(SELECT text FROM records WHERE sample_id = s.id)", source_name))
+        """Return the text of one file's records, in its order."""
+        return (record for (record,) in self._in_file_order(_RECORD, source_name))

@@ -142,6 +142,10 @@ class Scenes:
         sql = "SELECT 1 FROM scenes WHERE json_extract(body, '$.files.viewpoints') IS NOT NULL LIMIT 1"
         return bool(self._db.value(sql))
 
+    def fingerprints(self) -> dict[str, str]:
+        """Return each scene's fingerprint of its objects as imported."""
+        return dict(self._db.rows("SELECT scene_id, objects FROM main.scene_inputs"))
+
     def sizes(self) -> dict[str, int]:
         """Each scene's number of objects."""
         return dict(self._db.rows("SELECT id, objects FROM scenes ORDER BY id"))

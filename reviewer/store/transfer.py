@@ -1,7 +1,7 @@
 """Moving records between project files: merging, and cutting out a bundle."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -122,10 +122,15 @@ def mergeable(project: Project, paths: Sequence[Path]) -> list[Path]:
     return files
 
 
-def merge(project: Project, path: Path) -> Merged:
+def record_ids(project: Project) -> set[str]:
+    """Return the ids of all decisions and corrections."""
+    return set(project.db.column("SELECT id FROM decisions UNION ALL SELECT id FROM corrections"))
+
+
+def merge(project: Project, path: Path, then: Callable[[], None] = lambda: None) -> Merged:
     """Add all that `path`, a file from `mergeable`, has and the project lacks. That file stays as it is.
 
-    Order and repetition make no difference.
+    Order and repetition make no difference. `then` is called last, within the same transaction.
     """
     if path.samefile(project.path):
         return Merged()
@@ -144,6 +149,7 @@ def merge(project: Project, path: Path) -> Merged:
         db.execute("INSERT OR IGNORE INTO main.answers SELECT * FROM other.answers")
         corrections = _take_corrections(project)  # first, as they decide which results are stale
         verdicts, traces = _take_runs(db)
+        then()
     return Merged(
         decisions=decisions,
         verdicts=verdicts,
@@ -166,6 +172,7 @@ def copy_samples(origin: Project, bundle: Project, ids: Sequence[int], curator: 
             [json.dumps(ids)],
         )
         db.execute("INSERT INTO main.records SELECT o.* FROM main.samples JOIN other.records o ON sample_id = id")
+        db.execute("INSERT INTO main.copies SELECT o.* FROM main.samples JOIN other.copies o ON sample_id = id")
         db.execute("INSERT INTO main.stimuli SELECT o.* FROM main.samples JOIN other.stimuli o ON sample_id = id")
         db.execute(
             """INSERT INTO main.left_out (key, scene_id, wording, targets)
