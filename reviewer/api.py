@@ -49,6 +49,10 @@ def _dollars(value: object, name: str) -> float | None:
     return None if value is None else arguments.number(value, name, low=0)
 
 
+def _run_options(budget: object, no_budget: object) -> RunOptions:
+    return RunOptions(budget=_dollars(budget, "budget"), no_budget=arguments.flag(no_budget, "no_budget"))
+
+
 def _finder(proposals: object) -> FinderSettings:
     if not proposals:
         return FinderSettings()
@@ -92,6 +96,7 @@ class Project:
         spend: float | None = None,
         rewrites: bool = True,
         budget: float | None = None,
+        no_budget: bool = False,
         scenes: str | Iterable[str] = (),
         limit: int | None = None,
     ) -> dict[str, Any]:
@@ -105,7 +110,7 @@ class Project:
             endpoint=_endpoint(endpoint, model, base_url),
             rewrites=arguments.flag(rewrites, "rewrites"),
         )
-        request = RunRequest("jury", choice, _selection(scenes, limit), RunOptions(_dollars(budget, "budget")))
+        request = RunRequest("jury", choice, _selection(scenes, limit), _run_options(budget, no_budget))
         return self._run(with_lineups(request, lineup=arguments.flag(lineup, "lineup"), spend=_dollars(spend, "spend")))
 
     def ground(
@@ -117,6 +122,7 @@ class Project:
         model: str | None = None,
         base_url: str | None = None,
         budget: float | None = None,
+        no_budget: bool = False,
         scenes: str | Iterable[str] = (),
         limit: int | None = None,
     ) -> dict[str, Any]:
@@ -126,9 +132,7 @@ class Project:
             endpoint=_endpoint(endpoint, model, base_url),
             finder=_finder(proposals),
         )
-        return self._run(
-            RunRequest("ground", choice, _selection(scenes, limit), RunOptions(_dollars(budget, "budget")))
-        )
+        return self._run(RunRequest("ground", choice, _selection(scenes, limit), _run_options(budget, no_budget)))
 
     def _run(self, request: RunRequest) -> dict[str, Any]:
         progress = Progress(on_note=lambda note: _log.warning("%s", note))

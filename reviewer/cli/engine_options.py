@@ -30,9 +30,7 @@ no_agent = click.option("--no-agent", is_flag=True, help="The paper's baseline: 
 @group(
     "endpoint",
     click.option("--model", metavar="NAME", help="A model to use in place of the geometry engine."),
-    click.option(
-        "--base-url", metavar="URL", help="Its OpenAI-compatible endpoint. The key comes from OPENAI_API_KEY."
-    ),
+    click.option("--base-url", metavar="URL", help="Its OpenAI-compatible server; by default OpenAI's."),
     click.option("--endpoint", metavar="NAME", help="A named endpoint from the configuration file."),
     click.option(
         "--price", type=Number(0), nargs=2, metavar="IN OUT", help="Dollars for a million input and output tokens."
@@ -40,7 +38,7 @@ no_agent = click.option("--no-agent", is_flag=True, help="The paper's baseline: 
     click.option("--cached-price", type=Number(0), metavar="IN", help="The same for input in the provider's cache."),
     click.option("--batch-price", type=Number(0), nargs=2, metavar="IN OUT", help="The same with --batch."),
     click.option("--batch-tokens", type=int, metavar="N", help="The most input tokens that the Batch API will queue."),
-    click.option("--server-name", metavar="NAME", help="Keeps its replies apart from another server's on that host."),
+    click.option("--server-name", metavar="NAME", help="Servers on one host that have the same name count as one."),
     click.option("--timeout", type=float, metavar="SECONDS", help="The longest that a call may take (180)."),
     click.option("--concurrency", type=int, metavar="N", help="Calls at once (8)."),
     click.option("--max-tokens", type=int, metavar="N", help="The longest reply (1500)."),
@@ -132,6 +130,7 @@ class RunMode:
     click.option(
         "--budget", type=Number(0), metavar="USD", help="A hard cap on what the run may cost, over all restarts."
     ),
+    click.option("--no-budget", is_flag=True, help="Start a run of more than 2,000 paid calls without a cap."),
     click.option("--batch", type=PATH, metavar="DIR", help="Work in stages of batch files in this folder."),
     click.option(
         "--submit", is_flag=True, help="With --batch: send the files to the Batch API and fetch their results."
@@ -149,6 +148,7 @@ def run_mode(
     dry_run: bool,
     requests: Path | None,
     budget: float | None,
+    no_budget: bool,
     batch: Path | None,
     submit: bool,
     wait: bool,
@@ -158,6 +158,12 @@ def run_mode(
     if wait and not submit:
         raise click.UsageError("--wait needs --submit.")
     options = RunOptions(
-        budget=budget, again=again, as_imported=as_imported, batch_folder=batch, submit=submit, workers=cores()
+        budget=budget,
+        no_budget=no_budget,
+        again=again,
+        as_imported=as_imported,
+        batch_folder=batch,
+        submit=submit,
+        workers=cores(),
     )
     return RunMode(options, is_dry=dry_run or requests is not None, requests_folder=requests, waits=wait)

@@ -89,9 +89,6 @@ def evaluate(
 @click.option("--run", metavar="NAME", help="A jury run; by default the one that gives the scores.")
 @click.option("--labels", type=PATH, metavar="FILE", help="Labels of a random sample, in place of the decisions.")
 @click.option("--blind-only", is_flag=True, help="Of the decisions, use only blind answers.")
-@click.option(
-    "--unweighted", is_flag=True, help="Take the decided samples for a random sample, if you know them to be."
-)
 @click.option("--source", metavar="NAME", help="Only the samples of this file.")
 @options.threshold
 @options.as_json
@@ -101,7 +98,6 @@ def evaluate_jury(
     run: str | None,
     labels: Path | None,
     blind_only: bool,
-    unweighted: bool,
     source: str | None,
     threshold: float,
     as_json: bool,
@@ -117,7 +113,7 @@ def evaluate_jury(
         given = {key: label for key, label in read.items() if (label.toxic, label.score) != (None, None)}
         reference = Reference(labels.name, given, is_random=True)
     else:
-        reference = reference_of(project, blind_only=blind_only, unweighted=unweighted)
+        reference = reference_of(project, blind_only=blind_only)
     quality = jury_quality(project, project.runs.find(run, "jury"), reference, threshold, source=source)
     if as_json:
         output.print_json(quality)

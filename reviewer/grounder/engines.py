@@ -19,6 +19,7 @@ from reviewer.llm.question import AnyQuestion, Asker
 from reviewer.llm.tokens import likely_tokens
 from reviewer.running.choice import EngineChoice
 from reviewer.running.engine import GROUNDER
+from reviewer.running.lineage import lineage_of
 from reviewer.running.local import LocalEngine
 from reviewer.running.model import ModelEngine
 from reviewer.spatial.version import engine_settings
@@ -68,8 +69,9 @@ class ModelAgent(ModelEngine[Query, Trace]):
         self._preset = PRESETS[choice.preset]
         self.prompts = Prompts([self._preset.prompt], choice.prompts)
         self._finders = FinderFactory(choice.finder)
-        own: dict[str, Setting] = {"preset": choice.preset, "prompts": self.prompts.hashes}
-        self.run = Run("ground", self.endpoint.model, choice.finder.recorded | self.endpoint.identity | own)
+        own: dict[str, Setting] = {"preset": choice.preset, **self.prompts.settings}
+        new = Run("ground", self.endpoint.model, choice.finder.recorded | self.endpoint.identity | own)
+        self.lineage = lineage_of(new, choice.stored_runs)
 
     def basis(self, scene: Scene) -> Basis:
         return replace(super().basis(scene), finder=self._finders.fingerprint(scene.id))

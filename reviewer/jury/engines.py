@@ -18,6 +18,7 @@ from reviewer.llm.question import AnyQuestion, Asker
 from reviewer.running.choice import EngineChoice
 from reviewer.running.engine import JURY
 from reviewer.running.job import Job, SceneBatch
+from reviewer.running.lineage import lineage_of
 from reviewer.running.local import LocalEngine
 from reviewer.running.model import ModelEngine
 from reviewer.spatial.room import Room
@@ -61,8 +62,8 @@ class ModelJury(ModelEngine[Sample, Verdict]):
         self.prompts = Prompts(PROMPT_NAMES, choice.prompts)
         self._choice = choice
         self._views = min(_VIEWS, self.endpoint.max_images)
-        own: dict[str, Setting] = {"prompts": self.prompts.hashes, "repeats": choice.repeats, "views": self._views}
-        self.run = Run("jury", self.endpoint.model, self.endpoint.identity | own)
+        own: dict[str, Setting] = {**self.prompts.settings, "repeats": choice.repeats, "views": self._views}
+        self.lineage = lineage_of(Run("jury", self.endpoint.model, self.endpoint.identity | own), choice.stored_runs)
 
     def open_scene(self, pictures: ScenePictures, most_pictures: int) -> Callable[[Sample, Asker], Verdict]:
         scene = pictures.scene

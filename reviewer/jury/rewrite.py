@@ -11,6 +11,7 @@ from reviewer.llm.ledger import Ledger
 from reviewer.llm.prompts import Prompts
 from reviewer.llm.question import Message, Question
 from reviewer.llm.runner import with_runner
+from reviewer.llm.servers import told_apart
 from reviewer.spatial.assess import Assessment
 from reviewer.spatial.match import match
 from reviewer.spatial.repair import Repair, peers_of, singles_out
@@ -45,6 +46,7 @@ def draft_rewrite(project: Project, sample: Sample, scene: Scene, *, endpoint: E
         raise ReviewerError(f"{sample.key}: a rewrite needs exactly one known target.")
     room = Room(scene.distinct)
     target = scene.by_id[scene.original(sample.targets[0])]
+    endpoint = told_apart(project, endpoint)
     prompts = Prompts(("repair",))
     message = Message.from_user(_prompt(prompts, sample, scene, room, target=target))
     run = Run("jury", endpoint.model, {"prompts": prompts.hashes})  # only names the call in the ledger

@@ -27,9 +27,9 @@ from reviewer.running import batch_files
 from reviewer.running.choice import EngineChoice
 from reviewer.running.engine import Estimate, Unfinished
 from reviewer.running.job import Job, SceneBatch
+from reviewer.running.lineage import lineage_of, record_prompts
 from reviewer.running.live import ask_live
 from reviewer.running.tasks import Task
-from reviewer.store import meta
 from reviewer.store.project import Project
 from reviewer.views.scene_pictures import ScenePictures
 
@@ -55,10 +55,11 @@ class LineupJury:
         self._drafts_rewrites = choice.rewrites
         own: dict[str, Setting] = {
             "method": "line-ups",
-            "prompts": self._prompts.hashes,
+            **self._prompts.settings,
             "pictures": min(self.endpoint.max_images, MOST_PICTURES),
         }
-        self.run = Run("jury", self.endpoint.model, self.endpoint.identity | own)
+        self.lineage = lineage_of(Run("jury", self.endpoint.model, self.endpoint.identity | own), choice.stored_runs)
+        self.run = self.lineage.run
 
     def basis(self, scene: Scene) -> Basis:
         pictures = scene.pictures_fingerprint if self.endpoint.max_images else None
@@ -98,9 +99,10 @@ class LineupJury:
 
     def carry_out(self, job: Job) -> Unfinished:
         """Every room is read before any is rewritten, so that a budget goes to the verdicts first."""
+        job.build_on(self.lineage.others)
         ledger = job.ledger(self.endpoint)
         job.start(companion=replace(self.run, kind="ground"))
-        job.project.meta.set(meta.prompts_of(self.run.id), self._prompts.sources)
+        record_prompts(job.project, self.run, self._prompts, job.progress)
         count = RewriteCount()
         reading = partial(self._reading_tasks, job, ledger)
         rewriting = partial(self._rewriting_tasks, job, ledger, count)
@@ -117,6 +119,7 @@ class LineupJury:
             job.progress.besides += count.in_words()
 
     def estimate(self, job: Job) -> Estimate:
+        job.build_on(self.lineage.others)
         ledger = job.ledger(self.endpoint)
         batches = list(job.all_batches())
         to_do = {state.id for batch in job.batches() for state in batch.states}

@@ -67,7 +67,7 @@ class LineupTally:
             lines.append(f"Together, about ${dollars:,.2f}.")
         lines.append(f"Estimated from {rooms}; rows that are asked again come on top.")
         lines.append(what_is_sent(endpoint, reading.pictures + rewriting.pictures))
-        return Estimate(lines, self._questions, dollars)
+        return Estimate(lines, self._questions, dollars, calls=round(reading.calls + rewriting.calls))
 
 
 def _likely_flagged(room: OpenRoom, unread: Sequence[State]) -> list[Flagged]:

@@ -61,7 +61,7 @@ class Reader(RowAsker[str, ReadingRow, Reading]):
             candidates=self._candidates(group),
             landmarks={object_id for row in group for object_id in self.topic(row).landmarks},
         )
-        return Question(self.step, messages, LineupReadings, repair=False, key=self.briefing.scene.id)
+        return self._question(messages, LineupReadings)
 
     def value(self, said: ReadingRow, group: Sequence[str]) -> Reading | NoAnswer:
         scene = self.briefing.scene

@@ -73,7 +73,7 @@ class Rewriter(RowAsker[Flagged, DraftRow, Draft]):
             candidates={object_id for topic in topics for object_id in topic.candidates},
             landmarks={object_id for topic in topics for object_id in topic.landmarks},
         )
-        return Question(self.step, messages, LineupDrafts, repair=False, key=self.briefing.scene.id)
+        return self._question(messages, LineupDrafts)
 
     def value(self, said: DraftRow, group: Sequence[Flagged]) -> Draft:
         original = group[said.row - 1].description

@@ -14,7 +14,7 @@ from reviewer.lineup.briefing import Briefing
 from reviewer.lineup.replies import NumberedRow, Rows
 from reviewer.lineup.splitting import Topic, split
 from reviewer.llm.ledger import Ledger
-from reviewer.llm.question import Answer, Asker, Question
+from reviewer.llm.question import Answer, Asker, Message, Question, Reply
 from reviewer.llm.stored import StoredReplies, Unanswered
 from reviewer.store.answers import Answers
 
@@ -62,6 +62,10 @@ class RowAsker(ABC, Generic[Row, Said, Value]):
     @abstractmethod
     def value(self, said: Said, group: Sequence[Row]) -> Value | NoAnswer:
         """`said.row` is a number of the group, counted from 1."""
+
+    def _question(self, messages: tuple[Message, ...], reply_type: type[Reply]) -> Question[Reply]:
+        rows = messages[-1].texts[-1]
+        return Question(self.step, messages, reply_type, repair=False, key=self.briefing.scene.id, subject=rows)
 
     def _name(self, row: Row) -> str:
         return digest(self._shelf.name, row)

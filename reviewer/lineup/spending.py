@@ -34,6 +34,8 @@ class LineupsThenJury:
         self._lineups = LineupJury(choice)
         self._jury = ModelJury(choice)
         self.run = self._lineups.run
+        self._jury_runs = [self._jury.run, *self._jury.lineage.others]
+        self._run_ids = tuple(run.id for run in (self.run, *self._lineups.lineage.others, *self._jury_runs))
 
     def basis(self, scene: Scene) -> Basis:
         return self._lineups.basis(scene)
@@ -43,7 +45,7 @@ class LineupsThenJury:
 
     def _spent(self, project: Project) -> float:
         """With what is set aside."""
-        return project.calls.committed([self.run.id, self._jury.run.id])
+        return project.calls.committed(self._run_ids)
 
     def _jury_job(self, job: Job, keys: list[str], options: RunOptions, progress: Progress) -> Job:
         request = RunRequest("jury", selection=Selection(keys=tuple(keys)), options=options)
@@ -66,7 +68,7 @@ class LineupsThenJury:
     def _most_doubtful_first(self, job: Job) -> list[str]:
         """The keys of the undecided samples that line-ups have an opinion of, and the jury has not."""
         runs = job.project.runs
-        finished = runs.finished(self._jury.run) | runs.finished(self._jury.earlier_run())
+        finished = {sample_id for run in self._jury_runs for sample_id in runs.finished(run)}
         confidence = runs.confidences(self.run)
         open_ids = confidence.keys() - finished
         states = [state for batch in job.all_batches() for state in batch.states]
@@ -78,7 +80,7 @@ class LineupsThenJury:
         folder = job.options.batch_folder
         options = replace(
             job.options,
-            budget_shared_with=(self.run.id,),
+            budget_shared_with=self._run_ids,
             again=False,
             is_trial=True,  # until its results are ranked with the line-ups'
             batch_folder=folder / _JURY_FOLDER if folder else None,
@@ -118,7 +120,7 @@ class LineupsThenJury:
         budget = _required_budget(job)
         project = job.project
         progress = job.progress
-        job.options = replace(job.options, budget_shared_with=(self._jury.run.id,))
+        job.options = replace(job.options, budget_shared_with=self._run_ids)
         unfinished = self._lineups.carry_out(job)
         if unfinished.waiting or unfinished.over_budget:
             return unfinished
@@ -146,7 +148,7 @@ class LineupsThenJury:
         cost = self._cost_of_a_sample(job, keys[:: math.ceil(len(keys) / TRIED)])
         count = int(min(self._affordable(job, left, cost), len(keys)))
         then = f"The ${left:,.2f} that is left has the jury judge the most doubtful: about {counted(count, 'sample')}."
-        return Estimate([*of_lineups.lines, then], of_lineups.questions, (of_lineups.dollars or 0) + count * cost)
+        return replace(of_lineups, lines=[*of_lineups.lines, then], dollars=(of_lineups.dollars or 0) + count * cost)
 
 
 def _required_budget(job: Job) -> float:

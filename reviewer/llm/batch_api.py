@@ -35,6 +35,7 @@ class Submission:
         self.requests = requests
         self._upload = requests.with_suffix(".upload")  # holds the id of the file, until its batch is known
         self._receipt = requests.with_suffix(".batch")  # holds the id of the batch
+        self.is_cancelled = False  # as far as `fetch` has seen
 
     @property
     def is_submitted(self) -> bool:
@@ -98,6 +99,7 @@ class Submission:
                 errors = (batch.errors.data if batch.errors else None) or []
                 error = errors[0].to_dict() if errors else {"message": "it gave no reason"}
                 raise self._refusal(fault_in_error(HTTPStatus.BAD_REQUEST, self._client.without_key(json.dumps(error))))
+            self.is_cancelled = batch.status in ("cancelling", "cancelled")
             if batch.status in _ENDED:
                 file_ids = filter(None, (batch.output_file_id, batch.error_file_id))
                 text = "\n".join(api.files.content(file_id).text for file_id in file_ids)

@@ -22,6 +22,12 @@ _USUAL_MAX_THINKING = 32_000
 _KEYRING_SERVICE = "Reviewer"
 
 
+def is_same_origin(first_url: str, second_url: str) -> bool:
+    """Whether two URLs have the same scheme, host and port, as they are written."""
+    first, second = (urlsplit(url.strip().lower()) for url in (first_url, second_url))
+    return (first.scheme, first.netloc) == (second.scheme, second.netloc)
+
+
 class Endpoint(BaseModel):
     """A model and its server. It holds no key, only where to find one, so it is safe to store and to log."""
 
@@ -30,7 +36,7 @@ class Endpoint(BaseModel):
     model: str = Field(min_length=1)
     base_url: str = OPENAI_URL
     server_name: str | None = Field(None, min_length=1)  # parts it from other servers on its host
-    key_env: str = Field("OPENAI_API_KEY", pattern=r"^([A-Za-z_][A-Za-z0-9_]*)?$")
+    key_env: str | None = Field(None, pattern=r"^([A-Za-z_][A-Za-z0-9_]*)?$")  # empty for the keyring alone
     api_version: str | None = None  # set for Azure
     input_price: float | None = Field(None, ge=0)  # dollars for a million tokens
     output_price: float | None = Field(None, ge=0)
@@ -64,7 +70,7 @@ class Endpoint(BaseModel):
 
     @property
     def server(self) -> str:
-        """Whose replies are stored together. The port is left out, so that a job array's servers make one run."""
+        """Names the replies that are stored together. `llm.servers` gives a second server on a host its own name."""
         return f"{self.host} {self.server_name}" if self.server_name else self.host
 
     @property
@@ -103,9 +109,24 @@ class Endpoint(BaseModel):
         discount = 0 if self.cached_price is None else max(0, self.input_price - self.cached_price)
         return (input_tokens * self.input_price - cached_tokens * discount + output_tokens * self.output_price) / 1e6
 
+    @property
+    def key_variable(self) -> str:
+        """The environment variable whose key may go to this server; empty where there is none."""
+        if self.key_env is not None:
+            return self.key_env
+        meant_for = (OPENAI_URL, os.environ.get("OPENAI_BASE_URL", ""))
+        return "OPENAI_API_KEY" if any(is_same_origin(self.base_url, url) for url in meant_for) else ""
+
+    @property
+    def may_charge(self) -> bool:
+        """Whether calls may cost money. Without a price they may, unless the server is local and takes no key."""
+        if self.has_price:
+            return bool(self.cost(1, 1))
+        return self.host != "localhost" or self.key() is not None
+
     def key(self) -> str | None:
-        """From the environment, else from the system keyring, where it is kept for this URL alone."""
-        if key := os.environ.get(self.key_env, "").strip():
+        """Return the key from the environment, or else from the system keyring, which keeps it for this URL alone."""
+        if key := os.environ.get(self.key_variable, "").strip():
             return key
         import keyring
 
@@ -119,7 +140,7 @@ class Endpoint(BaseModel):
         try:
             keyring.set_password(_KEYRING_SERVICE, self.base_url, key)
         except Exception as error:
-            remedy = f"Set {self.key_env or 'OPENAI_API_KEY'} in the environment instead"
+            remedy = "Put it in an environment variable instead, and name that variable here"
             raise ReviewerError(f"No system keyring would take the key. {remedy}.") from error
 
 
@@ -166,4 +187,7 @@ def resolve_endpoint(name: str | None, **overrides: str | float | None) -> Endpo
     known = named_endpoints()
     if name not in known:
         raise ReviewerError(f"{endpoints_file()} has no endpoint [{name}]. It has: {', '.join(known) or 'none'}.")
-    return checked_endpoint(known[name].model_dump() | given)
+    endpoint = checked_endpoint(known[name].model_dump() | given)
+    if not is_same_origin(endpoint.base_url, known[name].base_url):  # its variable was named for another server
+        return endpoint.model_copy(update={"key_env": None})
+    return endpoint

@@ -8,20 +8,19 @@ from enum import Enum, auto
 from pathlib import Path
 from typing import TypeAlias
 
-from pydantic import BaseModel
-
 from reviewer.core.run import Progress, Run
 from reviewer.core.words import digest
 from reviewer.llm.account import NO_BUDGET, Account, Budget
+from reviewer.llm.earlier_replies import earlier_request
 from reviewer.llm.endpoint import Endpoint
 from reviewer.llm.faults import Fault, Kind, fault_in_reply
 from reviewer.llm.habits import Habits
 from reviewer.llm.question import Answer, AnyAnswer, AnyQuestion, Question, Reply
 from reviewer.llm.replies import TokenCounts, read_completion, thought_up_to_the_cap, token_counts
 from reviewer.llm.request import RequestBody, cap_of, request_body
+from reviewer.llm.servers import claim_address, release_address
 from reviewer.llm.stops import RunStopped
 from reviewer.llm.tokens import RequestSize
-from reviewer.store import meta
 from reviewer.store.calls import FREE, CallState, Charge, NewCall
 from reviewer.store.project import Project
 
@@ -65,6 +64,10 @@ class NoReply:
 Call: TypeAlias = Callable[[AnyQuestion], str | NoReply]  # gives the body of a chat completion
 
 
+def _read(completion: str, question: Question[Reply]) -> Answer[Reply]:
+    return read_completion(completion, question.reply_type, question.instructions)
+
+
 class Ledger:
     """Records each of a run's calls, holds them to its budget, and finds the replies that are stored."""
 
@@ -74,31 +77,21 @@ class Ledger:
         self.endpoint = endpoint
         self.habits = Habits(project, endpoint)
         self.account = Account(project, run.id, endpoint, budget)
+        self._has_reached_the_server = False  # by a reply, or by a batch file
 
     @contextmanager
     def in_use(self, progress: Progress) -> Iterator[str]:
         """Make ready to send calls. Gives the owner under whose name they are to be reserved."""
         self.account.price_earlier_calls()
-        self._notice_address(progress)
+        has_claimed = claim_address(self.project, self.endpoint)
         with self.project.locks.presence() as owner:
             try:
                 yield owner
             finally:
+                if has_claimed and not self._has_reached_the_server:
+                    release_address(self.project, self.endpoint)
                 self._tell_of_picture_limit(progress)
                 progress.spent = self.account.spending
-
-    def _notice_address(self, progress: Progress) -> None:
-        endpoint = self.endpoint
-        entry = meta.addresses_of(endpoint.server, endpoint.model)
-        known = self.project.meta.get(entry) or []
-        if endpoint.base_url in known:
-            return
-        self.project.meta.set(entry, [*known, endpoint.base_url])
-        if known:
-            progress.note(
-                f"{endpoint.base_url} shares its runs and stored replies with {known[0]}. "
-                "If it serves another model under the same name, part them with --server-name."
-            )
 
     def _tell_of_picture_limit(self, progress: Progress) -> None:
         most = self.habits.most_pictures
@@ -133,12 +126,25 @@ class Ledger:
         """In any process that draws on this budget."""
         return any(map(self.project.locks.is_present, self.project.calls.senders_in(self.account.run_ids)))
 
+    def _require_not_in_a_batch(self, request: Request, batch: Path | None) -> None:
+        """A request that is out in a batch file has no reply yet, and so would be paid for twice."""
+        question = request.question
+        files = self.project.staged_calls.files_asking(request.hash, self.account.run_ids, question.key, question.step)
+        for file in files:
+            if file.exists() and not (batch and batch.parent == file.parent):
+                raise RunStopped(
+                    f"{question.key} is out in {file}, and would be paid for twice. Take in its results with "
+                    f"--batch {file.parent}, or delete that file to give them up."
+                )
+
     def reserve(self, request: Request, owner: str, batch: Path | None = None) -> Reservation | Obstacle:
         """Record a call before it is sent, or before it is written to the file `batch`."""
         calls = self.project.calls
         with self.project.db.writing():
             if calls.reply(request.hash) is not None or self.is_under_way(request.hash):
                 return Obstacle.ASKED_ELSEWHERE
+            self._require_not_in_a_batch(request, batch)
+            self._has_reached_the_server |= batch is not None
             dollars = self.account.most_cost(request.size, cap_of(request.recorded))
             if not self.account.allows(dollars):
                 return Obstacle.NO_MONEY
@@ -173,7 +179,7 @@ class Ledger:
         return None
 
     def record_reply(
-        self, reservation: Reservation, completion: str, reply_type: type[BaseModel] | None = None
+        self, reservation: Reservation, completion: str, question: AnyQuestion | None = None
     ) -> Fault | None:
         """Store and charge what came with HTTP 200, and return the fault if it is no answer after all."""
         tokens = token_counts(completion)
@@ -181,7 +187,8 @@ class Ledger:
         fault = error or self._fault_behind(reservation, completion, tokens)
         state: CallState = "failed" if fault else "answered"
         problem = fault.words if fault else None
-        if not fault and reply_type and (problem := read_completion(completion, reply_type).failure):
+        self._has_reached_the_server = True
+        if not fault and question and (problem := _read(completion, question).failure):
             state = "unusable"
         with self.project.db.writing():
             charge = FREE if error else self._at_most(reservation)
@@ -219,9 +226,12 @@ class Ledger:
     def _attempt(self, question: Question[Reply], call: Call) -> Answer[Reply] | NoReply:
         request_hash = self.request_hash(question)
         completion = self.project.calls.reply(request_hash)
+        if completion is None and (earlier := earlier_request(self.project, self.run, self.endpoint, question)):
+            request_hash = earlier
+            completion = self.project.calls.reply(earlier)
         if completion is None:
             outcome = call(question)
             if isinstance(outcome, NoReply):
                 return outcome
             completion = outcome
-        return replace(read_completion(completion, question.reply_type), request_hashes=(request_hash,))
+        return replace(_read(completion, question), request_hashes=(request_hash,))

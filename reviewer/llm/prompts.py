@@ -9,17 +9,12 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from reviewer.core.errors import FatalError, ReviewerError
 from reviewer.core.resources import PROMPTS
+from reviewer.core.run import Setting
 from reviewer.core.words import digest
 from reviewer.formats.text import read_text
 
+OWN_PROMPTS = "own prompts"  # among a run's settings: the names of the templates that the user supplied
 _HASH_LENGTH = 12  # characters
-# The hashes that the shipped templates which have changed since had in release 1.0.
-_HASHES_OF_RELEASE_1_0 = {
-    "distinguishability": "8731add4cf95",
-    "ambiguity": "07ddb2fb4ce3",
-    "judge": "34319d0d2ac8",
-    "agent": "a31c117a25b3",
-}
 
 
 def quoted(value: object) -> str:
@@ -55,10 +50,10 @@ class Prompts:
                 raise ReviewerError(f"{self._paths[name]}: {error}") from None
 
     @property
-    def earlier_hashes(self) -> dict[str, str]:
-        """What `hashes` were for the same choice of templates in the release before."""
-        shipped = [name for name, path in self._paths.items() if path.parent == PROMPTS]
-        return self.hashes | {name: _HASHES_OF_RELEASE_1_0[name] for name in shipped if name in _HASHES_OF_RELEASE_1_0}
+    def settings(self) -> dict[str, Setting]:
+        """What a run records of the templates that it begins with."""
+        own = sorted(name for name, path in self._paths.items() if path.parent != PROMPTS)
+        return {"prompts": self.hashes, OWN_PROMPTS: " ".join(own)} if own else {"prompts": self.hashes}
 
     def render(self, name: str, **values: object) -> str:
         try:

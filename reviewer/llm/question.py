@@ -94,6 +94,11 @@ class Question(Generic[Reply]):
     temperature: float | None = None  # the endpoint's own goes before this
     top_p: float | None = None
     key: str = ""  # of the sample, for the ledger; it is never sent
+    subject: str = ""  # a part of its text that tells it from other questions with the same key and step
+
+    @property
+    def instructions(self) -> str:
+        return self.messages[0].texts[0]
 
     @property
     def pictures(self) -> list[Picture]:

@@ -33,6 +33,10 @@ _REMEDIES = {
     Kind.UNUSABLE: "Choose a stronger --model, or a server that enforces a JSON schema",
 }
 _FOR_OTHERS = "Check --model, --base-url and the endpoint's other settings"
+_FOR_A_SERVER_WITHOUT_A_VARIABLE = (
+    "OPENAI_API_KEY goes only to OpenAI, or to the server that OPENAI_BASE_URL names. For this one, name a variable "
+    "as key_env in endpoints.toml and use --endpoint, or save its key under Run > Endpoints"
+)
 _FOR_AZURE_NOT_FOUND = (
     "With api_version set, base_url is the resource's own address, with no /openai or /v1 after it, "
     "and model is the name of the deployment"
@@ -42,7 +46,9 @@ _FOR_AZURE_NOT_FOUND = (
 def _remedy(kind: Kind, endpoint: Endpoint) -> str:
     if kind is Kind.NO_SUCH_MODEL and endpoint.api_version:
         return _FOR_AZURE_NOT_FOUND
-    return _REMEDIES.get(kind, _FOR_OTHERS).format(key_env=endpoint.key_env or "the key")
+    if kind in (Kind.BAD_KEY, Kind.FORBIDDEN) and not endpoint.key_variable:
+        return _FOR_A_SERVER_WITHOUT_A_VARIABLE
+    return _REMEDIES.get(kind, _FOR_OTHERS).format(key_env=endpoint.key_variable)
 
 
 def explained(fault: Fault, endpoint: Endpoint) -> str:

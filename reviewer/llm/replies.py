@@ -8,6 +8,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from reviewer.llm.echoes import is_echo, placeholders_in
 from reviewer.llm.question import Answer, Reply, RowsReply
 from reviewer.llm.tokens import tokens_in
 
@@ -100,15 +101,24 @@ def _problems_in(error: ValidationError) -> str:
     return "; ".join(problems)
 
 
-def validated(text: str, reply_type: type[Reply]) -> Reply:
-    """The last object in the text that has the reply's form. Raises ValueError with what to mend in the last."""
-    errors = []
+def validated(text: str, reply_type: type[Reply], prompt: str = "") -> Reply:
+    """Return the last object in the text that has the reply's form, and does not copy the example in `prompt`.
+
+    Raises ValueError with what to mend in the last.
+    """
+    placeholders = placeholders_in(prompt)
+    problems = []
     for candidate in reversed(json_objects(text)):
+        if isinstance(rows := candidate.get("rows"), list):
+            candidate["rows"] = [row for row in rows if not is_echo(row, placeholders)] or rows
+        if is_echo(candidate, placeholders):
+            problems.append("it repeats the example instead of answering")
+            continue
         try:
             return reply_type.model_validate_json(json.dumps(candidate, ensure_ascii=False).encode(errors="replace"))
         except ValidationError as error:
-            errors.append(error)
-    raise ValueError(_problems_in(errors[0]) if errors else "it holds no JSON object")
+            problems.append(_problems_in(error))
+    raise ValueError(problems[0] if problems else "it holds no JSON object")
 
 
 def _text_in(content: Any) -> str:
@@ -148,18 +158,18 @@ def thought_up_to_the_cap(body: str) -> bool:
     return thinking > tokens_in(completion.text) or (completion.is_short and not completion.text)
 
 
-def _rows_in(text: str, reply_type: type[Reply]) -> Reply | None:
+def _rows_in(text: str, reply_type: type[Reply], prompt: str) -> Reply | None:
     """The rows that are whole, in a reply that is cut off or broken between them."""
     if not issubclass(reply_type, RowsReply):
         return None
     objects = _well_formed_objects(text, _MAX_ROW_OPENINGS)
     with suppress(ValueError):
-        return validated(json.dumps({"rows": objects}), reply_type)
+        return validated(json.dumps({"rows": objects}), reply_type, prompt)
     return None
 
 
-def read_completion(body: str, reply_type: type[Reply]) -> Answer[Reply]:
-    """From the body of a chat completion."""
+def read_completion(body: str, reply_type: type[Reply], prompt: str = "") -> Answer[Reply]:
+    """Read the answer in the body of a chat completion. `prompt` holds the instructions that it replies to."""
     completion = _parsed(body)
     if completion is None:
         return Answer(failure="the server's reply is not a chat completion")
@@ -171,10 +181,10 @@ def read_completion(body: str, reply_type: type[Reply]) -> Answer[Reply]:
         failure = "the reply was cut off at the token limit; be briefer"
     else:
         try:
-            return Answer(validated(text, reply_type), text=text)
+            return Answer(validated(text, reply_type, prompt), text=text)
         except ValueError as error:
             failure = f"the reply is not in the form asked for ({error})"
-    if rows := _rows_in(text, reply_type):
+    if rows := _rows_in(text, reply_type, prompt):
         return Answer(rows, text=text)
     return Answer(failure=failure, text=text)
 

@@ -210,7 +210,7 @@ class Runner:
             if isinstance(outcome, Fault):
                 self._ledger.record_fault(reservation, outcome)
                 return outcome
-            return self._ledger.record_reply(reservation, outcome, request.question.reply_type) or outcome
+            return self._ledger.record_reply(reservation, outcome, request.question) or outcome
         except Exception as error:  # its call stays open, and others would wait for it for ever
             raise self.stop(RunStopped(f"A reply could not be recorded: {error}")) from error
         finally:

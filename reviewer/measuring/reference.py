@@ -23,7 +23,7 @@ class Reference:
     labels: Mapping[str, Label]
     strata: Sequence[Stratum] = ()  # of an audit
     answers: Mapping[str, Label] = field(default_factory=dict)  # to that audit
-    is_random: bool = False  # the labels are taken for a random sample of everything, on the user's word
+    is_random: bool = False  # the labels are a random sample of everything, as those of `--labels` must be
 
 
 def _labels(histories: Mapping[str, Sequence[Decision]], *, blind_only: bool) -> dict[str, Label]:
@@ -35,13 +35,11 @@ def _labels(histories: Mapping[str, Sequence[Decision]], *, blind_only: bool) ->
     return labels
 
 
-def reference_of(project: Project, *, blind_only: bool = False, unweighted: bool = False) -> Reference:
+def reference_of(project: Project, *, blind_only: bool = False) -> Reference:
     """The curators' decisions, with the newest audit that has enough answers."""
     histories = project.decisions.by_key()
     title = "blind answers" if blind_only else "curators' decisions"
     labels = _labels(histories, blind_only=blind_only)
-    if unweighted:
-        return Reference(title, labels, is_random=True)
     for audit in project.audits.all():
         strata = strata_of(project, audit, histories)
         answers = answers_to(audit, histories)

@@ -5,11 +5,12 @@ from pathlib import Path
 
 from reviewer.core.errors import ReviewerError
 from reviewer.llm.ledger import Ledger
+from reviewer.llm.stops import RunStopped
 from reviewer.running.batch_folder import waiting_in
 from reviewer.running.batch_results import read_results
 from reviewer.running.engine import Unfinished
 from reviewer.running.job import Job
-from reviewer.running.staging import Stage, tell_of_other_batches
+from reviewer.running.staging import Stage
 from reviewer.running.submitting import Submitter
 from reviewer.running.tasks import Task
 
@@ -28,11 +29,14 @@ def advance(job: Job, ledger: Ledger, tasks: Callable[[], Iterable[Task]], folde
         raise ReviewerError(f"{folder} is a file, and was left as it is. --batch takes a folder.")
     submitter = Submitter(job, ledger, folder) if job.options.submit else None
     over_budget = False
-    tell_of_other_batches(job)
     with job.project.locks.held(f"batches in {folder.resolve()}"), ledger.in_use(job.progress) as owner:
-        if submitter:
-            submitter.fetch()
+        cancelled = submitter.fetch() if submitter else []
         read_results(job, ledger, folder)
+        if cancelled:
+            raise RunStopped(
+                f"The batch of {cancelled[0].name} was cancelled at the provider, so nothing more is submitted. "
+                "What it had answered is kept. To ask for the rest, give the command again."
+            )
         if submitter:
             submitter.submit()
         while not waiting_in(folder):  # again, if the provider has refused the stage as too large

@@ -1,12 +1,12 @@
 """What a user chooses when starting a run: the engine with its settings, and how the run is to go."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Self, TypeAlias
 
 from reviewer.core.errors import ReviewerError
-from reviewer.core.run import GEOMETRY, LINEUP, LINEUP_THEN_JURY, MODEL, RunKind, Setting
+from reviewer.core.run import GEOMETRY, LINEUP, LINEUP_THEN_JURY, MODEL, Run, RunKind, Setting
 from reviewer.core.selection import EVERYTHING, Selection
 
 if TYPE_CHECKING:
@@ -50,6 +50,7 @@ class EngineChoice:
     finder: FinderSettings = field(default_factory=FinderSettings)
     preset: Preset = "default"
     standard: Mapping[str, float] | None = None  # the team's, for the geometry engine; a run takes the project's
+    stored_runs: Sequence[Run] = ()  # that a model's run may be a continuation of, the likeliest first
 
     @property
     def engine_name(self) -> str:
@@ -69,6 +70,7 @@ class RunOptions:
     """How a run is carried out. None of this changes what its results say."""
 
     budget: float | None = None  # dollars
+    no_budget: bool = False  # start a large run that may cost money even so
     budget_shared_with: tuple[str, ...] = ()  # the ids of other runs that draw on it
     again: bool = False  # also redo what the run has done
     as_imported: bool = False  # work on the samples without the curators' edits

@@ -104,7 +104,7 @@ def estimate(
         f"Estimated from {tried} of them; refinement and repaired replies come on top.",
         what_is_sent(endpoint, whole.pictures),
     ]
-    return Estimate(lines, questions, whole.dollars(endpoint))
+    return Estimate(lines, questions, whole.dollars(endpoint), calls=round(whole.calls))
 
 
 def _files_of(question: AnyQuestion, stem: Path) -> dict[Path, bytes]:

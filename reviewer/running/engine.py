@@ -38,6 +38,7 @@ class Estimate:
     lines: list[str]  # what would be sent and what it would cost, in words
     questions: list[AnyQuestion] = field(default_factory=list)  # some of the very requests
     dollars: float | None = None  # where there is a price
+    calls: int = 0
 
 
 @dataclass(frozen=True)

@@ -65,9 +65,16 @@ class Job:
         finished = project.runs.finished(run, as_imported=self.options.as_imported)
         self._chosen = project.states.by_scene(project.states.select_for_run(selection, run.id, finished))
         self._to_do = set(self._chosen)
-        self.skip(finished)
+        self._skip(finished)
 
-    def skip(self, finished: Collection[int]) -> None:
+    def build_on(self, runs: Sequence[Run]) -> None:
+        """Leave out what other runs of the same command have done, and count what they have spent."""
+        for run in runs:
+            self._skip(self.project.runs.finished(run, as_imported=self.options.as_imported))
+        shared = (*self.options.budget_shared_with, *(run.id for run in runs))
+        self.options = replace(self.options, budget_shared_with=shared)
+
+    def _skip(self, finished: Collection[int]) -> None:
         """Leave out samples that are done, unless all are to be done again."""
         if not self.options.again:
             self._to_do.difference_update(finished)

@@ -9,7 +9,6 @@ from reviewer.llm.runner import Runner, with_runner
 from reviewer.llm.stops import RunStopped
 from reviewer.llm.threads import in_threads
 from reviewer.running.job import Job
-from reviewer.running.staging import tell_of_other_batches
 from reviewer.running.tasks import Task
 from reviewer.store.runs import NewResult
 
@@ -47,7 +46,6 @@ def ask_live(job: Job, ledger: Ledger, tasks: Callable[[], Iterable[Task]]) -> N
         # Calls in flight are paid for, so their results are kept after a cancellation.
         job.save(_results(job, ledger, tasks(), runner), stop_on_cancel=False)
 
-    tell_of_other_batches(job)
     try:
         with_runner(ledger, job.progress, work)
     except RunStopped:

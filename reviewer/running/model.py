@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from functools import partial
 from typing import Generic
 
@@ -19,9 +18,9 @@ from reviewer.llm.runner import with_runner
 from reviewer.running import batch_files, dry_run
 from reviewer.running.engine import Estimate, Result, Role, Subject, Unfinished
 from reviewer.running.job import Job, SceneBatch
+from reviewer.running.lineage import Lineage, record_prompts
 from reviewer.running.live import ask_live
 from reviewer.running.tasks import SampleTask, Task
-from reviewer.store import meta
 from reviewer.store.project import Project
 from reviewer.views.scene_pictures import ScenePictures
 
@@ -30,9 +29,13 @@ class ModelEngine(ABC, Generic[Subject, Result]):
     """An `Engine` that pays for its results. A subclass sets the four attributes, and gives `open_scene`."""
 
     role: Role[Subject, Result]
-    run: Run
+    lineage: Lineage
     endpoint: Endpoint
     prompts: Prompts
+
+    @property
+    def run(self) -> Run:
+        return self.lineage.run
 
     @abstractmethod
     def open_scene(self, pictures: ScenePictures, most_pictures: int) -> Callable[[Subject, Asker], Result]:
@@ -50,15 +53,11 @@ class ModelEngine(ABC, Generic[Subject, Result]):
         """The job's samples that are worth asking about."""
         return list(job.batches())
 
-    def earlier_run(self) -> Run:
-        """The same choice under release 1.0, whose prompts differed. What that has done is not paid for again."""
-        return replace(self.run, settings={**self.run.settings, "prompts": self.prompts.earlier_hashes})
-
     def basis(self, scene: Scene) -> Basis:
         return Basis(objects=scene.imported_fingerprint, pictures=scene.pictures_fingerprint)
 
     def estimate(self, job: Job) -> Estimate:
-        job.skip(job.project.runs.finished(self.earlier_run(), as_imported=job.options.as_imported))
+        job.build_on(self.lineage.others)
         ledger = job.ledger(self.endpoint)
         return dry_run.estimate(ledger, self.batches(job), partial(self.tasks, job, ledger), self.later_calls)
 
@@ -72,8 +71,8 @@ class ModelEngine(ABC, Generic[Subject, Result]):
         return with_runner(ledger, Progress(), result)
 
     def carry_out(self, job: Job) -> Unfinished:
+        job.build_on(self.lineage.others)
         ledger = job.ledger(self.endpoint)
-        job.skip(job.project.runs.finished(self.earlier_run(), as_imported=job.options.as_imported))
         batches = self.batches(job)
         job.progress.total = sum(len(batch.states) for batch in batches)
 
@@ -83,7 +82,7 @@ class ModelEngine(ABC, Generic[Subject, Result]):
                     yield from self.tasks(job, ledger, batch)
 
         job.start()
-        job.project.meta.set(meta.prompts_of(self.run.id), self.prompts.sources)
+        record_prompts(job.project, self.run, self.prompts, job.progress)
         if job.options.batch_folder:
             return batch_files.advance(job, ledger, tasks, job.options.batch_folder)
         ask_live(job, ledger, tasks)

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from reviewer.core.outputs import ONLY_NEW, write_output
-from reviewer.core.words import counted
 from reviewer.llm import batch_api
 from reviewer.llm.ledger import Ledger, Obstacle, Request
 from reviewer.llm.question import AnyQuestion
@@ -27,17 +26,6 @@ _BYTES_PER_SCHEMA_TOKEN = 3
 
 def queued_tokens(ledger: Ledger, size: RequestSize) -> int:
     return round(_QUEUE_MARGIN * (size.likely(ledger.endpoint) + size.schema_bytes / _BYTES_PER_SCHEMA_TOKEN))
-
-
-def tell_of_other_batches(job: Job) -> None:
-    """Requests that are out in another folder have no reply yet, and so would be paid for twice."""
-    own = job.options.batch_folder.resolve() if job.options.batch_folder else None
-    others = [file for file in job.project.staged_calls.files(job.run.id) if file.parent != own and file.exists()]
-    if others:
-        job.progress.note(
-            f"This run still awaits the results of {counted(len(others), 'batch file')} in {others[0].parent}. "
-            "What is asked both there and here is paid for twice."
-        )
 
 
 class Stage:

@@ -56,8 +56,8 @@ class Submitter:
         )
         self._withdraw_if_too_large(requests)
 
-    def fetch(self) -> None:
-        """The results of the files that have been submitted."""
+    def fetch(self) -> list[Path]:
+        """Fetch the results of the files that have been submitted, and return the files that were cancelled."""
         with closing(Client(self._ledger.endpoint)) as client:
             submissions = [Submission(client, requests) for requests in waiting_in(self._folder)]
             submitted = [submission for submission in submissions if submission.is_submitted]
@@ -66,6 +66,7 @@ class Submitter:
                     submission.fetch(results_of(submission.requests))
                 except QueueFull as refusal:
                     self._learn_from(refusal.fault, submission.requests, was_alone=len(submitted) == 1)
+        return [submission.requests for submission in submitted if submission.is_cancelled]
 
     def submit(self) -> None:
         """Every file that waits; under a cap, only the next, and only once the last has ended."""

@@ -7,8 +7,10 @@ from dataclasses import asdict, dataclass, fields
 from datetime import UTC, datetime
 from typing import Literal, TypeAlias
 
+from reviewer.core.run import Run
 from reviewer.core.spending import Spending
 from reviewer.store.database import Database
+from reviewer.store.staleness import NO_OPINION
 
 # sent: no reply yet, or none was ever recorded. failed: no answer came. unusable: it failed validation.
 # spoilt: it led nowhere, and is no longer taken from the cache.
@@ -178,6 +180,21 @@ class Calls:
 
     def of(self, key: str) -> list[Call]:
         return self.where("key = ?", key)
+
+    def unused_replies(self, run: Run, key: str, step: str) -> list[Call]:
+        """Return a run's answered calls at one step for a sample or a room, where those still describe it.
+
+        There are none for a sample that has been edited, or of which the run has an opinion. A call is left out if
+        its scene has changed since.
+        """
+        results = "verdicts" if run.kind == "jury" else "traces"
+        condition = f"""key = ?2 AND step = ?3 AND run_id = ?1 AND {_HAS_REPLY}
+            AND time > (SELECT coalesce(changed, '') FROM scene_inputs
+                        WHERE scene_id = coalesce((SELECT scene_id FROM samples WHERE key = ?2), ?2))
+            AND NOT EXISTS (SELECT 1 FROM decisions WHERE key = ?2 AND action = 'edit')
+            AND NOT EXISTS (SELECT 1 FROM samples JOIN {results} o ON sample_id = samples.id
+                            WHERE key = ?2 AND o.run_id = ?1 AND failed < {NO_OPINION})"""
+        return self.where(condition, run.id, key, step)
 
     def get(self, call_id: str) -> Call | None:
         return next(iter(self.where("id = ?", call_id)), None)

@@ -56,7 +56,7 @@ STIMULI_UNREAD = Entry("stimuli unread", bool)  # set by the upgrade from format
 
 
 def prompts_of(run_id: str) -> Entry[dict[str, str]]:
-    """The text of a run's templates, by role."""
+    """The text of a run's templates, by role. Those that it went on with are under their role and hash."""
     return Entry(f"prompts {run_id}", dict[str, str])
 
 
@@ -64,9 +64,9 @@ def habits_of(base_url: str, model: str) -> Entry[EndpointHabits]:
     return Entry(f"endpoint {base_url} {model}", EndpointHabits)
 
 
-def addresses_of(server: str, model: str) -> Entry[list[str]]:
-    """The URLs that share stored replies."""
-    return Entry(f"addresses {server} {model}", list[str])
+def addresses_of(host: str, model: str) -> Entry[list[str]]:
+    """The URLs of the first server on a host, which needs no name."""
+    return Entry(f"addresses {host} {model}", list[str])
 
 
 class Meta:

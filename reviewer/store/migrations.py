@@ -196,7 +196,11 @@ def _add_rank_and_corrections(db: Database, name: str, own_columns: dict[str, ty
 @migrations()
 def m003_results_keep_their_place(db: Database) -> None:
     db.table("scene_inputs").add_column("corrections", str)
-    db.execute("UPDATE scene_inputs SET corrections = objects")
+    db.table("scene_inputs").add_column("changed", str)  # when any of them last did
+    db.execute(
+        """UPDATE scene_inputs SET corrections = objects,
+           changed = (SELECT max(time) FROM corrections WHERE scene_id = scene_inputs.scene_id)"""
+    )
     for (body,) in db.execute("SELECT body FROM scenes WHERE id IN (SELECT scene_id FROM corrections)").fetchall():
         scene = codec.load(Scene, body)
         db.execute("UPDATE scene_inputs SET objects = ? WHERE scene_id = ?", [scene.objects_fingerprint, scene.id])

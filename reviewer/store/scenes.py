@@ -12,6 +12,7 @@ from reviewer.core.correction import Correction, corrected_scene
 from reviewer.core.scene import Scene
 from reviewer.core.trace import Trace
 from reviewer.store import codec
+from reviewer.store.calls import now
 from reviewer.store.database import Database, Row
 from reviewer.store.derived import refresh_scenes
 from reviewer.store.states import States
@@ -30,6 +31,7 @@ def _inputs_row(scene: Scene) -> dict[str, str]:
         "objects": scene.imported_fingerprint,
         "corrections": scene.objects_fingerprint,
         "pictures": scene.pictures_fingerprint,
+        "now": now(),
     }
 
 
@@ -67,7 +69,14 @@ class Scenes:
 
     def _note_inputs(self, scenes: list[Scene]) -> None:
         """Results that were made from what the scenes had before become stale."""
-        self._db.insert("scene_inputs", map(_inputs_row, scenes), replace=True)
+        self._db.execute_many(
+            """INSERT INTO scene_inputs (scene_id, objects, corrections, pictures)
+               VALUES (:scene_id, :objects, :corrections, :pictures)
+               ON CONFLICT DO UPDATE SET objects = :objects, corrections = :corrections, pictures = :pictures,
+                                         changed = :now
+               WHERE (corrections, pictures) != (:corrections, :pictures) OR objects != :objects""",
+            map(_inputs_row, scenes),
+        )
         for scene in scenes:
             self._note_bearings(scene)
         if self._db.value("SELECT count(*) FROM main.runs"):

@@ -1,5 +1,7 @@
 """The calls that are in batch files."""
 
+import json
+from collections.abc import Sequence
 from pathlib import Path
 
 from reviewer.store.calls import Call, Calls
@@ -19,6 +21,14 @@ class StagedCalls:
         """Those with requests whose results are awaited."""
         sql = f"SELECT DISTINCT batch FROM calls WHERE {_AWAITED} ORDER BY batch"
         return [Path(name) for name in self._db.column(sql, [run_id])]
+
+    def files_asking(self, request_hash: str, run_ids: Sequence[str], key: str, step: str) -> list[Path]:
+        """Return the awaited files that hold this very request, or the same step of some runs for a sample or room."""
+        sql = """SELECT DISTINCT batch FROM calls WHERE state = 'sent' AND batch IS NOT NULL AND rowid IN (
+                     SELECT rowid FROM calls WHERE request_hash = ? UNION ALL
+                     SELECT rowid FROM calls
+                     WHERE key = ? AND step = ? AND run_id IN (SELECT value FROM json_each(?)))"""
+        return [Path(name) for name in self._db.column(sql, [request_hash, key, step, json.dumps(run_ids)])]
 
     def awaited(self, run_id: str, file: Path) -> list[Call]:
         return self._calls.where(f"{_AWAITED} AND batch = ?", run_id, str(file))

@@ -38,9 +38,9 @@ class EndpointsDialog(Form):
         self.key = QLineEdit(
             echoMode=QLineEdit.EchoMode.Password, placeholderText="goes to the system keyring; empty changes nothing"
         )
-        self.key_variable = QLineEdit("OPENAI_API_KEY")
+        self.key_variable = QLineEdit(placeholderText="for OpenAI itself, OPENAI_API_KEY")
         self.api_version = QLineEdit(placeholderText="only for Azure")
-        self.server_name = QLineEdit(placeholderText="only to part two servers on one host")
+        self.server_name = QLineEdit(placeholderText="only for several servers that count as one")
         self.input_price = _price_field()
         self.cached_price = _price_field()
         self.output_price = _price_field()
@@ -82,7 +82,7 @@ class EndpointsDialog(Form):
             return
         self.model.setText(endpoint.model)
         self.base_url.setText(endpoint.base_url)
-        self.key_variable.setText(endpoint.key_env)
+        self.key_variable.setText(endpoint.key_env or "")
         self.api_version.setText(endpoint.api_version or "")
         self.server_name.setText(endpoint.server_name or "")
         _show_price(self.input_price, endpoint.input_price)
@@ -96,14 +96,20 @@ class EndpointsDialog(Form):
     def _typed_key(self) -> str:
         return self.key.text().strip()
 
+    def _key_env(self, earlier: Endpoint | None) -> str | None:
+        """A key in the environment must not be sent in place of one that has been typed, now or before."""
+        if self._typed_key:
+            return ""
+        uses_the_keyring = earlier is not None and earlier.key_env == ""
+        return self.key_variable.text().strip() or ("" if uses_the_keyring else None)
+
     def _endpoint(self) -> Endpoint:
         earlier = self._known.get(self.name.currentText().strip())
         values = earlier.model_dump() if earlier else {}  # what the form has no field for is kept
         values.update(
             model=self.model.text().strip(),
             base_url=self.base_url.text().strip(),
-            # A key in the environment would be sent in place of the one just typed.
-            key_env="" if self._typed_key else self.key_variable.text().strip(),
+            key_env=self._key_env(earlier),
             api_version=self.api_version.text().strip() or None,
             input_price=_price_in(self.input_price),
             cached_price=_price_in(self.cached_price),

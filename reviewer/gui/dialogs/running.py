@@ -9,7 +9,7 @@ from reviewer.core.errors import ReviewerError
 from reviewer.core.run import LINEUP, LINEUP_THEN_JURY, MODEL, Progress, RunKind
 from reviewer.core.selection import EVERYTHING, Selection
 from reviewer.curation.queues import selection_of
-from reviewer.engines.entry import estimate_run, run_engine
+from reviewer.engines.entry import estimate_run, needs_a_budget, run_engine
 from reviewer.engines.standing import remark_if_unused
 from reviewer.engines.table import ENGINES
 from reviewer.gui.forms import Form
@@ -96,8 +96,9 @@ class RunDialog(Form):
         self.folder = PathField(page.project.path.parent)
         self.classes = QLineEdit(placeholderText="for masks: nyu40, or the path of ScanNet's label map")
         self.encoder = QLineEdit(placeholderText="the image-text model that the features belong to")
-        self.budget = number(0, low=0, high=_MOST_DOLLARS, decimals=2, unset="no cap")
+        self.budget = number(0, low=0, high=_MOST_DOLLARS, decimals=2, unset="not set")
         self.budget.setPrefix("$ ")
+        self.no_budget = QCheckBox("Run without one")
         self.fields.addRow("Engine", self.engine)
         self.fields.addRow("Samples", self.scope)
         if kind == "jury":
@@ -112,6 +113,7 @@ class RunDialog(Form):
         self.fields.addRow("", self.is_trial)
         self.fields.addRow("", self.as_imported)
         self.fields.addRow("Budget", self.budget)
+        self.fields.addRow("", self.no_budget)
         self.message.setMinimumHeight(96)
         for changed in (
             self.engine.currentIndexChanged,
@@ -120,6 +122,7 @@ class RunDialog(Form):
             self.cascade.toggled,
             self.rewrites.toggled,
             self.budget.valueChanged,
+            self.no_budget.toggled,
             self.as_imported.toggled,
             self.preset.currentIndexChanged,
             self.folder.text.textChanged,
@@ -154,13 +157,17 @@ class RunDialog(Form):
         )
         as_imported = chosen.endpoint is not None and self.as_imported.isChecked()
         options = RunOptions(
-            budget=self.budget.value() or None, as_imported=as_imported, is_trial=self.is_trial.isChecked()
+            budget=self.budget.value() or None,
+            no_budget=self.no_budget.isChecked() and not self.budget.value(),
+            as_imported=as_imported,
+            is_trial=self.is_trial.isChecked(),
         )
         return RunRequest(self._kind, engine, self.scope.currentData(), options)
 
     def _offer_what_applies(self, engine: EngineChoice) -> None:
         needs_model = ENGINES[self._kind][engine.engine_name].needs_model
         self.fields.setRowVisible(self.budget, needs_model)
+        self.fields.setRowVisible(self.no_budget, needs_model and not self.budget.value())
         self.fields.setRowVisible(self.as_imported, needs_model and self._has_edits)
         if self._kind == "jury":
             self.fields.setRowVisible(self.cascade, engine.name == MODEL)
@@ -177,8 +184,12 @@ class RunDialog(Form):
         self._offer_what_applies(request.engine)
 
         def show(estimate: Estimate) -> None:
-            self.say("\n".join(estimate.lines))
-            self.submit_button.setEnabled(True)
+            lines = estimate.lines
+            must_wait = needs_a_budget(request, estimate)
+            if must_wait:
+                lines = [*lines, "A run this large starts only with a budget, or with your word that it needs none."]
+            self.say("\n".join(lines))
+            self.submit_button.setEnabled(not must_wait)
 
         self.work_on(
             self._page.project.path,

@@ -26,8 +26,11 @@ def _named(scene: Scene) -> tuple[list[SceneObject], Array]:
 
 def paint_names(
     painter: QPainter, camera: Camera, scene: Scene, *, drawn: Collection[int | None], taken: Sequence[QRectF]
-) -> None:
-    """Of the objects that are not `drawn`. A name that would touch another, or a place that is `taken`, is left out."""
+) -> dict[int, QRectF]:
+    """Paint the names of the objects that are not `drawn`, and return their places by object.
+
+    A name that would touch another, or a place that is `taken`, is left out.
+    """
     painter.save()
     font = painter.font()
     font.setPixelSize(_PIXELS)
@@ -35,15 +38,16 @@ def paint_names(
     metrics = painter.fontMetrics()
     items, tops = _named(scene)
     pixels, depth = camera.project(tops)
-    places = list(taken)
+    places: dict[int, QRectF] = {}
     for index in np.flatnonzero(camera.frames(pixels, depth)).tolist():
         text = items[index].label[:_LONGEST]
         place = QRectF(0, 0, metrics.horizontalAdvance(text) + 8, metrics.height())
         place.moveCenter(QPointF(*pixels[index]))
-        if items[index].id in drawn or any(map(place.intersects, places)):
+        if items[index].id in drawn or any(map(place.intersects, [*taken, *places.values()])):
             continue
-        places.append(place)
+        places[items[index].id] = place
         painter.fillRect(place, _BACKING)
         painter.setPen(_INK)
         painter.drawText(place, Qt.AlignmentFlag.AlignCenter, text)
     painter.restore()
+    return places

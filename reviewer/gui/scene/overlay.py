@@ -31,7 +31,7 @@ class Pointer:
 
     camera: Camera
     pixel: tuple[float, float]
-    labelled: int | None  # the object whose label is there
+    labelled: int | None  # the object whose tag is there
     with_ctrl: bool = False
 
 
@@ -83,8 +83,7 @@ class Overlay(QWidget):
         index = min(max(int(point.x() // width), 0), len(cameras) - 1)
         pane = self.panes[index]
         pixel = (point.x() - index * width, point.y())
-        labelled = next((label.shape.object_id for label in pane.labels if label.place.contains(*pixel)), None)
-        return pane, Pointer(cameras[index], pixel, labelled)
+        return pane, Pointer(cameras[index], pixel, pane.object_tagged_at(pixel))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
@@ -113,7 +112,9 @@ class Overlay(QWidget):
         if self.scene and self.names_objects and not pane.photo:
             drawn = {shape.object_id for shape in drawing.shapes}
             taken = [*keep_clear, *(label.place for label in pane.labels)]
-            paint_names(painter, camera, self.scene, drawn=drawn, taken=taken)
+            pane.names = paint_names(painter, camera, self.scene, drawn=drawn, taken=taken)
+        else:
+            pane.names = {}
         if index > 0:
             painter.fillRect(0, 0, 2, camera.height, QColor(theme.colours()["line"]))
         elif self.handles:

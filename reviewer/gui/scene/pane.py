@@ -55,6 +55,12 @@ class Pane:
     drawing: Drawing
     photo: Photo | None = None
     labels: list[PlacedLabel] = field(default_factory=list)  # as last painted
+    names: dict[int, QRectF] = field(default_factory=dict)  # the places of other objects' names, as last painted
+
+    def object_tagged_at(self, pixel: tuple[float, float]) -> int | None:
+        """A tag is part of its object, whatever lies behind it."""
+        tags = [*((label.shape.object_id, label.place) for label in self.labels), *self.names.items()]
+        return next((object_id for object_id, place in tags if place.contains(*pixel)), None)
 
     def camera(self, width: int, height: int) -> Camera:
         return self.photo.camera_in(width, height) if self.photo else self.orbit.camera(width, height)
