@@ -24,7 +24,7 @@ def test_numpy_numbers_are_numbers(api, tmp_path):
     assert api.judge(limit=np.int32(4), scenes=np.array(["room0"]))["done"] == 4
     api.decide(np.str_(KEY), "edit", box=np.array([0, 0, 1, 1, 1, 2], np.float32))
     assert api.sample(KEY)["decisions"][0]["edit"]["box"]["size"] == (1, 1, 2)
-    assert api.export(tmp_path / "out", threshold=np.float32(3))["policy"]["threshold"] == 3
+    assert api.export(tmp_path / "out", threshold=np.float32(3), unscored="keep")["policy"]["threshold"] == 3
 
 
 MISTAKES = {

@@ -47,4 +47,6 @@ def test_every_option_and_link_that_a_page_names_exists():
     for page in PAGES:
         text = page.read_text(encoding="utf-8")
         assert set(re.findall(r"(?<![\w|-])--[a-z][a-z-]+", text)) <= options | {"--help", "--force"}, page
+    for page in [*PAGES, ROOT / "CHANGELOG.md"]:
+        text = page.read_text(encoding="utf-8")
         assert all((page.parent / link).exists() for link in re.findall(r"\]\(([^)#]+)", text)), page

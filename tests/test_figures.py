@@ -68,7 +68,6 @@ def test_recall_is_a_dash_until_an_audit_gives_it(cli, path, truth):
     assert toxic["precision"]["value"] == pytest.approx(sum(flagged) / len(flagged))
     assert toxic["recall"] == {"value": None, "interval": None}
     assert "Answer an audit" in cli("evaluate-jury", path).stdout
-    assert cli.json("evaluate-jury", path, "--unweighted")["toxic"]["recall"]["value"] == 1
 
     cli("audit", path, "--draw", 80)
     work_through(path, QueueSpec("audit"), truth, most=4)
@@ -111,6 +110,7 @@ def test_after_repairs_a_new_jury_is_measured_on_the_original_text(cli, path, tr
     edited = cli.rows(path, "--status", "edited")
     model = ("judge", path, *server.options, "--limit", 20)
     cli(*model)
+    cli("choose", path, "scripted")
     quality = cli.json("evaluate-jury", path)
     assert quality["toxic"]["precision"]["value"] is None
     assert "--as-imported" in quality["to_do"][0]
@@ -122,15 +122,16 @@ def test_after_repairs_a_new_jury_is_measured_on_the_original_text(cli, path, tr
     assert cli.json("evaluate-jury", path)["labelled"]["unflagged_toxic"] == len(edited)
 
     cli("judge", path)  # which costs nothing, and so does both
+    cli("choose", path, "geometry")
     assert cli.json("evaluate-jury", path)["scored"] == ROWS
     assert not any(row["stale"] for row in cli.rows(path, "--status", "edited").values())
 
 
-def test_scores_from_0_to_1_get_a_hint_at_import_and_at_export(cli, path, truth, tmp_path):
+def test_scores_from_0_to_1_are_refused_until_their_scale_is_named(cli, path, truth, tmp_path):
     chances = [{"key": key, "score": 0.3 if toxic else 0.9} for key, toxic in truth.items()]
     (tmp_path / "chances.json").write_text(json.dumps(chances))
-    assert "--scale 0 1" in cli("import-run", path, tmp_path / "chances.json").stderr
-    assert "run from 0 to 10?" in cli("export", path, tmp_path / "out", "--threshold", 3).stderr
+    assert "--scale 0 1" in cli.refusal("import-run", path, tmp_path / "chances.json")
+    assert not cli("runs", path, "--json").stdout
     cli("import-run", path, tmp_path / "chances.json", "--scale", 0, 1)
     assert set(cli.rows(path, "--max-score", 3)) == {key for key, toxic in truth.items() if toxic}
 

@@ -11,7 +11,7 @@ from reviewer.core.words import counted
 from reviewer.engines.changes import notice_changes, notice_photos
 from reviewer.engines.standing import telling_of_takeovers
 from reviewer.engines.table import make_engine
-from reviewer.llm.servers import told_apart
+from reviewer.llm.servers import first_address, told_apart
 from reviewer.running.choice import EngineChoice, RunOptions, RunRequest
 from reviewer.running.engine import Engine, Estimate, Unfinished
 from reviewer.running.job import Job
@@ -84,10 +84,21 @@ def _require_a_budget(project: Project, request: RunRequest, samples: int) -> No
     raise ReviewerError(" ".join(sentences))
 
 
+def _tell_of_a_second_server(project: Project, request: RunRequest, run: Run, progress: Progress) -> None:
+    endpoint = request.engine.endpoint
+    is_new = run not in project.runs.all(run.kind)
+    if endpoint and is_new and run.settings.get("server") and not endpoint.server_name:
+        progress.note(
+            f"{endpoint.base_url} is a second server of {endpoint.model} on its host, so it gets a run of its own. "
+            f"If it is the first one on another port, pass --server-name {first_address(project, endpoint)}."
+        )
+
+
 def run_engine(project: Project, request: RunRequest, progress: Progress) -> RunOutcome:
     """Judge or ground the chosen samples, except those that have a result from this run that is not stale."""
     engine, job = _prepare(project, request, progress)
     _require_a_budget(project, request, progress.total)
+    _tell_of_a_second_server(project, request, engine.run, progress)
     with telling_of_takeovers(project, progress.note):
         unfinished = engine.carry_out(job)
         if request.engine.endpoint is None and not progress.cancelled:

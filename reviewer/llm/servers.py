@@ -18,6 +18,10 @@ def _known_urls(project: Project, endpoint: Endpoint) -> list[str]:
     return project.meta.get(meta.addresses_of(endpoint.host, endpoint.model)) or []
 
 
+def first_address(project: Project, endpoint: Endpoint) -> str:
+    return _address(_known_urls(project, endpoint)[0])
+
+
 def told_apart(project: Project, endpoint: Endpoint) -> Endpoint:
     """Return the endpoint as a project knows it. A host's first server has no name, and a later one has its address.
 

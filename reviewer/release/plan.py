@@ -15,6 +15,7 @@ from reviewer.core.status import STATUSES, UNDECIDED
 from reviewer.core.table import Table, percent
 from reviewer.core.words import counted, listed
 from reviewer.engines.changes import catch_up, notice_photos
+from reviewer.engines.standing import one_jury_run
 from reviewer.formats.annotations import RowIdentity, dataset_of, repeated_key, row_identities
 from reviewer.formats.cells import Changes
 from reviewer.release.edits import RecordEditor
@@ -208,7 +209,7 @@ def _not_above_threshold(project: Project, policy: Policy) -> Mapping[str, str]:
     """By key, why an undecided sample does not pass: its score is `low` or `stale`, or it is `unscored`."""
     if policy.threshold is None:
         return {}
-    run = project.runs.find(policy.run, "jury")
+    run = one_jury_run(project, policy.run) if policy.run else project.runs.find(None, "jury")
     undecided = Selection(statuses=UNDECIDED, run=run.id if policy.run else None)
     return project.states.not_above(undecided, policy.threshold)
 
@@ -222,6 +223,14 @@ def _remedy_for_stale(project: Project, keys: Sequence[str], policy: Policy) -> 
     return f"{cause}: run {run.name} again, which redoes only those."
 
 
+def _remedy_for_unscored(project: Project, policy: Policy) -> str:
+    if policy.run:
+        return f"run {policy.run} on them"
+    if project.runs.scoring.runs:
+        return f"run {project.runs.scoring_in_words()} on them, or add a run to fill the gaps with `reviewer choose`"
+    return "`reviewer judge` scores them or says why it cannot"
+
+
 def _require_scores(project: Project, not_above: Mapping[str, str], policy: Policy) -> None:
     stale = [key for key, why in not_above.items() if why == "stale"]
     unscored = [key for key, why in not_above.items() if why == "unscored"]
@@ -232,9 +241,7 @@ def _require_scores(project: Project, not_above: Mapping[str, str], policy: Poli
     if stale:
         sentences.append(_remedy_for_stale(project, stale, policy))
     if unscored:
-        sentences.append(
-            f"{len(unscored):,} unscored, such as {unscored[0]}: `reviewer judge` scores them or says why it cannot."
-        )
+        sentences.append(f"{len(unscored):,} unscored, such as {unscored[0]}: {_remedy_for_unscored(project, policy)}.")
     sentences.append("Or choose to keep or to drop them (for a command, --unscored keep or drop).")
     raise ReviewerError(" ".join(sentences))
 

@@ -3,6 +3,7 @@
 import logging
 from pathlib import Path
 
+from reviewer.core.words import counted
 from reviewer.store.database import APPLICATION_ID, Database, StoreError
 from reviewer.store.derived import rebuild
 from reviewer.store.scenes import Scenes
@@ -38,6 +39,10 @@ def bring_up_to_date(db: Database, *, create: bool) -> None:
             _migrate(db)
 
 
+def _scoring_runs(db: Database) -> set[tuple[int, str]]:
+    return set(db.rows("SELECT sample_id, jury_run FROM states WHERE jury_run IS NOT NULL"))
+
+
 def _migrate(db: Database) -> None:
     from reviewer.store.migrations import migrations
 
@@ -50,8 +55,12 @@ def _migrate(db: Database) -> None:
         _log.warning(
             "Upgrading %s to format %d. It is kept as it was in %s.", db.path.name, FORMAT_VERSION, backup.name
         )
+    scored_by = _scoring_runs(db) if version else set()
     migrations.apply(db.tables)
     Scenes(db).note_changes(db.column("SELECT DISTINCT scene_id FROM corrections"))
     rebuild(db)
+    if db.is_writable and (changed := len(scored_by - _scoring_runs(db))):
+        count = counted(changed, "sample")
+        _log.warning("The scores of %s now come from another run. `reviewer choose` says which, and changes it.", count)
     db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
     db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")

@@ -77,7 +77,7 @@ def test_too_few_decisions_are_refused(cli, path):
 def test_the_queue_says_how_many_are_toxic_only_by_scores_that_are_chances(cli, decided, tmp_path):
     with Project(decided) as project:
         assert "about 8 in 10" in build_queue(project, QueueSpec(), "ada").forecast
-    (tmp_path / "other.csv").write_text("key,score\n" + "".join(f"{key},1\n" for key in cli.rows(decided)))
+    (tmp_path / "other.csv").write_text("key,score\n" + "".join(f"{key},2\n" for key in cli.rows(decided)))
     cli("import-run", decided, tmp_path / "other.csv")
     with Project(decided) as project:
         assert build_queue(project, QueueSpec(), "ada").forecast == ""

@@ -48,14 +48,14 @@ def test_a_box_holds_for_every_sample_of_the_object_and_leaves_accuracy_alone(cl
     assert cli.json("evaluate", miscalled)["overall"] == accuracy
 
 
-def test_a_model_that_ran_later_keeps_giving_the_scores_and_is_stale_in_that_room_only(cli, miscalled, server):
+def test_a_model_keeps_giving_the_scores_and_is_stale_only_where_a_correction_bears(cli, miscalled, server):
     cli("judge", miscalled, *server.options)
     cli("correct", miscalled, "room0", 4, "--name", "bed")
-    rows = cli.rows(miscalled).values()
-    assert {(row["scene_id"], row["engine"], row["stale"]) for row in rows} == {
-        ("room0", "scripted", True),
-        ("room1", "scripted", False),
-    }
+    rows = cli.rows(miscalled)
+    assert {row["engine"] for row in rows.values()} == {"scripted"}
+    about_it = {key for key, row in rows.items() if row["scene_id"] == "room0" and "bed" in row["description"]}
+    assert about_it | {"room0/4/0"} <= {key for key, row in rows.items() if row["stale"]}
+    assert not any(rows[key]["stale"] for key in ("room0/3/0", "room0/7/0", "room1/4/0"))
     by_engine = {verdict["engine"]: verdict for verdict in cli.json("show", miscalled, "room0/4/0")["verdicts"]}
     assert not by_engine["geometry"]["stale"]
 

@@ -1,4 +1,4 @@
-"""A result is stale once anything that it was made from changes, and the next run makes up for it."""
+"""A result is stale once anything that it was made from changes, and is then made again."""
 
 import json
 import shutil
@@ -21,8 +21,9 @@ from reviewer.core.words import digest
 from reviewer.formats.object_table import object_table_bytes
 from reviewer.store.project import Project
 from reviewer.views.scene_pictures import ScenePictures
+from tests.support.lineups import reader
 from tests.support.rooms import lounge, record
-from tests.support.server import pictures
+from tests.support.server import completion, pictures
 
 SENTENCE = "the lamp closest to the door."
 RIGHT = "room0/3/0"
@@ -52,19 +53,15 @@ def twins(cli, path, tmp_path):
     (tmp_path / "more.json").write_text(json.dumps([record(lounge("room0"), 2, 1, SENTENCE.upper())]))
     cli("judge", path)
     cli("import", path, tmp_path / "more.json")
-    assert stale(cli, path) == {RIGHT: "twins"}
-    cli("judge", path)
     assert cli.rows(path)[RIGHT]["score"] < 2
+    cli("judge", path)
     return path
 
 
 @pytest.mark.parametrize("mend", [["edit", "--text", "the lamp closest to the window."], ["discard"]])
 def test_mending_one_twin_frees_the_other(cli, twins, tmp_path, mend):
     cli("decide", twins, WRONG, *mend)
-    assert stale(cli, twins)[RIGHT] == "twins"
     assert RIGHT not in dropped(cli, twins, tmp_path / "out")
-    assert "a stale score" in cli("export", twins, tmp_path / "out", "--threshold", 3, "--run", "geometry").stderr
-    cli("judge", twins)
     assert stale(cli, twins) == {}
     assert cli.rows(twins)[RIGHT]["score"] > 8
 
@@ -100,20 +97,63 @@ def test_a_merge_keeps_the_result_that_is_in_force(cli, twins, tmp_path):
     assert cli.rows(twins) == cli.rows(before) == expected
 
 
-def test_corrected_boxes_make_one_scene_stale(cli, path, lounges, tmp_path):
-    cli("judge", path)
+def test_a_changed_scene_is_done_again_for_free_and_stops_an_export_for_a_model(cli, path, lounges, server, tmp_path):
+    model = ("judge", path, *server.options)
+    cli(*model)
     cli("ground", path)
     cli("import", path, "--scans", lounges[1])
     assert stale(cli, path) == {}
     move_the_door(lounges[1])
     assert "scene changed" in cli("import", path, "--scans", lounges[1]).stderr
     for row in cli.rows(path).values():
-        assert row["stale"] == row["grounded_stale"] == (row["scene_id"] == "room0")
-    assert {key.split("/")[0] for key in dropped(cli, path, tmp_path / "out")} == {"room1"}
-    assert cli.json("evaluate", path)["without_prediction"] == 6
-    for command in ("judge", "ground"):
-        assert "6 samples done, 6 done before" in cli(command, path).stdout
+        assert row["stale"] == (row["scene_id"] == "room0")
+        assert not row["grounded_stale"]
     assert cli.rows(path)[RIGHT]["grounded_id"] == 2
+    cli("judge", path)
+    assert "6 stale" in cli.refusal("export", path, tmp_path / "out", "--threshold", 3)
+    assert "6 samples done, 6 done before" in cli(*model).stdout
+    assert dropped(cli, path, tmp_path / "out") == set()
+
+
+def test_a_failure_leaves_a_models_stale_score_where_it_is(cli, path, lounges, server):
+    model = ("judge", path, *server.options, "--key", RIGHT)
+    cli("judge", path)
+    cli(*model)
+    cli("correct", path, "room0", DOOR, "--box", -2.95, -1, 1, 0.08, 0.9, 2)
+    server.script = lambda request: completion("No.")
+    cli.refusal(*model)
+    assert stale(cli, path) == {RIGHT: "objects"}
+
+
+@pytest.mark.parametrize(
+    ("correction", "outdated"),
+    [
+        ([6, "--name", "pane"], set()),
+        ([DOOR, "--label", "hatch"], {"3/0", "0/0"}),  # it was named
+        ([6, "--name", "doorway"], {"3/0", "0/0"}),  # it now goes by a word for what is named
+        ([9, "--label", "stool"], {"8/0"}),  # it was a rival
+        ([6, "--label", "lamp"], {"2/0", "3/0"}),  # it has become one
+    ],
+)
+def test_a_correction_outdates_only_the_results_that_it_bears_on(cli, path, server, correction, outdated):
+    server.script = reader()
+    cli("judge", path, *server.options, "--lineup", "--no-rewrites")
+    cli("correct", path, "room0", *correction)
+    assert {key.removeprefix("room0/") for key in stale(cli, path)} == outdated
+    cli("correct", path, "room0", correction[0], "--undo")
+    assert stale(cli, path) == {}
+
+
+def test_a_correction_turns_no_right_pick_into_a_miss(cli, path, server):
+    server.script = reader()
+    cli("ground", path)
+    cli("judge", path, *server.options, "--lineup", "--no-rewrites")
+    evaluate = ("evaluate", path, "--run", "geometry", "--run", "scripted · line-ups", "--jury", "scripted · line-ups")
+    before = cli.json(*evaluate)
+    cli("correct", path, "room0", 3, "--label", "vase")
+    cli("correct", path, "room0", 7, "--box", 0, 0, 2, 0.1, 0.1, 0.1)
+    assert cli.json("show", path, RIGHT)["traces"][0]["ranking"][0]["object_id"] != 3
+    assert cli.json(*evaluate) == before
 
 
 def test_an_imported_pick_stays_in_force_and_is_compared_with_the_new_boxes(cli, path, lounges, tmp_path):
@@ -143,7 +183,7 @@ def test_overwritten_proposals_make_their_picks_stale_and_a_missing_folder_does_
     assert cli.rows(path)[RIGHT]["grounded_box"][0] == -2
 
 
-def test_a_change_to_the_engines_code_makes_its_results_stale(cli, path, tmp_path):
+def test_a_change_to_the_engines_code_has_it_do_its_work_again(cli, path, tmp_path):
     cli("judge", path)
     cli("ground", path)
     changed = tmp_path / "changed"
@@ -153,7 +193,8 @@ def test_a_change_to_the_engines_code_makes_its_results_stale(cli, path, tmp_pat
         module.write("RELATIONS['near'] = RELATIONS['at']\n")
     listed = subprocess.check_output([sys.executable, "-m", "reviewer", "list", path, "--json"], cwd=changed)
     rows = [json.loads(line) for line in listed.splitlines()]
-    assert {(row["stale_because"], row["grounded_stale"]) for row in rows} == {("engine", True)}
+    assert {(row["stale"], row["grounded_stale"]) for row in rows} == {(False, False)}
+    assert len(cli("runs", path, "--json").stdout.splitlines()) == 4
     assert stale(cli, path) == {}
 
 
@@ -205,9 +246,10 @@ def test_new_photos_are_shown_to_the_model_and_old_ones_are_not_paid_for_again(c
 
 
 def test_an_export_notices_new_photos_by_itself(cli, path, photos, tmp_path):
-    assert "1 below threshold" in cli("export", path, tmp_path / "out", "--threshold", 10).stdout
+    cli("judge", path)
+    assert "12 below threshold" in cli("export", path, tmp_path / "out", "--threshold", 10).stdout
     take_photos(photos, "blue")
-    assert "a stale score" in cli("export", path, tmp_path / "out", "--threshold", 10).stderr
+    assert "photos changed" in cli.refusal("export", path, tmp_path / "out", "--threshold", 10)
 
 
 def test_photos_that_only_moved_or_went_into_a_bundle_change_nothing(cli, path, photos, lounges, tmp_path):

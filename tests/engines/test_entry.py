@@ -1,5 +1,7 @@
 """Whatever the engine, one sample never stops a run, and a filter chooses the rows that `list` shows."""
 
+import re
+
 import pytest
 
 from reviewer.jury.evidence import Evidence
@@ -88,6 +90,7 @@ def test_a_filter_selects_the_same_rows_in_every_command(cli, path, server, tmp_
     cli("assign", path, tmp_path / "bundles", "--curator", "ada", *filters)
     assert set(cli.rows(tmp_path / "bundles/ada/ada.reviewer")) == listed
     cli("judge", path, "--model", "second", "--base-url", server.url, *filters)
+    cli("choose", path, "second")
     assert {key for key, row in cli.rows(path).items() if row["engine"] == "second"} == listed
 
 
@@ -96,3 +99,17 @@ def test_a_limit_is_not_widened_by_the_runs_own_scores(cli, path, server):
     command = ["judge", path, *server.options, "--max-score", 3, "--limit", 2]
     cli(*command)
     assert "0 samples done, 2 done before" in cli(*command).stdout
+
+
+def test_a_large_run_that_may_cost_money_starts_only_with_a_word_on_its_budget(cli, path, server, monkeypatch):
+    monkeypatch.setattr("reviewer.engines.entry.MOST_CALLS_UNCAPPED", 20)
+    paid = ("judge", path, *server.options, "--price", 2.5, 10)
+    refusal = cli.refusal(*paid)
+    assert re.search(r"60 calls and \$0\.\d\d\. Line-ups \(--lineup\) would take about \d calls and \$0", refusal)
+    assert "--budget" in refusal
+    assert "--budget" in cli.refusal("ground", *paid[1:])
+    assert server.requests == []
+    assert cli("runs", path, "--json").stdout == ""
+    cli(*paid, "--limit", 4)
+    cli(*paid, "--scene", "room1", "--no-budget")
+    cli("judge", path, "--model", "free", "--base-url", server.url, "--scene", "room0")

@@ -10,4 +10,5 @@ def test_a_cascade_sends_only_the_doubtful_and_a_score_filter_resumes_on_the_sam
     assert [key for key, row in cli.rows(path).items() if row["engine"] == "scripted"] == [LOUNGE_LAMP]
     for _ in range(2):
         cli("judge", path, *server.options, "--max-score", 3, "--sample", 2, "--seed", 1)
+    cli("choose", path, "scripted")
     assert sum(row["engine"] == "scripted" for row in cli.rows(path).values()) == 3

@@ -62,12 +62,25 @@ def test_rewrites_and_queries_are_listed_with_the_runs(cli, demo, server):
     assert runs["scripted · queries"]["calls"] == len(server.requests) - 1
 
 
-def test_two_servers_on_one_host_are_parted_by_a_name(cli, path, server):
-    cli("judge", path, *server.options, "--key", LOUNGE_LAMP)
+def test_a_second_server_on_a_host_is_asked_unless_it_is_said_to_be_the_first(cli, path, server):
+    cli.refusal(
+        "judge", path, "--model", "scripted", "--base-url", f"{server.url}/mistyped", "--price", 1, 1, "--budget", 0
+    )
+    assert cli("judge", path, *server.options, "--key", LOUNGE_LAMP).stdout.startswith("scripted (")
     with Server() as other:
-        assert "--server-name" in cli("judge", path, *other.options, "--key", LOUNGE_LAMP).stderr
+        command = ("judge", path, *other.options, "--key", LOUNGE_LAMP)
+        assert "1 done before" in cli(*command, "--server-name", server.server_port).stdout
         assert not other.requests
-        said = cli("judge", path, *other.options, "--key", LOUNGE_LAMP, "--server-name", "tuned")
-        assert said.stdout.startswith("scripted · tuned")
+        said = cli(*command)
+        assert said.stdout.startswith(f"scripted · {other.server_port}")
+        assert f"--server-name {server.server_port}" in said.stderr
         assert len(other.requests) == 5
     assert len(cli.json("show", path, LOUNGE_LAMP)["verdicts"]) == 2
+
+
+def test_servers_with_one_name_count_as_one(cli, path, server):
+    cli("judge", path, *server.options, "--key", LOUNGE_LAMP, "--server-name", "array")
+    with Server() as other:
+        assert (
+            "1 done before" in cli("judge", path, *other.options, "--key", LOUNGE_LAMP, "--server-name", "array").stdout
+        )

@@ -2,12 +2,12 @@ import pytest
 
 from reviewer.core.errors import ReviewerError
 from reviewer.llm.client import check_connection
-from reviewer.llm.endpoint import Endpoint
+from reviewer.llm.endpoint import Endpoint, save_endpoints
 from tests.support import faults
 from tests.support.models import (
     SECRET,
 )
-from tests.support.server import Reply, completion, fault
+from tests.support.server import Reply, Server, completion, fault
 
 
 @pytest.mark.parametrize(
@@ -23,6 +23,7 @@ from tests.support.server import Reply, completion, fault
 )
 def test_a_fault_that_will_not_pass_stops_the_run_at_once(cli, path, server, monkeypatch, reply, remedy):
     monkeypatch.setenv("OPENAI_API_KEY", SECRET)
+    monkeypatch.setenv("OPENAI_BASE_URL", server.url)
     server.script = lambda request: reply
     message = cli.refusal("judge", path, *server.options)
     assert remedy in message
@@ -53,3 +54,23 @@ def test_azures_remedy_for_a_wrong_address_is_its_own(server):
     server.script = lambda request: fault(404, "Resource not found")
     with pytest.raises(ReviewerError, match="no /openai or /v1 after it"):
         check_connection(Endpoint(model="m", base_url=server.url, api_version="2024-10-21"))
+
+
+def test_openais_key_goes_to_no_other_server_and_a_refusal_says_how_to_give_one(cli, path, server, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", SECRET)
+    server.script = lambda request: fault(401, "No key")
+    assert "key_env" in cli.refusal("judge", path, *server.options)
+    assert SECRET not in str(server.seen[0][1])
+    assert Endpoint(model="any").key() == SECRET
+    for lookalike in ("http://api.openai.com/v1", "https://api.openai.com.example/v1"):
+        assert Endpoint(model="any", base_url=lookalike).key() is None
+
+
+def test_a_named_variable_goes_only_to_the_server_that_it_was_named_for(cli, path, server, monkeypatch):
+    monkeypatch.setenv("LAB_KEY", SECRET)
+    save_endpoints({"lab": Endpoint(model="scripted", base_url=server.url, key_env="LAB_KEY")})
+    cli("judge", path, "--endpoint", "lab", "--limit", 1)
+    assert server.seen[0][1]["Authorization"] == f"Bearer {SECRET}"
+    with Server() as other:
+        cli("judge", path, "--endpoint", "lab", "--base-url", other.url, "--limit", 1)
+    assert SECRET not in str(other.seen[0][1])

@@ -17,4 +17,6 @@ def test_a_jury_is_measured_against_labels_or_decisions(cli, path, tmp_path):
     cli("decide", path, keys[0], "discard")
     cli("decide", path, keys[3], "edit", "--text", "spelt right", "--reason", "typo")
     assert cli.json("evaluate-jury", path)["agreement"]["value"] is None  # two of the four are undecided
-    assert cli.json("evaluate-jury", path, "--unweighted")["agreement"]["value"] == 1
+    cli("decide", path, keys[1], "discard")
+    cli("decide", path, keys[2], "accept")
+    assert cli.json("evaluate-jury", path)["agreement"]["value"] == 1

@@ -2,7 +2,7 @@ import pytest
 
 from reviewer.running.batch_folder import waiting_in
 from tests.support import faults
-from tests.support.batches import answer_waiting
+from tests.support.batches import BatchApi, answer_waiting
 from tests.support.models import DEMO_LAMP
 from tests.support.server import agreeable, fault, pictures, texts
 
@@ -76,6 +76,24 @@ def test_little_of_a_budget_is_staked_before_the_servers_counts_are_known(cli, p
     assert 0.05 < 0.011 * len(asked) <= 0.1
 
 
-def test_a_live_run_says_that_a_batch_is_out(cli, path, server, command):
-    cli(*command)
-    assert "paid for twice" in cli("judge", path, *server.options, "--limit", 1).stderr
+def test_what_is_out_in_a_batch_is_asked_neither_live_nor_in_another_folder(cli, path, server, command, folder):
+    cli(*command, "--scene", "room0")
+    live = ("judge", path, *server.options, "--limit", 1)
+    assert f"--batch {folder}" in cli.refusal(*live)
+    assert "paid for twice" in cli.refusal(*live, "--batch", folder.with_name("other"))
+    assert server.requests == []
+    cli("decide", path, "room1/2/0", "edit", "--text", "words that the batch does not hold")
+    cli(*live, "--scene", "room1")
+    for file in waiting_in(folder):
+        file.unlink()
+    assert "1 sample done" in cli(*live).stdout
+
+
+def test_a_batch_that_was_cancelled_at_the_provider_stops_the_run(cli, server, command):
+    api = BatchApi(server)
+    cli(*command, "--submit")
+    api.batches[0].update(status="cancelled", output_file_id=None)
+    assert "cancelled at the provider" in cli.refusal(*command, "--submit", "--wait")
+    assert len(api.batches) == 1
+    cli(*command, "--submit")
+    assert len(api.batches) == 2

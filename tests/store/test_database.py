@@ -64,7 +64,7 @@ def test_decisions_go_on_while_a_command_runs(cli, demo):
     keys = cycle(cli.rows(demo))
     count = 0
     with (
-        subprocess.Popen([sys.executable, "-m", "reviewer", "ground", demo, "--no-agent"]) as run,
+        subprocess.Popen([sys.executable, "-m", "reviewer", "ground", demo, "--engine", "geometry", "--again"]) as run,
         Project(demo, wait=4) as project,
     ):
         while run.poll() is None:
@@ -73,7 +73,7 @@ def test_decisions_go_on_while_a_command_runs(cli, demo):
             time.sleep(0.02)
         assert run.returncode == 0
         assert sum(map(len, project.decisions.by_key().values())) == count > 0
-    assert cli.rows(demo)["scene9000_00/0/0"]["grounded_by"] == "no agent"
+    assert not any(row["grounded_stale"] for row in cli.rows(demo).values())
 
 
 def test_commits_reach_the_disk_on_macos_too(project):

@@ -5,6 +5,7 @@ import os
 import shutil
 import sqlite3
 from contextlib import closing
+from operator import itemgetter
 from pathlib import Path
 
 import pytest
@@ -41,13 +42,19 @@ def holds(new, old):
     return new == old
 
 
-def with_geometry_stale(dossier):
-    """The release's geometry engine is not today's, so its results are now stale."""
-    for result in (dossier, *dossier["verdicts"], *dossier["traces"]):
-        if result["engine"] == "geometry":
-            result["stale_because"] = "edit" if result["stale"] else "engine"
-            result["stale"] = True
-    return dossier
+def stored_part(dossier):
+    """Without what today's engine shows in its own way: its own results, and what is stale."""
+    stored = {name: dossier[name] for name in ("key", "object_ids", "description", "status", "decisions", "calls")}
+    for name in ("verdicts", "traces"):
+        results = sorted((each for each in dossier[name] if each["engine"] != "geometry"), key=itemgetter("run"))
+        stored[name] = [{field: each[field] for field in each if not field.startswith("stale")} for each in results]
+    return stored
+
+
+def results_in(path):
+    with closing(sqlite3.connect(path)) as file:
+        tables = ("verdicts", "traces")
+        return {row for table in tables for row in file.execute(f"SELECT sample_id, run_id, body FROM {table}")}
 
 
 def test_every_earlier_format_has_its_fixture():
@@ -59,8 +66,10 @@ def test_every_earlier_format_has_its_fixture():
 def test_a_project_of_every_released_format_opens_whole(cli, tmp_path, fixture):
     path = loaded(fixture, tmp_path / "old.reviewer")
     expected = json.loads(fixture.with_suffix(".json").read_text())
+    results = results_in(path)
     for key, dossier in expected["samples"].items():
-        assert holds(cli.json("show", path, key), with_geometry_stale(dossier)), key
+        assert holds(stored_part(cli.json("show", path, key)), stored_part(dossier)), key
+    assert results <= results_in(path)
     assert holds(cli.json("audit", path), expected["audit"])
     assert list(cli.rows(path, "--search", "window")) == ["room0/2/0"]
     cli("export", path, tmp_path / "out", "--conflicts", "keep")
@@ -87,9 +96,26 @@ def test_what_a_model_said_stays_in_force_and_is_not_paid_for_again(cli, old, se
     assert cli.rows(old)["room0/4/0"]["engine"] == "scripted"
 
 
-def test_one_judge_brings_an_old_project_up_to_date(cli, old):
-    cli("judge", old)
-    assert not any(row["stale"] for row in cli.rows(old).values())
+def test_opening_an_old_project_brings_its_geometry_results_up_to_date(cli, old):
+    assert not any(row["stale"] or row["grounded_stale"] for row in cli.rows(old).values())
+
+
+def test_format_2s_results_take_their_places_by_todays_rules(cli, tmp_path, caplog):
+    path = loaded(FIXTURES[1], tmp_path / "old.reviewer")
+    rows = cli.rows(path)
+    assert (rows["room0/3/0"]["engine"], rows["room0/3/0"]["stale"]) == ("scripted · line-ups", False)
+    assert (rows["room0/7/0"]["engine"], rows["room0/7/0"]["stale"]) == ("scripted", True)  # its desk was corrected
+    assert rows["room0/0/0~2"]["engine"] == "geometry"  # and not the file that scored this row alone
+    cli("correct", path, "room0", 7, "--undo", "--curator", "first")
+    cli("correct", path, "room0", 6, "--name", "pane")
+    assert not cli.rows(path)["room0/7/0"]["stale"]
+    assert "The scores of 1 sample now come from another run" in caplog.text
+
+
+def test_a_row_that_format_2_kept_twice_is_decided_for_both_files(cli, tmp_path):
+    path = loaded(FIXTURES[1], tmp_path / "old.reviewer")
+    cli("export", path, tmp_path / "out", "--conflicts", "keep")
+    assert [row["object_id"] for row in json.loads((tmp_path / "out/again.json").read_text())] == ["8", "0"]
 
 
 def test_a_migration_is_backed_up_and_never_over_an_earlier_backup(old):
@@ -122,7 +148,7 @@ def test_an_old_file_is_only_read_by_merge_and_restore(cli, old, tmp_path):
 def test_an_old_project_that_cannot_be_written_is_read_but_not_decided(cli, old, monkeypatch):
     before = old.read_bytes()
     monkeypatch.setattr("reviewer.store.database.os.access", lambda path, mode: Path(path) != old or mode == os.R_OK)
-    assert cli.rows(old)["room0/3/0"]["stale_because"] == "engine"
+    assert not cli.rows(old)["room0/3/0"]["stale"]
     assert "read-only" in cli.refusal("decide", old, "room0/3/0", "discard")
     assert old.read_bytes() == before
 
@@ -136,6 +162,7 @@ def test_a_blind_miss_of_the_first_release_keeps_its_status_and_its_flag(cli, tm
         flags = scores_when_decided(project, histories)
         assert flags[missed] > 3
     (tmp_path / "later.csv").write_text(f"key,score\n{missed},0\n")
-    cli("import-run", path, tmp_path / "later.csv")
+    cli("import-run", path, tmp_path / "later.csv", "--scale", 0, 10)
+    cli("choose", path, "later")
     with Project(path) as project:
         assert scores_when_decided(project, histories) == flags

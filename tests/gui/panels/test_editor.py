@@ -22,13 +22,14 @@ def test_a_failed_write_keeps_the_sample_and_the_edit(ada, demo, cli):
     assert cli.rows(demo)[key]["description"].endswith("really.")
 
 
-def test_the_verdict_follows_typing_and_the_old_one_goes_stale(ada):
+def test_the_verdict_follows_typing_and_the_saved_edit_is_scored_at_once(ada):
     editor = ada.find(LAMP).press("E").screen.bar.editor
     assert "several fit" in editor.verdict.toPlainText()
     ada.type(" it is the one closest to the window.")
     assert "sound" in editor.verdict.toPlainText()
     assert "text-decoration: underline" in ada.screen.description.toHtml()
-    assert "stale" in ada.press("Return").screen.advice.jury.toPlainText()
+    assert "stale" not in ada.press("Return").screen.advice.jury.toPlainText()
+    assert ada.review.case.state.score > 8
 
 
 def test_a_repair_that_duplicates_is_not_taken_by_one_key(launch, cli, path):
@@ -49,7 +50,15 @@ def test_the_live_check_knows_a_twin(launch, cli, path):
     assert "also given to lamp #3" in ada.press("E").screen.bar.editor.verdict.toPlainText()
     ada.press("Esc", "D", "Return").find("room0/3/0")
     assert "sound" in ada.screen.bar.finding.toPlainText()
-    assert "same sentence changed" in ada.screen.advice.jury.toPlainText()
+    assert ada.review.case.state.score > 8
+
+
+def test_a_models_verdict_goes_stale_with_an_edit_and_is_counted(launch, cli, path, server):
+    cli("judge", path, *server.options, "--key", "room0/2/0")
+    cli("decide", path, "room0/2/0", "edit", "--text", "the lamp closest to the window.")
+    cli("decide", path, "room0/2/0", "unsure")
+    ada = launch(path).find("room0/2/0")
+    assert "the sample was edited" in ada.screen.advice.jury.toPlainText()
     ada.until(lambda: ada.window.gaps.text() == "1 stale score")
 
 

@@ -1,8 +1,10 @@
 import os
 
 import pytest
-from PySide6.QtCore import QPoint
+from PySide6.QtCore import QPoint, QPointF
 from PySide6.QtTest import QTest
+
+from tests.support.curator import LEFT
 
 
 def test_a_click_picks_what_vtk_drew_there(ada):
@@ -40,3 +42,16 @@ def test_the_mouse_turns_the_room(ada):
     before = ada.pixels()
     ada.drag(ada.view.overlay, QPoint(50, 50), QPoint(200, 60))
     assert (ada.pixels() != before).mean() > 0.2
+
+
+def test_a_click_on_a_name_picks_its_object_whatever_lies_behind(ada):
+    ada.choose(ada.page.filters.queue, "Blind").wait(pictures=True)
+    overlay = ada.view.overlay
+    overlay.repaint()
+    names = dict(overlay.panes[0].names)
+    assert len(names) > 5
+    picks = []
+    ada.view.picked.connect(lambda pick: picks.append(pick.object_id))
+    for place in names.values():
+        QTest.mouseClick(overlay, LEFT, pos=(place.topLeft() + QPointF(2, 2)).toPoint())
+    assert picks == list(names)

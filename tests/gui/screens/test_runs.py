@@ -48,9 +48,9 @@ def test_ticking_and_hiding_decide_what_drives_the_queue(launch, with_a_trial):
     ada = launch(with_a_trial).press("Ctrl+U")
     flagged = len(ada.review.queue.open)
     tick(ada, "trial", SHOWN)
-    assert len(ada.review.queue.open) == flagged + 1
     tick(ada, "trial", CHOSEN)
     tick(ada, "geometry", CHOSEN)
+    assert len(ada.review.queue.open) == flagged - 1
     assert lamps_score(ada) == 9
     assert "go by trial, or else geometry" in ada.page.front.list.summary.text()
     ada.choose(ada.page.front.list.rule, "any").wait(pictures=True)
@@ -67,7 +67,7 @@ def test_a_run_is_named_by_a_double_click(launch, cli, with_a_trial):
     QTest.mouseDClick(table.viewport(), LEFT, pos=spot)
     table.findChild(QLineEdit).selectAll()
     ada.type("a <b>pilot").press("Return").wait(pictures=True)
-    assert cli.rows(with_a_trial)[LAMP_KEY]["engine"] == "a <b>pilot"
+    assert "a <b>pilot" in cli("runs", with_a_trial).stdout
 
 
 def test_scores_are_imported_on_their_own_scale_and_leave_the_queue_alone(ada, tmp_path):
@@ -75,9 +75,9 @@ def test_scores_are_imported_on_their_own_scale_and_leave_the_queue_alone(ada, t
     before = lamps_score(ada)
     dialog = ada.open("import_run")
     dialog.file.text.setText(str(tmp_path / "chances.csv"))
-    assert "No score is above 1" in ada.submit(dialog)
+    assert "no score is above 1" in ada.submit(dialog)
     ada.choose(dialog.scale, "0 (sound) to 1")
-    assert "No score" not in ada.submit(dialog)
+    assert "Imported" in ada.submit(dialog)
     assert lamps_score(ada) == before
     runs = ada.dismiss().page.project.runs
     assert runs.scores(runs.find("chances", "jury")) == {LAMP_KEY: 8}
@@ -101,4 +101,28 @@ def test_the_papers_preset_and_a_detectors_boxes_are_started_in_the_window(ada, 
     dialog.folder.text.setText(str(demo.parent / ".detections"))
     ada.submit(dialog)
     ada.until(lambda: not ada.page.jobs.tasks.busy)
-    assert ada.page.project.runs.find(None, "ground").name == "scripted · proposals · paper"
+    assert ada.page.project.runs.all("ground")[0].name == "scripted · proposals · paper"
+
+
+def test_a_large_paid_run_waits_for_a_word_on_its_budget(ada, server, monkeypatch):
+    monkeypatch.setattr("reviewer.engines.entry.MOST_CALLS_UNCAPPED", 3)
+    save_endpoints({"paid": Endpoint(model="scripted", base_url=server.url, input_price=1, output_price=1)})
+    dialog = ada.find(LAMP).open("judge")
+    dialog.engine.setCurrentIndex(dialog.engine.count() - 1)
+    ada.until(lambda: "only with a budget" in dialog.message.text())
+    assert not dialog.submit_button.isEnabled()
+    dialog.no_budget.setChecked(True)
+    ada.submit(dialog)
+    ada.until(lambda: not ada.page.jobs.tasks.busy)
+    assert len(server.requests) > 3
+
+
+def test_the_export_asks_what_becomes_of_rows_without_a_score(launch, cli, path):
+    cli("judge", path, "--scene", "room0")
+    ada = launch(path)
+    dialog = ada.open("export")
+    dialog.by_score.setChecked(True)
+    ada.until(lambda: "6 undecided samples" in dialog.message.text())
+    assert dialog.unscored.isVisible()
+    assert not dialog.submit_button.isEnabled()
+    assert "Wrote 3 rows" in ada.choose(dialog.unscored, "Drop").submit(dialog)

@@ -5,6 +5,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from reviewer.gui.scene import loader
+from reviewer.store.project import Project
 from tests.support.curator import LAMP
 
 
@@ -30,9 +31,14 @@ def test_target_rival_and_landmark_are_drawn_and_in_view(ada):
         assert camera.frames(*camera.project(shape.box.corners)).all()
 
 
-def test_a_pick_from_before_an_edit_is_drawn_in_neither_pane(ada):
+def test_a_pick_from_before_an_edit_is_drawn_in_neither_pane(launch, demo):
+    with Project(demo) as project:  # the geometry engine would make its own again at once
+        for run in project.runs.all("ground"):
+            project.runs.set_hidden(run, hidden=run.name != "no agent")
+    ada = launch(demo)
+
     def picks():
-        return [s for pane in ada.view.overlay.panes for s in pane.drawing.shapes if "geometry: IoU" in s.text]
+        return [s for pane in ada.view.overlay.panes for s in pane.drawing.shapes if "no agent: IoU" in s.text]
 
     ada.find(LAMP).press("S")
     assert len(picks()) == 2
