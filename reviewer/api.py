@@ -17,8 +17,9 @@ from reviewer.curation.dossier import dossier
 from reviewer.curation.listing import listing
 from reviewer.curation.object_listing import object_now
 from reviewer.curation.signing import default_curator
-from reviewer.engines.changes import catch_up, open_project
+from reviewer.engines.changes import notice_changes, open_project
 from reviewer.engines.entry import run_engine
+from reviewer.engines.renewing import needs_renewing, renew
 from reviewer.llm.endpoint import Endpoint, resolve_endpoint
 from reviewer.release.export import Extras, export_split
 from reviewer.release.plan import DoubtRule, Policy
@@ -71,6 +72,7 @@ class Project:
 
     def __init__(self, path: _Path) -> None:
         self._project = open_project(arguments.path(path, "path"), create=True)
+        self._notice_changes()
 
     def import_files(
         self, files: _Path | Iterable[_Path], *, scans: _Path | Iterable[_Path] = ()
@@ -134,6 +136,11 @@ class Project:
         )
         return self._run(RunRequest("ground", choice, _selection(scenes, limit), _run_options(budget, no_budget)))
 
+    def _notice_changes(self) -> None:
+        notice_changes(self._project)
+        if needs_renewing(self._project):
+            renew(self._project)
+
     def _run(self, request: RunRequest) -> dict[str, Any]:
         progress = Progress(on_note=lambda note: _log.warning("%s", note))
         run = run_engine(self._project, request, progress).run
@@ -151,12 +158,12 @@ class Project:
         """The rows of `reviewer list --json`."""
         selection = _selection(scenes)
         self._project.states.require_known(selection)
-        catch_up(self._project)
+        self._notice_changes()
         return [dict(row) for row in listing(self._project, selection)]
 
     def sample(self, key: str) -> dict[str, Any]:
         """One sample as `reviewer show --json` gives it."""
-        catch_up(self._project)
+        self._notice_changes()
         return dossier(self._project, arguments.text(key, "key")).as_json()
 
     def decide(

@@ -21,7 +21,8 @@ def _stale_keys(project: Project, kind: RunKind, scene_ids: Collection[str] | No
 
 
 def needs_renewing(project: Project) -> bool:
-    return any(_stale_keys(project, kind, None) for kind in _KINDS)
+    """Whether an upgrade has outdated results. Whatever else does so renews them itself."""
+    return bool(project.meta.get(meta.RENEWAL_DUE))
 
 
 def _redo(project: Project, kind: RunKind, keys: Sequence[str], *, options: RunOptions, progress: Progress) -> None:
@@ -41,10 +42,14 @@ def renew(
 
     Other versions of the engine pass on their standing: what was a trial stays one, and what was hidden stays hidden.
     """
+    progress = progress or Progress()
     for kind in _KINDS:
         stale = _stale_keys(project, kind, scene_ids)
         for is_trial in set(stale.values()):
             keys = [key for key, was_trial in stale.items() if was_trial == is_trial]
             with nullcontext() if project.db.is_writable else project.db.updating():
                 options = RunOptions(is_trial=is_trial, workers=workers)
-                _redo(project, kind, keys, options=options, progress=progress or Progress())
+                _redo(project, kind, keys, options=options, progress=progress)
+    if scene_ids is None and needs_renewing(project) and not progress.cancelled:
+        with project.db.updating():
+            project.meta.set(meta.RENEWAL_DUE, value=False)

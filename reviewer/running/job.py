@@ -62,7 +62,7 @@ class Job:
         self._rank = 0.0
         self._has_scored = False  # whether it has given a sample an opinion that the run lacked
         self._may_promote = not self._is_trial
-        finished = project.runs.finished(run, as_imported=self.options.as_imported)
+        finished = project.runs.finished(run, selection.keys, as_imported=self.options.as_imported)
         self._chosen = project.states.by_scene(project.states.select_for_run(selection, run.id, finished))
         self._to_do = set(self._chosen)
         self._skip(finished)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from reviewer.core.run import Run
+from reviewer.store import meta
 from reviewer.store.database import Database
 from reviewer.store.derived import refresh_run, refresh_scenes
 
@@ -21,6 +22,7 @@ class Inputs:
             with self._db.updating():
                 self._db.execute("UPDATE runs SET outdated = ? WHERE id = ?", [outdated, run.id])
                 refresh_run(self._db, run.id)
+                meta.Meta(self._db).set(meta.RENEWAL_DUE, value=True)
 
     def finder_fingerprints(self, run: Run) -> dict[str, str]:
         """For each scene in which the run has read a finder's files."""

@@ -52,6 +52,7 @@ STANDARD = Entry("standard", dict[str, float])  # the team's own; empty or absen
 SCORING = Entry("scoring", Scoring)
 RUN_NAMES = Entry("run names", dict[str, str])  # by id
 HIDDEN_RUNS = Entry("hidden runs", list[str])
+RENEWAL_DUE = Entry("renewal due", bool)  # set by an upgrade, until the geometry engine has made its results again
 STIMULI_UNREAD = Entry("stimuli unread", bool)  # set by the upgrade from format 1, which did not keep them
 
 

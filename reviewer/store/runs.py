@@ -284,12 +284,18 @@ class Runs:
         rows = self._db.rows(sql, [json.dumps([run.id for run in runs]), scenes])
         return {key: bool(is_trial) for key, is_trial in rows}
 
-    def finished(self, run: Run, *, as_imported: bool = False) -> set[int]:
-        """The samples of which the run has an opinion that is in force. Failures are to be tried again."""
+    def finished(self, run: Run, keys: Sequence[str] = (), *, as_imported: bool = False) -> set[int]:
+        """Return the samples of which the run has an opinion in force; with `keys`, only among those.
+
+        Failures are to be tried again.
+        """
         states = _AS_IMPORTED if as_imported else "states"
         sql = f"""SELECT t.sample_id FROM {states} t JOIN {TABLES[run.kind]} o USING (sample_id, version)
                   WHERE o.run_id = ? AND NOT o.failed AND {staleness_sql("t")} IS NULL"""
-        return set(self._db.column(sql, [run.id]))
+        if not keys:
+            return set(self._db.column(sql, [run.id]))
+        sql += " AND t.sample_id IN (SELECT id FROM samples WHERE key IN (SELECT value FROM json_each(?)))"
+        return set(self._db.column(sql, [run.id, json.dumps(keys)]))
 
     def confidences(self, run: Run) -> dict[int, float]:
         """By sample, how sure each of a jury run's verdicts that are in force is."""
