@@ -188,7 +188,14 @@ def _is_toxic(fields: Fields) -> bool | None:
 def read_labels(path: Path, match: Matcher) -> dict[str, Label]:
     expected = "one of toxic, sound, label or score"
     file = _open(path, ["toxic", "sound", "label", "score"], expected)
-    return _by_key(file, lambda fields: Label(_is_toxic(fields), _score(fields)), match)
+    labels = _by_key(file, lambda fields: Label(_is_toxic(fields), _score(fields)), match)
+    graded = [label.score for label in labels.values() if label.score is not None]
+    if graded and max(graded) <= 1:
+        raise ReviewerError(
+            f"{path}: no score is above 1, and graded labels run from 0 (toxic) to 10 (sound). "
+            "Put them on that scale, or give a column toxic in their place."
+        )
+    return labels
 
 
 def holds_boxes(path: Path) -> bool:

@@ -20,3 +20,9 @@ def test_a_jury_is_measured_against_labels_or_decisions(cli, path, tmp_path):
     cli("decide", path, keys[1], "discard")
     cli("decide", path, keys[2], "accept")
     assert cli.json("evaluate-jury", path)["agreement"]["value"] == 1
+
+
+def test_graded_labels_from_0_to_1_are_refused(cli, path, tmp_path):
+    cli("judge", path)
+    (tmp_path / "labels.csv").write_text("key,score\nroom0/2/0,0.1\nroom0/3/0,0.9\n")
+    assert "no score is above 1" in cli.refusal("evaluate-jury", path, "--labels", tmp_path / "labels.csv")
