@@ -14,16 +14,14 @@ from reviewer.core.verdict import TOP_SCORE
 from reviewer.curation import correcting, deciding, importing
 from reviewer.curation.checks import check_import
 from reviewer.curation.dossier import dossier
-from reviewer.curation.listing import listing
-from reviewer.curation.object_listing import object_now
+from reviewer.curation.listing import listing, object_now
 from reviewer.curation.signing import default_curator
-from reviewer.engines.changes import notice_changes, open_project
-from reviewer.engines.entry import run_engine
-from reviewer.engines.renewing import needs_renewing, renew
+from reviewer.engines.changes import needs_renewing, notice_changes, open_project, renew
+from reviewer.engines.runs.choice import EngineChoice, FinderSettings, RunOptions, RunRequest, with_lineups
+from reviewer.engines.start import run_engine
+from reviewer.export.plan import DoubtRule, Policy
+from reviewer.export.writing import Extras, export_split
 from reviewer.llm.endpoint import Endpoint, resolve_endpoint
-from reviewer.release.export import Extras, export_split
-from reviewer.release.plan import DoubtRule, Policy
-from reviewer.running.choice import EngineChoice, FinderSettings, RunOptions, RunRequest, with_lineups
 
 _Path: TypeAlias = str | os.PathLike[str]
 _Action: TypeAlias = Literal["accept", "edit", "discard", "unsure"]

@@ -8,7 +8,7 @@ from typing import SupportsFloat, TypeVar
 
 from reviewer.core.errors import ReviewerError
 from reviewer.core.words import listed, shortened
-from reviewer.formats import cells
+from reviewer.formats.tables import cells
 
 Choice = TypeVar("Choice", bound=str)
 

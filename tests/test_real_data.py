@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 
 from reviewer.core.selection import EVERYTHING
-from reviewer.formats.annotations import read_annotations
-from reviewer.formats.discovery import discover
-from reviewer.formats.predictions import read_predictions
-from reviewer.formats.scanrefer import tokenize
-from reviewer.formats.scenes import load_geometry, read_scene
-from reviewer.release.grounding import ious, truths
-from reviewer.running.matching import WordingMatcher
+from reviewer.engines.importing import WordingMatcher
+from reviewer.formats.descriptions.annotations import read_annotations
+from reviewer.formats.descriptions.scanrefer import tokenize
+from reviewer.formats.results.predictions import read_predictions
+from reviewer.formats.scenes.discovery import discover
+from reviewer.formats.scenes.reading import load_geometry, read_scene
+from reviewer.reports.grounding import ious, truths
 from reviewer.store.project import Project
 
 

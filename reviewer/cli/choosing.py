@@ -9,7 +9,7 @@ import click
 
 from reviewer.cli import options, output
 from reviewer.cli.options import PATH
-from reviewer.core.scoring import RULES, Rule, Scoring
+from reviewer.core.run import RULES, Rule, Scoring
 
 if TYPE_CHECKING:
     from reviewer.store.project import Project
@@ -26,7 +26,7 @@ def import_run(*, project: Project, path: Path, name: str | None, scale: tuple[f
     """Add results made elsewhere as a run: a pred.json, a table of scores, or a folder of LLM-Grounder logs."""
     from reviewer.engines import importing
     from reviewer.engines.standing import namesakes
-    from reviewer.formats.predictions import Scale
+    from reviewer.formats.results.predictions import Scale
 
     imported = importing.import_run(project, path, name=name, scale=Scale(*scale) if scale else None)
     click.echo(output.plain(importing.summary_of(imported)))
@@ -41,7 +41,7 @@ def import_run(*, project: Project, path: Path, name: str | None, scale: tuple[f
 @options.as_json
 def list_runs(*, project: Project, as_json: bool) -> None:
     """List a project's runs, newest first, with their calls and cost."""
-    from reviewer.release.runs import run_figures, run_table
+    from reviewer.reports.runs import run_figures, run_table
 
     if as_json:
         for figures in run_figures(project):
@@ -102,7 +102,7 @@ def choose(*, project: Project, runs: tuple[str, ...], rule: Rule, newest: bool)
 @options.threshold
 def compare(*, project: Project, first: str, second: str, threshold: float) -> None:
     """Set one run against another, on the samples as imported."""
-    from reviewer.release.comparing import compare_runs
+    from reviewer.reports.comparing import compare_runs
 
     comparison = compare_runs(project, project.runs.find_any(first), project.runs.find_any(second), threshold)
     output.print_tables([comparison.grid, *comparison.tables])

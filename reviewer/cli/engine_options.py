@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING, get_args
 import click
 
 from reviewer.cli.options import PATH, Number, group
-from reviewer.core.parallel import cores
-from reviewer.running.choice import FinderName, FinderSettings, Preset, RunOptions
+from reviewer.engines.runs.choice import FinderName, FinderSettings, Preset, RunOptions
 
 if TYPE_CHECKING:
     from reviewer.llm.endpoint import Endpoint
@@ -164,6 +163,5 @@ def run_mode(
         as_imported=as_imported,
         batch_folder=batch,
         submit=submit,
-        workers=cores(),
     )
     return RunMode(options, is_dry=dry_run or requests is not None, requests_folder=requests, waits=wait)

@@ -10,10 +10,10 @@ import click
 
 from reviewer.cli import options, output
 from reviewer.cli.options import PATH
-from reviewer.core.outputs import require_replaceable
+from reviewer.core.files import require_replaceable
 from reviewer.core.selection import Selection
-from reviewer.core.table import Table
 from reviewer.core.words import counted
+from reviewer.reports.table import Table
 
 if TYPE_CHECKING:
     from reviewer.store.project import Project
@@ -58,7 +58,7 @@ def evaluate(
     selection: Selection,
 ) -> None:
     """Measure grounding accuracy on the samples as imported. A sample without an answer is a miss."""
-    from reviewer.release.grounding import evaluate_all, gather_picks, grounding_tables
+    from reviewer.reports.grounding import evaluate_all, gather_picks, grounding_tables
 
     models = gather_picks(project, predictions, runs)
     result = evaluate_all(project, models, selection, jury, answered_only=answered)
@@ -103,10 +103,10 @@ def evaluate_jury(
     as_json: bool,
 ) -> None:
     """Measure a jury run against curators' decisions or reference labels. A figure that they do not give is a dash."""
-    from reviewer.formats.predictions import read_labels
-    from reviewer.measuring.reference import Reference, reference_of
-    from reviewer.release.jury_quality import jury_quality, jury_tables
-    from reviewer.running.matching import WordingMatcher
+    from reviewer.engines.importing import WordingMatcher
+    from reviewer.formats.results.predictions import read_labels
+    from reviewer.reports.jury_quality import jury_quality, jury_tables
+    from reviewer.reports.reference import Reference, reference_of
 
     if labels:
         read = read_labels(labels, WordingMatcher(project))
@@ -127,10 +127,10 @@ def evaluate_jury(
 @options.as_json
 def stats(*, project: Project, threshold: float, as_json: bool) -> None:
     """Print progress, agreement, audits, what each threshold would bring, and where the flagged samples are."""
-    from reviewer.curation.team import team_figures
-    from reviewer.curation.team_tables import team_tables
-    from reviewer.measuring.flags import scores_for_flags
-    from reviewer.release.breakdown import toxic_share_tables
+    from reviewer.reports.breakdown import toxic_share_tables
+    from reviewer.reports.flags import scores_for_flags
+    from reviewer.reports.team import team_figures
+    from reviewer.reports.team_tables import team_tables
 
     team = team_figures(project, threshold)
     if as_json:
@@ -149,9 +149,9 @@ def stats(*, project: Project, threshold: float, as_json: bool) -> None:
 @options.filters
 def fit(project: Project, file: Path, selection: Selection) -> None:
     """Fit the geometry engine's weights to a project's samples. REVIEWER_WEIGHTS=FILE puts them to use."""
-    from reviewer.curation.fit_examples import examples_of
-    from reviewer.spatial import fit as fitting
-    from reviewer.spatial.weights import WEIGHTS_FILE, write_weights
+    from reviewer.curation.calibration import examples_of
+    from reviewer.engines.geometry import fit as fitting
+    from reviewer.engines.geometry.weights import WEIGHTS_FILE, write_weights
 
     require_replaceable(file, WEIGHTS_FILE)
     with output.progress_bar("Reading samples") as progress:

@@ -38,7 +38,7 @@ def correct(
     """Correct an object for all the samples of its room, which the geometry engine then judges again."""
     from reviewer.core.box import Box
     from reviewer.curation import correcting
-    from reviewer.curation.object_listing import object_line, object_now
+    from reviewer.curation.listing import object_line, object_now
     from reviewer.curation.signing import default_curator
 
     curator = curator or default_curator(project)
@@ -64,7 +64,7 @@ def correct(
 @options.as_json
 def corrections(*, project: Project, as_json: bool) -> None:
     """List the objects that curators have corrected."""
-    from reviewer.curation.object_listing import listed_object, object_line
+    from reviewer.curation.listing import listed_object, object_line
 
     for listed in map(listed_object, project.corrections.settled()):
         if as_json:

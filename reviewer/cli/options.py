@@ -11,10 +11,10 @@ from typing import Any, TypeAlias
 import click
 
 from reviewer.cli import output
-from reviewer.core.faults import DEFAULT_THRESHOLD
+from reviewer.core.decision import STATUSES, Status
+from reviewer.core.sample import LISTENERS, Listener
 from reviewer.core.selection import Selection
-from reviewer.core.status import STATUSES, Status
-from reviewer.core.stimulus import LISTENERS, Listener
+from reviewer.core.verdict import DEFAULT_THRESHOLD
 from reviewer.core.words import coded
 
 Command: TypeAlias = Callable[..., None]
@@ -84,14 +84,12 @@ def with_project(command: Command) -> Command:
 
     @functools.wraps(command)
     def wrapper(project: Path, **values: Any) -> None:
-        from reviewer.core.parallel import cores
-        from reviewer.engines.changes import open_project
-        from reviewer.engines.renewing import needs_renewing, renew
+        from reviewer.engines.changes import needs_renewing, open_project, renew
 
         with open_project(project) as opened:
             if needs_renewing(opened):
                 with output.progress_bar("Renewing stale results") as progress:
-                    renew(opened, progress=progress, workers=cores())
+                    renew(opened, progress=progress)
             command(project=opened, **values)
 
     return click.argument("project", type=PATH)(wrapper)

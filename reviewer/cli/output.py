@@ -11,7 +11,7 @@ import click
 
 from reviewer.core.errors import ReviewerError
 from reviewer.core.run import Progress
-from reviewer.core.table import Table
+from reviewer.reports.table import Table
 
 if TYPE_CHECKING:
     from reviewer.core.scene import Finding

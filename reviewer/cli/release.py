@@ -14,7 +14,7 @@ from reviewer.core.run import Progress
 from reviewer.core.words import listed
 
 if TYPE_CHECKING:
-    from reviewer.release.plan import DoubtRule, Policy
+    from reviewer.export.plan import DoubtRule, Policy
     from reviewer.store.project import Project
 
 
@@ -40,7 +40,7 @@ if TYPE_CHECKING:
     ),
 )
 def _policy(*, threshold: float | None, run: str | None, conflicts: DoubtRule, unscored: DoubtRule) -> Policy:
-    from reviewer.release.plan import Policy
+    from reviewer.export.plan import Policy
 
     return Policy(threshold=threshold, conflicts=conflicts, run=run, unscored=unscored)
 
@@ -88,7 +88,7 @@ def export(
 
     An earlier export of the same files in DIR is replaced if they are untouched. What you added there stays.
     """
-    from reviewer.release import export as exporting
+    from reviewer.export import writing as exporting
 
     extras = exporting.Extras(subsets=subsets, seed=seed, tables=tables, box_arrays=box_arrays, companions=companions)
     manifest = exporting.export_split(project, folder, policy, extras)
@@ -108,7 +108,7 @@ def export(
 @_companions
 def apply(patch: Path, folder: Path, files: tuple[Path, ...], companions: tuple[Path, ...]) -> None:
     """Rebuild a cleaned split in DIR from a patch and your own copies of the source files."""
-    from reviewer.release.patch import apply_patch
+    from reviewer.export.patch import apply_patch
 
     for name in apply_patch(patch, files, folder, companions):
         click.echo(output.plain(folder / name))
@@ -119,7 +119,7 @@ def apply(patch: Path, folder: Path, files: tuple[Path, ...], companions: tuple[
 @click.argument("folder", type=PATH, metavar="DIR")
 def verify(patch: Path, folder: Path) -> None:
     """Check that the files in DIR are, byte for byte, those that a patch describes."""
-    from reviewer.release.patch import verify_patch
+    from reviewer.export.patch import verify_patch
 
     states = verify_patch(patch, folder)
     for name, state in states.items():
@@ -140,9 +140,9 @@ def verify(patch: Path, folder: Path) -> None:
 @click.option("--latex", type=PATH, metavar="FILE", help="Also write the main tables to this file.")
 def report(*, project: Project, file: Path, policy: Policy, no_pictures: bool, latex: Path | None) -> None:
     """Write one self-contained HTML page on the cleaning, for a paper's appendix."""
-    from reviewer.curation.team import team_figures
-    from reviewer.curation.team_tables import agreement_tables
-    from reviewer.release.report import ReportOptions, write_report
+    from reviewer.reports.paper.page import ReportOptions, write_report
+    from reviewer.reports.team import team_figures
+    from reviewer.reports.team_tables import agreement_tables
 
     team = agreement_tables(team_figures(project, policy.flagged_at))
     wanted = ReportOptions(pictures=not no_pictures, latex=latex)

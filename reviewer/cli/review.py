@@ -9,10 +9,10 @@ import click
 
 from reviewer.cli import engine_options, options, output
 from reviewer.cli.options import PATH
+from reviewer.core.decision import ACTIONS, Action
 from reviewer.core.errors import ReviewerError
-from reviewer.core.faults import REASONS
 from reviewer.core.selection import Selection
-from reviewer.core.status import ACTIONS, Action
+from reviewer.core.verdict import REASONS
 from reviewer.core.words import counted
 
 if TYPE_CHECKING:

@@ -12,15 +12,15 @@ import click
 from reviewer.cli import engine_options, options, output
 from reviewer.cli.engine_options import RunMode
 from reviewer.core.errors import ReviewerError
-from reviewer.core.faults import DEFAULT_THRESHOLD
 from reviewer.core.run import NO_AGENT, Progress, Run
 from reviewer.core.selection import Selection
+from reviewer.core.verdict import DEFAULT_THRESHOLD
 from reviewer.core.words import counted
-from reviewer.running.choice import EngineChoice, FinderSettings, Preset, RunRequest, with_lineups
+from reviewer.engines.runs.choice import EngineChoice, FinderSettings, Preset, RunRequest, with_lineups
 
 if TYPE_CHECKING:
+    from reviewer.engines.runs.engine import Unfinished
     from reviewer.llm.endpoint import Endpoint
-    from reviewer.running.engine import Unfinished
     from reviewer.store.project import Project
 
 _TITLES = {"jury": "Judging", "ground": "Grounding"}
@@ -44,7 +44,7 @@ def _sum_up(project: Project, run: Run, progress: Progress) -> None:
 
 
 def _tell_what_waits(unfinished: Unfinished, *, submitted: bool) -> None:
-    from reviewer.running.batch_folder import results_of
+    from reviewer.engines.runs.batch_requests import results_of
 
     for requests in unfinished.waiting:
         click.echo(f"{requests}: waiting for {'the Batch API' if submitted else results_of(requests).name}")
@@ -57,8 +57,8 @@ def _tell_what_waits(unfinished: Unfinished, *, submitted: bool) -> None:
 
 
 def _dry_run(project: Project, request: RunRequest, folder: Path | None) -> None:
-    from reviewer.engines.entry import estimate_run
-    from reviewer.running.dry_run import write_requests
+    from reviewer.engines.runs.dry_run import write_requests
+    from reviewer.engines.start import estimate_run
 
     estimate = estimate_run(project, request)
     for line in estimate.lines:
@@ -71,7 +71,7 @@ def _dry_run(project: Project, request: RunRequest, folder: Path | None) -> None
 
 
 def _run(project: Project, request: RunRequest, mode: RunMode) -> None:
-    from reviewer.engines.entry import run_engine
+    from reviewer.engines.start import run_engine
 
     if mode.is_dry:
         _dry_run(project, request, mode.requests_folder)
@@ -180,7 +180,7 @@ def query(
 ) -> None:
     """Ground free text in one of the project's scenes, and print the trace."""
     from reviewer.core.sample import Query
-    from reviewer.engines.entry import ground_query
+    from reviewer.engines.start import ground_query
 
     name = NO_AGENT if no_agent and not endpoint else engine
     trace = ground_query(project, Query(scene, text), EngineChoice(name, endpoint, finder=finder, preset=preset))
@@ -201,7 +201,7 @@ def query(
 @click.option("--encoder", metavar="NAME", help="An image-text model; by default google/siglip-base-patch16-224.")
 def features(project: Project, scenes: tuple[str, ...], encoder: str | None) -> None:
     """Compute the open-vocabulary features that --finder fused uses."""
-    from reviewer.grounder.finders.scene_features import compute_for_project
+    from reviewer.engines.grounder.finders.scene_features import compute_for_project
 
     with output.progress_bar("Embedding crops") as progress:
         for scene_id, was_cached in compute_for_project(project, scenes, encoder, progress):

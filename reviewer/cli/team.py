@@ -59,8 +59,8 @@ def assign(
     selection: Selection,
 ) -> None:
     """Deal samples to curators by scene, as bundles that open without the dataset. By default, pending ones."""
-    from reviewer.curation.assign import Assignment
-    from reviewer.curation.assign import assign as deal_bundles
+    from reviewer.curation.bundles import Assignment
+    from reviewer.curation.bundles import assign as deal_bundles
 
     if from_audit:
         selection = replace(selection, keys=_newest_audit(project).keys)
@@ -78,8 +78,8 @@ def assign(
 @click.argument("others", nargs=-1, required=True, type=PATH, metavar="OTHER...")
 def merge(project: Project, others: tuple[Path, ...]) -> None:
     """Bring in decisions, corrections and runs from bundles or copies of the project, in any order, however often."""
+    from reviewer.curation.bundles import merge_all
     from reviewer.curation.correcting import conflicts_in_words
-    from reviewer.curation.merging import merge_all
 
     for path, merged in merge_all(project, others, Progress(on_note=output.warn)):
         click.echo(f"{path}: {merged}")
@@ -112,8 +112,8 @@ def audit(
 ) -> None:
     """Draw a random audit, or estimate from the newest one how many toxic samples are left."""
     from reviewer.curation.audit import draw_audit
-    from reviewer.curation.team_tables import audit_table
-    from reviewer.measuring.audits import audit_estimate
+    from reviewer.reports.audits import audit_estimate
+    from reviewer.reports.team_tables import audit_table
 
     if draw:
         newest = draw_audit(project, draw, threshold, seed, stratified=stratified, everything=everything)
@@ -137,13 +137,11 @@ def audit(
 @click.option("--reset", is_flag=True, help="Go back to the shipped score.")
 def calibrate(*, project: Project, reset: bool) -> None:
     """Fit the geometry engine's score to the team's decisions so far, and judge every sample again."""
-    from reviewer.core.parallel import cores
     from reviewer.curation.calibration import adopt, calibration_of
-    from reviewer.running.choice import RunOptions
 
     with output.progress_bar("Judging") as progress:
         calibration = None if reset else calibration_of(project, progress)
-        adopt(project, calibration.standard if calibration else {}, RunOptions(workers=cores()), progress)
+        adopt(project, calibration.standard if calibration else {}, progress)
     click.echo(calibration.summary if calibration else "The score is the shipped one again.")
     if progress.failed:
         output.warn(f"No opinion of {counted(progress.failed, 'sample')}. {progress.first_failure}")

@@ -1,13 +1,26 @@
-"""What curators say of a sample, and the status that follows from it."""
+"""Curators' decisions on a sample, and the status that follows from them."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, get_args
 
 from reviewer.core.box import Box
 from reviewer.core.records import in_force, standing
 from reviewer.core.sample import Sample
-from reviewer.core.status import STATUS_AFTER, Action, Status
+
+Action: TypeAlias = Literal["accept", "edit", "discard", "unsure", "undo"]
+Status: TypeAlias = Literal["pending", "accepted", "edited", "discarded", "unsure", "conflict"]
+
+ACTIONS: tuple[Action, ...] = get_args(Action)
+STATUSES: tuple[Status, ...] = get_args(Status)
+UNDECIDED: tuple[Status, ...] = ("pending", "unsure")
+STATUS_AFTER: dict[Action, Status] = {
+    "accept": "accepted",
+    "edit": "edited",
+    "discard": "discarded",
+    "unsure": "unsure",
+}
+
 
 # What can be on screen when a decision is made.
 Visible: TypeAlias = Literal[

@@ -5,7 +5,6 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from reviewer.core.resources import PACKAGE
 from reviewer.core.words import digest
 
 _READ_WHOLE = 4 << 20  # bytes; more than this in all is sampled, since a scene's photos can fill gigabytes
@@ -38,9 +37,3 @@ def files_fingerprint(paths: Sequence[Path]) -> str:
         for path, size in zip(paths[::step], sizes[::step], strict=True):
             content.update(_blocks_of(path, size, blocks_each))
     return digest([path.name for path in paths], sizes, content.hexdigest())
-
-
-def code_fingerprint(*patterns: str) -> str:
-    """Of some of Reviewer's own modules, whatever line ends the checkout has."""
-    modules = [path for pattern in patterns for path in sorted(PACKAGE.glob(pattern))]
-    return digest([path.read_text(encoding="utf-8") for path in modules])

@@ -1,14 +1,34 @@
-"""One engine with its settings, applied to samples."""
+"""A run, which is one engine with its settings: its progress, its cost, and what its results were made from."""
 
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from enum import StrEnum
 from functools import cached_property
-from typing import Literal, TypeAlias
+from typing import Literal, TypeAlias, get_args
 
 from reviewer.core.errors import Cancelled
-from reviewer.core.spending import Spending
-from reviewer.core.words import counted, digest
+from reviewer.core.words import counted, digest, listed
+
+_NOTHING = 5e-5  # dollars; less than this prints as 0
+
+
+@dataclass(frozen=True)
+class Spending:
+    """In dollars. A budget is held to the sum of all three."""
+
+    counted: float = 0.0  # by the server's own token counts
+    uncounted: float = 0.0  # the most that calls without such counts could come to
+    in_batches: float = 0.0  # set aside for requests whose results are awaited
+
+    def in_words(self) -> str:
+        parts = [f"${self.counted:.4f} spent in all"]
+        if self.uncounted > _NOTHING:
+            parts.append(f"up to ${self.uncounted:.4f} more for calls that brought no token counts")
+        if self.in_batches > _NOTHING:
+            parts.append(f"${self.in_batches:.4f} set aside for batches")
+        return ", ".join(parts)
+
 
 GEOMETRY = "geometry"
 MODEL = "model"  # the name by which the papers' own methods are chosen; their runs carry the model's name
@@ -128,3 +148,71 @@ class Progress:
         self.done += count
         if self.on_change:
             self.on_change(self)
+
+
+Rule: TypeAlias = Literal[
+    "ranked",  # the first of the runs that has an opinion
+    "any",  # the lowest score, so that a sample is flagged if any run flags it
+    "most",  # the middle score, or the higher of two, so that it is flagged if more than half do
+]
+RULES: tuple[Rule, ...] = get_args(Rule)
+
+
+@dataclass(frozen=True)
+class Scoring:
+    """A project's choice. With no runs, a sample's score is a model's, or else the geometry engine's."""
+
+    runs: tuple[str, ...] = ()  # their ids
+    rule: Rule = "ranked"
+
+    def in_words(self, names: Mapping[str, str]) -> str:
+        """`names` are by id."""
+        chosen = list(dict.fromkeys(names.get(run_id, run_id) for run_id in self.runs))
+        if not chosen:
+            return "no run"
+        if len(chosen) == 1:
+            return chosen[0]
+        if self.rule == "ranked":
+            return ", or else ".join(chosen)
+        return f"{self.rule} of {listed(chosen)}"
+
+
+@dataclass(frozen=True, slots=True)
+class Basis:
+    """A fingerprint of each input that an engine read for one scene; None for those that it did not read.
+
+    Every result also belongs to its sample's text and target, and to its run's settings.
+    """
+
+    objects: str | None = None  # as they were imported
+    # The objects with all their corrections, for an engine that costs nothing to run again. Without it, a result
+    # belongs only to the corrections that bear on its sample.
+    corrected: str | None = None
+    pictures: str | None = None  # the scan and its photos
+    finder: str | None = None  # a folder of proposals or features
+    twins: bool = False  # whether it took each sample's twins into account
+
+
+class Staleness(StrEnum):
+    """Which input of a result has changed. Where several have, the first of these is named."""
+
+    EDIT = "edit"
+    OBJECTS = "objects"
+    PICTURES = "pictures"
+    FINDER = "finder"
+    TWINS = "twins"
+    ENGINE = "engine"
+
+    @property
+    def explanation(self) -> str:
+        return _EXPLANATIONS[self]
+
+
+_EXPLANATIONS = {
+    Staleness.EDIT: "the sample was edited",
+    Staleness.OBJECTS: "the scene's objects changed",
+    Staleness.PICTURES: "the scan or its photos changed",
+    Staleness.FINDER: "the proposals or features changed",
+    Staleness.TWINS: "a sample with the same sentence changed",
+    Staleness.ENGINE: "another version of the engine made it",
+}

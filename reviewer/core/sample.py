@@ -1,11 +1,26 @@
-"""A description and the objects that it is meant to single out."""
+"""Samples, which are descriptions with their targets, and the files that they come from."""
 
 import hashlib
+from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Literal, Self, TypeAlias, get_args
 
 from reviewer.core.box import Box
 from reviewer.core.words import WORD
+
+# Whether a person who was given the description chose its target.
+Listener: TypeAlias = Literal["found", "missed"]
+LISTENERS: tuple[Listener, ...] = get_args(Listener)
+
+
+@dataclass(frozen=True, slots=True)
+class Stimulus:
+    """The objects that the writer was shown, the target among them, and how the listener did."""
+
+    candidates: tuple[int, ...] = ()
+    listener: Listener | None = None
+
 
 MAX_DESCRIPTION = 10_000  # characters
 
@@ -56,3 +71,67 @@ def twins_among(own_targets: Iterable[int], worded_alike: Iterable[Iterable[int]
     """A sample's twins, given the targets of all the samples that share its scene and wording."""
     described = {target for targets in worded_alike for target in targets}
     return tuple(sorted(described.difference(own_targets)))
+
+
+class Wordings:
+    """Finds a sample's twins, which are other objects given its sentence, and the samples that it repeats."""
+
+    def __init__(self, entries: Iterable[tuple[str, str, tuple[int, ...]]] = ()) -> None:
+        """Each entry is a sample's key, wording and targets."""
+        self._targets: dict[str, dict[str, tuple[int, ...]]] = defaultdict(dict)
+        for key, wording, targets in entries:
+            self._targets[wording][key] = targets
+
+    @classmethod
+    def of(cls, samples: Iterable[Sample]) -> Self:
+        return cls((sample.key, wording_of(sample.description), sample.targets) for sample in samples)
+
+    def _others(self, sample: Sample) -> dict[str, tuple[int, ...]]:
+        alike = self._targets.get(wording_of(sample.description), {})
+        return {key: targets for key, targets in alike.items() if key != sample.key}
+
+    def with_twins(self, sample: Sample) -> Sample:
+        return replace(sample, twins=twins_among(sample.targets, self._others(sample).values()))
+
+    def repeated_by(self, sample: Sample) -> str | None:
+        """The key of another sample that says the same of the same targets."""
+        others = self._others(sample)
+        return next((key for key, targets in others.items() if set(targets) == set(sample.targets)), None)
+
+
+Container: TypeAlias = Literal["json", "jsonl", "csv", "xlsx"]
+
+
+@dataclass(frozen=True, slots=True)
+class Layout:
+    """All of a file except its records."""
+
+    container: Container
+    head: str = ""  # the text before the first record
+    separator: str = "\n"  # the text between two records
+    tail: str = ""  # the text after the last record
+    encoding: str = "utf-8"  # in which it is written back
+    delimiter: str = ","  # between the cells of delimited text
+    columns: tuple[str, ...] = ()
+    json_code_page: str | None = None  # of a JSON file that was not in Unicode; it is written back as UTF-8
+
+    @property
+    def is_json(self) -> bool:
+        return self.container in ("json", "jsonl")
+
+    @property
+    def source_encoding(self) -> str | None:
+        """What to read the source file with again. None for a workbook, and for JSON in Unicode."""
+        return self.encoding if self.container == "csv" else self.json_code_page
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """A file of descriptions that was imported."""
+
+    name: str
+    path: str
+    sha256: str
+    dataset: str  # the name of a Dataset
+    layout: Layout
+    rows: int

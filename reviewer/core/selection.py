@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from reviewer.core.status import Status
-from reviewer.core.stimulus import Listener
+from reviewer.core.decision import Status
+from reviewer.core.sample import Listener
 
 Order: TypeAlias = Literal["score", "scene", "source"]
 

@@ -1,4 +1,4 @@
-"""A picture of a scene, described so fully that it can be drawn again.
+"""A picture of a scene, described so fully that it can be drawn again, and the colours of its marks.
 
 Stored model replies are found by a hash of these types' names, fields and values, so none of them may change.
 """
@@ -12,6 +12,22 @@ import numpy as np
 
 from reviewer.core.box import Array, Box, Vector, vector
 from reviewer.core.words import counted, listed
+
+# Keyed by plain text, since a Tag's role is hashed as such.
+ROLE_COLOURS = {
+    "target": "#F0E442",
+    "candidate": "#F0E442",
+    "rival": "#F07830",
+    "pick": "#E592C0",
+    "landmark": "#56B4E9",
+    "chosen": "#2FC79B",
+    "proposed": "#2FC79B",
+    "peer": "#D5DAE1",
+    "object": "#9AA3AD",
+}
+# For candidates that share one picture, in turn.
+CANDIDATE_COLOURS = ("#F0E442", "#F07830", "#E592C0", "#2FC79B")
+
 
 ViewKind: TypeAlias = Literal[
     "photo",  # or a part of one

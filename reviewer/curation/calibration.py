@@ -1,4 +1,4 @@
-"""Moving the geometry engine's score to a team's standard, by the decisions that they have made."""
+"""Fitting the geometry engine to a project: its weights to the samples, and its score to the team's decisions."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -7,26 +7,59 @@ from typing import NamedTuple
 
 from reviewer.core.decision import fault_found
 from reviewer.core.errors import ReviewerError
-from reviewer.core.faults import DEFAULT_THRESHOLD
 from reviewer.core.records import standing
 from reviewer.core.run import Progress
-from reviewer.core.wordings import Wordings
+from reviewer.core.sample import Wordings
+from reviewer.core.selection import Selection
+from reviewer.core.verdict import DEFAULT_THRESHOLD
 from reviewer.core.words import counted, digest
-from reviewer.engines.entry import run_engine
-from reviewer.jury.geometry import assess, unjudgeable
-from reviewer.running.choice import RunOptions, RunRequest
-from reviewer.spatial.room import Room
-from reviewer.spatial.scoring import is_toxic_by_logic, score_of
-from reviewer.spatial.signs import Signs, signs_of
-from reviewer.spatial.standard import Labels, Standard, chances_by, fit_standard, shipped_standard
+from reviewer.engines.geometry.fit import Example
+from reviewer.engines.geometry.room import Room
+from reviewer.engines.geometry.score.scoring import is_toxic_by_logic, score_of
+from reviewer.engines.geometry.score.signs import Signs, signs_of
+from reviewer.engines.geometry.score.standard import Labels, Standard, chances_by, fit_standard, shipped_standard
+from reviewer.engines.geometry.score.verdict import assess, unjudgeable
+from reviewer.engines.runs.choice import RunRequest
+from reviewer.engines.start import run_engine
+from reviewer.formats.descriptions.annotations import dataset_of
 from reviewer.store import meta
 from reviewer.store.project import Project
+
+
+def _weights(project: Project) -> dict[int, float]:
+    """By sample id, the weight that its dataset gives it."""
+    weights = {}
+    for source in project.samples.sources():
+        sample_ids = project.states.select(Selection(sources=(source.name,)))
+        weights.update(dict.fromkeys(sample_ids, dataset_of(source).fitting_weight))
+    return weights
+
+
+def examples_of(project: Project, selection: Selection) -> Iterator[Example]:
+    """The samples with one known target, as edited, and without those that were discarded.
+
+    They come scene by scene, so that a room's measurements can be let go before the next are made.
+    """
+    chosen_ids = project.states.by_scene(project.states.select(selection))
+    weights = _weights(project)
+    for scene_id, states in groupby(project.states.read(chosen_ids), key=lambda state: state.source.scene_id):
+        scene = project.scenes.get(scene_id)
+        if scene is None:
+            continue
+        room = Room(scene.distinct)
+        for state in states:
+            sample = state.sample
+            has_one_known_target = len(sample.targets) == 1 and sample.targets[0] in scene.by_id
+            if has_one_known_target and state.status != "discarded":
+                target = scene.original(sample.targets[0])
+                yield Example(sample.key, room, sample.description, target, weight=weights[state.id])
+
 
 LEAST = 20  # toxic decisions, and sound ones
 _FOLDS = 5
 
 
-class Example(NamedTuple):
+class DecidedSample(NamedTuple):
     """A sample as it was imported, and what the team made of it."""
 
     scene_id: str
@@ -63,7 +96,7 @@ def _findings(project: Project) -> dict[str, bool]:
     return findings
 
 
-def _examples(project: Project, progress: Progress) -> Iterator[Example]:
+def _examples(project: Project, progress: Progress) -> Iterator[DecidedSample]:
     """Without the samples whose score the standard does not set."""
     findings = _findings(project)
     states = project.states.read(project.states.by_scene(project.samples.ids(list(findings))))
@@ -82,24 +115,24 @@ def _examples(project: Project, progress: Progress) -> Iterator[Example]:
             try:
                 assessment = assess(sample, scene, room)
                 if not is_toxic_by_logic(assessment):
-                    yield Example(scene_id, signs_of(assessment), findings[sample.key])
+                    yield DecidedSample(scene_id, signs_of(assessment), findings[sample.key])
             except Exception:  # the run that follows counts it aloud, as no opinion
                 continue
 
 
-def _fitted(examples: Sequence[Example]) -> Standard:
+def _fitted(examples: Sequence[DecidedSample]) -> Standard:
     labels = Labels([example.signs for example in examples], [example.is_toxic for example in examples])
     return fit_standard([labels], start=shipped_standard())
 
 
-def _agreements(standard: Standard, examples: Sequence[Example]) -> int:
-    def is_flagged(example: Example) -> bool:
+def _agreements(standard: Standard, examples: Sequence[DecidedSample]) -> int:
+    def is_flagged(example: DecidedSample) -> bool:
         return score_of(chances_by(standard, example.signs).toxic) <= DEFAULT_THRESHOLD
 
     return sum(is_flagged(example) == example.is_toxic for example in examples)
 
 
-def _held_out_agreements(examples: Sequence[Example]) -> int:
+def _held_out_agreements(examples: Sequence[DecidedSample]) -> int:
     """Scenes are dealt into folds; where there is only one, its samples are."""
     scene_ids = sorted({example.scene_id for example in examples}, key=digest)
     numbers = [scene_ids.index(example.scene_id) for example in examples] if scene_ids[1:] else range(len(examples))
@@ -129,7 +162,7 @@ def calibration_of(project: Project, progress: Progress) -> Calibration:
     )
 
 
-def adopt(project: Project, standard: Standard, options: RunOptions, progress: Progress) -> None:
+def adopt(project: Project, standard: Standard, progress: Progress) -> None:
     """Keep a standard in the project, and judge all samples by it. An empty one stands for the shipped."""
     project.meta.set(meta.STANDARD, {sign.value: weight for sign, weight in standard.items()})
-    run_engine(project, RunRequest("jury", options=options), progress)
+    run_engine(project, RunRequest("jury"), progress)

@@ -2,28 +2,109 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from reviewer.core.decision import Decision, first_decisions
 from reviewer.core.errors import ReviewerError
 from reviewer.core.records import standing
-from reviewer.core.sample import Sample
+from reviewer.core.sample import Sample, Wordings
 from reviewer.core.scene import Scene
-from reviewer.core.trace import Trace
+from reviewer.core.trace import Mark, Trace
 from reviewer.core.verdict import Verdict
-from reviewer.core.wordings import Wordings
 from reviewer.core.words import listed
 from reviewer.curation import blind
 from reviewer.curation.cautions import SourceRecord
-from reviewer.curation.live import LiveEngine
-from reviewer.curation.picks import NamedPick, named_pick
 from reviewer.curation.reasons import reason_for_edit
-from reviewer.spatial.repair import Repair
-from reviewer.spatial.standard import standard_with
+from reviewer.engines.geometry.repair.repairs import Repair, propose, propose_with
+from reviewer.engines.geometry.room import Room
+from reviewer.engines.geometry.score.scoring import appraise
+from reviewer.engines.geometry.score.standard import Standard, standard_with
+from reviewer.engines.geometry.score.verdict import assess, judge_or_fail, unjudgeable
 from reviewer.store import meta
 from reviewer.store.project import Project
 from reviewer.store.runs import Result, T
 from reviewer.store.states import State
+
+_ON_AN_OBJECT = 0.1  # the IoU from which a box is named after an object
+
+
+@dataclass(frozen=True)
+class NamedPick:
+    """One run's pick, beside a sample's target."""
+
+    run_name: str
+    mark: Mark
+    name: str
+    iou: float | None  # with the target, where the scene has that
+    agrees: bool
+
+    @property
+    def label(self) -> str:
+        return self.run_name if self.iou is None else f"{self.run_name}: IoU {self.iou:.2f}"
+
+
+def _name(mark: Mark, scene: Scene | None) -> str:
+    """A detector's box, or an imported one, is named after the object that it covers best."""
+    if mark.object_id is not None or scene is None or not scene.distinct:
+        return mark.name
+    best = max(scene.distinct, key=lambda item: mark.box.iou(item.box))
+    return f"a box on {scene.name(best.id)}" if mark.box.iou(best.box) >= _ON_AN_OBJECT else "a box on no object"
+
+
+def named_pick(result: Result[Trace], sample: Sample, scene: Scene | None) -> NamedPick | None:
+    mark = result.value.pick
+    if mark is None:
+        return None
+    targets = [scene.by_id[target].box for target in sample.targets if scene and target in scene.by_id]
+    return NamedPick(
+        run_name=result.run.name,
+        mark=mark,
+        name=_name(mark, scene),
+        iou=max(map(mark.box.iou, targets), default=None),
+        agrees=result.value.agrees(sample.targets, scene),
+    )
+
+
+_SAMPLES_KEPT = 1000
+
+
+class LiveEngine:
+    """For one room. It remembers its answers, since a line-up comes back to each row."""
+
+    def __init__(self, scene: Scene, standard: Standard) -> None:
+        self.scene = scene
+        self.standard = standard
+        # Samples that differ only in their twins are equal, so the twins are a second part of the key.
+        self._checks = lru_cache(_SAMPLES_KEPT)(lambda sample, twins: self._check(sample))
+        self._repairs = lru_cache(_SAMPLES_KEPT)(lambda sample, twins: self._propose(sample))
+
+    @cached_property
+    def _room(self) -> Room:
+        return Room(self.scene.distinct)
+
+    def _check(self, sample: Sample) -> Verdict:
+        return judge_or_fail(sample, self.scene, self._room, self.standard)
+
+    def _propose(self, sample: Sample, landmark: int | None = None) -> list[Repair]:
+        if unjudgeable(sample, self.scene):
+            return []
+        try:
+            assessment = appraise(assess(sample, self.scene, self._room), self.standard).assessment
+            return propose(assessment) if landmark is None else propose_with(assessment, landmark)
+        except Exception:  # such a sample has no opinion either, and `check` gives the reason
+            return []
+
+    def check(self, sample: Sample) -> Verdict:
+        return self._checks(sample, sample.twins)
+
+    def repairs(self, sample: Sample) -> list[Repair]:
+        """Best first."""
+        if self.check(sample).cause == "sound":
+            return []
+        return list(self._repairs(sample, sample.twins))
+
+    def repairs_naming(self, sample: Sample, landmark: int) -> list[Repair]:
+        return self._propose(sample, self.scene.original(landmark))
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,10 +5,10 @@ from functools import cached_property
 from reviewer.core.sample import Sample
 from reviewer.core.scene import Scene
 from reviewer.core.words import as_sentence
-from reviewer.formats.annotations import dataset_of
-from reviewer.formats.cells import Fields
-from reviewer.formats.dataset import Dataset
-from reviewer.formats.records import fields_of
+from reviewer.formats.descriptions.annotations import dataset_of
+from reviewer.formats.descriptions.dataset import Dataset
+from reviewer.formats.tables.cells import Fields
+from reviewer.formats.tables.records import fields_of
 from reviewer.store.project import Project
 
 

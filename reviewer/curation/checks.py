@@ -5,13 +5,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
 
-from reviewer.core.sample import Sample
+from reviewer.core.sample import Sample, Wordings
 from reviewer.core.scene import Finding, FindingKind, Scene
-from reviewer.core.wordings import Wordings
 from reviewer.core.words import counted, numbered
 from reviewer.curation.importing import Import
-from reviewer.formats.annotations import repeated_key
-from reviewer.formats.scene_sources import has_coarse_labels
+from reviewer.formats.descriptions.annotations import repeated_key
+from reviewer.formats.scenes.scene_sources import has_coarse_labels
 from reviewer.store.project import Project
 
 # The project may not keep such a scene, so only its import can name it.

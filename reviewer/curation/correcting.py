@@ -10,7 +10,7 @@ from reviewer.core.records import in_force, replaced_by, standing
 from reviewer.core.scene import Scene, SceneObject
 from reviewer.core.words import WORD, listed, shortened
 from reviewer.curation.signing import new_signature, require_unicode
-from reviewer.engines.renewing import renew
+from reviewer.engines.changes import renew
 from reviewer.store.project import Project
 
 MAX_NAME = 60  # characters

@@ -5,17 +5,16 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 from reviewer.core.box import Box
-from reviewer.core.decision import NO_EDIT, Decision, Edit, Visible, latest_edit
+from reviewer.core.decision import NO_EDIT, Action, Decision, Edit, Visible, latest_edit
 from reviewer.core.errors import ReviewerError
-from reviewer.core.faults import CAUSES, REASONS
 from reviewer.core.records import in_force, replaced_by, standing
 from reviewer.core.resources import ASSETS
 from reviewer.core.sample import MAX_DESCRIPTION, Sample
-from reviewer.core.status import Action
+from reviewer.core.verdict import CAUSES, REASONS
 from reviewer.core.words import coded, digest, numbered
 from reviewer.curation.cautions import SourceRecord
 from reviewer.curation.signing import default_curator, new_signature, require_unicode
-from reviewer.engines.renewing import renew
+from reviewer.engines.changes import renew
 from reviewer.store.project import Project
 from reviewer.store.states import State
 

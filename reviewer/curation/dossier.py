@@ -11,7 +11,7 @@ from reviewer.core.words import numbered, spoken
 from reviewer.curation.case import Case, open_case
 from reviewer.curation.listing import ListedSample, listed_sample, name_of, run_names
 from reviewer.engines.changes import notice_photos
-from reviewer.spatial.repair import Repair
+from reviewer.engines.geometry.repair.repairs import Repair
 from reviewer.store.calls import Call
 from reviewer.store.project import Project
 from reviewer.store.runs import Result
@@ -106,7 +106,7 @@ def dossier(project: Project, key: str, endpoint: "Endpoint | None" = None, land
     case = open_case(project, state, project.scenes.get(scene_id))
     repairs = list(case.repairs) if landmark is None else case.repairs_naming(landmark)
     if endpoint and case.scene:
-        from reviewer.jury.rewrite import draft_rewrite
+        from reviewer.engines.jury.rewrite import draft_rewrite
 
         repairs.append(draft_rewrite(project, case.sample, case.scene, endpoint=endpoint, progress=Progress()))
     return Dossier(listed_sample(state, run_names(project)), case, repairs, project.calls.of(key))

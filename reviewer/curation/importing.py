@@ -5,21 +5,24 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from reviewer.core.errors import ReviewerError
-from reviewer.core.renumbering import renumbered
 from reviewer.core.run import Progress
-from reviewer.core.sample import Sample
-from reviewer.core.scene import Finding, Scene
-from reviewer.core.source import Source
+from reviewer.core.sample import Sample, Source
+from reviewer.core.scene import Finding, Scene, renumbered
 from reviewer.core.words import counted, listed, numbered
 from reviewer.curation.following import NewIds, follow_objects
-from reviewer.engines.changes import catch_up
-from reviewer.engines.stimuli import read_stimuli
-from reviewer.formats.annotations import Annotations, RowIdentity, numbered_key, read_annotations, row_identities
-from reviewer.formats.discovery import discover, is_scene
-from reviewer.formats.label_map import find_label_map, read_label_map
-from reviewer.formats.scene_source import SceneParts
-from reviewer.formats.scene_sources import rank_of
-from reviewer.formats.scenes import incomplete, read_scene
+from reviewer.engines.changes import catch_up, read_stimuli
+from reviewer.formats.descriptions.annotations import (
+    Annotations,
+    RowIdentity,
+    numbered_key,
+    read_annotations,
+    row_identities,
+)
+from reviewer.formats.scenes.discovery import discover, is_scene
+from reviewer.formats.scenes.label_map import find_label_map, read_label_map
+from reviewer.formats.scenes.reading import incomplete, read_scene
+from reviewer.formats.scenes.scene_source import SceneParts
+from reviewer.formats.scenes.scene_sources import rank_of
 from reviewer.store import meta
 from reviewer.store.project import Project
 from reviewer.store.rereading import replace_texts

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 from reviewer.core.nouns import noun_words
-from reviewer.spatial.lexicon import lexicon, plural
-from reviewer.spatial.name_match import kind_of
-from reviewer.spatial.scoring import chance_of
+from reviewer.engines.geometry.lexicon import lexicon, plural
+from reviewer.engines.geometry.name_match import kind_of
+from reviewer.engines.geometry.score.scoring import chance_of
 from reviewer.store.project import Project
 from reviewer.store.scenes import ObjectLabel
 from reviewer.store.states import Outline

@@ -1,13 +1,15 @@
-"""Samples as plain values, for scripts. Fields may be added here, and never removed or changed."""
+"""Samples and corrected objects as plain values, for scripts. Fields may be added here, but never removed."""
 
 from collections.abc import Iterator, Mapping
 from typing import TypedDict
 
-from reviewer.core.basis import Staleness
-from reviewer.core.faults import Cause
+from reviewer.core.correction import Aspect, CorrectedObject, Correction, settle_objects
+from reviewer.core.decision import Status
+from reviewer.core.run import Staleness
+from reviewer.core.sample import Listener
 from reviewer.core.selection import Selection
-from reviewer.core.status import Status
-from reviewer.core.stimulus import Listener
+from reviewer.core.verdict import Cause
+from reviewer.core.words import listed
 from reviewer.store.project import Project
 from reviewer.store.states import State
 
@@ -64,3 +66,61 @@ def listed_sample(state: State, names: Mapping[str | None, str]) -> ListedSample
 def listing(project: Project, selection: Selection) -> Iterator[ListedSample]:
     names = run_names(project)
     return (listed_sample(state, names) for state in project.states.each(selection))
+
+
+class ListedObject(TypedDict):
+    """A line of `reviewer corrections --json`. A part that stands as it was imported is null or empty."""
+
+    scene_id: str
+    object_id: int
+    box: list[float] | None
+    label: str | None
+    other_names: list[str]
+    conflicts: list[Aspect]
+
+
+def listed_object(item: CorrectedObject) -> ListedObject:
+    return {
+        "scene_id": item.scene_id,
+        "object_id": item.object_id,
+        "box": item.box.numbers if item.box else None,
+        "label": item.label,
+        "other_names": list(item.names),
+        "conflicts": sorted({word.aspect for word in item.conflicts}),
+    }
+
+
+def object_now(project: Project, scene_id: str, object_id: int) -> ListedObject:
+    scene = project.scenes.get(scene_id)
+    object_id = scene.original(object_id) if scene else object_id
+    settled = settle_objects(project.corrections.of_object(scene_id, object_id))
+    return listed_object(settled[0] if settled else CorrectedObject(scene_id, object_id))
+
+
+def changes_in_words(item: ListedObject) -> str:
+    parts = []
+    if item["label"]:
+        parts.append(f"labelled {item['label']}")
+    if item["other_names"]:
+        parts.append(f"also called {listed(item['other_names'])}")
+    if item["box"]:
+        parts.append("box corrected")
+    if item["conflicts"]:
+        parts.append(f"in conflict over its {listed(item['conflicts'])}")
+    return "; ".join(parts) or "as imported"
+
+
+def correction_in_words(word: Correction) -> str:
+    if word.label:
+        return f"labelled {word.label}"
+    if word.names:
+        return f"also called {listed(word.names)}"
+    if word.box:
+        centre = ", ".join(f"{value:.2f}" for value in word.box.center)
+        size = " × ".join(f"{value:.2f}" for value in word.box.size)
+        return f"a box of {size} m at ({centre})"
+    return f"{word.aspect} as imported"
+
+
+def object_line(item: ListedObject) -> str:
+    return f"{item['scene_id']} #{item['object_id']}: {changes_in_words(item)}"

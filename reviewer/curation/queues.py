@@ -1,22 +1,25 @@
-"""A queue: which samples a curator goes through, in what order and in what way."""
+"""Queues of samples for a curator to go through, and where the curator left off."""
 
 from bisect import bisect_right
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import accumulate
+from pathlib import Path
 from statistics import fmean
 from typing import Literal, NamedTuple, TypeAlias
 
 from reviewer.core.errors import ReviewerError
-from reviewer.core.faults import DEFAULT_THRESHOLD
+from reviewer.core.files import write_file
 from reviewer.core.run import GEOMETRY
 from reviewer.core.selection import Selection
-from reviewer.core.words import in_ten
+from reviewer.core.verdict import DEFAULT_THRESHOLD
+from reviewer.core.words import digest, in_ten
 from reviewer.curation import blind
 from reviewer.curation.lineups import Lineup, lineups_holding, regrouped, worst_room
-from reviewer.spatial.scoring import chance_of
-from reviewer.store import meta
+from reviewer.engines.geometry.score.scoring import chance_of
+from reviewer.store import codec, meta
 from reviewer.store.project import Project
 
 Mode: TypeAlias = Literal["review", "blind", "audit", "adjudicate", "second look"]
@@ -227,3 +230,27 @@ def with_room_renewed(project: Project, queue: Queue, scene_id: str) -> Queue:
         extras=frozenset(queue.ids) - asked_for,
         unsorted=queue.unsorted.difference(queue.ids, pending),
     )
+
+
+@dataclass(frozen=True)
+class Place:
+    """A queue, and the sample that was on screen."""
+
+    spec: QueueSpec
+    key: str | None = None
+
+
+def _file(project: Project, curator: str) -> Path:
+    return project.cache / f"place-{digest(curator)}.json"
+
+
+def last_place(project: Project, curator: str) -> Place:
+    try:
+        return codec.load(Place, _file(project, curator).read_text(encoding="utf-8"))
+    except (OSError, ValueError, ReviewerError):
+        return Place(default_spec(project))
+
+
+def keep_place(project: Project, curator: str, place: Place) -> None:
+    with suppress(ReviewerError):
+        write_file(_file(project, curator), codec.dump(place).encode(), durable=False)

@@ -2,11 +2,10 @@
 
 from difflib import SequenceMatcher
 
-from reviewer.core.faults import Cause
 from reviewer.core.sample import Sample
-from reviewer.core.verdict import SpanRole, Verdict
+from reviewer.core.verdict import Cause, SpanRole, Verdict
 from reviewer.core.words import WORD
-from reviewer.spatial.lexicon import corrected
+from reviewer.engines.geometry.lexicon import corrected
 
 _LIKE_A_TYPO = 0.8  # the share of their letters that a word and its mending have in common
 

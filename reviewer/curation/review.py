@@ -6,15 +6,21 @@ from dataclasses import replace
 from functools import lru_cache, partial
 from itertools import chain
 
-from reviewer.core.decision import NO_EDIT, Decision, Edit, Visible
+from reviewer.core.decision import NO_EDIT, Action, Decision, Edit, Visible
 from reviewer.core.sample import Sample
-from reviewer.core.status import Action
 from reviewer.curation import blind, correcting, deciding
 from reviewer.curation.case import Case, hidden_case, live_engine, open_case, siblings
 from reviewer.curation.correcting import ObjectChanges
 from reviewer.curation.deciding import Remarks
-from reviewer.curation.place import Place, keep_place
-from reviewer.curation.queues import Queue, QueueSpec, still_open, with_lineup_regrouped, with_room_renewed
+from reviewer.curation.queues import (
+    Place,
+    Queue,
+    QueueSpec,
+    keep_place,
+    still_open,
+    with_lineup_regrouped,
+    with_room_renewed,
+)
 from reviewer.curation.rows import SeenRow, decide_rows
 from reviewer.curation.undoing import Step, UndoStack
 from reviewer.store.decisions import Draft

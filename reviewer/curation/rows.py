@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from reviewer.core.decision import Decision, Edit, Visible
-from reviewer.core.status import Action
+from reviewer.core.decision import Action, Decision, Edit, Visible
 from reviewer.curation import deciding
 from reviewer.curation.case import Case
 from reviewer.curation.deciding import Remarks
 from reviewer.curation.reasons import reason_for_discard
-from reviewer.spatial.repair import Repair
+from reviewer.engines.geometry.repair.repairs import Repair
 from reviewer.store.project import Project
 
 

@@ -4,14 +4,14 @@ from collections import Counter
 from pathlib import Path
 
 from reviewer.core.errors import ReviewerError
-from reviewer.core.faults import DEFAULT_THRESHOLD
 from reviewer.core.run import NO_AGENT, Progress
 from reviewer.core.selection import Selection
+from reviewer.core.verdict import DEFAULT_THRESHOLD
 from reviewer.core.words import spoken
 from reviewer.curation.importing import ImportOptions, import_into
 from reviewer.demo.dataset import DETECTIONS, FILE_NAME, write_dataset
-from reviewer.engines.entry import run_engine
-from reviewer.running.choice import EngineChoice, FinderSettings, RunRequest
+from reviewer.engines.runs.choice import EngineChoice, FinderSettings, RunRequest
+from reviewer.engines.start import run_engine
 from reviewer.store import meta
 from reviewer.store.project import Project
 

@@ -9,15 +9,15 @@ from pathlib import Path
 import numpy as np
 
 from reviewer.core.box import Array, transformed
-from reviewer.core.outputs import write_unless_different
+from reviewer.core.files import write_unless_different
 from reviewer.demo.detector import detected
 from reviewer.demo.furniture import Colour
 from reviewer.demo.plan import RoomPlan, read_plan
 from reviewer.demo.scanning import furnish, scan, turned
-from reviewer.formats.dataset import underscored
-from reviewer.formats.object_table import object_table_bytes
-from reviewer.formats.ply import ply_bytes
-from reviewer.formats.scanrefer import tokenize
+from reviewer.formats.descriptions.dataset import underscored
+from reviewer.formats.descriptions.scanrefer import tokenize
+from reviewer.formats.scenes.object_table import object_table_bytes
+from reviewer.formats.scenes.ply import ply_bytes
 
 FILE_NAME = "ScanRefer_filtered_demo.json"
 DETECTIONS = ".detections"  # a folder of object tables; hidden, so that a search for scans passes it by

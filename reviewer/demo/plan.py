@@ -43,12 +43,12 @@ class RoomPlan:
 
 
 @dataclass(frozen=True)
-class Plan:
+class RoomLayout:
     """All the rooms, and the colours that they use."""
 
     colours: dict[str, Colour]
     rooms: list[RoomPlan]
 
 
-def read_plan() -> Plan:
-    return TypeAdapter(Plan).validate_python(tomllib.loads((ASSETS / "demo.toml").read_text(encoding="utf-8")))
+def read_plan() -> RoomLayout:
+    return TypeAdapter(RoomLayout).validate_python(tomllib.loads((ASSETS / "demo.toml").read_text(encoding="utf-8")))

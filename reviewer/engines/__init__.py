@@ -1,1 +1,1 @@
-"""The table of engines, and the one way in for the command line, the window, the API and the demo."""
+"""The engines that score and ground samples. `start.py` starts a run of any of them, and `table.py` lists them."""

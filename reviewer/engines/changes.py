@@ -1,19 +1,80 @@
-"""Noticing what has changed outside the project file, so that the results that read it show as stale."""
+"""Noticing what has made results stale, and having the geometry engine make its own again."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import nullcontext
+from dataclasses import replace
 from pathlib import Path
 
-from reviewer.core.run import GEOMETRY, Run
-from reviewer.engines.renewing import renew
-from reviewer.engines.stimuli import read_unread_stimuli
-from reviewer.engines.table import ENGINES
-from reviewer.grounder.finders.files import FinderFiles
-from reviewer.running.choice import FinderSettings
-from reviewer.running.job import with_present_photos
-from reviewer.spatial.standard import name_of_standard
+from reviewer.core.run import GEOMETRY, Progress, Run, RunKind
+from reviewer.core.sample import Source
+from reviewer.core.selection import Selection
+from reviewer.engines.geometry.score.standard import name_of_standard
+from reviewer.engines.grounder.finders.files import FinderFiles
+from reviewer.engines.runs.choice import EngineChoice, FinderSettings, RunOptions, RunRequest
+from reviewer.engines.runs.job import Job, with_present_photos
+from reviewer.engines.table import ENGINES, make_engine
+from reviewer.formats.descriptions.annotations import dataset_of
+from reviewer.formats.tables.records import fields_of
 from reviewer.store import meta
 from reviewer.store.database import WAIT_SECONDS
 from reviewer.store.project import Project
+
+
+def read_stimuli(project: Project, source: Source) -> None:
+    if stimulus_of := dataset_of(source).stimulus:
+        records = project.samples.records(source.name)
+        project.samples.set_stimuli(source.name, [stimulus_of(fields_of(source.layout, raw)) for raw in records])
+
+
+def read_unread_stimuli(project: Project) -> None:
+    """This finishes the upgrade of a project of format 1. The store cannot, as it knows no dataset."""
+    if not project.meta.get(meta.STIMULI_UNREAD):
+        return
+    with project.db.updating():
+        for source in project.samples.sources():
+            read_stimuli(project, source)
+        project.meta.set(meta.STIMULI_UNREAD, value=False)
+
+
+_KINDS: tuple[RunKind, ...] = ("jury", "ground")
+
+
+def _stale_keys(project: Project, kind: RunKind, scene_ids: Collection[str] | None) -> dict[str, bool]:
+    runs = [run for run in project.runs.all(kind) if run.is_built_in and run.own_name == GEOMETRY]
+    return project.runs.to_renew(runs, scene_ids) if runs else {}
+
+
+def needs_renewing(project: Project) -> bool:
+    """Whether an upgrade has outdated results. Whatever else does so renews them itself."""
+    return bool(project.meta.get(meta.RENEWAL_DUE))
+
+
+def _redo(project: Project, kind: RunKind, keys: Sequence[str], *, options: RunOptions, progress: Progress) -> None:
+    """The samples are done as imported too, which keeps the engine measurable on those that were edited."""
+    choice = EngineChoice(standard=project.meta.get(meta.STANDARD))
+    engine = make_engine(kind, choice)
+    for as_imported in (False, True):
+        request = RunRequest(kind, choice, Selection(keys=tuple(keys)), replace(options, as_imported=as_imported))
+        progress.done = 0
+        engine.carry_out(Job(project, engine.run, request, progress))
+
+
+def renew(project: Project, scene_ids: Collection[str] | None = None, *, progress: Progress | None = None) -> None:
+    """Judge and ground again, in some scenes or in all, what the geometry engine has done before and is now stale.
+
+    Other versions of the engine pass on their standing: what was a trial stays one, and what was hidden stays hidden.
+    """
+    progress = progress or Progress()
+    for kind in _KINDS:
+        stale = _stale_keys(project, kind, scene_ids)
+        for is_trial in set(stale.values()):
+            keys = [key for key, was_trial in stale.items() if was_trial == is_trial]
+            with nullcontext() if project.db.is_writable else project.db.updating():
+                options = RunOptions(is_trial=is_trial)
+                _redo(project, kind, keys, options=options, progress=progress)
+    if scene_ids is None and needs_renewing(project) and not progress.cancelled:
+        with project.db.updating():
+            project.meta.set(meta.RENEWAL_DUE, value=False)
 
 
 def _has_another_standard(project: Project, run: Run) -> bool:
@@ -26,7 +87,7 @@ def _has_another_standard(project: Project, run: Run) -> bool:
 def _notice_version(project: Project, run: Run) -> None:
     entry = ENGINES[run.kind].get(run.engine)
     if entry and entry.version and "version" in run.settings:
-        is_outdated = run.settings["version"] != entry.version() or _has_another_standard(project, run)
+        is_outdated = run.settings["version"] != entry.version(run.kind) or _has_another_standard(project, run)
         project.inputs.set_outdated(run, outdated=is_outdated)
 
 

@@ -1,15 +1,211 @@
-"""Bringing in results that were made elsewhere, of whichever kind."""
+"""Importing a run that was made elsewhere: scores, predictions, or the original LLM-Grounder's logs."""
 
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cache, cached_property
 from pathlib import Path
+from typing import NamedTuple
 
+from reviewer.core.box import Box
 from reviewer.core.errors import ReviewerError
-from reviewer.core.words import counted, listed
+from reviewer.core.run import Run
+from reviewer.core.sample import Sample
+from reviewer.core.trace import MAX_RANKING, Mark, Step, Trace
+from reviewer.core.verdict import Verdict, cause_named
+from reviewer.core.words import WORD, counted, digest, listed
+from reviewer.engines.grounder.replies import PaperTurn
 from reviewer.engines.standing import remark_if_unused, telling_of_takeovers
-from reviewer.formats.predictions import Scale, holds_boxes, holds_lists
-from reviewer.grounder.imported import import_logs, import_predictions
-from reviewer.jury.imported import import_scores
-from reviewer.running.imported import ImportedRun
+from reviewer.formats.results.grounder_logs import GrounderLog, read_log
+from reviewer.formats.results.predictions import (
+    OWN_SCALE,
+    Scale,
+    Scored,
+    Wording,
+    holds_boxes,
+    holds_lists,
+    read_predictions,
+    read_scores,
+)
+from reviewer.llm.replies import validated
 from reviewer.store.project import Project
+from reviewer.store.runs import NewResult
+from reviewer.store.states import State
+
+
+class ImportedRun(NamedTuple):
+    """The new run, and how much of the source found a place in it."""
+
+    run: Run
+    samples: int
+    unmatched: list[str]  # keys or files that are about no sample of the project
+    notes: tuple[str, ...] = ()  # what the user should know of it
+
+
+_SCENE_ID = re.compile(r"scene\d{4}_\d\d")
+
+
+def _letters(text: str) -> str:
+    """The same whether or not a text was split into tokens."""
+    return "".join(WORD.findall(text.lower().replace("'", "")))
+
+
+class WordingMatcher:
+    """A Matcher for one file or folder of results. The samples are read when it is first asked."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._taken: Counter[str] = Counter()  # by the first key of some samples that are alike
+
+    @cached_property
+    def _samples(self) -> dict[tuple[int, str], list[Sample]]:
+        samples = defaultdict(list)
+        stored = self._project.samples
+        for sample in dict.fromkeys(sample for file in stored.sources() for sample in stored.of_source(file.name)):
+            if len(sample.targets) == 1:
+                samples[sample.targets[0], _letters(sample.description)].append(sample)
+        return samples
+
+    def __call__(self, wording: Wording) -> list[str]:
+        alike = self._samples.get((wording.target, _letters(wording.text)), [])
+        scene_ids = {sample.scene_id for sample in alike}
+        if wording.scene_id:
+            scene_ids &= {wording.scene_id}
+        elif _SCENE_ID.search(wording.file_stem) or len(scene_ids) > 1:
+            scene_ids = {scene_id for scene_id in scene_ids if scene_id in wording.file_stem}
+        keys = [sample.key for sample in alike if sample.scene_id in scene_ids] if len(scene_ids) == 1 else []
+        if not keys:
+            return []
+        self._taken[keys[0]] += 1
+        return keys[min(self._taken[keys[0]], len(keys)) - 1 :]
+
+
+def _verdict(scored: Scored, path: Path) -> Verdict:
+    rationale = scored.rationale
+    if not rationale and scored.score is None:
+        rationale = f"{path.name} gives no score."
+    cause = cause_named(scored.cause.replace(" ", "_"))
+    return Verdict(scored.score, cause, rationale, evidence=f"imported from {path.name}")
+
+
+def _require_own_scale(scores: Iterable[Scored], path: Path) -> None:
+    given = [scored.score for scored in scores if scored.score is not None]
+    if given and max(given) <= 1:
+        raise ReviewerError(
+            f"{path}: no score is above 1, and Reviewer's run from 0 (toxic) to 10 (sound). Name their scale: "
+            "--scale 0 1, or --scale 1 0 if 1 is toxic, or --scale 0 10 if they really are that low."
+        )
+
+
+def import_scores(project: Project, path: Path, name: str | None, scale: Scale | None = None) -> ImportedRun:
+    sha256, scores = read_scores(path, WordingMatcher(project), scale or OWN_SCALE)
+    if scale is None:
+        _require_own_scale(scores.values(), path)
+    settings = {"imported": sha256}
+    if scale and scale != OWN_SCALE:
+        settings["scale"] = f"{scale.toxic:g} to {scale.sound:g}"
+    run = Run("jury", name or path.stem, settings)
+    states = list(project.states.read(project.samples.ids(list(scores))))
+    if not states:
+        raise ReviewerError(f"{path}: none of its keys is a sample of this project.")
+    results = [NewResult(state.as_imported(), _verdict(scores[state.source.key], path)) for state in states]
+    project.runs.add_imported(run, results)
+    unmatched = scores.keys() - {state.source.key for state in states}
+    return ImportedRun(run, len(states), sorted(unmatched))
+
+
+_QUOTED_LENGTH = 500  # characters of a reply that cannot be read
+_LEAST_SHARE = 0.5  # of a log's request, that a description must make up to be the one meant
+
+
+def _store(project: Project, run: Run, traces: Iterable[tuple[State, Trace]], source: Path) -> int:
+    scene_of = cache(project.scenes.get)
+    results = [NewResult(state.as_imported(), trace, scene_of(state.source.scene_id)) for state, trace in traces]
+    if not results:
+        raise ReviewerError(f"{source}: none of it is about a sample of this project.")
+    project.runs.add_imported(run, results)
+    return len(results)
+
+
+def _trace_of_prediction(box: Box | None, path: Path) -> Trace:
+    marks = (Mark("prediction", box),) if box else ()
+    choice = Step("choice", f"From {path.name}.", marks)
+    return Trace("chosen" if marks else "nothing_fits", (choice,), marks)
+
+
+def import_predictions(project: Project, path: Path, name: str | None) -> ImportedRun:
+    sha256, boxes = read_predictions(path, WordingMatcher(project))
+    run = Run("ground", name or path.stem, {"imported": sha256})
+    states = list(project.states.read(project.samples.ids(list(boxes))))
+    traces = [(state, _trace_of_prediction(boxes[state.source.key], path)) for state in states]
+    unmatched = boxes.keys() - {state.source.key for state in states}
+    return ImportedRun(run, _store(project, run, traces, path), sorted(unmatched))
+
+
+def _steps_of_log(log: GrounderLog, candidates: tuple[Mark, ...]) -> list[Step]:
+    """A log keeps only its last candidates, so every `ground` command is shown as finding those."""
+    landmarks = (Mark("landmark", log.landmark),) if log.landmark else ()
+    found = Step("targets", f"{counted(len(candidates), 'candidate')} for “{log.phrase}”.", candidates, landmarks)
+    steps = []
+    for _, reply in log.turns:
+        try:
+            turn = validated(reply, PaperTurn)
+        except ValueError:
+            steps.append(Step("error", f"A reply that could not be read: {reply[:_QUOTED_LENGTH]}"))
+            continue
+        steps.append(Step("thought", turn.thoughts.in_words()))
+        if turn.command.name == "ground":
+            steps.append(found)
+    return steps or [found]
+
+
+def _trace_of_log(log: GrounderLog) -> Trace:
+    marks = {name: Mark(f"candidate {name}", box, score=log.scores.get(name)) for name, box in log.candidates.items()}
+    steps = _steps_of_log(log, tuple(marks.values()))
+    if log.chosen is None or log.chosen not in marks:
+        return Trace("failed", (*steps, Step("error", "The log ends without a choice.")))
+    pick = marks[log.chosen]
+    others = [name for name in log.scores if name in marks and name != log.chosen]
+    others.sort(key=lambda name: (-log.scores[name], name))
+    ranking = (pick, *(marks[name] for name in others))
+    return Trace("chosen", (*steps, Step("choice", f"Chose {pick.name}.", (pick,))), ranking[:MAX_RANKING])
+
+
+def _worded_like(log: GrounderLog, states: Sequence[State]) -> list[State]:
+    """The samples with the longest description that the log's request contains."""
+    request = _letters(log.description)
+    by_length: dict[int, list[State]] = {}
+    for state in states:
+        description = _letters(state.source.description)
+        if description and description in request:
+            by_length.setdefault(len(description), []).append(state)
+    longest = max(by_length, default=0)
+    return by_length.get(longest, []) if longest >= _LEAST_SHARE * len(request) else []
+
+
+def _samples_of(log: GrounderLog, project: Project) -> list[State]:
+    """Logs carry no ids, so they are joined on the words, and on the true box where the words repeat."""
+    alike = _worded_like(log, project.states.of_scene(log.scene_id))
+    if len(alike) > 1 and log.truth:
+        scene = project.scenes.get(log.scene_id)
+        truth = Trace("chosen", ranking=(Mark("", log.truth),))
+        return [state for state in alike if truth.agrees(state.source.targets, scene)] or alike
+    return alike
+
+
+def import_logs(project: Project, folder: Path, name: str | None) -> ImportedRun:
+    logs = {path.relative_to(folder).as_posix(): read_log(path) for path in sorted(folder.rglob("*.json"))}
+    run = Run("ground", name or "LLM-Grounder log", {"imported": digest(list(logs.values()))})
+    traces: dict[int, tuple[State, Trace]] = {}  # by sample, so that its last log counts
+    unmatched = []
+    for file, log in logs.items():
+        states = _samples_of(log, project)
+        if not states:
+            unmatched.append(file)
+        for state in states:
+            traces[state.id] = (state, _trace_of_log(log))
+    return ImportedRun(run, _store(project, run, traces.values(), folder), unmatched)
+
 
 _NAMED = 10  # of the keys that match no sample
 

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 from reviewer.core.errors import ReviewerError
 from reviewer.core.run import GEOMETRY, LINEUP, LINEUP_THEN_JURY, MODEL, NO_AGENT, RunKind
-from reviewer.running.choice import EngineChoice
-from reviewer.spatial.version import engine_version
+from reviewer.engines.geometry.version import engine_version
+from reviewer.engines.runs.choice import EngineChoice
 
 if TYPE_CHECKING:
-    from reviewer.running.engine import Engine
+    from reviewer.engines.runs.engine import Engine
 
 
 @dataclass(frozen=True)
@@ -22,28 +22,32 @@ class EngineEntry:
     summary: str
     needs_model: bool = False
     # Its present version, where its runs record one under "version". Runs of another are stale.
-    version: Callable[[], str] | None = None
+    version: Callable[[RunKind], str] | None = None
 
 
 ENGINES: dict[RunKind, dict[str, EngineEntry]] = {
     "jury": {
         GEOMETRY: EngineEntry(
-            "reviewer.jury.engines:GeometryJury", "built in, free and offline", version=engine_version
+            "reviewer.engines.jury.engines:GeometryJury", "built in, free and offline", version=engine_version
         ),
-        LINEUP: EngineEntry("reviewer.lineup.engine:LineupJury", "reading line-ups (cheapest)", needs_model=True),
+        LINEUP: EngineEntry(
+            "reviewer.engines.lineup.engine:LineupJury", "reading line-ups (cheapest)", needs_model=True
+        ),
         LINEUP_THEN_JURY: EngineEntry(
-            "reviewer.lineup.spending:LineupsThenJury",
+            "reviewer.engines.lineup.spending:LineupsThenJury",
             "line-ups, then the jury until the budget is used",
             needs_model=True,
         ),
-        MODEL: EngineEntry("reviewer.jury.engines:ModelJury", "as the jury", needs_model=True),
+        MODEL: EngineEntry("reviewer.engines.jury.engines:ModelJury", "as the jury", needs_model=True),
     },
     "ground": {
         GEOMETRY: EngineEntry(
-            "reviewer.grounder.engines:GeometryGrounder", "built in, free and offline", version=engine_version
+            "reviewer.engines.grounder.engines:GeometryGrounder", "built in, free and offline", version=engine_version
         ),
-        MODEL: EngineEntry("reviewer.grounder.engines:ModelAgent", "as the agent", needs_model=True),
-        NO_AGENT: EngineEntry("reviewer.grounder.engines:NoAgent", "the paper's baseline", version=engine_version),
+        MODEL: EngineEntry("reviewer.engines.grounder.engines:ModelAgent", "as the agent", needs_model=True),
+        NO_AGENT: EngineEntry(
+            "reviewer.engines.grounder.engines:NoAgent", "the paper's baseline", version=engine_version
+        ),
     },
 }
 

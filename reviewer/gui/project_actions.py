@@ -7,8 +7,7 @@ from PySide6.QtWidgets import QFileDialog
 from reviewer.core.run import Progress
 from reviewer.gui.project_page import ProjectPage
 from reviewer.gui.screens.base import ScreenEntry
-from reviewer.running.choice import RunOptions
-from reviewer.screens.actions import Action, Section
+from reviewer.gui.state.actions import Action, Section
 from reviewer.store.backups import back_up
 from reviewer.store.project import Project
 
@@ -107,7 +106,7 @@ def _calibrate(page: ProjectPage) -> None:
 
     def work(project: Project, progress: Progress) -> str:
         calibration = calibration_of(project, progress)
-        adopt(project, calibration.standard, RunOptions(), progress)
+        adopt(project, calibration.standard, progress)
         return calibration.summary
 
     page.jobs.start("Fitting the score", work)

@@ -9,12 +9,10 @@ from PySide6.QtWidgets import QProgressBar, QPushButton, QStackedWidget, QWidget
 
 from reviewer.core.errors import ReviewerError
 from reviewer.core.run import Progress
-from reviewer.curation.place import last_place
-from reviewer.curation.queues import Queue, QueueSpec, build_queue, default_spec, work_out_the_rest
+from reviewer.curation.queues import Queue, QueueSpec, build_queue, default_spec, last_place, work_out_the_rest
 from reviewer.curation.review import Review
 from reviewer.curation.signing import default_curator
-from reviewer.engines.changes import notice_changes, notice_photos, open_project
-from reviewer.engines.renewing import needs_renewing, renew
+from reviewer.engines.changes import needs_renewing, notice_changes, notice_photos, open_project, renew
 from reviewer.gui.background import LatestTaskRunner, ignore
 from reviewer.gui.jobs import JobBar
 from reviewer.gui.panels.filters import FilterBar
@@ -23,8 +21,8 @@ from reviewer.gui.scene.view import SceneView
 from reviewer.gui.screens.base import Screen, ScreenContext
 from reviewer.gui.screens.scene_screen import SceneScreen
 from reviewer.gui.screens.table import SCREENS, home_of
+from reviewer.gui.state.project import ProjectModel
 from reviewer.gui.widgets import button, column, holding, label, row
-from reviewer.screens.project import ProjectModel
 from reviewer.store import meta
 from reviewer.store.project import Project
 from reviewer.store.states import Gaps

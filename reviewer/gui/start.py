@@ -5,8 +5,7 @@ import os
 from pathlib import Path
 
 from reviewer.core.errors import ReviewerError
-from reviewer.core.outputs import require_replaceable
-from reviewer.formats.figures import figure_kind
+from reviewer.core.files import figure_kind, require_replaceable
 from reviewer.gui.diagnosis import OpenGLProbe, desktop_problem, uses_x11
 
 

@@ -20,9 +20,8 @@ from PySide6.QtWidgets import (
 )
 
 from reviewer.core.errors import ReviewerError
-from reviewer.core.outputs import output_file
+from reviewer.core.files import figure_kind, output_file
 from reviewer.core.verdict import TOP_SCORE
-from reviewer.formats.figures import figure_kind
 
 
 def native_keys(keys: str) -> str:

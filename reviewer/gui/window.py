@@ -12,9 +12,9 @@ from reviewer.gui.background import LatestTaskRunner
 from reviewer.gui.menus import Menus
 from reviewer.gui.project_page import ProjectPage
 from reviewer.gui.scene.view import SceneView
+from reviewer.gui.state.actions import ActionRegistry
 from reviewer.gui.welcome import Welcome, note_recent
 from reviewer.gui.widgets import label, save_picture, tell
-from reviewer.screens.actions import ActionRegistry
 from reviewer.store.project import Project
 
 _FIRST_SIZE = QSize(1366, 768)

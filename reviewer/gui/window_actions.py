@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QFileDialog, QInputDialog
 from reviewer.core.resources import config_folder
 from reviewer.core.run import Progress
 from reviewer.gui import theme
+from reviewer.gui.state.actions import Action, Section
 from reviewer.gui.window import Window
-from reviewer.screens.actions import Action, Section
 
 
 def _new_project(window: Window) -> None:

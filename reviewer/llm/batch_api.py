@@ -8,12 +8,10 @@ from itertools import islice
 from pathlib import Path
 from typing import Final
 
-from reviewer.core.outputs import ONLY_NEW, write_output
+from reviewer.core.files import ONLY_NEW, write_output
 from reviewer.formats.text import read_bytes, read_text
 from reviewer.llm.client import Client
-from reviewer.llm.faults import Fault, Kind, fault_in_error
-from reviewer.llm.remedies import explained
-from reviewer.llm.stops import RunStopped
+from reviewer.llm.faults import Fault, Kind, RunStopped, explained, fault_in_error
 
 URL: Final = "/v1/chat/completions"
 _ENDED = ("completed", "expired", "cancelled")

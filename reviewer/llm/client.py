@@ -11,12 +11,10 @@ from pydantic import BaseModel
 
 from reviewer.core.errors import ReviewerError
 from reviewer.llm.endpoint import Endpoint
-from reviewer.llm.faults import Fault, Kind, fault_in_error, fault_in_reply
+from reviewer.llm.faults import Fault, Kind, RunStopped, explained, fault_in_error, fault_in_reply
 from reviewer.llm.question import Message, Question
-from reviewer.llm.remedies import explained
 from reviewer.llm.replies import is_completion, thought_up_to_the_cap
 from reviewer.llm.request import OptionalParameter, RequestBody, request_body
-from reviewer.llm.stops import RunStopped
 
 _SHORTEST_KEY = 8  # characters; a stand-in such as "x" is no secret, and is part of other words
 _LARGEST_REPLY = 20_000_000  # bytes

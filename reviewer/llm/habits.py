@@ -6,8 +6,7 @@ from dataclasses import replace
 from reviewer.llm.endpoint import Endpoint
 from reviewer.llm.faults import Fault, Kind
 from reviewer.llm.replies import TokenCounts
-from reviewer.llm.request import RequestBody, cap_of
-from reviewer.llm.tokens import RequestSize
+from reviewer.llm.request import RequestBody, RequestSize, cap_of
 from reviewer.store import meta
 from reviewer.store.meta import EndpointHabits
 from reviewer.store.project import Project

@@ -13,14 +13,12 @@ from reviewer.core.words import digest
 from reviewer.llm.account import NO_BUDGET, Account, Budget
 from reviewer.llm.earlier_replies import earlier_request
 from reviewer.llm.endpoint import Endpoint
-from reviewer.llm.faults import Fault, Kind, fault_in_reply
+from reviewer.llm.faults import Fault, Kind, RunStopped, fault_in_reply
 from reviewer.llm.habits import Habits
 from reviewer.llm.question import Answer, AnyAnswer, AnyQuestion, Question, Reply
 from reviewer.llm.replies import TokenCounts, read_completion, thought_up_to_the_cap, token_counts
-from reviewer.llm.request import RequestBody, cap_of, request_body
+from reviewer.llm.request import RequestBody, RequestSize, cap_of, request_body
 from reviewer.llm.servers import claim_address, release_address
-from reviewer.llm.stops import RunStopped
-from reviewer.llm.tokens import RequestSize
 from reviewer.store.calls import FREE, CallState, Charge, NewCall
 from reviewer.store.project import Project
 

@@ -1,16 +1,44 @@
-"""Making sense of a reply locally, since servers may ignore the schema."""
+"""Reading a model's reply, which may ignore the schema, be cut off or copy the prompt's example.
+
+The prompts' examples are not valid JSON, but a server that enforces a schema makes a weak model's copy of one so.
+"""
 
 import json
 import re
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 from pydantic import ValidationError
 
-from reviewer.llm.echoes import is_echo, placeholders_in
+from reviewer.core.words import WORD
 from reviewer.llm.question import Answer, Reply, RowsReply
-from reviewer.llm.tokens import tokens_in
+from reviewer.llm.request import tokens_in
+
+_EXAMPLE_LINE = re.compile(r'^(?:\{"| "command").*', re.MULTILINE)
+_TEXT_VALUE = re.compile(r'[:\[]\s*"([^"]+)"')
+_FEWEST_WORDS = 3  # shorter values, such as "yes", are choices that an answer may well repeat
+
+
+def _words(text: str) -> tuple[str, ...]:
+    return tuple(WORD.findall(text.lower()))
+
+
+def placeholders_in(prompt: str) -> frozenset[tuple[str, ...]]:
+    """Return the words of each text that stands for an answer in a prompt's example reply."""
+    values = (_words(value) for line in _EXAMPLE_LINE.findall(prompt) for value in _TEXT_VALUE.findall(line))
+    return frozenset(words for words in values if len(words) >= _FEWEST_WORDS)
+
+
+def is_echo(value: object, placeholders: Collection[tuple[str, ...]]) -> bool:
+    """Whether a JSON value is one of the placeholders, or holds one."""
+    if isinstance(value, str):
+        return _words(value) in placeholders
+    if isinstance(value, dict):
+        value = list(value.values())
+    return isinstance(value, list) and any(is_echo(part, placeholders) for part in value)
+
 
 MAX_REPLY = 200_000  # characters
 _MAX_LENIENT = 8_000  # characters; the JSON5 parser is slow

@@ -8,16 +8,23 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from typing import TypeVar
 
+from reviewer.core.parallel import in_threads
 from reviewer.core.run import Progress
 from reviewer.llm.client import Client
-from reviewer.llm.faults import ENDS_THE_RUN, MAY_PASS, Fault, Kind
+from reviewer.llm.faults import (
+    ENDS_THE_RUN,
+    MAY_PASS,
+    BudgetReached,
+    Fault,
+    Kind,
+    RunStopped,
+    TooManyPictures,
+    explained,
+)
 from reviewer.llm.ledger import Ledger, NoReply, Obstacle, Request, Reservation
 from reviewer.llm.question import Answer, AnyAnswer, AnyQuestion, Question, Reply
-from reviewer.llm.remedies import explained
 from reviewer.llm.request import cap_of
-from reviewer.llm.stops import BudgetReached, RunStopped, TooManyPictures
 from reviewer.llm.streaks import Streaks
-from reviewer.llm.threads import in_threads
 from reviewer.store.calls import now
 
 T = TypeVar("T")

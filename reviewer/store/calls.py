@@ -1,16 +1,16 @@
-"""The ledger of model calls. It is also the cache of replies and the record that a budget is held to."""
+"""The record of model calls, which is also the cache of replies and what a budget is held to."""
 
 import json
 import uuid
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, fields
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Literal, TypeAlias
 
-from reviewer.core.run import Run
-from reviewer.core.spending import Spending
+from reviewer.core.run import Run, Spending
 from reviewer.store.database import Database
-from reviewer.store.staleness import NO_OPINION
+from reviewer.store.opinions import NO_OPINION
 
 # sent: no reply yet, or none was ever recorded. failed: no answer came. unusable: it failed validation.
 # spoilt: it led nowhere, and is no longer taken from the cache.
@@ -206,3 +206,75 @@ class Calls:
     def unpriced(self, run_ids: Sequence[str]) -> list[Call]:
         """Those that have token counts, and were made while there was no price."""
         return self.where(f"cost = 0 AND input_tokens + output_tokens > 0 AND {_AMONG_RUNS}", json.dumps(run_ids))
+
+
+_AWAITED = "input_tokens IS NULL AND state = 'sent' AND run_id = ? AND batch IS NOT NULL"
+
+
+class StagedCalls:
+    """A call is recorded, with its owner, before its file is written. Once the file is whole it has no owner."""
+
+    def __init__(self, db: Database, calls: Calls) -> None:
+        self._db = db
+        self._calls = calls
+
+    def files(self, run_id: str) -> list[Path]:
+        """Those with requests whose results are awaited."""
+        sql = f"SELECT DISTINCT batch FROM calls WHERE {_AWAITED} ORDER BY batch"
+        return [Path(name) for name in self._db.column(sql, [run_id])]
+
+    def files_asking(self, request_hash: str, run_ids: Sequence[str], key: str, step: str) -> list[Path]:
+        """Return the awaited files that hold this very request, or the same step of some runs for a sample or room."""
+        sql = """SELECT DISTINCT batch FROM calls WHERE state = 'sent' AND batch IS NOT NULL AND rowid IN (
+                     SELECT rowid FROM calls WHERE request_hash = ? UNION ALL
+                     SELECT rowid FROM calls
+                     WHERE key = ? AND step = ? AND run_id IN (SELECT value FROM json_each(?)))"""
+        return [Path(name) for name in self._db.column(sql, [request_hash, key, step, json.dumps(run_ids)])]
+
+    def awaited(self, run_id: str, file: Path) -> list[Call]:
+        return self._calls.where(f"{_AWAITED} AND batch = ?", run_id, str(file))
+
+    def mark_written(self, run_id: str, file: Path) -> None:
+        self._db.execute(f"UPDATE calls SET owner = NULL WHERE {_AWAITED} AND batch = ?", [run_id, str(file)])
+
+    def was_written(self, run_id: str, file: Path) -> bool:
+        sql = f"SELECT 1 FROM calls WHERE {_AWAITED} AND batch = ? AND owner IS NULL"
+        return self._db.value(sql, [run_id, str(file)]) is not None
+
+    def withdraw(self, call_ids: list[str]) -> None:
+        """Forget calls that no server has worked on, and free their money."""
+        rows = [[call_id] for call_id in call_ids]
+        with self._db.writing():
+            self._db.execute_many("UPDATE calls SET cost = 0 WHERE id = ? AND state = 'sent'", rows)
+            self._db.execute_many("DELETE FROM calls WHERE id = ? AND state = 'sent'", rows)
+
+    def refuse(self, call_id: str, reason: str) -> None:
+        """Keep a failed call from being staged again."""
+        self._db.execute("UPDATE calls SET state = 'refused', error = ? WHERE id = ?", [reason, call_id])
+
+    def refusal(self, run_id: str, request_hash: str) -> str | None:
+        sql = "SELECT error FROM calls WHERE request_hash = ? AND run_id = ? AND state = 'refused'"
+        reason: str | None = self._db.value(sql, [request_hash, run_id])
+        return reason
+
+    def lift_refusals(self, run_id: str) -> None:
+        self._db.execute("UPDATE calls SET state = 'failed' WHERE run_id = ? AND state = 'refused'", [run_id])
+
+
+class Answers:
+    """Pieces of JSON text, each under a hash of all that it was made from."""
+
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def get(self, ids: Iterable[str]) -> dict[str, str]:
+        """Those that are there."""
+        sql = "SELECT id, body FROM answers WHERE id IN (SELECT value FROM json_each(?))"
+        return dict(self._db.rows(sql, [json.dumps(list(ids))]))
+
+    def put(self, bodies: Mapping[str, str]) -> None:
+        if bodies:
+            self._db.insert("answers", [{"id": name, "body": body} for name, body in bodies.items()], replace=True)
+
+    def remove(self, name: str) -> None:
+        self._db.execute("DELETE FROM answers WHERE id = ?", [name])

@@ -10,8 +10,7 @@ from reviewer.core.sample import Sample, twins_among, wording_of
 from reviewer.store import codec
 from reviewer.store.codec import dump_ids, load_ids
 from reviewer.store.database import Database
-from reviewer.store.opinions import is_shown_sql, unchosen_sql, verdict_sql
-from reviewer.store.staleness import staleness_sql
+from reviewer.store.opinions import is_shown_sql, staleness_sql, unchosen_sql, verdict_sql
 
 _OF_A_VERDICT = "run_id, score, cause, stale"
 _OF_A_TRACE = "run_id, object_id, box, stale, CASE WHEN stale IS NULL THEN agrees END"

@@ -7,8 +7,7 @@ from typing import Any
 
 from reviewer.core.selection import Selection
 from reviewer.store.database import Database
-from reviewer.store.opinions import verdict_sql
-from reviewer.store.staleness import staleness_sql
+from reviewer.store.opinions import staleness_sql, verdict_sql
 
 FAR_APART = 4  # points between two juries' scores
 

@@ -4,7 +4,7 @@ import json
 from dataclasses import asdict, dataclass, field, is_dataclass
 from typing import Generic, TypeVar
 
-from reviewer.core.scoring import Scoring
+from reviewer.core.run import Scoring
 from reviewer.store import codec
 from reviewer.store.database import Database
 

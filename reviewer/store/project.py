@@ -3,10 +3,8 @@
 from pathlib import Path
 from typing import Self
 
-from reviewer.store.answers import Answers
 from reviewer.store.audits import Audits
-from reviewer.store.calls import Calls
-from reviewer.store.corrections import Corrections
+from reviewer.store.calls import Answers, Calls, StagedCalls
 from reviewer.store.database import WAIT_SECONDS, Database
 from reviewer.store.decisions import Decisions
 from reviewer.store.inputs import Inputs
@@ -14,8 +12,7 @@ from reviewer.store.locks import Locks
 from reviewer.store.meta import Meta
 from reviewer.store.runs import Runs
 from reviewer.store.samples import Samples
-from reviewer.store.scenes import Scenes
-from reviewer.store.staged_calls import StagedCalls
+from reviewer.store.scenes import Corrections, Scenes
 from reviewer.store.states import State, States
 from reviewer.store.upgrading import bring_up_to_date
 

@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from reviewer.core.sample import Sample
-from reviewer.core.source import Source
+from reviewer.core.sample import Sample, Source
 from reviewer.store import codec
 from reviewer.store.project import Project
 

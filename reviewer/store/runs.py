@@ -6,21 +6,18 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
-from reviewer.core.basis import Basis, Staleness
-from reviewer.core.bearing import corrections_bearing_on
 from reviewer.core.box import Box
+from reviewer.core.correction import corrections_bearing_on
 from reviewer.core.errors import ReviewerError
-from reviewer.core.run import Run, RunKind
+from reviewer.core.run import Basis, Run, RunKind, Scoring, Staleness
 from reviewer.core.scene import Scene
-from reviewer.core.scoring import Scoring
 from reviewer.core.trace import Trace
 from reviewer.core.verdict import Verdict
 from reviewer.store import codec, meta
 from reviewer.store.database import Database, Row
 from reviewer.store.derived import refresh_all, refresh_run, refresh_samples
-from reviewer.store.opinions import tier_sql
+from reviewer.store.opinions import BASIS, NO_OPINION, staleness_sql, tier_sql
 from reviewer.store.samples import PAGE
-from reviewer.store.staleness import BASIS, NO_OPINION, staleness_sql
 from reviewer.store.states import State
 
 T = TypeVar("T", Verdict, Trace)

@@ -5,9 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from reviewer.core.errors import ReviewerError
-from reviewer.core.sample import Sample
-from reviewer.core.source import Source
-from reviewer.core.stimulus import Stimulus
+from reviewer.core.sample import Sample, Source, Stimulus
 from reviewer.store import codec
 from reviewer.store.database import Database, Row
 from reviewer.store.derived import find_twins

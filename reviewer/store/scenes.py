@@ -1,14 +1,19 @@
-"""Scenes' objects, and where their large files lie."""
+"""Scenes' objects, the curators' corrections of them, and the paths of their large files."""
 
 import json
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from reviewer.core.bearing import corrections_bearing_on
-from reviewer.core.correction import Correction, corrected_scene
+from reviewer.core.correction import (
+    CorrectedObject,
+    Correction,
+    corrected_scene,
+    corrections_bearing_on,
+    settle_objects,
+)
 from reviewer.core.scene import Scene
 from reviewer.core.trace import Trace
 from reviewer.store import codec
@@ -161,3 +166,35 @@ class Scenes:
 
     def __iter__(self) -> Iterator[Scene]:
         return filter(None, map(self.get, self.sizes()))
+
+
+def _row(correction: Correction) -> Row:
+    return {
+        "id": correction.id,
+        "scene_id": correction.scene_id,
+        "time": correction.time,
+        "body": codec.dump(correction),
+    }
+
+
+class Corrections:
+    """The corrections of one project. Its scenes are read with them applied."""
+
+    def __init__(self, db: Database, scenes: Scenes) -> None:
+        self._db = db
+        self._scenes = scenes
+
+    def append(self, corrections: Sequence[Correction]) -> None:
+        """On disk when this returns, and the results of their scenes stale; if it raises, none of them is."""
+        with self._db.writing():
+            self._db.insert("corrections", map(_row, corrections))
+            self._scenes.note_changes({correction.scene_id for correction in corrections})
+
+    def of_object(self, scene_id: str, object_id: int) -> list[Correction]:
+        """The oldest first."""
+        return [correction for correction in corrections_in(self._db, scene_id) if correction.object_id == object_id]
+
+    def settled(self) -> list[CorrectedObject]:
+        """Every object that is changed or in conflict."""
+        bodies = self._db.column("SELECT body FROM main.corrections")
+        return settle_objects(codec.load(Correction, body) for body in bodies)

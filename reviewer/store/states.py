@@ -6,16 +6,13 @@ from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from typing import Any, Literal, NamedTuple
 
-from reviewer.core.basis import Staleness
 from reviewer.core.box import Box
-from reviewer.core.decision import NO_EDIT, Edit
+from reviewer.core.decision import NO_EDIT, Edit, Status
 from reviewer.core.errors import ReviewerError
-from reviewer.core.faults import CAUSES, Cause
-from reviewer.core.sample import Sample
+from reviewer.core.run import Staleness
+from reviewer.core.sample import Listener, Sample, Wordings
 from reviewer.core.selection import EVERYTHING, Selection
-from reviewer.core.status import Status
-from reviewer.core.stimulus import Listener
-from reviewer.core.wordings import Wordings
+from reviewer.core.verdict import CAUSES, Cause
 from reviewer.core.words import counted
 from reviewer.store import codec
 from reviewer.store.database import Database

@@ -11,8 +11,8 @@ from reviewer.store import meta
 from reviewer.store.database import Database
 from reviewer.store.derived import refresh_all
 from reviewer.store.inputs import adopt_first_fingerprints
+from reviewer.store.opinions import BASIS, NO_OPINION, staleness_sql
 from reviewer.store.project import Project
-from reviewer.store.staleness import BASIS, NO_OPINION, staleness_sql
 
 _SAME_SAMPLE = "JOIN other.samples theirs ON theirs.id = o.sample_id JOIN main.samples ours ON ours.key = theirs.key"
 _VERDICT_COLUMNS = ("failed", "body", *BASIS, "score", "cause")

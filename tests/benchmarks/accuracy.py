@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from reviewer.core.faults import DEFAULT_THRESHOLD
-from reviewer.core.statistics import auc, bootstrap, share
-from reviewer.core.table import Table, decimal, percent
-from reviewer.spatial.located import located_landmarks
-from reviewer.spatial.repair import propose
-from reviewer.spatial.scoring import chance_of
+from reviewer.core.verdict import DEFAULT_THRESHOLD
+from reviewer.engines.geometry.repair.repairs import propose
+from reviewer.engines.geometry.score.located import located_landmarks
+from reviewer.engines.geometry.score.scoring import chance_of
+from reviewer.reports.statistics import auc, bootstrap, share
+from reviewer.reports.table import Table, decimal, percent
 from tests.benchmarks import labelled
 from tests.benchmarks.corpus import FOLDS, NR3D, SCANENTS, SCANREFER, SR3D, Corpus, real_room
 from tests.benchmarks.held_out import HeldOutEngine

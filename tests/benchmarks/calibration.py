@@ -4,12 +4,12 @@ import random
 
 import numpy as np
 
-from reviewer.core.statistics import share
-from reviewer.core.table import Table, percent
-from reviewer.jury.geometry import assess
-from reviewer.spatial.scoring import is_toxic_by_logic
-from reviewer.spatial.signs import signs_of
-from reviewer.spatial.standard import Labels, chances_by, fit_standard, shipped_standard
+from reviewer.engines.geometry.score.scoring import is_toxic_by_logic
+from reviewer.engines.geometry.score.signs import signs_of
+from reviewer.engines.geometry.score.standard import Labels, chances_by, fit_standard, shipped_standard
+from reviewer.engines.geometry.score.verdict import assess
+from reviewer.reports.statistics import share
+from reviewer.reports.table import Table, percent
 from tests.benchmarks import labelled
 from tests.benchmarks.corpus import FOLDS, Corpus, fold_of
 

@@ -6,12 +6,12 @@ from collections import defaultdict
 from dataclasses import replace
 from functools import cache, lru_cache
 
+from reviewer.core.sample import Wordings
 from reviewer.core.scene import Scene
-from reviewer.core.wordings import Wordings
-from reviewer.formats.annotations import dataset_of, read_annotations
-from reviewer.formats.object_table import read_object_table
-from reviewer.formats.records import fields_of
-from reviewer.spatial.room import Room
+from reviewer.engines.geometry.room import Room
+from reviewer.formats.descriptions.annotations import dataset_of, read_annotations
+from reviewer.formats.scenes.object_table import read_object_table
+from reviewer.formats.tables.records import fields_of
 
 FOLDS = 5
 

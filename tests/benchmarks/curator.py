@@ -14,8 +14,8 @@ from itertools import count
 from PySide6.QtTest import QTest
 
 from reviewer.core.selection import Selection
-from reviewer.core.table import Table
 from reviewer.curation.queues import QueueSpec
+from reviewer.reports.table import Table
 from reviewer.store.project import Project
 from tests.benchmarks.corpus import SCANENTS, SCANREFER, SCANREFER_TRAIN, Corpus
 from tests.benchmarks.timing import command

@@ -10,14 +10,13 @@ from functools import partial
 
 import numpy as np
 
-from reviewer.core.parallel import cores
 from reviewer.core.run import Progress
 from reviewer.curation.case import open_case
 from reviewer.curation.importing import ImportOptions, import_into
-from reviewer.engines.entry import run_engine
-from reviewer.formats.discovery import discover
-from reviewer.formats.scenes import read_scene
-from reviewer.running.choice import RunOptions, RunRequest
+from reviewer.engines.runs.choice import RunRequest
+from reviewer.engines.start import run_engine
+from reviewer.formats.scenes.discovery import discover
+from reviewer.formats.scenes.reading import read_scene
 from reviewer.store.project import Project
 from tests.benchmarks.timing import medians, ratio_row, ratio_table, seconds
 
@@ -52,7 +51,7 @@ def scan_rows(project, data):
 
 def judging_row(project):
     count = len(project.states.select())
-    request = RunRequest("jury", options=RunOptions(workers=cores()))
+    request = RunRequest("jury")
     took = seconds(lambda: run_engine(project, request, Progress()))
     return ratio_row(f"Judging a sample ({count / took:,.0f} a second), against 1 ms", took / count, 0.001, "about 1")
 

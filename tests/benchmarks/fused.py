@@ -1,7 +1,7 @@
 """The fused finder on the one real room with photos. Embedding its crops takes about ten minutes on two cores."""
 
 from reviewer.core.selection import Selection
-from reviewer.release.grounding import evaluate_all, gather_picks, grounding_tables
+from reviewer.reports.grounding import evaluate_all, gather_picks, grounding_tables
 from reviewer.store.project import Project
 from tests.benchmarks.timing import command
 

@@ -9,14 +9,14 @@ from pathlib import Path
 
 from reviewer.core.resources import ASSETS
 from reviewer.core.run import Progress
-from reviewer.formats.annotations import dataset_of
-from reviewer.spatial.assess import Assessment
-from reviewer.spatial.fit import Example, best_weights, measure
-from reviewer.spatial.match import match
-from reviewer.spatial.scoring import appraise, is_toxic_by_logic
-from reviewer.spatial.signs import Sign, signs_of
-from reviewer.spatial.standard import Labels, fit_standard
-from reviewer.spatial.weights import write_weights
+from reviewer.engines.geometry.check.match import match
+from reviewer.engines.geometry.fit import Example, best_weights, measure
+from reviewer.engines.geometry.score.assess import Assessment
+from reviewer.engines.geometry.score.scoring import appraise, is_toxic_by_logic
+from reviewer.engines.geometry.score.signs import Sign, signs_of
+from reviewer.engines.geometry.score.standard import Labels, fit_standard
+from reviewer.engines.geometry.weights import write_weights
+from reviewer.formats.descriptions.annotations import dataset_of
 from tests.benchmarks.corpus import FITTED, FOLDS, Corpus, fold_of
 from tests.benchmarks.labelled import SOURCES
 

@@ -3,7 +3,7 @@
 import random
 from dataclasses import replace
 
-from reviewer.spatial.parse import parse
+from reviewer.engines.geometry.parse.description import parse
 from tests.benchmarks.corpus import BEACON3D, NR3D, SCANENTS, SCANREFER, SCANREFER_TRAIN
 
 COLOURS = ("white", "black", "brown", "red", "green", "blue", "yellow")

@@ -16,9 +16,9 @@ import numpy as np
 from reviewer import Project
 from reviewer.cli import main
 from reviewer.cli.output import print_tables
-from reviewer.core.statistics import auc, bootstrap
-from reviewer.core.table import Table, decimal, percent
-from reviewer.formats.object_table import read_object_table
+from reviewer.formats.scenes.object_table import read_object_table
+from reviewer.reports.statistics import auc, bootstrap
+from reviewer.reports.table import Table, decimal, percent
 
 MESH_ROOMS = ("scene0000_00", "scene0050_00", "scene0081_00", "scene0702_00")
 BOXES_ONLY_ROOMS = 16

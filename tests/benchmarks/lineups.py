@@ -4,11 +4,11 @@ import shutil
 
 from reviewer.core.run import LINEUP, MODEL, Progress
 from reviewer.core.selection import Selection
-from reviewer.core.table import Table
 from reviewer.curation.importing import ImportOptions, import_into
-from reviewer.engines.entry import estimate_run
+from reviewer.engines.runs.choice import EngineChoice, RunRequest
+from reviewer.engines.start import estimate_run
 from reviewer.llm.endpoint import Endpoint
-from reviewer.running.choice import EngineChoice, RunRequest
+from reviewer.reports.table import Table
 from reviewer.store.project import Project
 from tests.benchmarks.timing import command, ratio_row, ratio_table
 

@@ -14,10 +14,10 @@ from pathlib import Path
 
 from reviewer import Project
 from reviewer.cli import main
-from reviewer.jury.geometry import assess
-from reviewer.spatial.repair import propose
-from reviewer.spatial.scoring import appraise
-from reviewer.spatial.standard import shipped_standard
+from reviewer.engines.geometry.repair.repairs import propose
+from reviewer.engines.geometry.score.scoring import appraise
+from reviewer.engines.geometry.score.standard import shipped_standard
+from reviewer.engines.geometry.score.verdict import assess
 from tests.benchmarks.corpus import SCANREFER_TRAIN, Corpus
 
 REPAIRS_DRAWN = 100

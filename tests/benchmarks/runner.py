@@ -6,9 +6,9 @@ import time
 
 from reviewer.core.run import Progress
 from reviewer.demo import build_demo
-from reviewer.engines.entry import run_engine
+from reviewer.engines.runs.choice import EngineChoice, RunOptions, RunRequest
+from reviewer.engines.start import run_engine
 from reviewer.llm.endpoint import Endpoint
-from reviewer.running.choice import EngineChoice, RunOptions, RunRequest
 from reviewer.store.project import Project
 from tests.benchmarks.timing import ratio_table, seconds, shown
 from tests.support.server import Server, agreeable

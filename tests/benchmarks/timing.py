@@ -3,7 +3,7 @@ import subprocess
 import sys
 import time
 
-from reviewer.core.table import Table
+from reviewer.reports.table import Table
 
 COLUMNS = ("Measure", "Ours", "Baseline", "Ratio", "Goal")
 

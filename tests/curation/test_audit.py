@@ -5,7 +5,7 @@ import pytest
 from reviewer.curation.audit import draw_audit, draw_strata
 from reviewer.curation.queues import QueueSpec, build_queue
 from reviewer.curation.review import Review
-from reviewer.measuring.audits import estimate
+from reviewer.reports.audits import estimate
 
 
 @pytest.mark.parametrize("stratified", [False, True])

@@ -1,5 +1,5 @@
 from reviewer.core.selection import EVERYTHING
-from reviewer.curation.fit_examples import examples_of
+from reviewer.curation.calibration import examples_of
 
 
 def test_an_example_has_the_weight_of_its_dataset(cli, path, project, tmp_path):

@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 from reviewer.core.box import Box
-from reviewer.core.renumbering import renumbered
+from reviewer.core.scene import renumbered
 from tests.support.rooms import lounge, write_table
 
 LAMP = "room0/2/0"

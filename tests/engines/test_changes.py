@@ -18,9 +18,9 @@ import reviewer
 from reviewer.core.box import Box
 from reviewer.core.resources import ASSETS, PACKAGE, PROMPTS
 from reviewer.core.words import digest
-from reviewer.formats.object_table import object_table_bytes
+from reviewer.formats.scenes.object_table import object_table_bytes
+from reviewer.pictures.scene_pictures import ScenePictures
 from reviewer.store.project import Project
-from reviewer.views.scene_pictures import ScenePictures
 from tests.support.lineups import reader
 from tests.support.rooms import lounge, record
 from tests.support.server import completion, pictures
@@ -189,7 +189,7 @@ def test_a_change_to_the_engines_code_has_it_do_its_work_again(cli, path, tmp_pa
     changed = tmp_path / "changed"
     for folder in (PACKAGE, ASSETS, PROMPTS):
         shutil.copytree(folder, changed / folder.name)
-    with (changed / "reviewer/spatial/relations.py").open("a") as module:
+    with (changed / "reviewer/engines/geometry/check/relation_truths.py").open("a") as module:
         module.write("RELATIONS['near'] = RELATIONS['at']\n")
     listed = subprocess.check_output([sys.executable, "-m", "reviewer", "list", path, "--json"], cwd=changed)
     rows = [json.loads(line) for line in listed.splitlines()]

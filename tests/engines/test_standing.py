@@ -6,13 +6,12 @@ import shutil
 import pytest
 
 import reviewer
-from reviewer.core.run import Progress
-from reviewer.core.scoring import Scoring
-from reviewer.curation.merging import merge_all
+from reviewer.core.run import Progress, Scoring
+from reviewer.curation.bundles import merge_all
 from reviewer.engines.changes import open_project
 from reviewer.engines.importing import import_run
-from reviewer.formats.predictions import Scale
-from reviewer.release.plan import Policy, plan_export
+from reviewer.export.plan import Policy, plan_export
+from reviewer.formats.results.predictions import Scale
 from tests.support.lineups import descriptions
 from tests.support.server import completion
 

@@ -3,8 +3,8 @@
 from reviewer.core.run import Run
 from reviewer.core.trace import Mark, Step, Trace
 from reviewer.core.verdict import Verdict
-from reviewer.running.engine import GROUNDER, JURY
-from reviewer.running.local import LocalEngine
+from reviewer.engines.runs.engine import GROUNDER, JURY
+from reviewer.engines.runs.local import LocalEngine
 
 
 class ChairHater(LocalEngine):

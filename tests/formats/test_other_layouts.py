@@ -6,8 +6,8 @@ import shutil
 import numpy as np
 import pytest
 
-from reviewer.formats.discovery import discover
-from reviewer.formats.scenes import load_geometry, read_scene
+from reviewer.formats.scenes.discovery import discover
+from reviewer.formats.scenes.reading import load_geometry, read_scene
 from tests.support.scans import ROOM, scene_in
 
 

@@ -1,8 +1,8 @@
 import pytest
 
 from reviewer.core.errors import ReviewerError
-from reviewer.formats.annotations import read_annotations
-from reviewer.formats.records import file_bytes
+from reviewer.formats.descriptions.annotations import read_annotations
+from reviewer.formats.tables.records import file_bytes
 from reviewer.formats.text import decode
 
 HEADER = "scene,object,description\r\n"

@@ -14,7 +14,7 @@ from PySide6.QtCore import QCoreApplication, QEvent
 from PySide6.QtWidgets import QApplication
 
 from reviewer.core.errors import ReviewerError
-from reviewer.curation.place import keep_place, last_place
+from reviewer.curation.queues import keep_place, last_place
 from reviewer.engines.changes import open_project
 from reviewer.gui.assembly import build_window
 from reviewer.gui.window import Window

@@ -16,10 +16,10 @@ def test_no_form_is_smaller_than_its_fields(launch, path):
 
 @pytest.mark.parametrize(
     ("action", "slow_step"),
-    [("export", "reviewer.release.export.plan_export"), ("report", "reviewer.release.report.plan_export")],
+    [("export", "reviewer.export.writing.plan_export"), ("report", "reviewer.reports.paper.page.plan_export")],
 )
 def test_a_cancelled_form_writes_nothing(launch, path, tmp_path, monkeypatch, action, slow_step):
-    from reviewer.release.plan import plan_export
+    from reviewer.export.plan import plan_export
 
     begun = threading.Event()
     release = threading.Event()

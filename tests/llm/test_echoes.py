@@ -4,9 +4,9 @@ import re
 import pytest
 
 from reviewer.core.resources import PROMPTS
-from reviewer.grounder.commands import PaperTurn, Turn
-from reviewer.jury.replies import Rewrite, Ruling, TextOpinion
-from reviewer.lineup.replies import LineupDrafts, LineupReadings
+from reviewer.engines.grounder.replies import PaperTurn, Turn
+from reviewer.engines.jury.replies import Rewrite, Ruling, TextOpinion
+from reviewer.engines.lineup.replies import LineupDrafts, LineupReadings
 from reviewer.llm.replies import read_completion
 from tests.support.lineups import AMBIGUOUS, readings
 from tests.support.server import completion, texts

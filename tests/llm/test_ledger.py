@@ -7,8 +7,8 @@ import threading
 import pytest
 
 from reviewer.core.run import Run
-from reviewer.grounder import commands
-from reviewer.jury import replies
+from reviewer.engines.grounder.replies import PaperTurn, Turn
+from reviewer.engines.jury import replies
 from reviewer.llm.endpoint import Endpoint
 from reviewer.llm.ledger import Ledger
 from reviewer.llm.question import Message, Picture, Question
@@ -107,8 +107,8 @@ def test_a_killed_run_resumes_and_repeats_only_the_calls_in_flight(cli, path, se
         (replies.UniquenessOpinion, "cd587ff1f6df57ca155d"),
         (replies.Ruling, "597e9e2999ffd529b08c"),
         (replies.Rewrite, "7363e738cad002ffdc5b"),
-        (commands.Turn, "02e7bdabbeae2fe31ce3"),
-        (commands.PaperTurn, "221baa975ea799c45e75"),
+        (Turn, "02e7bdabbeae2fe31ce3"),
+        (PaperTurn, "221baa975ea799c45e75"),
     ],
 )
 def test_a_request_keeps_the_hash_that_its_reply_is_stored_under(project, server, reply_type, stored_under):

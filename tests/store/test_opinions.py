@@ -91,7 +91,7 @@ def test_a_run_that_redoes_one_row_takes_over_only_that_row(cli, path, server):
 
 
 def test_a_choice_of_the_geometry_engine_follows_it_to_a_new_fit(cli, juries, project):
-    from reviewer.spatial.standard import shipped_standard
+    from reviewer.engines.geometry.score.standard import shipped_standard
     from reviewer.store import meta
 
     cli("judge", juries)

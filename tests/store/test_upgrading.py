@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from reviewer.measuring.flags import scores_when_decided
+from reviewer.reports.flags import scores_when_decided
 from reviewer.store import upgrading
 from reviewer.store.project import Project
 

@@ -3,7 +3,7 @@
 import json
 import threading
 
-from reviewer.running.batch_folder import results_of, waiting_in
+from reviewer.engines.runs.batch_requests import results_of, waiting_in
 from tests.support.models import answered
 from tests.support.server import Reply, agreeable, pictures, texts
 

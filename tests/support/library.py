@@ -1,8 +1,8 @@
 """A made-up room with a row of chairs, for the geometry engine's tests."""
 
 from reviewer.core.sample import Query
-from reviewer.grounder.finders.by_label import LabelFinder
-from reviewer.grounder.geometry import ground
+from reviewer.engines.grounder.finders.by_label import LabelFinder
+from reviewer.engines.grounder.geometry import ground
 from tests.support.rooms import BLACK, BROWN, RED, WHITE, scene_of
 
 LIBRARY = scene_of(

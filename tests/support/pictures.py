@@ -4,7 +4,7 @@ import numpy as np
 from PIL import Image, ImageColor
 
 from reviewer.core.view import Camera
-from reviewer.formats.photos import Photos, write_photos
+from reviewer.formats.scenes.photos import Photos, write_photos
 
 
 def has_colour(image, colour):

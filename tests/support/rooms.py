@@ -5,10 +5,10 @@ import json
 from reviewer.core.box import Box
 from reviewer.core.sample import Sample
 from reviewer.core.scene import Scene, SceneObject
-from reviewer.formats.object_table import object_table_bytes
-from reviewer.formats.scanrefer import tokenize
-from reviewer.jury.geometry import judge
-from reviewer.spatial.room import Room
+from reviewer.engines.geometry.room import Room
+from reviewer.engines.geometry.score.verdict import judge
+from reviewer.formats.descriptions.scanrefer import tokenize
+from reviewer.formats.scenes.object_table import object_table_bytes
 
 WHITE = (225, 222, 215)
 BROWN = (110, 75, 45)

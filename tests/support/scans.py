@@ -7,8 +7,8 @@ from io import BytesIO
 import numpy as np
 from PIL import Image
 
-from reviewer.formats.discovery import discover
-from reviewer.formats.scenes import read_scene
+from reviewer.formats.scenes.discovery import discover
+from reviewer.formats.scenes.reading import read_scene
 
 ROOM = "scene9000_00"
 

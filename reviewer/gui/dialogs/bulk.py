@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QWidget
 
-from reviewer.core.faults import REASONS
+from reviewer.core.verdict import REASONS
 from reviewer.core.words import counted
 from reviewer.gui.forms import Form
+from reviewer.gui.state.project import ProjectModel
 from reviewer.gui.widgets import choice
-from reviewer.screens.project import ProjectModel
 
 
 class BulkDialog(Form):

@@ -150,3 +150,7 @@ class EndpointsDialog(Form):
             self.fail(str(error))
         else:
             self.accept()
+
+
+def model_choices() -> list[tuple[str, Endpoint]]:
+    return [(f"{name}: {endpoint.model} at {endpoint.host}", endpoint) for name, endpoint in named_endpoints().items()]

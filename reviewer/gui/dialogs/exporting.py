@@ -6,15 +6,16 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox
 
 from reviewer.core.run import Progress
-from reviewer.curation.team import team_figures
-from reviewer.curation.team_tables import agreement_tables
+from reviewer.export.plan import ExportPlan, Policy, plan_export
+from reviewer.export.writing import Extras, export_split
 from reviewer.gui.forms import Form
 from reviewer.gui.pages import Page
 from reviewer.gui.project_page import ProjectPage
 from reviewer.gui.widgets import PathField, choice, label, row, score_field
-from reviewer.release.export import Extras, export_split
-from reviewer.release.plan import Plan, Policy, flow_table, plan_export
-from reviewer.release.report import ReportOptions, write_report
+from reviewer.reports.breakdown import flow_table
+from reviewer.reports.paper.page import ReportOptions, write_report
+from reviewer.reports.team import team_figures
+from reviewer.reports.team_tables import agreement_tables
 from reviewer.store.project import Project
 
 _CONFLICTS = (
@@ -104,7 +105,7 @@ class ExportDialog(_PolicyForm):
         self.preview.fill("note", text="")
         self.complain(message)
 
-    def _show(self, plan: Plan) -> None:
+    def _show(self, plan: ExportPlan) -> None:
         self.preview.fill("tables", tables=[flow_table(plan)])
         self.say("\n".join(f"Note: {warning} ({len(keys):,})." for warning, keys in plan.warnings.items()))
         self.submit_button.setEnabled(True)

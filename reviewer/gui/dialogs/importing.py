@@ -12,12 +12,12 @@ from reviewer.core.run import Progress
 from reviewer.core.scene import Finding
 from reviewer.curation import importing
 from reviewer.curation.checks import LEFT_OUT_KINDS, SERIOUS_KINDS, by_kind, check_import
-from reviewer.engines.entry import run_engine
+from reviewer.engines.runs.choice import RunRequest
+from reviewer.engines.start import run_engine
 from reviewer.gui.forms import Form
 from reviewer.gui.pages import Page
 from reviewer.gui.project_page import ProjectPage
 from reviewer.gui.widgets import PathField, button, column, row
-from reviewer.running.choice import RunRequest
 from reviewer.store.project import Project
 
 _PATTERN = "Descriptions (*.json *.jsonl *.csv *.tsv *.xlsx);;All files (*)"

@@ -1,38 +1,22 @@
 """The very pictures that an agent looked at, and a juror's opinion with those that it saw."""
 
-from collections.abc import Callable, Sequence
-from typing import NamedTuple, TypeAlias
+from collections.abc import Callable
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QImage, QKeyEvent, QPixmap
+from PySide6.QtGui import QKeyEvent, QPixmap
 from PySide6.QtWidgets import QDialog, QLabel, QWidget
 
 from reviewer.core.verdict import Verdict
-from reviewer.core.view import Camera, View
+from reviewer.core.view import Camera
 from reviewer.gui.background import LatestTaskRunner
 from reviewer.gui.dialogs.reading import Sheet
+from reviewer.gui.scene.cropping import Pictures, pictures_of
 from reviewer.gui.widgets import button, column, label, row
+from reviewer.pictures.scene_pictures import ScenePictures
 from reviewer.store.runs import Result
-from reviewer.views.jpegs import jpeg_of
-from reviewer.views.scene_pictures import ScenePictures
 
 _HEIGHT = 600  # pixels of an enlarged picture
 _JUROR_WIDTH = 520  # of one that a juror saw
-
-
-class Picture(NamedTuple):
-    """A view, drawn."""
-
-    view: View
-    image: QImage
-
-
-Pictures: TypeAlias = Sequence[Picture]
-
-
-def pictures_of(scene_pictures: ScenePictures, views: Sequence[View]) -> Pictures:
-    """Slow the first time; call it off the window's thread."""
-    return [Picture(view, QImage.fromData(jpeg_of(scene_pictures, view))) for view in views]
 
 
 class PictureDialog(QDialog):

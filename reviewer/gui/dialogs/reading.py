@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QDialog, QWidget
 
 from reviewer.curation.deciding import guideline
 from reviewer.gui.pages import Page
+from reviewer.gui.state.actions import ActionRegistry, Section
 from reviewer.gui.widgets import column, native_keys
-from reviewer.screens.actions import ActionRegistry, Section
 
 _GESTURES = [
     ("A number", "Make that object the target, give that reason, take that clause, or uphold that decision"),

@@ -4,12 +4,12 @@ from PySide6.QtWidgets import QWidget
 
 from reviewer.core.errors import ReviewerError
 from reviewer.core.run import Progress
-from reviewer.gui.dialogs.running import model_choices
+from reviewer.engines.geometry.repair.repairs import Repair
+from reviewer.engines.jury.rewrite import draft_rewrite
+from reviewer.gui.dialogs.endpoints import model_choices
 from reviewer.gui.forms import Form
+from reviewer.gui.state.sample import SampleModel
 from reviewer.gui.widgets import choice
-from reviewer.jury.rewrite import draft_rewrite
-from reviewer.screens.sample import SampleModel
-from reviewer.spatial.repair import Repair
 from reviewer.store.project import Project
 
 _EXPLANATION = (

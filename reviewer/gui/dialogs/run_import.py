@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QLineEdit
 
 from reviewer.core.run import Progress
 from reviewer.engines import importing
-from reviewer.formats.predictions import Scale
+from reviewer.formats.results.predictions import Scale
 from reviewer.gui.forms import Form
 from reviewer.gui.project_page import ProjectPage
 from reviewer.gui.widgets import PathField, choice

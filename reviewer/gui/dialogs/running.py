@@ -9,15 +9,15 @@ from reviewer.core.errors import ReviewerError
 from reviewer.core.run import LINEUP, LINEUP_THEN_JURY, MODEL, Progress, RunKind
 from reviewer.core.selection import EVERYTHING, Selection
 from reviewer.curation.queues import selection_of
-from reviewer.engines.entry import estimate_run, needs_a_budget, run_engine
+from reviewer.engines.runs.choice import EngineChoice, FinderName, FinderSettings, Preset, RunOptions, RunRequest
+from reviewer.engines.runs.engine import Estimate
 from reviewer.engines.standing import remark_if_unused
+from reviewer.engines.start import estimate_run, needs_a_budget, run_engine
 from reviewer.engines.table import ENGINES
+from reviewer.gui.dialogs.endpoints import model_choices
 from reviewer.gui.forms import Form
 from reviewer.gui.project_page import ProjectPage
 from reviewer.gui.widgets import PathField, choice, number
-from reviewer.llm.endpoint import Endpoint, named_endpoints
-from reviewer.running.choice import EngineChoice, FinderName, FinderSettings, Preset, RunOptions, RunRequest
-from reviewer.running.engine import Estimate
 from reviewer.store.project import Project
 
 _TITLES = {"jury": "Run the jury", "ground": "Run the agent"}
@@ -33,10 +33,6 @@ _WITH_A_FOLDER = ("proposals", "openscene", "lerf")
 _WITH_AN_ENCODER = ("fused", "openscene", "lerf")
 _PRESETS: dict[Preset, str] = {"default": "Reviewer's agent", "paper": "the paper's original agent"}
 _MOST_DOLLARS = 1e6
-
-
-def model_choices() -> list[tuple[str, Endpoint]]:
-    return [(f"{name}: {endpoint.model} at {endpoint.host}", endpoint) for name, endpoint in named_endpoints().items()]
 
 
 def _engines(kind: RunKind) -> list[tuple[str, EngineChoice]]:
@@ -62,7 +58,7 @@ def _scopes(page: ProjectPage) -> list[tuple[str, Selection]]:
 
 def _compute_features(project: Project, request: RunRequest, progress: Progress) -> None:
     """For the scenes that have points and lack them."""
-    from reviewer.grounder.finders.scene_features import compute_for_project
+    from reviewer.engines.grounder.finders.scene_features import compute_for_project
 
     scenes = filter(None, map(project.scenes.get, project.states.count_scenes(request.selection)))
     scene_ids = [scene.id for scene in scenes if scene.files.geometry]

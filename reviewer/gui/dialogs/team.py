@@ -6,10 +6,9 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit
 
 from reviewer.core.run import Progress
 from reviewer.core.words import counted
-from reviewer.curation.assign import Assignment, assign
 from reviewer.curation.audit import draw_audit
+from reviewer.curation.bundles import Assignment, assign, merge_all
 from reviewer.curation.correcting import conflicts_in_words
-from reviewer.curation.merging import merge_all
 from reviewer.curation.queues import QueueSpec, selection_of
 from reviewer.gui.forms import Form
 from reviewer.gui.project_page import ProjectPage

@@ -5,10 +5,10 @@ from PySide6.QtGui import QTextOption
 from PySide6.QtWidgets import QSplitter, QTabWidget
 
 from reviewer.core.verdict import JURORS
+from reviewer.engines.geometry.score.assess import FAILS, HOLDS
 from reviewer.gui.pages import Page
-from reviewer.screens.in_hand import SampleInHand
-from reviewer.screens.spotlight import Spotlight
-from reviewer.spatial.assess import FAILS, HOLDS
+from reviewer.gui.state.in_hand import SampleInHand
+from reviewer.gui.state.spotlight import Spotlight
 from reviewer.store.matching import FAR_APART
 
 _TABS = {"trace": "Trace", "history": "History", "siblings": "Same object"}  # by the name of the template

@@ -10,12 +10,12 @@ from PySide6.QtWidgets import QSplitter, QWidget
 from reviewer.core.verdict import JURORS, Verdict
 from reviewer.core.view import View
 from reviewer.gui.background import LatestTaskRunner, ignore
-from reviewer.gui.dialogs.pictures import pictures_of
 from reviewer.gui.pages import Page
+from reviewer.gui.scene.cropping import pictures_of
+from reviewer.gui.state.comparison import ComparisonModel
+from reviewer.gui.state.spotlight import Spotlight
 from reviewer.gui.widgets import column
-from reviewer.screens.comparison import ComparisonModel
-from reviewer.screens.spotlight import Spotlight
-from reviewer.views.scene_pictures import ScenePictures
+from reviewer.pictures.scene_pictures import ScenePictures
 
 _HEIGHTS = [385, 265]
 _CHOOSER_HEIGHT = 52

@@ -9,13 +9,13 @@ from PySide6.QtCore import QRect, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QPixmap, QPixmapCache, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from reviewer.core.palette import ROLE_COLOURS
+from reviewer.core.view import ROLE_COLOURS
 from reviewer.gui import theme
 from reviewer.gui.background import LatestTaskRunner
 from reviewer.gui.scene.cropping import PHOTOS_OF_THE_ROOM, crop_named
 from reviewer.gui.scene.loaded import CropName, LoadedScene
 from reviewer.gui.scene.painting import INK
-from reviewer.screens.crops import CropSubject, most_wanted
+from reviewer.gui.state.crops import CropSubject, most_wanted
 
 _PAUSE = 150  # ms on a sample before its crops are made, so that paging through costs nothing
 _MOST_SIDES = 3  # of one object

@@ -5,13 +5,13 @@ from functools import partial
 
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from reviewer.core.faults import REASONS
+from reviewer.core.verdict import REASONS
 from reviewer.gui.pages import Page
 from reviewer.gui.panels.editor import Editor
 from reviewer.gui.panels.object_editor import ObjectEditor
+from reviewer.gui.state.in_hand import Face
+from reviewer.gui.state.sample import DISCARD_REASONS, SampleModel
 from reviewer.gui.widgets import button, column, holding, label, row
-from reviewer.screens.in_hand import Face
-from reviewer.screens.sample import DISCARD_REASONS, SampleModel
 
 _CAPTIONS = {  # by the name of the action
     "accept": "Accept  A",

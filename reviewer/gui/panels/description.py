@@ -1,7 +1,7 @@
 """The description above the scene, with its words coloured."""
 
 from reviewer.gui.pages import Page
-from reviewer.screens.in_hand import SampleInHand
+from reviewer.gui.state.in_hand import SampleInHand
 
 
 class DescriptionPanel(Page):

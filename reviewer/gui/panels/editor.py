@@ -7,11 +7,11 @@ from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QTextCursor
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
 
-from reviewer.core.faults import DEFAULT_THRESHOLD, REASONS
+from reviewer.core.verdict import DEFAULT_THRESHOLD, REASONS
 from reviewer.gui.pages import Page
+from reviewer.gui.state.sample import SampleModel
+from reviewer.gui.state.shown import Headline
 from reviewer.gui.widgets import button, choice, column, row
-from reviewer.screens.sample import SampleModel
-from reviewer.screens.shown import Headline
 
 _PAUSE = 300  # ms without a change, before the unfinished edit is put on disk
 

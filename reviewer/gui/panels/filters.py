@@ -6,11 +6,11 @@ from functools import partial
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QMenu, QWidget, QWidgetAction
 
-from reviewer.core.faults import DEFAULT_THRESHOLD
+from reviewer.core.verdict import DEFAULT_THRESHOLD
 from reviewer.curation.queues import QueueSpec
+from reviewer.gui.state import filters
+from reviewer.gui.state.filters import FILTER_TITLES, ORDERS, QUEUE_KINDS, QueueKind
 from reviewer.gui.widgets import button, holding, label, row, score_field
-from reviewer.screens import filters
-from reviewer.screens.filters import FILTER_TITLES, ORDERS, QUEUE_KINDS, QueueKind
 from reviewer.store.project import Project
 
 _TYPING = 200  # ms without a letter, before a search starts

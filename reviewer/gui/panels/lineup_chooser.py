@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox
 
 from reviewer.curation.lineups import Lineup
-from reviewer.screens.lineup import LineupModel
+from reviewer.gui.state.lineup import LineupModel
 
 
 def _title(lineup: Lineup) -> str:

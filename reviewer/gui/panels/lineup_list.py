@@ -15,8 +15,8 @@ from reviewer.gui.panels.lineup_rows import (
     paint_row,
     row_height,
 )
-from reviewer.screens.lineup import LineupModel
-from reviewer.screens.lineup_rows import Group, LineupRow
+from reviewer.gui.state.lineup import LineupModel
+from reviewer.gui.state.lineup_rows import Group, LineupRow
 
 _AHEAD = 150  # pixels under the row in hand that are kept in sight
 _WHEEL_STEP = 24

@@ -6,9 +6,8 @@ from functools import lru_cache
 from PySide6.QtCore import QPoint, QPointF, QRect, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QPainter, QTextCharFormat, QTextLayout
 
-from reviewer.core.palette import ROLE_COLOURS
+from reviewer.core.view import ROLE_COLOURS
 from reviewer.core.words import spoken
-from reviewer.curation.colouring import Words, difference, repair_in_brief
 from reviewer.gui import theme
 from reviewer.gui.panels.row_painting import (
     LINE_HEIGHT,
@@ -20,8 +19,9 @@ from reviewer.gui.panels.row_painting import (
     write,
 )
 from reviewer.gui.scene.painting import INK
-from reviewer.screens.lineup_rows import Group, LineupRow
-from reviewer.screens.queue_rows import RowScore
+from reviewer.gui.state.colouring import Words, difference, repair_in_brief
+from reviewer.gui.state.lineup_rows import Group, LineupRow
+from reviewer.gui.state.queue_rows import RowScore
 
 # All in pixels.
 HEADING_HEIGHT = 26

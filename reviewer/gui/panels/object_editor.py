@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QAbstractSpinBox, QDoubleSpinBox, QLineEdit, QWidg
 
 from reviewer.core.box import Box
 from reviewer.core.scene import SceneObject
-from reviewer.curation.object_listing import correction_in_words
+from reviewer.curation.listing import correction_in_words
+from reviewer.gui.state.sample import SampleModel
 from reviewer.gui.widgets import button, column, label, number, row
-from reviewer.screens.sample import SampleModel
 
 _FARTHEST = 1e5  # metres
 _THINNEST = 0.01

@@ -22,8 +22,8 @@ from reviewer.gui.panels.row_painting import (
     paint_score,
     write,
 )
-from reviewer.screens.project import ProjectModel
-from reviewer.screens.queue_rows import QueueRow, QueueRows
+from reviewer.gui.state.project import ProjectModel
+from reviewer.gui.state.queue_rows import QueueRow, QueueRows
 
 _Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()

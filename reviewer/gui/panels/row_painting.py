@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QColor, QFont, QPainter
 
-from reviewer.core.status import Status
+from reviewer.core.decision import Status
 from reviewer.gui import theme
-from reviewer.screens.queue_rows import RowScore
+from reviewer.gui.state.queue_rows import RowScore
 
 STATUS_COLOURS: dict[Status, str] = {
     "accepted": "sound",

@@ -1,17 +1,20 @@
 """Crops and photos of a loaded scene. All of it is slow the first time; call it off the window's thread."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple, TypeAlias
 
 from PySide6.QtGui import QImage
 
-from reviewer.core.view import Tag
+from reviewer.core.view import Tag, View
 from reviewer.gui.scene.loaded import CropName, LoadedScene
 from reviewer.gui.scene.pane import Photo
-from reviewer.views.crops import crop_views
-from reviewer.views.jpegs import jpeg_of, jpeg_of_crop
-from reviewer.views.rebuilding import is_cloud
-from reviewer.views.view_chooser import ChosenView
+from reviewer.pictures.crops import crop_views
+from reviewer.pictures.jpegs import jpeg_of, jpeg_of_crop
+from reviewer.pictures.rebuilding import is_cloud
+from reviewer.pictures.scene_pictures import ScenePictures
+from reviewer.pictures.view_chooser import ChosenView
 
 PHOTOS_OF_THE_ROOM = 6
 _CROP = 400  # pixels each way
@@ -46,3 +49,18 @@ def crop_named(loaded: LoadedScene, name: CropName) -> QImage | None:
 def photo_of(loaded: LoadedScene, chosen: ChosenView) -> Photo:
     view = replace(chosen.view, camera=chosen.view.camera.resized(_PHOTO_WIDTH))
     return Photo(chosen, QImage.fromData(jpeg_of(loaded.chooser.scene_pictures, view)))
+
+
+class Picture(NamedTuple):
+    """A view, drawn."""
+
+    view: View
+    image: QImage
+
+
+Pictures: TypeAlias = Sequence[Picture]
+
+
+def pictures_of(scene_pictures: ScenePictures, views: Sequence[View]) -> Pictures:
+    """Slow the first time; call it off the window's thread."""
+    return [Picture(view, QImage.fromData(jpeg_of(scene_pictures, view))) for view in views]

@@ -10,14 +10,14 @@ from PySide6.QtGui import QImage
 from reviewer.core.errors import ReviewerError
 from reviewer.core.scene import Geometry, Scene
 from reviewer.core.view import Camera
-from reviewer.formats.viewpoints import read_viewpoints
+from reviewer.formats.scenes.viewpoints import read_viewpoints
 from reviewer.gui.scene.surface import Drawable, drawable
-from reviewer.views.colouring import own_colours
-from reviewer.views.display import Display, thinned
-from reviewer.views.framing import ceiling_height
-from reviewer.views.rebuilding import RebuiltPictures, can_be_rebuilt, is_cloud, normals_of, rebuilt_surface
-from reviewer.views.scene_pictures import ScenePictures
-from reviewer.views.view_chooser import ViewChooser
+from reviewer.pictures.colouring import own_colours
+from reviewer.pictures.display import Display, thinned
+from reviewer.pictures.framing import ceiling_height
+from reviewer.pictures.rebuilding import RebuiltPictures, can_be_rebuilt, is_cloud, normals_of, rebuilt_surface
+from reviewer.pictures.scene_pictures import ScenePictures
+from reviewer.pictures.view_chooser import ViewChooser
 
 _DRAFT_POINTS = 16_000
 

@@ -11,7 +11,7 @@ from reviewer.core.parallel import start_process
 from reviewer.core.scene import Scene
 from reviewer.gui.background import LatestTaskRunner, ignore
 from reviewer.gui.scene.loaded import LoadedScene, load_scene
-from reviewer.views.rebuilding import rebuild
+from reviewer.pictures.rebuilding import rebuild
 
 _KEPT = 3
 _TICK = 200  # ms between looks at a surface that is being rebuilt

@@ -16,10 +16,10 @@ from reviewer.core.scene import Scene
 from reviewer.core.view import Camera
 from reviewer.gui import theme
 from reviewer.gui.scene import handles, painting
+from reviewer.gui.scene.floor_plan import CornerPlan, plan_of
 from reviewer.gui.scene.names import paint_names
 from reviewer.gui.scene.pane import Pane
-from reviewer.gui.scene.plan import Plan, plan_of
-from reviewer.views.display import first_box_hit
+from reviewer.pictures.display import first_box_hit
 
 _CLICK = 4  # pixels that the pointer may move in a click
 _WHEEL_NOTCH = 120  # in Qt's eighths of a degree
@@ -72,7 +72,7 @@ class Overlay(QWidget):
         return [pane.camera(width, max(self.height(), 1)) for pane in self.panes]
 
     @property
-    def plan(self) -> Plan | None:
+    def plan(self) -> CornerPlan | None:
         if self.scene is None or not self.panes:
             return None
         return plan_of(self.scene, self.width(), self.height(), self.devicePixelRatioF())

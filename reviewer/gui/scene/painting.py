@@ -8,11 +8,10 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from reviewer.core.box import EDGES, Array
-from reviewer.core.palette import ROLE_COLOURS
-from reviewer.core.view import Camera
-from reviewer.curation.highlights import Drawing, Line, Shape, ShapeRole
+from reviewer.core.view import ROLE_COLOURS, Camera
 from reviewer.gui.scene.labels import LabelLayout
-from reviewer.views.edges import segments_of
+from reviewer.gui.state.highlights import Drawing, Line, Shape, ShapeRole
+from reviewer.pictures.silhouettes import segments_of
 
 
 class _Stroke(NamedTuple):

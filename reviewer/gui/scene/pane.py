@@ -6,10 +6,10 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QImage
 
 from reviewer.core.view import Camera
-from reviewer.curation.highlights import Drawing
 from reviewer.gui.scene.painting import PlacedLabel
-from reviewer.views.orbit import Orbit
-from reviewer.views.view_chooser import ChosenView
+from reviewer.gui.state.highlights import Drawing
+from reviewer.pictures.orbit import Orbit
+from reviewer.pictures.view_chooser import ChosenView
 
 
 @dataclass(frozen=True)

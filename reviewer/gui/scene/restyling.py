@@ -5,12 +5,12 @@ from typing import TypeAlias
 
 from reviewer.core.box import Array
 from reviewer.core.scene import Geometry
-from reviewer.curation.highlights import Shape
 from reviewer.gui.scene.loaded import LoadedScene
 from reviewer.gui.scene.surface import Drawable, drawable, renumbered
-from reviewer.screens.view_options import ViewOption
-from reviewer.views.colouring import heat_colours
-from reviewer.views.framing import ceiling_height
+from reviewer.gui.state.highlights import Shape
+from reviewer.gui.state.view_options import ViewOption
+from reviewer.pictures.colouring import heat_colours
+from reviewer.pictures.framing import ceiling_height
 
 Heat: TypeAlias = tuple[Array, Array]  # points, and how relevant each is
 

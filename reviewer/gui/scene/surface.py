@@ -7,7 +7,7 @@ import pyvista
 
 from reviewer.core.box import Array, Vector
 from reviewer.core.scene import Geometry
-from reviewer.views.rebuilding import is_cloud
+from reviewer.pictures.rebuilding import is_cloud
 
 _EDGE_ON = -0.1  # the cosine to the camera below which a point faces away
 _GRID = 4  # the floor plan is cut into this many squares each way

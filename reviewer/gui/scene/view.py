@@ -11,7 +11,6 @@ from PySide6.QtWidgets import QWidget
 from reviewer.core.box import Box
 from reviewer.core.scene import STRUCTURE, Scene
 from reviewer.core.view import Camera
-from reviewer.curation.highlights import Drawing, Shape
 from reviewer.gui import theme
 from reviewer.gui.scene.canvas import Canvas, Shot
 from reviewer.gui.scene.loaded import LoadedScene
@@ -19,9 +18,10 @@ from reviewer.gui.scene.overlay import Overlay, Pointer
 from reviewer.gui.scene.pane import Pane, Photo
 from reviewer.gui.scene.restyling import RESTYLING, Heat, restyled
 from reviewer.gui.scene.surface import Drawable
-from reviewer.screens.view_options import ViewOption, ViewOptions
-from reviewer.views import framing
-from reviewer.views.orbit import Orbit
+from reviewer.gui.state.highlights import Drawing, Shape
+from reviewer.gui.state.view_options import ViewOption, ViewOptions
+from reviewer.pictures import framing
+from reviewer.pictures.orbit import Orbit
 
 _FROM_ABOVE = 89  # degrees of pitch, past which the camera looks straight down
 _SURFACE_TO_FLOOR = 3.5  # a room's walls and furniture, as a multiple of its floor's area

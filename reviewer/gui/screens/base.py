@@ -11,9 +11,9 @@ from PySide6.QtWidgets import QSplitter, QWidget
 from reviewer.curation.queues import QueueSpec
 from reviewer.gui.scene.loader import SceneLoader
 from reviewer.gui.scene.view import SceneView
+from reviewer.gui.state.actions import Action
+from reviewer.gui.state.project import ProjectModel
 from reviewer.gui.widgets import save_picture
-from reviewer.screens.actions import Action
-from reviewer.screens.project import ProjectModel
 from reviewer.store.project import Project
 
 

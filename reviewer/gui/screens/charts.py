@@ -11,9 +11,9 @@ from matplotlib.patches import Rectangle
 from PySide6.QtCore import Signal
 
 from reviewer.core.verdict import TOP_SCORE
-from reviewer.curation.overview import BIN, Bar, Overview
 from reviewer.curation.queues import QueueSpec
 from reviewer.gui import theme
+from reviewer.reports.overview import BIN, Bar, Overview
 
 _GRAB = 0.2  # points of score from the threshold's line, within which a press takes hold of it
 _LEAST_ROWS = 5  # so that a chart with few bars does not draw them fat

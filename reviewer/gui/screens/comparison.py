@@ -6,8 +6,8 @@ from reviewer.gui.panels.comparison import ComparisonPanel
 from reviewer.gui.panels.description import DescriptionPanel
 from reviewer.gui.screens.base import ScreenContext
 from reviewer.gui.screens.scene_screen import SceneScreen
+from reviewer.gui.state.comparison import ComparisonModel
 from reviewer.gui.widgets import column, holding, side_by_side
-from reviewer.screens.comparison import ComparisonModel
 
 _COLUMN_WIDTHS = (536, 830)
 

@@ -6,28 +6,28 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
+from reviewer.engines.runs.choice import FinderSettings
 from reviewer.gui.background import LatestTaskRunner
-from reviewer.gui.dialogs.pictures import JurorDialog, PictureDialog, Pictures, pictures_of
+from reviewer.gui.dialogs.pictures import JurorDialog, PictureDialog
 from reviewer.gui.panels.stage import Stage
-from reviewer.gui.scene.cropping import photo_of, views_of
+from reviewer.gui.scene.cropping import Pictures, photo_of, pictures_of, views_of
 from reviewer.gui.scene.loaded import CropName, LoadedScene
 from reviewer.gui.scene.pane import Photo
 from reviewer.gui.scene.restyling import Heat
-from reviewer.running.choice import FinderSettings
-from reviewer.screens.in_hand import SampleInHand
-from reviewer.screens.spotlight import Spotlight, StepIndex
-from reviewer.views.scene_pictures import ScenePictures
-from reviewer.views.view_chooser import ChosenView
+from reviewer.gui.state.in_hand import SampleInHand
+from reviewer.gui.state.spotlight import Spotlight, StepIndex
+from reviewer.pictures.scene_pictures import ScenePictures
+from reviewer.pictures.view_chooser import ChosenView
 
 if TYPE_CHECKING:
-    from reviewer.grounder.finders.finder import Finder
+    from reviewer.engines.grounder.finders.finder import Finder
 
 _FINDERS_WITHOUT_HEAT = ("objects", "proposals")
 _NO_OBJECT = -1  # stands for a box that is none of the scene's objects
 
 
 def _open_finder(settings: FinderSettings, scene_pictures: ScenePictures) -> "Finder":
-    from reviewer.grounder.finders.factory import FinderFactory
+    from reviewer.engines.grounder.finders.factory import FinderFactory
 
     return FinderFactory(settings).open(scene_pictures)
 

@@ -9,10 +9,10 @@ from reviewer.gui.panels.lineup_chooser import LineupChooser
 from reviewer.gui.panels.lineup_list import LineupList
 from reviewer.gui.screens.base import ScreenContext
 from reviewer.gui.screens.scene_screen import SceneScreen
+from reviewer.gui.state.in_hand import Face
+from reviewer.gui.state.lineup import LineupModel
+from reviewer.gui.state.lineup_rows import LineupRow
 from reviewer.gui.widgets import button, column, holding, label, native_keys, row, side_by_side
-from reviewer.screens.in_hand import Face
-from reviewer.screens.lineup import LineupModel
-from reviewer.screens.lineup_rows import LineupRow
 
 _COLUMN_WIDTHS = (766, 600)
 _HEADER_HEIGHT = 40

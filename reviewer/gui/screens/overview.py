@@ -6,16 +6,15 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from reviewer.core.outputs import output_file
-from reviewer.curation.overview import Overview, overview
+from reviewer.core.files import figure_kind, output_file
 from reviewer.curation.queues import QueueSpec
-from reviewer.curation.team_tables import team_tables
-from reviewer.formats.figures import figure_kind
 from reviewer.gui.background import LatestTaskRunner
 from reviewer.gui.pages import Page
 from reviewer.gui.screens.base import Screen, ScreenContext
+from reviewer.gui.state.actions import Action
 from reviewer.gui.widgets import column, side_by_side
-from reviewer.screens.actions import Action
+from reviewer.reports.overview import Overview, overview
+from reviewer.reports.team_tables import team_tables
 
 _COLUMN_WIDTHS = [840, 526]
 _FIGURE_DPI = 300

@@ -12,10 +12,10 @@ from reviewer.gui.background import LatestTaskRunner
 from reviewer.gui.pages import Page
 from reviewer.gui.panels.run_list import Change, RunList
 from reviewer.gui.screens.base import Screen, ScreenContext
+from reviewer.gui.state.actions import Action
 from reviewer.gui.widgets import button, column, holding, label, row, side_by_side
-from reviewer.release.comparing import RunComparison, compare_runs
-from reviewer.release.runs import RunFigures, figures_of_run
-from reviewer.screens.actions import Action
+from reviewer.reports.comparing import RunComparison, compare_runs
+from reviewer.reports.runs import RunFigures, figures_of_run
 from reviewer.store.project import Project
 
 _COLUMN_WIDTHS = (600, 766)

@@ -9,8 +9,8 @@ from reviewer.gui.panels.description import DescriptionPanel
 from reviewer.gui.panels.queue import Forecast, QueueList
 from reviewer.gui.screens.base import ScreenContext
 from reviewer.gui.screens.scene_screen import SceneScreen
+from reviewer.gui.state.sample import SampleModel
 from reviewer.gui.widgets import column, holding, side_by_side
-from reviewer.screens.sample import SampleModel
 
 _COLUMN_WIDTHS = (270, 716, 380)
 

@@ -8,9 +8,9 @@ from reviewer.curation import blind
 from reviewer.gui.screens.comparison import ComparisonScreen
 from reviewer.gui.screens.lineup import LineupScreen
 from reviewer.gui.screens.scene_screen import SceneScreen
-from reviewer.screens.actions import Action, Section
-from reviewer.screens.in_hand import Face
-from reviewer.screens.view_options import ViewOption
+from reviewer.gui.state.actions import Action, Section
+from reviewer.gui.state.in_hand import Face
+from reviewer.gui.state.view_options import ViewOption
 
 SceneAction: TypeAlias = Action[SceneScreen]
 Run: TypeAlias = Callable[[SceneScreen], object]

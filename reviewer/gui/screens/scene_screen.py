@@ -4,17 +4,17 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
+from reviewer.engines.geometry.lexicon import lexicon
 from reviewer.gui.pages import compile_templates
 from reviewer.gui.panels.decisions import DecisionBar
 from reviewer.gui.panels.stage import Stage
 from reviewer.gui.screens.base import Screen, ScreenContext
 from reviewer.gui.screens.inspector import Inspector
 from reviewer.gui.screens.view_controller import ViewController
+from reviewer.gui.state.in_hand import Face
+from reviewer.gui.state.sample import SampleModel
+from reviewer.gui.state.spotlight import Spotlight
 from reviewer.gui.widgets import save_picture
-from reviewer.screens.in_hand import Face
-from reviewer.screens.sample import SampleModel
-from reviewer.screens.spotlight import Spotlight
-from reviewer.spatial.lexicon import lexicon
 
 
 class SceneScreen(Screen):

@@ -10,9 +10,9 @@ from reviewer.gui.panels.stage import Stage
 from reviewer.gui.scene.loaded import LoadedScene
 from reviewer.gui.scene.loader import SceneLoader
 from reviewer.gui.scene.view import Pick
-from reviewer.screens.crops import has_crops
-from reviewer.screens.sample import SampleModel
-from reviewer.screens.spotlight import Spotlight
+from reviewer.gui.state.crops import has_crops
+from reviewer.gui.state.sample import SampleModel
+from reviewer.gui.state.spotlight import Spotlight
 
 _READING = 120  # ms on one sample before the next is got ready
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from PySide6.QtTest import QTest
 
-from reviewer.formats.ply import parse_ply, ply_bytes
+from reviewer.formats.scenes.ply import parse_ply, ply_bytes
 from reviewer.store.project import Project
 from tests.support.curator import LAMP, LEFT
 from tests.support.models import COUCH, DEMO_ROOM

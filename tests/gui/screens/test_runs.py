@@ -105,7 +105,7 @@ def test_the_papers_preset_and_a_detectors_boxes_are_started_in_the_window(ada, 
 
 
 def test_a_large_paid_run_waits_for_a_word_on_its_budget(ada, server, monkeypatch):
-    monkeypatch.setattr("reviewer.engines.entry.MOST_CALLS_UNCAPPED", 3)
+    monkeypatch.setattr("reviewer.engines.start.MOST_CALLS_UNCAPPED", 3)
     save_endpoints({"paid": Endpoint(model="scripted", base_url=server.url, input_price=1, output_price=1)})
     dialog = ada.find(LAMP).open("judge")
     dialog.engine.setCurrentIndex(dialog.engine.count() - 1)

@@ -1,8 +1,8 @@
 import json
 
 from reviewer.curation import blind
+from reviewer.engines.geometry.check import match
 from reviewer.gui.scene.view import Pick
-from reviewer.spatial import match
 from tests.support.curator import LAMP, LAMP_KEY, OTHER_LAMP
 
 

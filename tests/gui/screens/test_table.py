@@ -2,8 +2,8 @@
 
 from reviewer.gui.screens.base import Screen, ScreenEntry
 from reviewer.gui.screens.table import SCREENS
+from reviewer.gui.state.actions import Action, Section
 from reviewer.gui.widgets import column, label
-from reviewer.screens.actions import Action, Section
 
 
 class KeyScreen(Screen):

@@ -1,0 +1,1 @@
+"""Checking how true each clause is of each candidate in a room."""

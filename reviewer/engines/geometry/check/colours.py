@@ -1,0 +1,126 @@
+"""Checking a colour on each candidate."""
+
+import math
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from reviewer.core.box import Array
+from reviewer.engines.geometry.check.candidates import Candidates, Finding
+from reviewer.engines.geometry.clause_names import ClauseName
+from reviewer.engines.geometry.cues import Cue
+from reviewer.engines.geometry.maths import dot, length
+from reviewer.engines.geometry.room import Room
+
+
+class _ColourRange(NamedTuple):
+    """Where a colour word lies in CIELAB, and how far from there it still applies."""
+
+    centre: tuple[int, int, int]
+    lightness_reach: int
+    hue_reach: int
+
+
+# As scans show them, which is duller and warmer than life.
+_COLOURS: dict[ClauseName, _ColourRange] = {
+    "white": _ColourRange((78, 0, 6), lightness_reach=36, hue_reach=18),
+    "black": _ColourRange((10, 0, 2), lightness_reach=28, hue_reach=16),
+    "grey": _ColourRange((45, 0, 3), lightness_reach=40, hue_reach=15),
+    "brown": _ColourRange((35, 9, 19), lightness_reach=36, hue_reach=20),
+    "wooden": _ColourRange((42, 8, 20), lightness_reach=45, hue_reach=24),
+    "beige": _ColourRange((60, 3, 18), lightness_reach=32, hue_reach=18),
+    "red": _ColourRange((32, 32, 18), lightness_reach=40, hue_reach=24),
+    "orange": _ColourRange((48, 22, 36), lightness_reach=40, hue_reach=26),
+    "yellow": _ColourRange((60, 3, 40), lightness_reach=40, hue_reach=25),
+    "green": _ColourRange((40, -14, 14), lightness_reach=45, hue_reach=17),
+    "blue": _ColourRange((35, 0, -18), lightness_reach=45, hue_reach=24),
+    "purple": _ColourRange((30, 14, -10), lightness_reach=40, hue_reach=20),
+    "pink": _ColourRange((55, 24, 6), lightness_reach=40, hue_reach=22),
+    "dark": _ColourRange((12, 2, 5), lightness_reach=36, hue_reach=60),
+    "pale": _ColourRange((72, 2, 8), lightness_reach=40, hue_reach=60),
+}
+_VIVID: frozenset[ClauseName] = frozenset({"red", "orange", "yellow", "green", "blue", "purple", "pink"})
+_TAKE_THE_LIGHT: frozenset[ClauseName] = frozenset({"white", "grey"})  # under a warm lamp, they look yellow
+_LAMPLIGHT = np.array([0.14, 0.99])  # the way in which it shifts a hue
+_LAMPLIGHT_EXCUSED = 0.4  # the share of such a shift
+_WELL_LIT = 45  # the lightness of the surroundings below which white is taken to be in shadow
+_SHADOW_EXCUSED = 0.5  # the share of the lightness that they lack
+_COST_OF_A_PART = 1.0  # squared reaches, for a tone that covers next to nothing
+_COLOUR_FALLOFF = 0.6  # minus the log of the truth, for a colour at the end of its reach
+_COLOUR_SOFTNESS = 0.2  # in reaches
+_LIGHTNESS_SCALE = 30  # CIELAB units that make a cue of 1
+_HUE_SCALE = 10
+_MOST_HUE = 3  # as a cue
+
+
+def _softly_limited(hue: Array) -> Array:
+    """Weights are fitted to the dull colours of scans, and must not be stretched far past them."""
+    return np.asarray(_MOST_HUE * np.tanh(hue / _MOST_HUE))
+
+
+def _squared_distance(lab: Array, name: ClauseName) -> Array:
+    """From a colour word, in reaches. To be more vivid than a scan usually shows it is to be no further off."""
+    colour = _COLOURS[name]
+    lightness_offset = (lab[..., 0] - colour.centre[0]) / colour.lightness_reach
+    hue = lab[..., 1:]
+    if name in _VIVID:
+        excess = np.maximum(length(hue) / math.hypot(*colour.centre[1:]), 1)
+        hue = hue / excess[..., None]
+        lightness_offset = lightness_offset / excess
+    elif name in ("white", "pale"):
+        lightness_offset = np.minimum(lightness_offset, 0)
+    if name in _TAKE_THE_LIGHT:
+        hue = hue - _LAMPLIGHT * dot(hue - colour.centre[1:], _LAMPLIGHT).clip(0)[..., None] * _LAMPLIGHT_EXCUSED
+    return np.asarray(lightness_offset**2 + (length(hue - colour.centre[1:]) / colour.hue_reach) ** 2)
+
+
+def _distances_from(name: ClauseName, room: Room) -> Array:
+    """Squared. An object is as close as its mean colour is, or as a tone that covers enough of it."""
+    lab = np.concatenate([room.lab[:, None], room.tone_lab], axis=1)
+    if name == "white":
+        lab[..., 0] += _SHADOW_EXCUSED * (_WELL_LIT - room.surrounding_lab[:, :1]).clip(0)
+    distances = _squared_distance(lab, name)
+    distances[:, 1:] += _COST_OF_A_PART * (1 - room.tone_shares)
+    return np.asarray(np.fmin.reduce(distances, axis=1))
+
+
+_DISTANCES = {name: partial(_distances_from, name) for name in _COLOURS}
+
+
+def _colour_cues(room: Room) -> Array:
+    """The values of `_OF_ANY_COLOUR` for each object."""
+    lightness, redness, yellowness = room.lab.T
+    around_lightness, _, around_yellowness = room.surrounding_lab.T
+    return np.array(
+        [
+            lightness / _LIGHTNESS_SCALE,
+            _softly_limited(redness / _HUE_SCALE),
+            _softly_limited(yellowness / _HUE_SCALE),
+            np.log1p(np.hypot(redness, yellowness) / _HUE_SCALE),
+            around_lightness / _LIGHTNESS_SCALE,
+            around_yellowness / _HUE_SCALE,
+        ]
+    )
+
+
+_OF_ANY_COLOUR = (
+    Cue.LIGHTNESS,
+    Cue.REDNESS,
+    Cue.YELLOWNESS,
+    Cue.CHROMA,
+    Cue.SURROUNDING_LIGHTNESS,
+    Cue.SURROUNDING_YELLOWNESS,
+)
+
+
+def check_colour(candidates: Candidates, name: ClauseName) -> Finding | None:
+    """None where some candidate's colour is not known."""
+    room = candidates.room
+    values = room.measured(_colour_cues)[:, candidates.rows]
+    if np.isnan(values.sum()):
+        return None
+    squared_distance = room.measured(_DISTANCES[name])[candidates.rows]
+    cues = dict(zip(_OF_ANY_COLOUR, values, strict=True))
+    cues[Cue.BEST] = candidates.near_best(-np.sqrt(squared_distance), _COLOUR_SOFTNESS)
+    return Finding(np.exp(-_COLOUR_FALLOFF * squared_distance), cues)

@@ -1,0 +1,50 @@
+"""Where the reader stands and looks, seen from above, given what the description says to face or to stand at."""
+
+import numpy as np
+
+from reviewer.core.box import Array
+from reviewer.engines.geometry.check.candidates import Candidates
+from reviewer.engines.geometry.clauses import Phrase
+from reviewer.engines.geometry.maths import length, unit
+
+_FIT_POWER = 3  # so that an object that fits the name well outweighs a closer one that does not
+_ONE_FADE = 1.5  # per metre of gap to the candidates: "the door" is the one close to them
+_SEVERAL_FADE = 0.3  # and "the windows" are nearly all of them
+_TINY_WEIGHT = 1e-9  # so that the weights never sum to 0
+_BACK_TO_THE_WALL = 0.7  # how much a reader looks into the room, where looking at the candidates counts 1
+_PAST_THE_CANDIDATES = 0.5  # how much a reader looks from the candidates to the faced object, beside squarely at it
+_SQUARELY = 2  # how much more the wall behind a faced object counts than its way from the middle of the room
+_SAME_PLACE = 1  # metres between the two at which that counts half
+_VIEWING_DISTANCE = 3  # metres from the candidates
+
+
+def meant_among(landmarks: Candidates, phrase: Phrase, candidates: Candidates) -> Candidates:
+    """The objects that a viewpoint's phrase names, weighted towards those close to the candidates."""
+    gap = candidates.towards(landmarks, candidates.room.gap).min(axis=0)
+    fade = _SEVERAL_FADE if phrase.plural else _ONE_FADE
+    return Candidates(landmarks.room, landmarks.rows, landmarks.fit**_FIT_POWER * np.exp(-gap * fade) + _TINY_WEIGHT)
+
+
+def gaze_from(stood_at: Candidates, candidates: Candidates) -> Array:
+    room = candidates.room
+    to_candidates = unit(candidates.average(room.xy) - stood_at.average(room.xy))
+    return unit(to_candidates - _BACK_TO_THE_WALL * stood_at.average(room.outward))
+
+
+def gaze_towards(faced: Candidates, candidates: Candidates) -> Array:
+    room = candidates.room
+    onward = faced.average(room.xy) - candidates.average(room.xy)
+    squarely = faced.average(room.outward + _SQUARELY * room.backing * np.abs(room.backing))
+    return unit(squarely + _PAST_THE_CANDIDATES * onward / (length(onward) + _SAME_PLACE))
+
+
+def gaze_at(candidates: Candidates) -> Array:
+    """The way a person looks who faces the candidates together."""
+    return unit(candidates.average(candidates.room.outward))
+
+
+def position_for(gaze: Array | None, candidates: Candidates) -> Array:
+    """Where a reader stands who has not been told where to."""
+    if gaze is None:
+        return candidates.room.middle
+    return np.asarray(candidates.average(candidates.room.xy) - _VIEWING_DISTANCE * gaze)

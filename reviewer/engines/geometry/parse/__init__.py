@@ -1,0 +1,1 @@
+"""Parsing a description into its target and its clauses."""

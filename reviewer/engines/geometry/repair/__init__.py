@@ -1,0 +1,1 @@
+"""Proposing edits that make a description single out its target."""

@@ -1,0 +1,330 @@
+"""A scene's objects as arrays, with the measurements that clauses are checked against.
+
+In a matrix, the row is the object spoken of and the column is its landmark. Lengths are in metres. Colours are compared
+in CIELAB, where distance is close to how different they look; the conversion's numbers are those of the standards.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from reviewer.core.box import Array
+from reviewer.core.nouns import Words, noun_words
+from reviewer.core.scene import MOST_TONES, STRUCTURE, SceneObject
+from reviewer.engines.geometry.lexicon import NounList, lexicon, noun_list
+from reviewer.engines.geometry.maths import length, swap_xy, unit
+from reviewer.engines.geometry.name_match import NameMatch, kind_of, object_match
+
+_SRGB_LINEAR_BELOW = 0.04045
+_LAB_LINEAR_BELOW = 0.008856
+# From linear RGB to XYZ, divided by the white of daylight (D65).
+_TO_XYZ = np.array([[0.4339, 0.2126, 0.0177], [0.3762, 0.7152, 0.1095], [0.1899, 0.0722, 0.8728]])
+
+
+def lab_of(colours: Array) -> Array:
+    """Each row of red, green and blue, from 0 to 255, as lightness, redness and yellowness."""
+    rgb = colours / 255
+    linear = np.where(rgb > _SRGB_LINEAR_BELOW, ((rgb + 0.055) / 1.055) ** 2.4, rgb / 12.92)
+    xyz = linear @ _TO_XYZ
+    x, y, z = np.where(xyz > _LAB_LINEAR_BELOW, np.cbrt(xyz), 7.787 * xyz + 16 / 116).T
+    return np.stack([116 * y - 16, 500 * (x - y), 200 * (y - z)], axis=1)
+
+
+_PADDING = 0.01  # metres added to each side's length, so that no box is flat
+_LEAST_CONFIDENCE = 1e-3  # so that it has a logarithm
+_TINY = 1e-9
+_SURROUNDINGS = 0.7  # metres over which a neighbour's part in an object's surroundings falls to 1/e
+_LONG_LABEL = 3  # words
+_SAME_OBJECT = 0.7  # the IoU from which two boxes are detections of one object
+_FROM_ITSELF = 3  # metres that an object counts as being from itself, so that it is never its own landmark
+
+# The floor's height passes over the lowest boxes, which may be noise: so many, and one in so many at most.
+_STRAY_BOXES = 2
+_BOXES_PER_STRAY = 5
+
+# How strongly a landmark draws a writer's eye.
+_SALIENCE_FADE = 0.5  # metres of gap over which its pull falls to 1/e
+_NO_LANDMARK_PULL = 0.1  # the pull of naming no landmark at all
+_LEAST_SALIENCE = 0.01
+
+# Walls.
+TOWARDS_WALLS = np.array([[-1, 0], [0, -1], [1, 0], [0, 1]])  # in the order of `wall_gaps`
+_THIN_WALL = 0.6  # metres; a thicker "wall" box spans a corner and says nothing of where the wall is
+_PAST_A_WALL = 0.15  # metres past a wall's end at which an object is still beside it
+_SET_INTO_A_WALL = 0.12  # metres between the centres
+_BACKING_FADE = 0.45  # metres of gap over which a wall's claim to be behind an object falls to 1/e
+_HEAD_TO_THE_WALL = ("bed", "toilet")  # other objects turn their longer side to it
+
+# Which way objects face.
+_AWAY_FROM_MIDDLE = 0.6  # how much the way from the room's middle counts, where a wall at the back counts 1
+_AROUND_THE_MIDDLE = 0.7  # metres from the middle at which that way counts half
+_AT_A_TABLE = 0.5  # metres of gap within which a seat faces a table
+_INTO_A_TABLE = 0.5  # metres in from the table's edge, to the spot that the seat faces
+_DISTANCE_AS_TIE_BREAK = 0.05  # how much the distance between centres counts beside the gap
+
+
+def _is_unknown_label(name: Words) -> bool:
+    """A long label counts even where its last word is known: a "toilet seat cover dispenser" is no toilet seat."""
+    vocabulary = lexicon()
+    if not name or name in vocabulary.kinds:
+        return False
+    last_word = name[-1:]
+    return len(name) >= _LONG_LABEL or (last_word not in vocabulary.kinds and last_word not in vocabulary.phrases)
+
+
+class Room:
+    """The objects of one scene. Each measurement is made when it is first needed, and kept."""
+
+    def __init__(self, objects: Sequence[SceneObject]) -> None:
+        self.objects = tuple(objects)
+        self.size = len(objects)
+        self.index = {item.id: row for row, item in enumerate(objects)}  # each object's row, by its id
+        self.center = np.array([item.box.center for item in objects]).reshape(-1, 3)
+        self.extent = np.array([item.box.size for item in objects]).reshape(-1, 3) + _PADDING
+        self.low = self.center - self.extent / 2
+        self.high = self.center + self.extent / 2
+        self.xy = self.center[:, :2]
+        self.bulk = np.log(length(self.extent))
+        scores = [1.0 if item.score is None else item.score for item in objects]
+        self.confidence = np.array(scores).clip(_LEAST_CONFIDENCE, 1)
+        names = [noun_words(item.label) for item in objects]
+        self.kinds = [" ".join(kind_of(name)) for name in names]
+        self.is_structure = np.array([kind in STRUCTURE for kind in self.kinds], bool)
+        self.is_unnamed = np.array([kind == "object" for kind in self.kinds], bool)
+        every_name = [*names, *(noun_words(name) for item in objects for name in item.other_names)]
+        self.unknown_labels = frozenset(filter(_is_unknown_label, every_name))  # which the parser must be told of
+        self.truths: dict[str, Array] = {}  # where `relations.holds` keeps its matrices
+        self._kept: dict[Callable[[Room], Array], Array] = {}
+        self._name_matches: dict[tuple[Words, bool], Array] = {}
+        self._named: dict[tuple[Words, bool], list[int]] = {}
+
+    def measured(self, measure: Callable[["Room"], Array]) -> Array:
+        """What a function gives for this room. It is called only once."""
+        if measure not in self._kept:
+            self._kept[measure] = measure(self)
+        return self._kept[measure]
+
+    def name_matches(self, noun: Words, *, plural: bool = False) -> Array:
+        """Each object's NameMatch with a noun."""
+        if (noun, plural) not in self._name_matches:
+            matches = [object_match(noun, item, plural=plural) for item in self.objects]
+            self._name_matches[noun, plural] = np.array(matches, int)
+        return self._name_matches[noun, plural]
+
+    def named(self, noun: Words, *, plural: bool = False) -> list[int]:
+        """The rows of the objects that the noun surely names."""
+        if (noun, plural) not in self._named:
+            is_named = self.name_matches(noun, plural=plural) >= NameMatch.SYNONYM
+            self._named[noun, plural] = np.flatnonzero(is_named).tolist()
+        return self._named[noun, plural]
+
+    def best_named(self, noun: Words, *, plural: bool = False) -> list[int]:
+        """Those of `named` whose label comes closest."""
+        rows = self.named(noun, plural=plural)
+        matches = self.name_matches(noun, plural=plural)[rows].tolist()
+        best = max(matches, default=0)
+        return [row for row, match in zip(rows, matches, strict=True) if match == best]
+
+    def _is_among(self, kinds: NounList) -> Array:
+        """By the last word of each object's kind."""
+        return np.array([tuple(kind.split()[-1:]) in noun_list(kinds) for kind in self.kinds], bool)
+
+    @cached_property
+    def shares_its_label(self) -> Array:
+        counts = Counter(item.label for item in self.objects)
+        return np.array([counts[item.label] > 1 for item in self.objects])
+
+    @cached_property
+    def label_numbers(self) -> Array:
+        """The same for objects with the same label."""
+        return np.unique([item.label for item in self.objects], return_inverse=True)[1]
+
+    @cached_property
+    def volume(self) -> Array:
+        return np.asarray(self.extent.prod(axis=1))
+
+    @cached_property
+    def largest_face(self) -> Array:
+        """The area of each box's largest face."""
+        return np.asarray(np.sort(self.extent, axis=1)[:, 1:].prod(axis=1))
+
+    @cached_property
+    def lab(self) -> Array:
+        """Mean colours in CIELAB; NaN where a colour is not known."""
+        return lab_of(np.array([item.rgb or (np.nan, np.nan, np.nan) for item in self.objects]))
+
+    @cached_property
+    def _tones(self) -> Array:
+        """Objects by tones: red, green, blue and the share. NaN where there is none."""
+        tones = np.full((self.size, MOST_TONES, 4), np.nan)
+        for row, item in enumerate(self.objects):
+            for column, tone in enumerate(item.tones):
+                tones[row, column] = (*tone.rgb, tone.share)
+        return tones
+
+    @cached_property
+    def tone_lab(self) -> Array:
+        return lab_of(self._tones[..., :3].reshape(-1, 3)).reshape(self.size, MOST_TONES, 3)
+
+    @property
+    def tone_shares(self) -> Array:
+        return self._tones[..., 3]
+
+    @cached_property
+    def surrounding_lab(self) -> Array:
+        """The colour of what is around each object, which shows the light there. 0 where none is known."""
+        is_known = ~np.isnan(self.lab[:, 0])
+        closeness = np.exp(-self.distance / _SURROUNDINGS) * self.is_other * is_known
+        return np.asarray(closeness @ np.nan_to_num(self.lab) / (closeness.sum(axis=1, keepdims=True) + _TINY))
+
+    @cached_property
+    def middle(self) -> Array:
+        """Of the room, seen from above."""
+        middle: Array = (self.low[:, :2].min(axis=0) + self.high[:, :2].max(axis=0)) / 2
+        return middle
+
+    @cached_property
+    def floor(self) -> float:
+        """The floor's height."""
+        strays = min(_STRAY_BOXES, self.size // _BOXES_PER_STRAY)
+        return float(np.sort(self.low[:, 2])[strays])
+
+    @cached_property
+    def overlap(self) -> Array:
+        """Of two boxes along each axis; negative where they are apart."""
+        return np.asarray(np.minimum(self.high[:, None], self.high) - np.maximum(self.low[:, None], self.low))
+
+    @cached_property
+    def shared_volume(self) -> Array:
+        return np.asarray(np.maximum(self.overlap, 0).prod(axis=-1))
+
+    @cached_property
+    def gap(self) -> Array:
+        """Between the nearest points of two boxes."""
+        return length(np.minimum(self.overlap, 0))
+
+    @cached_property
+    def floor_gap(self) -> Array:
+        """The gap as seen from above."""
+        return length(np.minimum(self.overlap[..., :2], 0))
+
+    @cached_property
+    def offset(self) -> Array:
+        """From the landmark's centre to the object's, seen from above."""
+        return np.asarray(self.xy[:, None] - self.xy)
+
+    @cached_property
+    def distance(self) -> Array:
+        """Between centres."""
+        return length(self.center[:, None] - self.center)
+
+    @cached_property
+    def footprint_share(self) -> Array:
+        """How much of the smaller footprint the two share."""
+        area = self.extent[:, 0] * self.extent[:, 1]
+        shared = np.maximum(self.overlap[..., :2], 0).prod(axis=-1)
+        return np.asarray(shared / np.minimum(area[:, None], area))
+
+    @cached_property
+    def is_other(self) -> Array:
+        """False for an object and itself, and for two detections of one object."""
+        union = self.volume[:, None] + self.volume - self.shared_volume
+        return np.asarray(self.shared_volume / union < _SAME_OBJECT)
+
+    @cached_property
+    def pair_measures(self) -> Array:
+        """Three matrices: the gap, the distance and the salience.
+
+        Salience is the log of the chance that a writer picks that landmark. The near and large come first.
+        """
+        pull = np.exp(-self.gap / _SALIENCE_FADE) * np.sqrt(length(self.extent)) * self.is_other * ~self.is_structure
+        salience = np.log(pull / (pull.sum(axis=1, keepdims=True) + _NO_LANDMARK_PULL) + _LEAST_SALIENCE)
+        apart = np.where(self.is_other, 0, _FROM_ITSELF)
+        return np.array([self.gap + apart, self.distance + apart, salience])
+
+    @cached_property
+    def wall_gaps(self) -> Array:
+        """Each object's gap to a wall towards -x, -y, +x and +y. The scan's edge counts as a wall."""
+        low = self.low[:, :2]
+        high = self.high[:, :2]
+        gaps = np.concatenate([low - low.min(axis=0), high.max(axis=0) - high], axis=1)
+        is_wall = np.array([kind in ("wall", "window") for kind in self.kinds], bool)
+        for across, along in ((0, 1), (1, 0)):
+            thickness = self.extent[:, across]
+            walls = is_wall & (thickness < _THIN_WALL) & (self.extent[:, along] > thickness)
+            if walls.any():
+                to_lower, to_higher = self._gaps_to(walls, across, along)
+                gaps[:, across] = np.minimum(gaps[:, across], to_lower)
+                gaps[:, across + 2] = np.minimum(gaps[:, across + 2], to_higher)
+        return gaps
+
+    def _gaps_to(self, walls: Array, across: int, along: int) -> tuple[Array, Array]:
+        """Each object's gap to the nearest of some parallel walls, on its lower and its higher side."""
+        is_beside = (self.overlap[:, walls, along] > -_PAST_A_WALL) & self.is_other[:, walls]
+        gaps = np.where(is_beside, np.maximum(-self.overlap[:, walls, across], 0), np.inf)
+        offset = self.offset[:, walls, across]
+        # Something set into a wall has that wall on its outer side.
+        inwards = self.middle[across] - self.xy[walls, across]
+        wall_is_lower = np.where(np.abs(offset) < _SET_INTO_A_WALL, inwards, offset) > 0
+        return np.where(wall_is_lower, gaps, np.inf).min(axis=1), np.where(wall_is_lower, np.inf, gaps).min(axis=1)
+
+    @cached_property
+    def backing(self) -> Array:
+        """Towards the wall that an object has its back to; short where it stands free."""
+        footprint = self.extent[:, :2]
+        has_head_to_wall = np.array([kind in _HEAD_TO_THE_WALL for kind in self.kinds])[:, None]
+        breadth = np.tile(np.where(has_head_to_wall, footprint, swap_xy(footprint)), 2)  # as each wall sees it
+        pull = np.exp(-self.wall_gaps / _BACKING_FADE) * (breadth / breadth.max(axis=1, keepdims=True)) ** 2
+        return np.asarray(pull @ TOWARDS_WALLS)
+
+    @cached_property
+    def outward(self) -> Array:
+        """The way a person in the room looks to see an object; short where that is uncertain."""
+        offset = self.xy - self.middle
+        return np.asarray(self.backing + _AWAY_FROM_MIDDLE * offset / (length(offset)[:, None] + _AROUND_THE_MIDDLE))
+
+    @cached_property
+    def _nearest_table(self) -> Array | None:
+        """Each object's row of the nearest table or desk. None in a room without one."""
+        tables = self._is_among("surfaces")
+        if not tables.any():
+            return None
+        remoteness = self.gap + _DISTANCE_AS_TIE_BREAK * self.distance
+        return np.asarray(np.flatnonzero(tables)[remoteness[:, tables].argmin(axis=1)])
+
+    @cached_property
+    def under_a_table(self) -> Array:
+        """The share of each footprint that some table or desk covers."""
+        return np.asarray((self.footprint_share * self.is_other * self._is_among("surfaces")).max(axis=1))
+
+    @cached_property
+    def is_seat_at_table(self) -> Array:
+        if self._nearest_table is None:
+            return np.zeros(self.size, bool)
+        gaps = self.gap[np.arange(self.size), self._nearest_table]
+        return np.asarray(self._is_among("seats") & (gaps < _AT_A_TABLE))
+
+    @cached_property
+    def front(self) -> Array:
+        """The way an object faces: as its points show, or else a seat towards its table and the rest into the room."""
+        front = -unit(self.outward)
+        table = self._nearest_table
+        if table is not None:
+            inset = np.minimum(self.extent[table, :2].min(axis=1, keepdims=True) / 2, _INTO_A_TABLE)
+            spot = self.xy.clip(self.low[table, :2] + inset, self.high[table, :2] - inset)
+            front[self.is_seat_at_table] = unit(spot - self.xy)[self.is_seat_at_table]
+        for row in np.flatnonzero(self._is_among("backed")).tolist():
+            front[row] = self.objects[row].facing or front[row]
+        return front
+
+    @cached_property
+    def from_front(self) -> Array:
+        """How far each object is from the wall that rows of seats face; all 0 where nothing shows which that is."""
+        boards = self._is_among("fronts")
+        if not boards.any():
+            return np.zeros(self.size)
+        widest = int((self.extent[:, :2].max(axis=1) * boards).argmax())
+        thin_axis = int(self.extent[widest, :2].argmin())
+        return np.abs(self.offset[:, widest, thin_axis])

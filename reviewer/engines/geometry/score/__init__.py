@@ -1,0 +1,1 @@
+"""Turning the checked clauses into a score, a cause and a verdict."""

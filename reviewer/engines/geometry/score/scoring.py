@@ -1,0 +1,76 @@
+"""From an assessment to the chance that its sample is toxic, and from that to a score from 0 to 10."""
+
+import math
+from dataclasses import dataclass, replace
+
+from reviewer.core.verdict import DEFAULT_THRESHOLD, TOP_SCORE, Cause
+from reviewer.engines.geometry.score.assess import Assessment
+from reviewer.engines.geometry.score.signs import signs_of
+from reviewer.engines.geometry.score.standard import Chances, Standard, chances_by
+
+_CURVE = math.log(DEFAULT_THRESHOLD / TOP_SCORE, 0.5)  # so that what is flagged is likelier toxic than not
+_BEYOND_DOUBT = 0.9  # the chance for a fault that follows from logic, which leaves room for a misreading
+_CLOSE_BEHIND = 0.5  # log-odds behind the runner-up of a flagged target, within which a candidate is a rival
+
+# A sample without a target claims that nothing fits. No labels bear on these.
+_WITHOUT_A_TARGET: dict[Cause, float] = {"sound": 0.05, "cannot_tell": 0.35, "another_fits_better": 0.75}
+
+
+def score_of(chance: float) -> float:
+    return float(TOP_SCORE * (1 - chance) ** _CURVE)
+
+
+def chance_of(score: float) -> float:
+    """That a sample to which the geometry engine gave this score is toxic."""
+    return float(1 - (score / TOP_SCORE) ** (1 / _CURVE))
+
+
+@dataclass(frozen=True)
+class Appraisal:
+    """How likely a sample is to be toxic, and why."""
+
+    assessment: Assessment
+    chances: Chances
+
+    @property
+    def score(self) -> float:
+        return score_of(self.chances.toxic)
+
+    @property
+    def is_flagged(self) -> bool:
+        return self.score <= DEFAULT_THRESHOLD
+
+    @property
+    def cause(self) -> Cause:
+        """What is flagged is never called sound."""
+        cause = self.assessment.cause
+        return "cannot_tell" if cause == "sound" and self.is_flagged else cause
+
+    @property
+    def confidence(self) -> float:
+        """From 0 at an even chance to 1."""
+        return abs(2 * self.chances.toxic - 1)
+
+
+def is_toxic_by_logic(assessment: Assessment) -> bool:
+    """One sentence cannot single out two objects, and a paradox or nonsense cannot single out any."""
+    target = assessment.match.parse.target
+    says_nothing = not (target.noun or target.clauses or assessment.unchecked)
+    return bool(assessment.twins) or assessment.is_illogical or says_nothing
+
+
+def _chances(assessment: Assessment, standard: Standard) -> Chances:
+    if not assessment.targets:
+        return Chances(ambiguous=_WITHOUT_A_TARGET[assessment.cause], untrue=0.0)
+    chances = chances_by(standard, signs_of(assessment))
+    if is_toxic_by_logic(assessment):
+        return chances._replace(ambiguous=_BEYOND_DOUBT + (1 - _BEYOND_DOUBT) * chances.ambiguous)
+    return chances
+
+
+def appraise(assessment: Assessment, standard: Standard) -> Appraisal:
+    appraisal = Appraisal(assessment, _chances(assessment, standard))
+    if appraisal.is_flagged and assessment.cause == "sound":
+        wider = replace(assessment, clear_lead=assessment.lead + _CLOSE_BEHIND)
+        return replace(appraisal, assessment=wider)
+    return appraisal

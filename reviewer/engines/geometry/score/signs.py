@@ -1,0 +1,157 @@
+"""What is measured of an assessment to tell how likely its sample is to be toxic."""
+
+import math
+from enum import StrEnum
+from typing import TypeAlias
+
+import numpy as np
+
+from reviewer.core.words import WORD
+from reviewer.engines.geometry.check.checker import ClauseCheck
+from reviewer.engines.geometry.clause_names import COMPARISONS, DISTANT
+from reviewer.engines.geometry.name_match import NameMatch
+from reviewer.engines.geometry.score.assess import HOLDS, Assessment, is_from_a_viewpoint
+
+_MOST_LEAD = 4.0  # log-odds either way; more says no more
+_LEAST_ODDS = -5.0
+_MOST_ODDS = 3.0
+_TRUTH_FLOOR = 0.05  # so that two truths near 0 count as equal
+_LEAST_TRUTH = 0.005
+_THE_SAME = 0.15  # log-odds
+_TELLING = 2.0  # log-odds
+_FEWEST_WORDS = 8
+_USUAL_WORDS = 18
+_MOST_WORDS = 40
+_MOST_GAP = 2.0  # metres
+
+
+class Sign(StrEnum):
+    """One number that is measured of a sample. Its value is its key in a standard; one that is absent is 0."""
+
+    # That it does not single the target out.
+    AMBIGUOUS = "ambiguous"  # always 1, so that its weight is where that chance starts
+    BEHIND = "behind"  # how far the target is behind the best other candidate
+    OTHERS_ODDS = "odds of the others"  # of all other candidates together, against the target
+
+    GIVEN_CANDIDATES = (
+        "given candidates"  # its writer was shown the look-alikes, and the engine may have missed the point
+    )
+    NO_NOUN = "no noun"
+    # The same, where the target has look-alikes.
+    LOOK_ALIKES = "look-alikes"  # the log of their number
+    ONE_FITS_TOO = "one fits too"  # 1 where every clause holds of one of them as well as of the target
+    ONE_FITS_FROM_ANYWHERE = "one fits from anywhere"  # the same for relations and places that need no viewpoint
+    LENGTH = "length"  # the log of its number of words, against a usual description's
+    TELLING_CLAUSE = "telling clause"  # from 0 to 1: the most that one clause says for it over the runner-up
+    UNCHECKED = "unchecked"  # some words could not be
+
+    # That it is untrue of the target.
+    UNTRUE = "untrue"  # always 1
+    FALSE_COLOUR = "false colour"  # how far below a weak truth the least true is, as a logarithm
+    FALSE_RELATION = "false relation"  # or place
+    FAR_FROM_ITS_LANDMARK = "far from its landmark"  # the gap, where a relation to a plainly named one is false
+    MISSING_LANDMARK = "missing landmark"
+    MISNAMED = "misnamed"  # the noun cannot mean it
+    NO_CANDIDATE = "no candidate"  # and no other word does, while the noun can mean another object
+
+
+OF_UNTRUTH = frozenset(
+    {
+        Sign.UNTRUE,
+        Sign.FALSE_COLOUR,
+        Sign.FALSE_RELATION,
+        Sign.FAR_FROM_ITS_LANDMARK,
+        Sign.MISSING_LANDMARK,
+        Sign.MISNAMED,
+        Sign.NO_CANDIDATE,
+    }
+)
+
+Signs: TypeAlias = dict[Sign, float]
+
+
+def _needs_no_viewpoint(check: ClauseCheck) -> bool:
+    return check.clause.family in ("relation", "place") and not is_from_a_viewpoint(check)
+
+
+def _of_look_alikes(assessment: Assessment) -> Signs:
+    look_alikes = assessment.look_alikes
+    if not look_alikes:
+        return {}
+    checks = [check for check in assessment.match.checks if check.truth is not None]
+    truths = np.array([check.truth for check in checks]).reshape(len(checks), len(assessment.match.rows)) + _TRUTH_FLOOR
+    against_target = truths[:, look_alikes] / truths[:, assessment.target_positions].min(axis=1, keepdims=True)
+    from_anywhere = against_target[np.array(list(map(_needs_no_viewpoint, checks)), bool)]
+    target = assessment.target_positions[0]
+    advantages = [
+        check.support[target] - check.support[look_alikes[0]] for check in checks if check.support is not None
+    ]
+    words = len(WORD.findall(assessment.match.parse.text))
+    return {
+        Sign.LOOK_ALIKES: math.log1p(len(look_alikes)),
+        Sign.ONE_FITS_TOO: float(against_target.min(axis=0, initial=1).max()),
+        Sign.ONE_FITS_FROM_ANYWHERE: float(from_anywhere.min(axis=0, initial=1).max()),
+        Sign.LENGTH: math.log(min(max(words, _FEWEST_WORDS), _MOST_WORDS) / _USUAL_WORDS),
+        Sign.TELLING_CLAUSE: math.tanh(max([0, *advantages]) / _TELLING),
+        Sign.UNCHECKED: float(bool(assessment.unchecked)),
+    }
+
+
+def _may_be_misread(assessment: Assessment) -> bool:
+    """False where every word was checked, and either rules the target out or says the very same of a rival."""
+    checks = assessment.match.checks
+    if assessment.unchecked or any(map(is_from_a_viewpoint, checks)) or not assessment.rivals:
+        return True
+    pair = [assessment.target_positions[0], assessment.rivals[0]]
+    differences = [np.ptp(check.support[pair]) for check in checks if check.support is not None]
+    return max(differences, default=0) > _THE_SAME and not assessment.is_plainly_false
+
+
+def _of_the_contest(assessment: Assessment) -> Signs:
+    """A target that is no candidate is misnamed rather than ambiguous, so it counts as having no rival."""
+    matched = assessment.match
+    behind = -_MOST_LEAD
+    odds = _LEAST_ODDS
+    if assessment.others and assessment.all_targets_are_candidates:
+        behind = -assessment.lead
+        odds = float(np.logaddexp.reduce(assessment.scores[assessment.others])) - assessment.target_score
+    return {
+        Sign.AMBIGUOUS: 1.0,
+        Sign.GIVEN_CANDIDATES: float(matched.has_given_candidates and _may_be_misread(assessment)),
+        Sign.NO_NOUN: float(not (matched.parse.target.noun or matched.has_given_candidates)),
+        Sign.BEHIND: min(max(behind, -_MOST_LEAD), _MOST_LEAD),
+        Sign.OTHERS_ODDS: min(max(odds, _LEAST_ODDS), _MOST_ODDS),
+    }
+
+
+def _gap_to_a_plain_landmark(assessment: Assessment, check: ClauseCheck) -> float:
+    """0 unless the landmark bears the very name that it is given, and so is unlikely to be some unlabelled thing."""
+    matched = assessment.match
+    if check.landmarks is None or check.clause.name in (*COMPARISONS, *DISTANT) or check.clause.negated:
+        return 0.0
+    phrase = check.clause.landmarks[0]
+    target = assessment.target_positions[0]
+    row = check.landmarks[target, 0]
+    is_plain = phrase.definite and matched.room.name_matches(phrase.noun, plural=phrase.plural)[row] >= NameMatch.NUMBER
+    return min(float(matched.room.gap[matched.rows[target], row]), _MOST_GAP) if is_plain else 0.0
+
+
+def _of_what_is_untrue(assessment: Assessment) -> Signs:
+    signs = {Sign.UNTRUE: 1.0, Sign.MISSING_LANDMARK: float(bool(assessment.missing))}
+    truth, check = assessment.weakest
+    if check and truth < HOLDS:
+        falsity = math.log(HOLDS / max(truth, _LEAST_TRUTH))
+        if check.clause.family == "colour":
+            signs[Sign.FALSE_COLOUR] = falsity
+        elif assessment.is_plainly_false and not check.clause.is_attribute:
+            signs[Sign.FALSE_RELATION] = 1.0
+            signs[Sign.FAR_FROM_ITS_LANDMARK] = _gap_to_a_plain_landmark(assessment, check)
+    if assessment.is_misnamed:
+        signs[Sign.MISNAMED] = 1.0
+        signs[Sign.NO_CANDIDATE] = float(not assessment.all_targets_are_candidates)
+    return signs
+
+
+def signs_of(assessment: Assessment) -> Signs:
+    """The sample must list a target."""
+    return _of_the_contest(assessment) | _of_look_alikes(assessment) | _of_what_is_untrue(assessment)

@@ -1,0 +1,123 @@
+"""How much each cue counts. The shipped values are in assets/weights.json; `reviewer fit` makes them."""
+
+import json
+import os
+from functools import cache
+from pathlib import Path
+from typing import TypeAlias
+
+import numpy as np
+
+from reviewer.core.box import Array
+from reviewer.core.errors import ReviewerError
+from reviewer.core.files import FileKind, head_of, write_output
+from reviewer.core.resources import ASSETS
+from reviewer.core.words import shortened
+from reviewer.engines.geometry.cues import (
+    NEGATIONS,
+    Context,
+    Cue,
+    Group,
+    GroupedCues,
+    GroupName,
+    is_a_group,
+    is_an_adjustment,
+)
+from reviewer.formats.tables.cells import number
+from reviewer.formats.text import read_json
+
+Weights: TypeAlias = dict[GroupName, dict[Cue, float]]
+
+_CUES = {cue.value: cue for cue in Cue}
+
+# In log-odds. Every other cue starts at 0.
+_CLAUSE_PRIORS = {Cue.TRUTH: 2.0, Cue.BEST: 0.5}
+_VIEW_PRIORS = {Cue.TRUTH: 0.5, Cue.STATED: 2.0, Cue.OUTWARD: 0.5}
+_NOUN_PRIORS = {
+    Cue.MENTIONED: 1.0,
+    Cue.FAINT: 2.0,
+    Cue.RELATED: 4.0,
+    Cue.SIBLING: 5.0,
+    Cue.SYNONYM: 6.5,
+    Cue.BROADER: 6.5,
+    Cue.NARROWER: 6.5,
+    Cue.NUMBER: 7.5,
+    Cue.EXACT: 8.0,
+    Cue.IN_SCOPE: 3.0,
+    Cue.CONFIDENCE: 1.5,
+    Cue.STRUCTURE: -3.0,
+}
+
+
+@cache
+def prior(group: GroupName, cue: Cue) -> float:
+    """Where a weight starts, and where it stays when no example bears on it."""
+    if is_an_adjustment(group):
+        return 0.0
+    if group.endswith(Context.IN_A_VIEW):
+        return _VIEW_PRIORS.get(cue, 0.0)
+    if group in NEGATIONS:
+        return -_CLAUSE_PRIORS.get(cue, 0.0)
+    priors = _NOUN_PRIORS if group == Group.NOUN else _CLAUSE_PRIORS
+    return priors.get(cue, 0.0)
+
+
+def _read_numbers(path: Path) -> dict[str, dict[str, float]]:
+    numbers = {}
+    try:
+        for group, cues in read_json(path).items():
+            numbers[group] = {cue: number(value, cue) for cue, value in cues.items()}
+    except (AttributeError, ValueError):
+        raise ReviewerError(f"{path}: not a file of weights. Make one with `reviewer fit`.") from None
+    return numbers
+
+
+def read_weights(path: Path) -> Weights:
+    """A weight that the file lacks takes its prior, so a misspelt name is refused rather than passed over."""
+    weights: Weights = {}
+    for group, cues in _read_numbers(path).items():
+        unknown = [cue for cue in cues if cue not in _CUES] if is_a_group(group) else [group]
+        if unknown:
+            raise ReviewerError(
+                f"{path}: no weight is named {shortened(unknown[0])}. Correct it, or run `reviewer fit`."
+            )
+        weights[group] = {_CUES[cue]: weight for cue, weight in cues.items()}
+    return weights
+
+
+@cache
+def shipped() -> Weights:
+    """The weights in force: the user's own where REVIEWER_WEIGHTS names a file, and otherwise the shipped ones."""
+    return read_weights(Path(os.environ.get("REVIEWER_WEIGHTS") or ASSETS / "weights.json"))
+
+
+def _holds_weights(path: Path) -> bool:
+    if not head_of(path).lstrip().startswith(b"{"):
+        return False
+    try:
+        numbers = _read_numbers(path)
+    except ReviewerError:
+        return False
+    return Group.NOUN in numbers or not numbers
+
+
+WEIGHTS_FILE = FileKind("a file of weights", _holds_weights)
+
+
+def write_weights(weights: Weights, path: Path) -> None:
+    """A line for each group, so that the file can be read and compared."""
+    lines = ",\n".join(f" {json.dumps(group)}: {json.dumps(cues)}" for group, cues in weights.items())
+    write_output(path, f"{{\n{lines}\n}}\n".encode(), WEIGHTS_FILE)
+
+
+def weigh(cues: GroupedCues, weights: Weights) -> Array:
+    """The sum of cue times weight. The cues must all have one shape, and the sum has it too."""
+    factors: list[float] = []
+    values: list[Array] = []
+    for group, of_group in cues.items():
+        fitted = weights.get(group, {})
+        factors += [fitted[cue] if cue in fitted else prior(group, cue) for cue in of_group]
+        values += of_group.values()
+    stacked = np.array(values)
+    total: Array = np.dot(factors, stacked.reshape(len(factors), -1)).reshape(stacked.shape[1:])
+    return total

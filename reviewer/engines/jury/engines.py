@@ -1,0 +1,105 @@
+"""The two engines that sit as the jury."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from reviewer.core.run import GEOMETRY, Basis, Run, Setting
+from reviewer.core.sample import Sample
+from reviewer.core.scene import Scene
+from reviewer.core.verdict import Verdict
+from reviewer.engines.geometry.room import Room
+from reviewer.engines.geometry.score.standard import name_of_standard, standard_with
+from reviewer.engines.geometry.score.verdict import judge, judge_or_fail, unjudgeable
+from reviewer.engines.geometry.version import engine_settings
+from reviewer.engines.jury.deliberation import deliberate
+from reviewer.engines.jury.evidence import Evidence
+from reviewer.engines.jury.questions import JUDGE, PROMPT_NAMES
+from reviewer.engines.runs.choice import EngineChoice
+from reviewer.engines.runs.engine import JURY
+from reviewer.engines.runs.job import Job, SceneBatch
+from reviewer.engines.runs.lineage import lineage_of
+from reviewer.engines.runs.local import LocalEngine
+from reviewer.engines.runs.model import ModelEngine
+from reviewer.llm.prompts import Prompts
+from reviewer.llm.question import AnyQuestion, Asker
+from reviewer.pictures.scene_pictures import ScenePictures
+from reviewer.pictures.view_chooser import ViewChooser
+
+SURE_ENOUGH = 0.5  # the geometry engine's confidence, from which a cascade leaves a sample with it
+_VIEWS = 6  # for each visual juror
+_JUDGE_TOKENS = 1100  # in a usual request to the judge
+
+
+class GeometryJury(LocalEngine[Sample, Verdict]):
+    """Tests each clause on every candidate's box."""
+
+    role = JURY
+    in_parallel = True
+
+    def __init__(self, choice: EngineChoice) -> None:
+        self._standard = standard_with(choice.standard)
+        settings = engine_settings("jury")
+        if name := name_of_standard(choice.standard):
+            settings["standard"] = name
+        self.run = Run("jury", GEOMETRY, settings)
+
+    def basis(self, scene: Scene) -> Basis:
+        return replace(super().basis(scene), twins=True)
+
+    def open_scene(self, pictures: ScenePictures) -> Callable[[Sample], Verdict]:
+        return partial(judge, scene=pictures.scene, room=Room(pictures.scene.distinct), standard=self._standard)
+
+
+class ModelJury(ModelEngine[Sample, Verdict]):
+    """Refer-Judge: a model as four jurors and their judge."""
+
+    role = JURY
+
+    def __init__(self, choice: EngineChoice) -> None:
+        self.endpoint = choice.required_endpoint()
+        self.prompts = Prompts(PROMPT_NAMES, choice.prompts)
+        self._choice = choice
+        self._views = min(_VIEWS, self.endpoint.max_images)
+        own: dict[str, Setting] = {**self.prompts.settings, "repeats": choice.repeats, "views": self._views}
+        self.lineage = lineage_of(Run("jury", self.endpoint.model, self.endpoint.identity | own), choice.stored_runs)
+
+    def open_scene(self, pictures: ScenePictures, most_pictures: int) -> Callable[[Sample, Asker], Verdict]:
+        scene = pictures.scene
+        chooser = ViewChooser(pictures)
+        room = Room(scene.distinct)
+
+        def verdict_on(sample: Sample, asker: Asker) -> Verdict:
+            if failure := unjudgeable(sample, scene):
+                return failure
+            # Twins are left out. Otherwise an edit to another sample would change these requests, and cost money.
+            hint = judge_or_fail(replace(sample, twins=(), candidates=()), scene, room)
+            evidence = Evidence(sample, chooser, hint, min(self._views, most_pictures))
+            return deliberate(evidence, self.prompts, asker, repeats=self._choice.repeats)
+
+        return verdict_on
+
+    def later_calls(self, first: list[AnyQuestion]) -> list[float]:
+        return [] if first[0].step == JUDGE else [_JUDGE_TOKENS]
+
+    def batches(self, job: Job) -> list[SceneBatch]:
+        if not self._choice.cascade:
+            return super().batches(job)
+        narrowed = (_doubtful(batch, job) for batch in job.batches())
+        return [batch for batch in narrowed if batch.states]
+
+
+def _doubtful(batch: SceneBatch, job: Job) -> SceneBatch:
+    """The samples that the geometry engine is unsure of, or has no opinion of."""
+    scene = job.project.scenes.get(batch.scene_id)
+    if scene is None:
+        return replace(batch, states=[])
+    room = Room(scene.distinct)
+
+    def is_doubtful(sample: Sample) -> bool:
+        if unjudgeable(sample, scene):
+            return False
+        confidence = judge_or_fail(sample, scene, room).confidence or 0
+        return confidence < SURE_ENOUGH
+
+    return replace(batch, states=[state for state in batch.states if is_doubtful(state.sample)])

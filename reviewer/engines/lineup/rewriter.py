@@ -1,0 +1,83 @@
+"""Asking for new words for many flagged descriptions. Unlike the reader, it tells the model the targets."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from pydantic import TypeAdapter
+
+from reviewer.core.sample import wording_of
+from reviewer.core.words import numbered
+from reviewer.engines.lineup.briefing import DRAFTING_PROMPT
+from reviewer.engines.lineup.reader import Reading
+from reviewer.engines.lineup.replies import DraftRow, LineupDrafts
+from reviewer.engines.lineup.row_asker import RowAsker
+from reviewer.engines.lineup.splitting import Topic
+from reviewer.llm.prompts import quoted
+from reviewer.llm.question import Question
+
+_LONGEST = 600  # characters of a draft
+_SURE = 0.8  # the chance that a blind reading must give the target
+# The blind reader has the same table and compass, so it would find the target from these. A person could not.
+_ONLY_IN_THE_REQUEST = re.compile(r"\d+|#|\b(?:north|south|east|west)\w*|\b(?:rgb|coordinates?)\b")
+
+
+@dataclass(frozen=True)
+class Flagged:
+    """A description that does not single out its target, and the objects that a blind reader took it for."""
+
+    description: str
+    target: int
+    fits: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Draft:
+    """New words, not yet checked. They are None where the model had none that could be used."""
+
+    text: str | None
+
+
+def _usable(draft: str, original: str) -> bool:
+    added = set(_ONLY_IN_THE_REQUEST.findall(draft.lower())) - set(_ONLY_IN_THE_REQUEST.findall(original.lower()))
+    is_new = wording_of(draft) not in (wording_of(original), wording_of(""))
+    return is_new and not added and len(draft) <= _LONGEST
+
+
+def confirms(reading: Reading, target: int) -> bool:
+    """Whether a blind reading of a draft found its target, and nothing else."""
+    return reading.fits == (target,) and reading.fault is None and reading.chances[target] >= _SURE
+
+
+class Rewriter(RowAsker[Flagged, DraftRow, Draft]):
+    """A row is a flagged description with its target."""
+
+    step = "rewrites"
+    groups_json = TypeAdapter(list[list[Flagged]])
+    value_json = TypeAdapter(Draft)
+
+    def topic(self, row: Flagged) -> Topic:
+        of_the_words = self.briefing.topic(row.description)
+        classmates = [item.id for item in self.briefing.scene.classmates(row.target)]
+        return replace(of_the_words, candidates=frozenset({row.target, *row.fits, *classmates}))
+
+    def question(self, group: Sequence[Flagged]) -> Question[LineupDrafts]:
+        rows = [
+            f"target #{row.target}; a reader found {numbered(row.fits) or 'nothing'}: {quoted(row.description)}"
+            for row in group
+        ]
+        topics = [self.topic(row) for row in group]
+        messages = self.briefing.messages(
+            DRAFTING_PROMPT,
+            rows,
+            candidates={object_id for topic in topics for object_id in topic.candidates},
+            landmarks={object_id for topic in topics for object_id in topic.landmarks},
+        )
+        return self._question(messages, LineupDrafts)
+
+    def value(self, said: DraftRow, group: Sequence[Flagged]) -> Draft:
+        original = group[said.row - 1].description
+        text = " ".join((said.description or "").split())
+        if original == original.lower():  # as ScanRefer's are
+            text = text.lower()
+        return Draft(text if _usable(text, original) else None)

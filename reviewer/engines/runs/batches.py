@@ -1,0 +1,121 @@
+"""A run in stages of batch files, in OpenAI's JSONL layout, and submitting those files to the Batch API."""
+
+import json
+from collections.abc import Callable, Iterable
+from contextlib import closing
+from pathlib import Path
+
+from reviewer.core.errors import ReviewerError
+from reviewer.engines.runs.batch_requests import Stage, queued_tokens, results_of, waiting_in
+from reviewer.engines.runs.batch_results import read_results
+from reviewer.engines.runs.engine import Unfinished
+from reviewer.engines.runs.job import Job
+from reviewer.engines.runs.tasks import Task
+from reviewer.llm.batch_api import QueueFull, Submission
+from reviewer.llm.client import Client
+from reviewer.llm.faults import Fault, RunStopped, explained
+from reviewer.llm.ledger import Ledger
+from reviewer.llm.request import RequestSize
+
+
+class Submitter:
+    """The Batch API's side of one folder."""
+
+    def __init__(self, job: Job, ledger: Ledger, folder: Path) -> None:
+        self._job = job
+        self._ledger = ledger
+        self._folder = folder
+
+    def _tokens_by_call(self, requests: Path) -> dict[str, int]:
+        with requests.open("rb") as lines:
+            calls = (json.loads(line) for line in lines if line.strip())
+            return {call["custom_id"]: queued_tokens(self._ledger, RequestSize.of(call["body"])) for call in calls}
+
+    def _withdraw_if_too_large(self, requests: Path) -> bool:
+        """Its requests then go into smaller files, in the next stage."""
+        most = self._ledger.habits.batch_tokens
+        tokens = self._tokens_by_call(requests) if most else {}
+        if not most or len(tokens) == 1 or sum(tokens.values()) <= most:
+            return False
+        requests.unlink()
+        self._job.project.staged_calls.withdraw(list(tokens))
+        return True
+
+    def _learn_from(self, fault: Fault, requests: Path, *, was_alone: bool) -> None:
+        habits = self._ledger.habits
+        tokens = self._tokens_by_call(requests)
+        total = sum(tokens.values())
+        most = min(filter(None, (fault.limit, habits.batch_tokens)), default=total)
+        if was_alone and len(tokens) == 1:
+            endpoint = self._ledger.endpoint
+            raise RunStopped(f"The Batch API takes not even one request: {explained(fault, endpoint)}.")
+        if was_alone and total <= most:  # the provider counts more than we do, or other batches fill its queue
+            most = total // 2
+        habits.limit_batches(most)
+        self._job.progress.note(
+            f"The Batch API's queue is limited ({fault.words}). "
+            f"Files of up to {most:,} tokens now go in turn; --batch-tokens sets that."
+        )
+        self._withdraw_if_too_large(requests)
+
+    def fetch(self) -> list[Path]:
+        """Fetch the results of the files that have been submitted, and return the files that were cancelled."""
+        with closing(Client(self._ledger.endpoint)) as client:
+            submissions = [Submission(client, requests) for requests in waiting_in(self._folder)]
+            submitted = [submission for submission in submissions if submission.is_submitted]
+            for submission in submitted:
+                try:
+                    submission.fetch(results_of(submission.requests))
+                except QueueFull as refusal:
+                    self._learn_from(refusal.fault, submission.requests, was_alone=len(submitted) == 1)
+        return [submission.requests for submission in submitted if submission.is_cancelled]
+
+    def submit(self) -> None:
+        """Every file that waits; under a cap, only the next, and only once the last has ended."""
+        with closing(Client(self._ledger.endpoint)) as client:
+            submissions = [Submission(client, requests) for requests in waiting_in(self._folder)]
+            is_queue_empty = not any(submission.is_submitted for submission in submissions)
+            for submission in submissions:
+                if self._ledger.habits.batch_tokens and not is_queue_empty:
+                    return
+                if submission.is_submitted or self._withdraw_if_too_large(submission.requests):
+                    continue
+                try:
+                    submission.submit()
+                    is_queue_empty = False
+                except QueueFull as refusal:
+                    self._learn_from(refusal.fault, submission.requests, was_alone=is_queue_empty)
+
+
+def _next_stage(job: Job, ledger: Ledger, stage: Stage, tasks: Iterable[Task]) -> None:
+    stage.write(tasks)
+    job.save(stage.finished)
+    if stage.is_last:
+        ledger.give_up(stage.asker.dead_ends)
+        job.project.staged_calls.lift_refusals(job.run.id)
+
+
+def advance(job: Job, ledger: Ledger, tasks: Callable[[], Iterable[Task]], folder: Path) -> Unfinished:
+    """Read the results that have arrived. Once all have, finish the tasks that can be, and write the next stage."""
+    if folder.exists() and not folder.is_dir():
+        raise ReviewerError(f"{folder} is a file, and was left as it is. --batch takes a folder.")
+    submitter = Submitter(job, ledger, folder) if job.options.submit else None
+    over_budget = False
+    with job.project.locks.held(f"batches in {folder.resolve()}"), ledger.in_use(job.progress) as owner:
+        cancelled = submitter.fetch() if submitter else []
+        read_results(job, ledger, folder)
+        if cancelled:
+            raise RunStopped(
+                f"The batch of {cancelled[0].name} was cancelled at the provider, so nothing more is submitted. "
+                "What it had answered is kept. To ask for the rest, give the command again."
+            )
+        if submitter:
+            submitter.submit()
+        while not waiting_in(folder):  # again, if the provider has refused the stage as too large
+            stage = Stage(job, ledger, folder, owner)
+            _next_stage(job, ledger, stage, tasks())
+            over_budget = stage.over_budget
+            if not submitter or not waiting_in(folder):
+                break
+            submitter.submit()
+    return Unfinished(waiting_in(folder), over_budget)

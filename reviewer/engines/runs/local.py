@@ -1,0 +1,112 @@
+"""Engines that compute their results on this machine."""
+
+from abc import ABC, abstractmethod
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Generic
+
+from reviewer.core.errors import ReviewerError, reason_for
+from reviewer.core.parallel import cores, in_processes
+from reviewer.core.run import Basis, Run
+from reviewer.core.sample import Sample
+from reviewer.core.scene import Scene
+from reviewer.core.words import counted
+from reviewer.engines.runs.engine import Estimate, Result, Role, Subject, Unfinished
+from reviewer.engines.runs.job import Job
+from reviewer.pictures.scene_pictures import ScenePictures
+from reviewer.store.project import Project
+from reviewer.store.runs import NewResult
+from reviewer.store.states import State
+
+_WORTH_PROCESSES = 2_000  # samples; fewer are done before other processes have started
+
+
+@dataclass(frozen=True)
+class _SceneWork:
+    """All that another process needs to do one scene."""
+
+    scene: Scene
+    cache: Path
+    samples: list[Sample]
+
+
+class LocalEngine(ABC, Generic[Subject, Result]):
+    """An `Engine` that costs nothing. A subclass sets `role` and `run`, and gives `open_scene`."""
+
+    role: Role[Subject, Result]
+    run: Run
+    in_parallel = False  # whether copies of it may work in other processes
+
+    @abstractmethod
+    def open_scene(self, pictures: ScenePictures) -> Callable[[Subject], Result]:
+        """Make ready for one scene, and return what gives the result for each of its samples."""
+
+    def basis(self, scene: Scene) -> Basis:
+        return Basis(objects=scene.imported_fingerprint, corrected=scene.objects_fingerprint)
+
+    def estimate(self, job: Job) -> Estimate:
+        _refuse_batches(job)
+        samples = counted(job.progress.total + job.progress.skipped, "sample")
+        return Estimate(
+            [f"{samples}, 0 calls, 0 tokens, no cost. The {self.run.engine} engine sends nothing anywhere."]
+        )
+
+    def consult(self, project: Project, scene: Scene, sample: Sample) -> Result:
+        result_for = self.open_scene(ScenePictures(scene, project.cache))
+        return result_for(self.role.subject_of(sample))
+
+    def carry_out(self, job: Job) -> Unfinished:
+        _refuse_batches(job)
+        job.start()
+        job.save(self._results(job))
+        return Unfinished()
+
+    def _results(self, job: Job) -> Iterator[NewResult]:
+        # Scenes that have been handed out. Their results come back in the same order.
+        begun: deque[tuple[list[State], Scene, Basis]] = deque()
+
+        def scenes() -> Iterator[_SceneWork]:
+            for batch in job.batches():
+                try:
+                    scene, basis = job.scene_of(batch, self.basis)
+                except Exception as error:
+                    failed = self.role.failed(reason_for(error))
+                    job.save(NewResult(state, failed) for state in batch.states)
+                else:
+                    begun.append((batch.states, scene, basis))
+                    yield _SceneWork(scene, job.project.cache, [state.sample for state in batch.states])
+
+        for values in self._results_by_scene(job, scenes()):
+            states, scene, basis = begun.popleft()
+            for state, value in zip(states, values, strict=True):
+                yield NewResult(state, value, scene, basis)
+
+    def _results_by_scene(self, job: Job, scenes: Iterable[_SceneWork]) -> Iterator[Iterable[Result]]:
+        if self.in_parallel and cores() > 1 and job.progress.total >= _WORTH_PROCESSES:
+            return in_processes(self._all_of, scenes, cores())
+        return map(self._each_of, scenes)
+
+    def _each_of(self, work: _SceneWork) -> Iterator[Result]:
+        try:
+            result_for = self.open_scene(ScenePictures(work.scene, work.cache))
+        except Exception as error:
+            failed = self.role.failed(reason_for(error))
+            yield from (failed for _ in work.samples)
+            return
+        for sample in work.samples:
+            try:
+                result = result_for(self.role.subject_of(sample))
+            except Exception as error:
+                result = self.role.failed(reason_for(error))
+            yield result
+
+    def _all_of(self, work: _SceneWork) -> list[Result]:
+        """For another process, which cannot send an iterator back."""
+        return list(self._each_of(work))
+
+
+def _refuse_batches(job: Job) -> None:
+    if job.options.batch_folder:
+        raise ReviewerError("--batch is for a model. Pass --model NAME.")

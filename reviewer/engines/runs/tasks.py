@@ -1,0 +1,122 @@
+"""Pieces of work for a model, and doing many of them at once against a live endpoint."""
+
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import takewhile
+from typing import Protocol
+
+from reviewer.core.errors import reason_for
+from reviewer.core.parallel import in_threads
+from reviewer.core.run import Basis
+from reviewer.core.scene import Scene
+from reviewer.core.trace import Trace
+from reviewer.core.verdict import Verdict
+from reviewer.core.view import View
+from reviewer.engines.runs.job import Job
+from reviewer.llm.faults import RunStopped
+from reviewer.llm.ledger import Ledger
+from reviewer.llm.question import Answer, AnyAnswer, Asker, Picture, Question, Reply
+from reviewer.llm.runner import Runner, with_runner
+from reviewer.llm.stored import Unanswered
+from reviewer.pictures.jpegs import jpeg_of, reference_of
+from reviewer.pictures.scene_pictures import ScenePictures
+from reviewer.store.runs import NewResult
+from reviewer.store.states import State
+
+
+def picture_of(pictures: ScenePictures, view: View) -> Picture:
+    """It is drawn only when it is sent."""
+    return Picture(reference_of(pictures, view), partial(jpeg_of, pictures, view))
+
+
+class Task(Protocol):
+    """Asks a model about one sample or several. Live runs and batch files need to know no more of an engine."""
+
+    def results(self, asker: Asker) -> Iterable[NewResult]:
+        """Given the same replies it must ask the same questions. What it has yielded is kept even if it then raises.
+
+        An error becomes `failures`, except for a FatalError and for Unanswered, which pass through.
+        """
+
+    def failures(self, error: Exception) -> list[NewResult]:
+        """No opinion on each of its samples that has no result yet, because of this error."""
+
+
+@dataclass(frozen=True)
+class KeyedAsker:
+    """Has the ledger record every call under a sample's key, which the engine therefore need not be told."""
+
+    asker: Asker
+    key: str
+
+    def ask(self, questions: Sequence[Question[Reply]]) -> list[Answer[Reply]]:
+        return self.asker.ask([replace(question, key=self.key) for question in questions])
+
+    def give_up(self, answers: Sequence[AnyAnswer]) -> None:
+        self.asker.give_up(answers)
+
+
+@dataclass(frozen=True)
+class SampleTask:
+    """A `Task` about one sample."""
+
+    state: State
+    work: Callable[[Asker], Verdict | Trace]
+    failed: Callable[[str], Verdict | Trace]
+    scene: Scene | None = None
+    basis: Basis = Basis()  # noqa: RUF009 (it is frozen)
+
+    def results(self, asker: Asker) -> list[NewResult]:
+        try:
+            value = self.work(KeyedAsker(asker, self.state.source.key))
+        except Unanswered:
+            raise
+        except Exception as error:
+            return self.failures(error)
+        return [NewResult(self.state, value, self.scene, self.basis)]
+
+    def failures(self, error: Exception) -> list[NewResult]:
+        return [NewResult(self.state, self.failed(reason_for(error)), self.scene, self.basis)]
+
+
+_COUNT_MONEY_EVERY = 0.5  # seconds
+
+
+def _results(job: Job, ledger: Ledger, tasks: Iterable[Task], runner: Runner) -> Iterator[NewResult]:
+    stops: list[RunStopped] = []
+
+    def work(task: Task) -> list[NewResult]:
+        """A task about many samples may have results to keep when the run stops."""
+        finished = []
+        try:
+            for result in task.results(runner):
+                finished.append(result)
+        except RunStopped as stop:
+            stops.append(runner.stop(stop))
+        return finished
+
+    due = 0.0
+    until_stopped = takewhile(lambda task: not stops, tasks)
+    for of_one_task in in_threads(work, until_stopped, ledger.endpoint.concurrency):
+        if time.monotonic() > due:
+            job.progress.spent = ledger.account.spending
+            due = time.monotonic() + _COUNT_MONEY_EVERY
+        yield from of_one_task
+    if stops:
+        raise stops[0]
+
+
+def ask_live(job: Job, ledger: Ledger, tasks: Callable[[], Iterable[Task]]) -> None:
+    """Work through the tasks, and save their results as they come. `tasks` gives those that are still to be done."""
+
+    def work(runner: Runner) -> None:
+        # Calls in flight are paid for, so their results are kept after a cancellation.
+        job.save(_results(job, ledger, tasks(), runner), stop_on_cancel=False)
+
+    try:
+        with_runner(ledger, job.progress, work)
+    except RunStopped:
+        if not job.progress.cancelled:
+            raise

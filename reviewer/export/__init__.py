@@ -1,0 +1,1 @@
+"""Writing the cleaned split, with its manifest and its patch."""

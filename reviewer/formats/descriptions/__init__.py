@@ -1,0 +1,1 @@
+"""Files of descriptions, with one module for each dataset."""

@@ -1,0 +1,112 @@
+"""A file of descriptions, recognised by its content."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import chain
+from pathlib import Path
+from typing import TypeAlias
+
+from reviewer.core.errors import ReviewerError
+from reviewer.core.sample import Sample, Source
+from reviewer.formats.descriptions import embodiedscan, multi3drefer, plain, referit3d, scan_family, scanrefer, vigil3d
+from reviewer.formats.descriptions.dataset import Dataset
+from reviewer.formats.tables.records import open_records
+
+# The first that recognises a file reads it, so the more particular a dataset's columns, the earlier it stands.
+_IN_ORDER = (
+    multi3drefer.DATASET,
+    scanrefer.DATASET,
+    vigil3d.DATASET,
+    scan_family.BEACON3D,
+    scan_family.VISTA_REFERIT3D,
+    scan_family.VISTA,
+    referit3d.SR3D,
+    referit3d.NR3D,
+    embodiedscan.DATASET,
+    plain.ZSVG3D,
+    plain.DATASET,
+)
+DATASETS = {dataset.name: dataset for dataset in _IN_ORDER}
+_EXPECTED = "the records of ScanRefer, Nr3D or a dataset like them, or scene, object and description columns"
+
+RowIdentity: TypeAlias = tuple[object, ...]
+
+
+@dataclass(frozen=True)
+class Annotations:
+    """A file of descriptions, as it was read."""
+
+    source: Source
+    samples: list[Sample]
+    records: list[str]  # each sample's text in the file, untouched
+
+
+def dataset_of(source: Source) -> Dataset:
+    return DATASETS[source.dataset]
+
+
+def _datasets_with(columns: Collection[str]) -> list[Dataset]:
+    return [dataset for dataset in DATASETS.values() if dataset.recognises(columns)]
+
+
+def _with_whole_key(sample: Sample, dataset: Dataset, file_stem: str, seen: Counter[str]) -> Sample:
+    """Add to a sample's key what its record lacks. `seen` counts the keys of the earlier rows."""
+    key = sample.key
+    if not dataset.has_row_ids:
+        key = f"{key}/{seen[sample.key]}"
+        seen[sample.key] += 1
+    if not dataset.has_global_keys:
+        key = f"{file_stem}/{key}"
+    return sample if key == sample.key else replace(sample, key=key)
+
+
+def read_annotations(path: Path, encoding: str | None = None) -> Annotations:
+    file = open_records(path, lambda columns: bool(_datasets_with(columns)), _EXPECTED, encoding)
+    first = next(file.records, None)
+    if first is None:
+        raise ReviewerError(f"{path}: it holds no records.")
+    file = replace(file, records=chain([first], file.records))
+    dataset = next(each for each in _datasets_with(file.columns) if each.fits(first.fields, path.name))
+    file_stem = path.stem
+    samples = []
+    records = []
+    seen: Counter[str] = Counter()
+    for raw, sample in file.each(dataset.sample):
+        samples.append(_with_whole_key(sample, dataset, file_stem, seen))
+        records.append(raw)
+    source = Source(
+        name=path.name,
+        path=str(path.resolve()),
+        sha256=file.sha256,
+        dataset=dataset.name,
+        layout=file.layout,
+        rows=len(samples),
+    )
+    return Annotations(source, samples, records)
+
+
+def numbered_key(key: str, number: int) -> str:
+    """The key under which the second, third or later sample with the same key is kept."""
+    return f"{key}~{number}"
+
+
+def repeated_key(key: str) -> str | None:
+    """The key that a `numbered_key` repeats. None for any other key."""
+    first, _, number = key.rpartition("~")
+    return first if number.isdigit() else None
+
+
+def row_identities(source: Source, samples: Iterable[Sample]) -> Iterator[RowIdentity]:
+    """Yield for each of a file's rows what is the same for that row in any file that holds it.
+
+    That is its scene, text and targets, with its key or, where a key depends on the file, with its dataset. A file's
+    second row of that kind is the second of another file.
+    """
+    has_global_keys = dataset_of(source).has_global_keys
+    seen: Counter[RowIdentity] = Counter()
+    for sample in samples:
+        name = (repeated_key(sample.key) or sample.key) if has_global_keys else source.dataset
+        content = (name, sample.scene_id, sample.description, sample.targets)
+        yield (*content, seen[content])
+        seen[content] += 1

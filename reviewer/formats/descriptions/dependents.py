@@ -1,0 +1,269 @@
+"""Fields that follow from a row's text, its target or the target's label, in whichever dataset they turn up.
+
+An edit brings up to date those that can be worked out, and names the rest.
+"""
+
+import ast
+import re
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from fnmatch import fnmatch
+from typing import Any
+
+from reviewer.core.sample import Sample
+from reviewer.core.scene import Scene
+from reviewer.formats.descriptions.dataset import Dataset, Retarget, has_view_word, is_easy, underscored
+from reviewer.formats.tables import cells
+from reviewer.formats.tables.cells import Changes, Fields, ids_like
+
+_WORD = re.compile(r"\w+|\S")
+_LONGEST_NAME = 2  # words
+_TEXT_COLUMNS = ("description", "utterance", "sentence", "text", "caption", "query")
+
+# Only a person or a model could make these again.
+_LOST_WITH_THE_TEXT = (
+    *("program", "anchors", "anchor_ids", "anchors_types", "reference_type", "coarse_reference_type"),
+    *("num_*", "granularity", "sub_class", "spatial", "color", "shape", "texture"),
+)
+_LOST_WITH_THE_TARGET = ("bbox", "gt_bbox", "target_box")
+_LOST_WITH_THE_CLASS = ("unique", "sub_class", "entities")
+
+
+class _UnknownError(Exception):
+    """A field's new value cannot be worked out."""
+
+
+@dataclass(frozen=True)
+class EditedRow:
+    """A record before an edit, and after its dataset's own changes."""
+
+    source: Sample
+    before: Fields
+    after: Fields
+    retarget: Retarget | None
+
+    def text_in(self, fields: Fields) -> str:
+        return str(next(fields[name] for name in _TEXT_COLUMNS if name in fields))
+
+    @property
+    def has_new_text(self) -> bool:
+        return self.text_in(self.before) != self.text_in(self.after)
+
+    @property
+    def has_new_class(self) -> bool:
+        if self.retarget is None:
+            return False
+        known = self.retarget.scene.by_id
+        return set(self.retarget.labels) != {known[each].label for each in self.source.targets if each in known}
+
+
+@dataclass(frozen=True)
+class Followed:
+    """What became of a record's dependent fields."""
+
+    changes: Changes
+    stale: list[str]  # their names, or the pattern that they share
+
+
+def _parsed(value: object) -> Any:
+    """A table's cell holds a list as text. Only literals are read."""
+    return ast.literal_eval(value.strip()) if isinstance(value, str) else value
+
+
+def _truth_like(old: object, *, value: bool) -> object:
+    if isinstance(old, bool) or not isinstance(old, str | int):
+        return value
+    if str(old).strip().isdigit():
+        return type(old)(int(value))
+    return str(value).lower() if str(old).islower() else str(value)
+
+
+def _matcher(old: Sequence[str], new: Sequence[str]) -> SequenceMatcher[str]:
+    return SequenceMatcher(None, [word.lower() for word in old], [word.lower() for word in new], autojunk=False)
+
+
+def _moves(old: Sequence[str], new: Sequence[str]) -> dict[int, int]:
+    """Where each word that stays has gone."""
+    blocks = _matcher(old, new).get_matching_blocks()
+    return {start + step: to + step for start, to, size in blocks for step in range(size)}
+
+
+def _in_place_of(places: Sequence[int], old: Sequence[str], new: Sequence[str]) -> range:
+    """Where a name stands that has replaced exactly these words."""
+    for change, start, end, new_start, new_end in _matcher(old, new).get_opcodes():
+        if change == "replace" and list(range(start, end)) == places and new_end - new_start <= _LONGEST_NAME:
+            return range(new_start, new_end)
+    raise _UnknownError
+
+
+def _moved_span(span: Sequence[int], old: str, new: str) -> list[int]:
+    """Of characters. Where its words have not stayed together, they are looked for anywhere."""
+    start, end = span
+    old_words = list(_WORD.finditer(old))
+    new_words = list(_WORD.finditer(new))
+    texts = [word[0] for word in old_words], [word[0] for word in new_words]
+    moves = _moves(*texts)
+    inside = [index for index, word in enumerate(old_words) if word.start() < end and word.end() > start]
+    if inside and inside[0] in moves and inside[-1] in moves:
+        return [new_words[moves[inside[0]]].start(), new_words[moves[inside[-1]]].end()]
+    found = list(re.finditer(rf"\b{re.escape(old[start:end].strip())}\b", new, re.IGNORECASE)) if inside else []
+    if len(found) == 1:
+        return list(found[0].span())
+    places = _in_place_of(inside, *texts)
+    return [new_words[places[0]].start(), new_words[places[-1]].end()]
+
+
+def _moved_spans(spans: Any, old: str, new: str) -> Any:
+    """A span, or lists of them to any depth, or a mapping from object ids to those."""
+    if isinstance(spans, Mapping):
+        return {object_id: _moved_spans(own, old, new) for object_id, own in spans.items()}
+    if spans and isinstance(spans[0], int):
+        return _moved_span(spans, old, new)
+    return [_moved_spans(each, old, new) for each in spans]
+
+
+def _tokens_positive(row: EditedRow, old: object) -> object:
+    spans = _parsed(old)
+    if row.has_new_text:
+        spans = _moved_spans(spans, row.text_in(row.before), row.text_in(row.after))
+    if row.retarget is None:
+        return spans
+    if len(row.source.targets) != 1 or len(row.retarget.targets) != 1:
+        raise _UnknownError
+    if not isinstance(spans, Mapping):
+        return spans
+    (new_id,) = row.retarget.targets
+    if str(new_id) in map(str, spans):  # it was a landmark
+        raise _UnknownError
+    return {type(key)(new_id) if str(key) == str(row.source.targets[0]) else key: own for key, own in spans.items()}
+
+
+def _with_new_target(entities: list[Any], row: EditedRow, retarget: Retarget) -> list[Any]:
+    """Whatever named the old target alone now names the new one."""
+    if len(row.source.targets) != 1 or not retarget.targets:
+        raise _UnknownError
+    new = [f"{target}_{underscored(label)}" for target, label in zip(retarget.targets, retarget.labels, strict=True)]
+    old = f"{row.source.targets[0]}_"
+    return [[places, new if len(names) == 1 and names[0].startswith(old) else names] for places, names in entities]
+
+
+def _entities(row: EditedRow, old: object) -> object:
+    """ScanEnts3D's: positions in `token`, each with the objects that it names. One whose words are gone goes too."""
+    entities = _parsed(old)
+    if row.has_new_text:
+        moves = _moves(_parsed(row.before["token"]), _parsed(row.after["token"]))
+        moved = [[[moves[place] for place in places if place in moves], names] for places, names in entities]
+        entities = [entity for entity in moved if entity[0]]
+    return _with_new_target(entities, row, row.retarget) if row.retarget else entities
+
+
+def names_like(old: object, labels: Sequence[str]) -> object:
+    """Return labels in the form of a field's old value: as a list or the first alone, and with or without spaces."""
+    names = [underscored(label) if "_" in str(old) else label for label in labels]
+    return names if isinstance(old, list) else names[0]
+
+
+def _class_name(row: EditedRow, old: object) -> object:
+    if row.retarget is None or not (row.retarget.targets or isinstance(old, list)):
+        return old
+    return names_like(old, row.retarget.labels)
+
+
+def _distractor_ids(row: EditedRow, old: object) -> object:
+    if row.retarget is None:
+        return old
+    return ids_like(old if isinstance(old, list) else [], row.retarget.distractors)
+
+
+def _easy(row: EditedRow, old: object) -> object:
+    return _truth_like(old, value=is_easy(row.retarget.distractors)) if row.retarget and row.has_new_class else old
+
+
+def _view_dependence(row: EditedRow, old: object) -> object:
+    return _truth_like(old, value=has_view_word(row.text_in(row.after))) if row.has_new_text else old
+
+
+_WORKED_OUT: dict[str, Callable[[EditedRow, object], object]] = {
+    "tokens_positive": _tokens_positive,
+    "entities": _entities,
+    "target": _class_name,
+    "obj_name": _class_name,
+    "distractor_ids": _distractor_ids,
+    "easy": _easy,
+    "is_easy": _easy,
+    "view_dep": _view_dependence,
+    "is_view_dep": _view_dependence,
+}
+
+
+def _lost_patterns(row: EditedRow) -> list[str]:
+    patterns: list[str] = []
+    if row.has_new_text:
+        patterns += _LOST_WITH_THE_TEXT
+        words = [set(_WORD.findall(row.text_in(fields).lower())) for fields in (row.before, row.after)]
+        if words[1] - words[0]:
+            patterns.append("entities")  # its new words have no links
+    if row.retarget:
+        patterns += _LOST_WITH_THE_TARGET
+        if set(map(str, row.retarget.targets)) & set(re.findall(r"\d+", str(row.before.get("anchor_ids")))):
+            patterns.append("anchor_ids")
+        if set(map(str, row.retarget.targets)) & set(re.findall(r"(\d+)_", str(row.before.get("entities")))):
+            patterns.append("entities")  # the new target was a landmark, or one of "the other chairs"
+    if row.has_new_class:
+        patterns += _LOST_WITH_THE_CLASS
+    return patterns
+
+
+def follow(row: EditedRow) -> Followed:
+    """Fields that the dataset has changed by its own rules are left to it."""
+    untouched = {name: value for name, value in row.before.items() if row.after[name] is value}
+    filled = [name for name, value in untouched.items() if not cells.is_blank(value)]
+    stale = [pattern for pattern in _lost_patterns(row) if any(fnmatch(name, pattern) for name in filled)]
+    changes: Changes = {}
+    for name in _WORKED_OUT.keys() & untouched.keys():
+        old = untouched[name]
+        is_the_object_column = name == "target" and str(old).strip("[] ")[:1].isdigit()
+        if is_the_object_column or (cells.is_blank(old) and name != "distractor_ids"):
+            continue
+        try:
+            changes[name] = _WORKED_OUT[name](row, old)
+        except (_UnknownError, ValueError, TypeError, KeyError, IndexError, AttributeError, SyntaxError):
+            stale.append(name)  # the others: it is not laid out as its name suggests
+    return Followed(changes, sorted(set(stale)))
+
+
+_OWN_NAME_FIELDS = ("object_name", "instance_type", "label", "class")  # each dataset spells these in its own way
+_OTHER_NAME_FIELDS = ("target", "obj_name")
+
+
+def _renamed_entities(old: Any, labels: dict[int, str]) -> object:
+    """ScanEnts3D names the objects of a phrase as in `12_office_chair`."""
+    renamed = {str(object_id): f"{object_id}_{underscored(label)}" for object_id, label in labels.items()}
+    entities = ast.literal_eval(old.strip()) if isinstance(old, str) else old
+    return [[places, [renamed.get(name.partition("_")[0], name) for name in names]] for places, names in entities]
+
+
+def with_labels(fields: Fields, dataset: Dataset, scene: Scene, targets: Sequence[int]) -> Changes:
+    """Return the fields that change where `scene` has a corrected label for one of a record's targets."""
+    imported = scene.as_imported().by_id
+    if any(target not in imported for target in targets):
+        return {}
+    labels = {target: scene.by_id[target].label for target in targets}
+    labels = {target: label for target, label in labels.items() if label != imported[target].label}
+    if not labels:
+        return {}
+    same_targets = Retarget(scene, tuple(targets), free_id=lambda: 0)
+    retargeted = dataset.with_target(fields, same_targets)
+    changes = {name: retargeted[name] for name in _OWN_NAME_FIELDS if name in retargeted}
+    for name in _OTHER_NAME_FIELDS:
+        old = fields.get(name)
+        if old and name not in retargeted:  # otherwise it is the column of object ids
+            changes[name] = names_like(old, same_targets.labels)
+    parts = str(fields.get("stimulus_id")).split("-", 2)
+    if len(parts) > 2:  # the scene, the class, and the objects that the writer was shown
+        changes["stimulus_id"] = "-".join([parts[0], underscored(same_targets.labels[0]).replace("-", "_"), parts[2]])
+    with suppress(KeyError, ValueError, TypeError, AttributeError, SyntaxError):  # there are none, or in another form
+        changes["entities"] = _renamed_entities(fields["entities"], labels)
+    return {name: value for name, value in changes.items() if name in fields and value != fields[name]}

@@ -1,0 +1,1 @@
+"""What other programs produce: predictions, scores, logs, masks and features."""

@@ -1,0 +1,1 @@
+"""Scans, object tables and photos, with one module for each source."""

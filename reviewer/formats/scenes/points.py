@@ -1,0 +1,142 @@
+"""Measuring objects from their points: their boxes, their main colours and the way that they face."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from reviewer.core.box import Array, Box
+from reviewer.core.scene import MOST_TONES, STRUCTURE, UNLABELLED, UNNAMED, Geometry, Rgb, SceneObject, Tone
+
+_FIRST_HARMONIC = 0.28209479  # by which a Gaussian splat's base colour is weighted
+_ROUNDING = 1e-3  # by which fractions may fall below 0
+_SOME_NEGATIVE = 0.01  # the share of values below 0 that shows a scale from -1
+_BRIGHTEST_FRACTION = 2  # some pass 1 after a filter; no room is this dark on a scale to 255
+
+
+def colour_bytes(rgb: Array) -> Array:
+    """They may run from -1 to 1, or from 0 to 1, to 255 or to 65,535."""
+    if rgb.dtype == np.uint8:
+        return np.array(rgb)
+    values = np.nan_to_num(np.array(rgb, np.float64), posinf=0, neginf=0)
+    peak = np.abs(values).max()
+    if rgb.dtype.kind == "f" and peak <= _BRIGHTEST_FRACTION:
+        values = 255 * ((values + 1) / 2 if (values < -_ROUNDING).mean() > _SOME_NEGATIVE else values)
+    elif peak > 256:
+        values *= 255 / 65_535
+    return values.clip(0, 255).round().astype(np.uint8)
+
+
+def splat_colours(coefficients: Array) -> Array:
+    return colour_bytes((0.5 + _FIRST_HARMONIC * np.nan_to_num(coefficients.astype(np.float64))).clip(0, 1))
+
+
+def unpacked_colours(packed: Array) -> Array:
+    """From one number for each point, as PCL and ROS write it: an integer, or a float that has its bits."""
+    with np.errstate(invalid="ignore"):
+        has_the_bits = packed.dtype == np.float32 and not ((packed >= 0) & (packed % 1 == 0) & (packed < 2**32)).all()
+    bits = np.ascontiguousarray(packed).view(np.uint32) if has_the_bits else packed.astype(np.int64)
+    return np.stack([(bits >> shift) & 255 for shift in (16, 8, 0)], axis=1).astype(np.uint8)
+
+
+def _order_by_id(ids: Array) -> Array:
+    # For 16-bit numbers, numpy's stable sort is a radix sort, which is several times faster.
+    fits_16_bits = ids.max() <= np.iinfo(np.int16).max
+    return np.argsort(ids.astype(np.int16) if fits_16_bits else ids, kind="stable")
+
+
+def _mean_colours(colours: Array | None, order: Array, starts: Array) -> list[Rgb | None]:
+    if colours is None:
+        return [None for _ in starts]
+    sums = np.add.reduceat(colours.T.take(order, axis=1), starts, axis=1, dtype=np.int64)
+    counts = np.diff(starts, append=len(order))
+    means = (sums / counts).round().astype(int).T.tolist()
+    return [(red, green, blue) for red, green, blue in means]
+
+
+def measure_objects(geometry: Geometry, ids: Array, labels: Mapping[int, str]) -> list[SceneObject]:
+    """The box and mean colour of every instance that has points. `ids` has an object id for each point."""
+    # Sorted by id, each instance's points form one run, and `reduceat` measures all the runs in one pass.
+    order = _order_by_id(ids)
+    sorted_ids = ids[order]
+    starts = np.flatnonzero(np.diff(sorted_ids, prepend=sorted_ids[0] - 1))
+    coordinates = geometry.points.T.take(order, axis=1)
+    lows = np.minimum.reduceat(coordinates, starts, axis=1).T
+    highs = np.maximum.reduceat(coordinates, starts, axis=1).T
+    colours = _mean_colours(geometry.colours, order, starts)
+    return [
+        SceneObject(object_id, labels.get(object_id, UNNAMED), Box.between(low, high), rgb)
+        for object_id, low, high, rgb in zip(sorted_ids[starts].tolist(), lows, highs, colours, strict=True)
+        if object_id != UNLABELLED
+    ]
+
+
+_POINTS_USED = 40_000  # of a scene
+_LEAST_POINTS = 30  # of an object
+_BOX_MARGIN = 0.005  # metres
+
+# Colours are counted in a cube of cells.
+_CELL = 64  # levels of one channel
+_CELL_NUMBERS = np.array([16, 4, 1])
+_LEAST_SHARE = 0.15
+
+# A back is the part that rises above this share of the height, and lies to one side of the middle.
+_BACK_FROM = 0.75
+_LEAST_ASIDE = 0.35  # of the way from the middle to the edge
+
+_DECIMALS = 2
+
+
+def _tones(colours: Array) -> tuple[Tone, ...]:
+    cells = colours // _CELL @ _CELL_NUMBERS
+    counts = np.bincount(cells)
+    tones = []
+    for cell in np.argsort(-counts, kind="stable")[:MOST_TONES]:
+        share = float(counts[cell] / len(cells))
+        if share >= _LEAST_SHARE:
+            red, green, blue = colours[cells == cell].mean(axis=0).round().astype(int).tolist()
+            tones.append(Tone((red, green, blue), round(share, _DECIMALS)))
+    return tuple(tones)
+
+
+def _facing(item: SceneObject, points: Array) -> tuple[float, float] | None:
+    size = np.array(item.box.size)
+    offsets = points - item.box.center
+    back = offsets[offsets[:, 2] > (_BACK_FROM - 0.5) * size[2], :2]
+    if not len(back) or not size.all():
+        return None
+    aside = back.mean(axis=0) / (size[:2] / 2)
+    how_far = float(np.hypot(*aside))
+    if how_far < _LEAST_ASIDE:
+        return None
+    x, y = (-aside / how_far).round(_DECIMALS).tolist()
+    return x, y
+
+
+def _owners(objects: Sequence[SceneObject], points: Array) -> Array:
+    """Without masks, a point belongs to the smallest box that holds it."""
+    owners = np.full(len(points), -1)
+    by_x = np.argsort(points[:, 0])
+    sorted_points = points[by_x]
+    for item in sorted(objects, key=lambda item: -item.box.volume):
+        reach = item.box.size[0] / 2 + _BOX_MARGIN
+        start, end = np.searchsorted(sorted_points[:, 0], [item.box.center[0] - reach, item.box.center[0] + reach])
+        owners[by_x[start:end][item.box.contains(sorted_points[start:end], _BOX_MARGIN)]] = item.id
+    return owners
+
+
+def with_looks(objects: Sequence[SceneObject], geometry: Geometry) -> list[SceneObject]:
+    """The geometry must be in the objects' frame."""
+    used = slice(None, None, max(1, len(geometry.points) // _POINTS_USED))
+    points = geometry.points[used]
+    colours = None if geometry.colours is None else geometry.colours[used]
+    distinct = [item for item in objects if item.copy_of is None]
+    owners = _owners(distinct, points) if geometry.instances is None else geometry.instances[used].copy()
+    measured = []
+    for item in objects:
+        own = np.flatnonzero(owners == item.id) if item.label not in STRUCTURE else ()
+        if len(own) >= _LEAST_POINTS:
+            tones = () if colours is None else _tones(colours[own])
+            item = replace(item, tones=tones, facing=_facing(item, points[own]))
+        measured.append(item)
+    return measured

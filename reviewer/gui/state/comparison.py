@@ -1,0 +1,49 @@
+"""The comparison screen: what each model says of the sample in hand."""
+
+from reviewer.core.run import Run
+from reviewer.core.trace import Trace
+from reviewer.core.verdict import Verdict
+from reviewer.gui.state import highlights
+from reviewer.gui.state.highlights import Drawing
+from reviewer.gui.state.project import ProjectModel
+from reviewer.gui.state.sample import SampleModel
+from reviewer.gui.state.shown import Shown
+from reviewer.store.runs import Result
+
+
+class ComparisonModel(SampleModel):
+    """Every run that has a word on the sample is a column, until the curator takes it off."""
+
+    def __init__(self, project: ProjectModel) -> None:
+        super().__init__(project)
+        self.left_out: set[str] = set()  # the ids of runs
+
+    @property
+    def runs(self) -> list[Run]:
+        """Those to choose from."""
+        case = self.shown.case if self.shown else None
+        return [*(each.run for each in case.verdicts), *(each.run for each in case.traces)] if case else []
+
+    def toggle(self, run_id: str) -> None:
+        self.left_out ^= {run_id}
+        self.redraw()
+
+    @property
+    def verdicts(self) -> list[Result[Verdict]]:
+        results = self.shown.case.verdicts if self.shown else ()
+        return [result for result in results if result.run.id not in self.left_out]
+
+    def _traces_of(self, shown: Shown) -> list[Result[Trace]]:
+        return [result for result in shown.case.traces if result.run.id not in self.left_out]
+
+    @property
+    def traces(self) -> list[Result[Trace]]:
+        return self._traces_of(self.shown) if self.shown else []
+
+    def _draws_the_repair(self, shown: Shown) -> bool:
+        """Only once the curator has turned to the repairs, since the picks need the room."""
+        return super()._draws_the_repair(shown) and (shown.is_editing or shown.focus > 0)
+
+    def _with_picks(self, shown: Shown) -> Drawing:
+        picks = [shown.case.pick_of(result) for result in self._traces_of(shown) if not result.stale]
+        return highlights.with_picks(shown.drawing, [pick for pick in picks if pick])

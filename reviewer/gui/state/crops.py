@@ -1,0 +1,39 @@
+"""Which objects get a crop beside the scene."""
+
+from dataclasses import dataclass
+
+from reviewer.gui.state.highlights import ShapeRole
+from reviewer.gui.state.shown import Shown
+
+
+@dataclass(frozen=True)
+class CropSubject:
+    """An object to show close up. Its caption stands under the crop, and its role colours the frame."""
+
+    object_id: int
+    caption: str
+    role: ShapeRole
+
+
+def crop_subjects(shown: Shown) -> list[CropSubject]:
+    """The targets, then their rivals. A hidden sample has none."""
+    subjects = []
+    for shape in shown.drawing.shapes:
+        if shape.object_id is not None and shape.role in ("target", "rival"):
+            subjects.append(CropSubject(shape.object_id, shape.text, shape.role))
+    return subjects
+
+
+def has_crops(shown: Shown) -> bool:
+    """Only photos can show the room at large; rendered views are always aimed at something."""
+    if shown.case.scene is None:
+        return False
+    files = shown.case.scene.files
+    return bool(files.photos or (files.geometry and shown.case.may.aimed_views))
+
+
+def most_wanted(subjects: list[CropSubject], most: int) -> list[CropSubject]:
+    """In their order. Where there is no room for all, targets and rivals come before the others."""
+    ranks = {"target": 0, "rival": 1}
+    kept = sorted(subjects, key=lambda subject: ranks.get(subject.role, len(ranks)))[:most]
+    return [subject for subject in subjects if subject in kept]

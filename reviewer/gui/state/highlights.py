@@ -1,0 +1,290 @@
+"""What to draw in the scene, for a sample, a repair, a trace step or a clause."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal, TypeAlias
+
+from reviewer.core.box import Box, Vector
+from reviewer.core.sample import Sample
+from reviewer.core.scene import Scene, SceneObject
+from reviewer.core.trace import Mark, Step
+from reviewer.core.verdict import Fit, SpanRole, Verdict
+from reviewer.core.view import Gaze
+from reviewer.curation.case import Case, NamedPick
+from reviewer.engines.geometry.repair.repairs import Repair
+
+ShapeRole: TypeAlias = Literal[
+    "target",
+    "candidate",  # an object that a clause or a trace step is checked on
+    "rival",
+    "pick",  # what the agent chose
+    "landmark",
+    "chosen",  # what a blind curator says fits
+    "proposed",  # what the repair in focus names
+    "peer",  # any other object of the line-up
+    "object",  # any other object on a number key
+]
+LineRole: TypeAlias = Literal["landmark", "rival", "proposed"]  # to a landmark: from the target, a rival or a repair
+
+_RIVALS_DRAWN = 5
+_RIVALS_FRAMED = 3
+_MOST_RIVALS_FRAMED_WITH_LANDMARKS = 1
+_CLOSE_LANDMARK = 1.0  # metres of gap within which a landmark is framed with the target
+_FRAMED_OF_A_LANDMARK = 0.4  # metres
+_TOUCHING = 0.05  # metres
+
+_VIEWPOINT_PREFIXES: dict[SpanRole, str] = {"facing": "facing: ", "standing": "seen from: "}
+
+
+@dataclass(frozen=True, slots=True)
+class Shape:
+    """A box to outline, with its label."""
+
+    box: Box
+    role: ShapeRole
+    text: str
+    object_id: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    """A line from an object to its landmark, labelled with the gap between them."""
+
+    start: Vector
+    end: Vector
+    text: str
+    role: LineRole = "landmark"
+
+
+@dataclass(frozen=True, slots=True)
+class Drawing:
+    """All that is drawn over the scene."""
+
+    shapes: tuple[Shape, ...] = ()
+    lines: tuple[Line, ...] = ()
+    subjects: tuple[Box, ...] = ()  # what the camera should show, the most important first
+    needed: tuple[Box, ...] = ()  # what it must show, to be left as it is
+    gaze: Gaze | None = None  # the way that it should look, where the description says
+
+
+def _gap_text(metres: float) -> str:
+    return f"{metres:.1f} m apart" if metres >= _TOUCHING else "touching"
+
+
+def _shapes(scene: Scene, object_ids: Iterable[int], role: ShapeRole, prefix: str = "") -> list[Shape]:
+    """Objects that the scene lacks are left out."""
+    objects = [scene.by_id[object_id] for object_id in object_ids if object_id in scene.by_id]
+    return [Shape(item.box, role, prefix + scene.name(item.id), item.id) for item in objects]
+
+
+def _landmark_shapes(scene: Scene, fit: Fit, clauses: Iterable[int]) -> list[Shape]:
+    """One candidate's landmarks for the clauses with these indices."""
+    object_ids = dict.fromkeys(object_id for clause in clauses for object_id in fit.landmarks[clause])
+    object_ids.pop(fit.object_id, None)
+    return _shapes(scene, object_ids, "landmark")
+
+
+def _lines_to(landmarks: Iterable[Shape], scene: Scene, fit: Fit, role: LineRole = "landmark") -> list[Line]:
+    box = scene.by_id[fit.object_id].box
+    return [Line(box.center, shape.box.center, _gap_text(box.gap(shape.box)), role) for shape in landmarks]
+
+
+def _not_yet_drawn(wanted: Iterable[Shape], drawn: Sequence[Shape]) -> list[Shape]:
+    drawn_ids = {shape.object_id for shape in drawn}
+    return [shape for shape in wanted if shape.object_id not in drawn_ids]
+
+
+def _part_near(target: Box, landmark: Box) -> Box:
+    """The part of a landmark to frame, so that a long desk does not shrink the laptop on it."""
+    reach = landmark.gap(target) + _FRAMED_OF_A_LANDMARK
+    return Box.between(landmark.low.clip(target.low - reach, None), landmark.high.clip(None, target.high + reach))
+
+
+def _viewpoint_shapes(scene: Scene, verdict: Verdict, target: Box) -> list[Shape]:
+    """What the reader is told to face, or to stand at: of the objects of that name, the nearest to the target."""
+    shapes = []
+    for span in verdict.spans:
+        if span.role in _VIEWPOINT_PREFIXES:
+            named = _shapes(scene, span.object_ids, "landmark", _VIEWPOINT_PREFIXES[span.role])
+            if named:
+                shapes.append(min(named, key=lambda shape: shape.box.gap(target)))
+    return shapes
+
+
+def _evidence(scene: Scene, check: Verdict, target: Box, rivals: Sequence[int], *, is_crowded: bool) -> Drawing:
+    """The landmarks and viewpoint of the first of `check.fits`, which is a target's.
+
+    "Closest to the door" is settled by seeing the door, and the best rival's distance beside the target's. So the
+    landmark of a comparison is always framed. Others are framed where they are close and the view is not crowded.
+    """
+    target_fit = check.fits[0]
+    shapes = _landmark_shapes(scene, target_fit, range(len(check.clauses)))
+    lines = _lines_to(shapes, scene, target_fit)
+    framed = _landmark_shapes(scene, target_fit, check.comparisons)
+    if not is_crowded:
+        framed += [shape for shape in shapes if shape.box.gap(target) < _CLOSE_LANDMARK]
+    rival_fit = next((fit for fit in check.fits if fit.object_id in rivals), None)
+    if rival_fit:
+        rival_landmarks = _landmark_shapes(scene, rival_fit, check.comparisons)
+        lines += _lines_to(rival_landmarks, scene, rival_fit, "rival")
+        shapes += _not_yet_drawn(rival_landmarks, shapes)
+    shapes += _not_yet_drawn(_viewpoint_shapes(scene, check, target), shapes)
+    return Drawing(tuple(shapes), tuple(lines), tuple(_part_near(target, shape.box) for shape in framed))
+
+
+def _rivals(case: Case, sample: Sample, check: Verdict | None) -> tuple[int, ...]:
+    """Those of the stored verdict where it is about this very sample, and otherwise those of `check`."""
+    if case.verdict and not case.verdict.stale and sample == case.sample:
+        return case.verdict.value.rivals
+    return check.rivals if check else ()
+
+
+def _pick(case: Case) -> NamedPick | None:
+    """What the agent chose. None where it chose for the sample as it was before an edit."""
+    return case.pick_of(case.trace) if case.trace and not case.trace.stale else None
+
+
+def _pick_shape(pick: NamedPick) -> Shape:
+    return Shape(pick.mark.box, "pick", pick.label, pick.mark.object_id)
+
+
+def _add_label(shapes: list[Shape], wanted: Shape, remark: str) -> None:
+    """An object that is drawn already only gets a longer label."""
+    for index, shape in enumerate(shapes):
+        if wanted.object_id is not None and shape.object_id == wanted.object_id:
+            shapes[index] = replace(shape, text=f"{shape.text} · {remark}")
+            return
+    shapes.append(wanted)
+
+
+def with_numbers(drawing: Drawing, scene: Scene, numbers: Mapping[int, str]) -> Drawing:
+    """With each object that is on a number key, and that number on its label."""
+    shapes = [*drawing.shapes, *_not_yet_drawn(_shapes(scene, numbers, "object"), drawing.shapes)]
+    for index, shape in enumerate(shapes):
+        if shape.object_id is not None and shape.object_id in numbers:
+            shapes[index] = replace(shape, text=f"{numbers[shape.object_id]} · {shape.text}")
+    return replace(drawing, shapes=tuple(shapes))
+
+
+def with_pick(drawing: Drawing, case: Case) -> Drawing:
+    shapes = list(drawing.shapes)
+    if pick := _pick(case):
+        _add_label(shapes, _pick_shape(pick), pick.label)
+    return replace(drawing, shapes=tuple(shapes))
+
+
+def with_picks(drawing: Drawing, picks: Sequence[NamedPick]) -> Drawing:
+    """Each with a label of its own, and all in view."""
+    targets = [shape for shape in drawing.shapes if shape.role == "target"]
+    others = [shape for shape in drawing.shapes if shape.role != "target"]
+    return replace(
+        drawing,
+        shapes=(*targets, *map(_pick_shape, picks), *others),
+        subjects=(*drawing.subjects, *(pick.mark.box for pick in picks)),
+    )
+
+
+def _with_blind_picks(drawing: Drawing, case: Case) -> Drawing:
+    """What was chosen in the blind answers that wait for a second look."""
+    assert case.scene is not None
+    chosen = dict.fromkeys(object_id for miss in case.blind_misses for object_id in miss.fits or ())
+    picks = _shapes(case.scene, chosen, "chosen", "chosen blind: ")
+    shapes = [shape for shape in drawing.shapes if shape.role == "target" or shape.object_id not in chosen]
+    for pick in picks:
+        _add_label(shapes, pick, "chosen blind")
+    boxes = tuple(pick.box for pick in picks)
+    return replace(drawing, shapes=tuple(shapes), subjects=drawing.subjects + boxes, needed=drawing.needed + boxes)
+
+
+def with_repair(drawing: Drawing, scene: Scene, repair: Repair) -> Drawing:
+    """With the landmarks that its new words name, or its new targets. The camera is not asked to move for them."""
+    landmarks = _shapes(scene, repair.landmarks, "proposed", "repair: ")
+    targets = [shape.box for shape in drawing.shapes if shape.role == "target"]
+    lines = [
+        Line(target.center, landmark.box.center, _gap_text(target.gap(landmark.box)), "proposed")
+        for target in targets
+        for landmark in landmarks
+    ]
+    kept = [shape for shape in drawing.shapes if shape.role != "landmark" or shape.object_id not in repair.landmarks]
+    named = _not_yet_drawn([*landmarks, *_shapes(scene, repair.new_targets, "proposed", "repair: ")], kept)
+    ends = {line.end for line in lines}
+    others = [line for line in drawing.lines if line.role == "rival" or line.end not in ends]
+    return replace(drawing, shapes=(*kept, *named), lines=(*others, *lines))
+
+
+def object_drawing(item: SceneObject) -> Drawing:
+    """One object alone, as it is being corrected."""
+    return Drawing((Shape(item.box, "target", f"{item.label} #{item.id}", item.id),), subjects=(item.box,))
+
+
+def sample_drawing(case: Case, sample: Sample, check: Verdict | None) -> Drawing:
+    """The targets, their rivals and their landmarks.
+
+    `sample` may be a draft of the case's own, and `check` is a fresh verdict on it.
+    """
+    scene = case.scene
+    assert scene is not None
+    target_ids = [scene.original(target) for target in sample.targets]
+    targets = _shapes(scene, target_ids, "target", "target: ")
+    if sample.box:
+        targets = [replace(shape, box=sample.box) for shape in targets]
+    rival_ids = _rivals(case, sample, check)
+    drawn_rival_ids = [rival for rival in rival_ids if rival not in target_ids][:_RIVALS_DRAWN]
+    rivals = _shapes(scene, drawn_rival_ids, "rival", "rival: ")
+    subjects = tuple(shape.box for shape in [*targets, *rivals[:_RIVALS_FRAMED]])
+
+    evidence = Drawing()
+    if check and check.fits and check.fits[0].object_id in target_ids:
+        is_crowded = len(rivals) > _MOST_RIVALS_FRAMED_WITH_LANDMARKS
+        evidence = _evidence(scene, check, targets[0].box, rival_ids, is_crowded=is_crowded)
+
+    shapes = [*targets, *rivals]
+    shapes += _not_yet_drawn(evidence.shapes, shapes)
+    drawing = Drawing(
+        shapes=tuple(shapes),
+        lines=evidence.lines,
+        subjects=subjects + evidence.subjects,
+        needed=subjects,
+        gaze=check.gaze if check else None,
+    )
+    return _with_blind_picks(drawing, case)
+
+
+def pick_drawing(case: Case) -> Drawing | None:
+    """The agent's pick alone, for the split view."""
+    pick = _pick(case)
+    return Drawing((_pick_shape(pick),), subjects=(pick.mark.box,)) if pick else None
+
+
+def chosen_drawing(scene: Scene, ids: Iterable[int]) -> Drawing:
+    """What a blind curator has chosen so far."""
+    return Drawing(tuple(_shapes(scene, ids, "chosen", "fits: ")))
+
+
+def clause_drawing(scene: Scene, verdict: Verdict, fit: Fit, column: int | None) -> Drawing:
+    """One candidate with the landmarks of the clause in one column of the table, or of all clauses."""
+    if fit.object_id not in scene.by_id:
+        return Drawing()
+    landmarks = _landmark_shapes(scene, fit, range(len(verdict.clauses)) if column is None else [column])
+    text = scene.name(fit.object_id)
+    if column is not None and fit.truths[column] is not None:
+        text += f": “{verdict.clauses[column]}” {fit.truths[column]:.0%}"
+    shapes = (Shape(scene.by_id[fit.object_id].box, "candidate", text, fit.object_id), *landmarks)
+    return Drawing(shapes, tuple(_lines_to(landmarks, scene, fit)), tuple(shape.box for shape in shapes))
+
+
+def _mark_shape(mark: Mark, role: ShapeRole) -> Shape:
+    text = mark.name if mark.score is None else f"{mark.name}  {mark.score:.0%}"
+    return Shape(mark.box, role, text, mark.object_id)
+
+
+def step_drawing(step: Step) -> Drawing:
+    """The candidates and landmarks of one step of a trace."""
+    shapes = [_mark_shape(mark, "pick" if step.kind == "choice" else "candidate") for mark in step.candidates]
+    shapes += [_mark_shape(mark, "landmark") for mark in step.landmarks]
+    lines = []
+    for link in step.links:
+        candidate = step.candidates[link.candidate]
+        landmark = step.landmarks[link.landmark]
+        lines.append(Line(candidate.box.center, landmark.box.center, _gap_text(link.metres)))
+    return Drawing(tuple(shapes), tuple(lines), tuple(shape.box for shape in shapes))

@@ -1,0 +1,292 @@
+"""The line-up screen: a room's look-alikes, and every description of them."""
+
+from dataclasses import replace
+
+from reviewer.core.box import Box
+from reviewer.core.decision import Action, Visible
+from reviewer.core.scene import Scene
+from reviewer.core.words import counted
+from reviewer.curation.lineups import ONE_OF_A_KIND
+from reviewer.gui.state import highlights
+from reviewer.gui.state.crops import CropSubject, crop_subjects
+from reviewer.gui.state.events import Event
+from reviewer.gui.state.highlights import Drawing, Shape
+from reviewer.gui.state.in_hand import Face
+from reviewer.gui.state.lineup_rows import LineupRow, LineupRows
+from reviewer.gui.state.project import ProjectModel
+from reviewer.gui.state.sample import SampleModel
+from reviewer.gui.state.shown import Shown, first_look
+
+_SURROUNDINGS = 0.35  # metres beside each object that are framed with it, for its landmarks
+_VERBS: dict[Action, str] = {"accept": "Accepted", "edit": "Repaired", "discard": "Discarded"}
+_MOST_STANDING_BACK = 1.3  # times as far, to take in look-alikes that no row is about
+
+
+def _with_surroundings(box: Box) -> Box:
+    margin = (_SURROUNDINGS, _SURROUNDINGS, 0)
+    return Box.between(box.low - margin, box.high + margin)
+
+
+def _framed(rows: LineupRows, scene: Scene) -> list[Box]:
+    """The look-alikes for the one camera. Those that are not in question and stand far off have only their crops."""
+    first = [scene.by_id[object_id].box for object_id in rows.in_question]
+    others = [scene.by_id[object_id].box for object_id in rows.lineup.object_ids if object_id not in rows.in_question]
+    boxes = [_with_surroundings(box) for box in [*first, *others]]
+    needed = boxes[: len(first)]
+    if needed and Box.enclosing(boxes).radius > _MOST_STANDING_BACK * Box.enclosing(needed).radius:
+        return needed
+    return boxes
+
+
+def _briefly_named(shape: Shape, rows: LineupRows) -> Shape:
+    """The other look-alikes need no class. In a crowd, only those that the jury may speak of keep their id."""
+    if shape.role not in ("peer", "rival") or shape.object_id not in rows.lineup.object_ids:
+        return shape
+    number = rows.numbers.get(shape.object_id, "")
+    if shape.role == "peer" and len(number) > 1:
+        return replace(shape, text=number)
+    return replace(shape, text=" · ".join(filter(None, [number, f"#{shape.object_id}"])))
+
+
+class LineupModel(SampleModel):
+    """The state of the screen that asks which of a line-up's descriptions are wrong. One row is the sample in hand."""
+
+    def __init__(self, project: ProjectModel) -> None:
+        super().__init__(project)
+        self.rows: LineupRows | None = None
+        self.is_close_up = False  # the camera is on the row in hand, and not on the line-up
+        self._next_rows: LineupRows | None = None  # read ahead
+        self._digits = ""  # typed so far, of a number that has two
+        self._is_stale = True  # `rows` must be read again
+
+        self.rows_changed: Event[[]] = Event()  # it comes before `opened`
+        self.repair_found: Event[[]] = Event()
+
+        project.recorded.connect(self._note_stale)
+
+    # Following the review
+
+    def _note_stale(self) -> None:
+        self._is_stale = True
+
+    def sleep(self) -> None:
+        super().sleep()
+        self._next_rows = self.rows  # so that what has been on screen is still known on coming back
+        self.rows = None
+
+    def _follow_lineup(self) -> None:
+        index = self.review.lineup_index
+        lineup = None if index is None else self.review.queue.lineups[index]
+        self.may_keep_camera = bool(lineup and self.rows and self.rows.is_of(lineup))
+        if self.may_keep_camera and not self._is_stale:
+            return
+        if not self.may_keep_camera:
+            self.is_close_up = False
+            self.rows = self._next_rows if lineup and self._next_rows and self._next_rows.is_of(lineup) else None
+            self._next_rows = None
+        if index is not None and self.rows:
+            self.rows.read(index)
+        elif index is not None:
+            self.rows = LineupRows(self.review, index)
+        self._is_stale = False
+        self.rows_changed.emit()
+
+    def open(self) -> None:
+        self._digits = ""
+        if self.is_awake:
+            self._follow_lineup()
+        super().open()
+
+    def redraw(self) -> None:
+        if self.is_awake and self._is_stale:
+            self._follow_lineup()
+        super().redraw()
+
+    @property
+    def row(self) -> LineupRow | None:
+        return self.rows.row_at(self.review.position) if self.rows else None
+
+    def _advice_on_screen(self, shown: Shown) -> set[Visible]:
+        return {"line-up", *self._advice_in_the_bar(shown)}
+
+    def _publish(self) -> None:
+        """The row in hand shows the repair that is in focus."""
+        row = self.row
+        if row and self.shown and self.face is Face.FINDING:
+            row.case = self.shown.case
+            row.repair = self.shown.repair
+        super()._publish()
+
+    @property
+    def place(self) -> str:
+        """Which of its room's line-ups this is."""
+        index = self.review.lineup_index
+        if index is None:
+            return ""
+        lineups = self.review.queue.lineups
+        of_room = [place for place, lineup in enumerate(lineups) if lineup.scene_id == lineups[index].scene_id]
+        return f"{of_room.index(index) + 1} of {len(of_room)} in this room"
+
+    # Working ahead
+
+    @property
+    def _rows_lacking_repairs(self) -> LineupRows | None:
+        """Those of the line-up in hand, and after them those that were read ahead."""
+        at_hand = [rows for rows in (self.rows, self._next_rows) if rows and self.is_awake]
+        return next((rows for rows in at_hand if any(row.lacks_repair for row in rows.rows)), None)
+
+    @property
+    def lacks_repairs(self) -> bool:
+        return self._rows_lacking_repairs is not None
+
+    def work_out_a_repair(self) -> None:
+        """For the flagged row that is nearest below the one in hand. One at a time, so that a key never waits long."""
+        rows = self._rows_lacking_repairs
+        if rows is None:
+            return
+        position = self.review.position
+        lacking = [row for row in rows.rows if row.lacks_repair]
+        rows.work_out_repair(min(lacking, key=lambda row: abs(row.position - position - 2)))
+        if rows is self.rows:
+            self.repair_found.emit()
+
+    def upcoming(self) -> Shown | None:
+        """The first open row of the next line-up."""
+        review = self.review
+        if review.lineup_index is None:
+            return None
+        position = review.next_open(review.queue.positions_of(review.lineup_index).stop)
+        index = None if position is None else review.queue.lineup_index(position)
+        if position is None or index is None or index == review.lineup_index:
+            return None
+        if not (self._next_rows and self._next_rows.is_of(review.queue.lineups[index])):
+            self._next_rows = LineupRows(review, index)
+        row = self._next_rows.row_at(position)
+        if row is None:
+            return None
+        self._next_rows.work_out_repair(row)
+        return first_look(row.case, row.case.sample) if row.case else None
+
+    # What is drawn
+
+    def _rows_with(self, shown: Shown) -> LineupRows | None:
+        at_hand = (rows for rows in (self.rows, self._next_rows) if rows)
+        return next((rows for rows in at_hand if shown.case.state.id in rows.lineup.ids), None)
+
+    def drawing_of(self, shown: Shown) -> Drawing:
+        """Objects that have no look-alike are unrelated, so the camera goes from one to the next."""
+        rows = self._rows_with(shown)
+        scene = shown.case.scene
+        own = shown.drawing
+        if rows is None or scene is None:
+            return own
+        drawn = {shape.object_id for shape in own.shapes}
+        numbers = {object_id: number for object_id, number in rows.numbers.items() if object_id in drawn}
+        own = highlights.with_numbers(own, scene, numbers)
+        if rows.lineup.name == ONE_OF_A_KIND:
+            return own
+        members = [scene.by_id[object_id] for object_id in rows.lineup.object_ids]
+        peers = [Shape(item.box, "peer", "", item.id) for item in members if item.id not in drawn]
+        drawing = replace(own, shapes=tuple(_briefly_named(shape, rows) for shape in [*own.shapes, *peers]))
+        if self.is_close_up and rows is self.rows:
+            return drawing
+        framed = _framed(rows, scene)
+        outsiders = [box for box in own.needed if _with_surroundings(box) not in framed]
+        return replace(drawing, subjects=(*framed, *outsiders))
+
+    def drawing_beside(self, shown: Shown) -> None:
+        """A line-up shows no agent."""
+
+    def crops_of(self, shown: Shown) -> list[CropSubject] | None:
+        """Every look-alike, and the row's rivals from outside."""
+        rows = self._rows_with(shown)
+        scene = shown.case.scene
+        if rows is None or scene is None:
+            return super().crops_of(shown)
+        roles = {subject.object_id: subject.role for subject in crop_subjects(shown)}
+        members = () if rows.lineup.name == ONE_OF_A_KIND else rows.lineup.object_ids
+        subjects = []
+        for object_id in dict.fromkeys([*members, *roles]):
+            caption = " · ".join(filter(None, [rows.numbers.get(object_id), scene.name(object_id)]))
+            subjects.append(CropSubject(object_id, caption, roles.get(object_id, "peer")))
+        return subjects
+
+    # Moving
+
+    def go_by_lineups(self, shift: int) -> None:
+        if self.review.lineup_index is not None:
+            self.go_to_lineup(self.review.lineup_index + shift)
+
+    def go_to_lineup(self, index: int) -> None:
+        """To its first open row."""
+        queue = self.review.queue
+        if 0 <= index < len(queue.lineups):
+            positions = queue.positions_of(index)
+            self.project.go(next((place for place in positions if queue.ids[place] in queue.open), positions.start))
+
+    # Deciding
+
+    def _press_object_number(self, index: int, *, adding: bool) -> None:
+        """It moves the row at once, unless that needs a caution or the row is being edited."""
+        assert self.shown is not None
+        by_number = {number: object_id for object_id, number in self.rows.numbers.items()} if self.rows else {}
+        typed = f"{self._digits}{(index + 1) % 10}"
+        self._digits = ""
+        if typed not in by_number:
+            is_begun = any(number.startswith(typed) for number in by_number)
+            self._digits = typed if is_begun else ""
+            self.project.news.emit(f"Move to {typed}…" if is_begun else f"No object has the number {typed}.")
+            return
+        moved = replace(self.shown.sample, targets=(by_number[typed],))
+        if adding or self.shown.is_editing or self.shown.case.cautions(moved):
+            self.retarget(by_number[typed], adding=adding)
+        elif moved == self.shown.sample:
+            self.project.news.emit(f"Object {typed} is the target already.")
+        else:
+            self._save_as(moved)
+
+    def _is_look_alike(self, shown: Shown, object_id: int) -> bool:
+        is_member = self.rows is not None and object_id in self.rows.lineup.object_ids
+        has_members = self.rows is not None and self.rows.lineup.name != ONE_OF_A_KIND
+        return (is_member and has_members) or super()._is_look_alike(shown, object_id)
+
+    def cancel(self, *, keep_edit: bool = False) -> None:
+        self._digits = ""
+        super().cancel(keep_edit=keep_edit)
+
+    @property
+    def can_decide_rows(self) -> bool:
+        return self.can_decide and self.rows is not None and self.face is Face.FINDING
+
+    def would_finish(self, rows: list[LineupRow]) -> bool:
+        """Whether nothing in the line-up would be open after deciding these, so that the next one would follow."""
+        left = self.review.queue.open.intersection(self.rows.lineup.ids if self.rows else ())
+        return left <= {row.state.id for row in rows}
+
+    def accept_the_rest(self) -> None:
+        assert self.rows is not None
+        self._decide_rows(self.rows.rest, "accept")
+
+    def repair_the_rest(self) -> None:
+        if self.rows and self.rows.repairable:
+            self._decide_rows(self.rows.repairable, "edit")
+        else:
+            self.project.news.emit("No flagged row on screen has a repair that can be taken as it is.")
+
+    def discard_the_rest(self) -> None:
+        """Only what cannot be repaired, so that no key deletes in bulk what another could have kept."""
+        if self.rows and self.rows.beyond_repair:
+            self._decide_rows(self.rows.beyond_repair, "discard")
+        else:
+            self.project.news.emit("Every flagged row on screen has a repair. D discards the row in hand.")
+
+    def _decide_rows(self, rows: list[LineupRow], action: Action) -> None:
+        assert self.rows is not None
+        with self.project.saving():
+            count = self.review.decide_rows([self.rows.as_seen(row, action) for row in rows])
+            news = f"{_VERBS[action]} {counted(count, 'row')}."
+            if count < len(rows):
+                news += (
+                    f" Left {len(rows) - count:,}, for an unfinished edit, a duplicate or a decision made elsewhere."
+                )
+            self.project.announce_decision(news)

@@ -1,1 +1,0 @@
-"""What leaves a project: cleaned splits, patches, figures and the report."""

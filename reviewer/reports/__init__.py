@@ -1,0 +1,1 @@
+"""Every figure: accuracy, agreement, audits, and the report that gathers them."""

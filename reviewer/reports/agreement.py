@@ -1,0 +1,85 @@
+"""How far curators agree with each other and with the models, on their independent first decisions."""
+
+from collections import Counter
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
+from typing import TypeAlias
+
+from reviewer.core.decision import Action, Decision, first_decisions
+from reviewer.reports import statistics
+from reviewer.reports.table import Interval
+
+COMPARED_ACTIONS: tuple[Action, ...] = ("accept", "edit", "discard")
+FirstDecisions: TypeAlias = Mapping[str, Sequence[Decision]]  # by key, one for each curator
+
+
+@dataclass(frozen=True)
+class Agreement:
+    """How far some raters agree on the samples that two or more of them rated."""
+
+    raters: str
+    samples: int
+    raw: float | None
+    alpha: float | None
+    alpha_interval: Interval | None
+    ac1: float | None
+    has_model: bool = False  # among the raters
+
+
+def _is_independent(decision: Decision) -> bool:
+    return decision.stance in COMPARED_ACTIONS and "decisions" not in decision.visible
+
+
+def independent_firsts(histories: Mapping[str, Sequence[Decision]]) -> FirstDecisions:
+    """Leaving out unsure, and whatever was decided with a colleague's decision in view."""
+    firsts = {}
+    for key, history in histories.items():
+        independent = [decision for decision in first_decisions(history).values() if _is_independent(decision)]
+        if independent:
+            firsts[key] = independent
+    return firsts
+
+
+def _measured(raters: str, ratings: Sequence[Sequence[Hashable]], *, categories: int | None) -> Agreement:
+    """`ratings` are by sample. AC1 needs a fixed number of categories."""
+    counts = statistics.rating_counts(ratings)
+    interval = None
+    if len(counts) >= statistics.FEWEST:
+        interval = statistics.bootstrap(lambda rows: statistics.krippendorff_alpha(counts[rows]), range(len(counts)))
+    return Agreement(
+        raters=raters,
+        samples=len(counts),
+        raw=statistics.raw_agreement(counts),
+        alpha=statistics.krippendorff_alpha(counts),
+        alpha_interval=interval,
+        ac1=statistics.gwet_ac1(counts, categories) if categories else None,
+    )
+
+
+def agreements(firsts: FirstDecisions, models: Mapping[str, Mapping[str, bool]]) -> list[Agreement]:
+    """`models` says, for each, which samples it calls toxic."""
+    actions = []
+    targets = []
+    faults = {}
+    for key, decisions in firsts.items():
+        actions.append([decision.stance for decision in decisions])
+        targets.append([decision.edit.targets or () for decision in decisions if decision.stance != "discard"])
+        faults[key] = [decision.finds_fault for decision in decisions]
+    rows = [
+        _measured("Curators: accept, edit or discard", actions, categories=len(COMPARED_ACTIONS)),
+        _measured("Curators: sound or toxic", list(faults.values()), categories=2),
+        _measured("Curators: which target", targets, categories=None),
+    ]
+    for name, toxic in models.items():
+        with_model = [[*found, toxic[key]] for key, found in faults.items() if key in toxic]
+        rows.append(replace(_measured(f"With {name} as one more rater", with_model, categories=2), has_model=True))
+    return [row for row in rows if row.samples]
+
+
+def confusion(firsts: FirstDecisions) -> dict[Action, dict[Action, int]]:
+    """Pairs of curators on one sample. It is symmetric, since no curator comes first."""
+    pairs: Counter[frozenset[Action]] = Counter()
+    for decisions in firsts.values():
+        pairs.update(frozenset((one.stance, other.stance)) for one, other in combinations(decisions, 2))
+    return {one: {other: pairs[frozenset((one, other))] for other in COMPARED_ACTIONS} for one in COMPARED_ACTIONS}

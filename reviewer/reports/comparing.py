@@ -1,0 +1,122 @@
+"""One run against another, on the samples as imported."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import pairwise
+
+from reviewer.core.errors import ReviewerError
+from reviewer.core.run import Run
+from reviewer.core.verdict import SOUND_FROM, TOP_SCORE
+from reviewer.reports import statistics
+from reviewer.reports.jury_quality import as_percent, jury_quality
+from reviewer.reports.reference import reference_of
+from reviewer.reports.runs import cost_in_words, figures_of_run
+from reviewer.reports.table import Table, decimal, percent
+from reviewer.store.project import Project
+
+NO_ANSWER = "none"
+_SURELY_TOXIC = 1  # the scores at which the grid is cut, besides the threshold
+_SURELY_SOUND = 8
+
+
+@dataclass(frozen=True)
+class Side:
+    """One run's answers, sorted into the groups that are the grid's rows or columns."""
+
+    run: Run
+    groups: Mapping[str, bool | None]  # whether each counts against a sample: it was flagged, or missed
+    group_of: Mapping[str, str]  # by key
+
+    def is_against(self, key: str) -> bool:
+        return bool(self.groups[self.group_of[key]])
+
+
+@dataclass(frozen=True)
+class RunComparison:
+    """The first run's groups are the rows."""
+
+    first: Side
+    second: Side
+    cells: Mapping[tuple[str, str], tuple[str, ...]]  # the keys in each; those that neither answered are left out
+    tables: list[Table]
+
+    def keys_in(self, row: str, column: str) -> tuple[str, ...]:
+        return self.cells.get((row, column), ())
+
+    @property
+    def grid(self) -> Table:
+        columns = list(self.second.groups)
+        rows: list[tuple[str, ...]] = [
+            (row, *(f"{len(self.keys_in(row, column)):,}" for column in columns)) for row in self.first.groups
+        ]
+        return Table(f"{self.first.run.name} (rows) against {self.second.run.name} (columns)", ("", *columns), rows)
+
+
+def _side(project: Project, run: Run, threshold: float) -> Side:
+    if run.kind == "ground":
+        hits = project.runs.agreements(run)
+        group_of = {key: "hit" if is_hit else "miss" for key, is_hit in hits.items()}
+        return Side(run, {"miss": True, "hit": False, NO_ANSWER: None}, group_of)
+    tops = sorted({_SURELY_TOXIC, threshold, SOUND_FROM, _SURELY_SOUND, TOP_SCORE})
+    names = {top: f"{bottom:g}–{top:g}" for bottom, top in pairwise([0, *tops])}
+    scores = project.runs.scores(run)
+    group_of = {key: names[next(top for top in tops if score <= top)] for key, score in scores.items()}
+    return Side(run, {**{name: top <= threshold for top, name in names.items()}, NO_ANSWER: None}, group_of)
+
+
+def _share(count: int, of: int) -> str:
+    if of < statistics.FEWEST:
+        return f"{count:,} of {of:,}"
+    return percent(count / of, statistics.wilson(count / of, of))
+
+
+def _agreement_table(first: Side, second: Side, both: list[str]) -> Table:
+    pairs = [(first.is_against(key), second.is_against(key)) for key in both]
+    alpha = statistics.krippendorff_alpha(statistics.rating_counts(pairs)) if len(both) >= statistics.FEWEST else None
+    row = (f"{len(both):,}", _share(sum(one == other for one, other in pairs), len(pairs)), decimal(alpha))
+    note = "On whether to count against a sample: a jury by flagging it, a grounder by missing its target."
+    return Table("Agreement", ("Answered by both", "Agree", "Krippendorff's alpha"), [row], note)
+
+
+def _against_the_curators(project: Project, run: Run, threshold: float) -> tuple[dict[str, str], list[str]]:
+    """Its figures, and what would give those that are lacking."""
+    try:
+        quality = jury_quality(project, run, reference_of(project), threshold)
+    except ReviewerError:
+        return {"Precision": "–", "Recall": "–"}, ["None of its samples is decided yet."]
+    toxic = quality["toxic"]
+    return {"Precision": as_percent(toxic["precision"]), "Recall": as_percent(toxic["recall"])}, quality["to_do"]
+
+
+def _runs_table(project: Project, sides: tuple[Side, Side], both: list[str], threshold: float) -> Table:
+    columns = []
+    notes = []
+    for side in sides:
+        figures = figures_of_run(project, side.run)
+        column = {"Samples answered": f"{len(side.group_of):,}", "Cost": cost_in_words(figures)}
+        if figures["cost"]:
+            column["Cost of 1,000 samples"] = f"${1000 * figures['cost'] / max(figures['samples'], 1):,.2f}"
+        against = sum(map(side.is_against, both))
+        if side.run.kind == "ground":
+            column["Finds the target, where both answered"] = _share(len(both) - against, len(both))
+        else:
+            column["Flags, where both answered"] = _share(against, len(both))
+            accuracy, to_do = _against_the_curators(project, side.run, threshold)
+            column |= accuracy
+            notes += [f"{side.run.name}: {advice}" for advice in to_do]
+        columns.append(column)
+    first, second = columns
+    rows: list[tuple[str, ...]] = [(name, first.get(name, ""), second.get(name, "")) for name in first | second]
+    return Table("Cost and accuracy", ("", *(side.run.name for side in sides)), rows, " ".join(notes))
+
+
+def compare_runs(project: Project, first_run: Run, second_run: Run, threshold: float) -> RunComparison:
+    first = _side(project, first_run, threshold)
+    second = _side(project, second_run, threshold)
+    cells = defaultdict(list)
+    for key in {**first.group_of, **second.group_of}:
+        cells[first.group_of.get(key, NO_ANSWER), second.group_of.get(key, NO_ANSWER)].append(key)
+    both = [key for key in first.group_of if key in second.group_of]
+    tables = [_agreement_table(first, second, both), _runs_table(project, (first, second), both, threshold)]
+    return RunComparison(first, second, {cell: tuple(keys) for cell, keys in cells.items()}, tables)

@@ -1,0 +1,319 @@
+"""How well predictions ground a project's samples as imported: the figures and tables of both papers."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Literal, TypeAlias, TypedDict
+
+from reviewer.core.box import Box
+from reviewer.core.sample import Sample
+from reviewer.core.scene import Scene
+from reviewer.core.selection import Selection
+from reviewer.core.words import counted
+from reviewer.engines.geometry.parse.terms import read_terms
+from reviewer.engines.importing import WordingMatcher
+from reviewer.export.difficulty import rule_name, unique_flags
+from reviewer.formats.results.predictions import read_predictions
+from reviewer.reports.flags import scores_for_flags
+from reviewer.reports.statistics import share, wilson
+from reviewer.reports.table import Interval, Table, percent
+from reviewer.store import meta
+from reviewer.store.project import Project
+
+Picks: TypeAlias = Mapping[str, Box | None]  # one model's box for each key
+_Part: TypeAlias = Literal["unique", "multiple", "overall"]
+
+THRESHOLDS = (1, 2, 3, 4)  # the scores at which the toxic and purified sets are drawn
+_MOST_NOUNS = 6  # descriptions with more are counted with these
+_PARTS: tuple[_Part, ...] = ("unique", "multiple", "overall")
+_COLUMNS = ("Samples", "n", "Predictions", "Acc@0.25", "Acc@0.5")
+
+# Of `n` samples, how many were hit with an IoU of at least 0.25, and of at least 0.5.
+Accuracy = TypedDict(
+    "Accuracy",
+    {
+        "n": int,
+        "hits@0.25": int,
+        "acc@0.25": float | None,
+        "interval@0.25": Interval,
+        "hits@0.5": int,
+        "acc@0.5": float | None,
+        "interval@0.5": Interval,
+    },
+)
+
+
+class ByUniqueness(TypedDict):
+    """The accuracy on some samples, and on the unique and the multiple ones among them."""
+
+    overall: Accuracy
+    unique: Accuracy
+    multiple: Accuracy
+
+
+class AtThreshold(TypedDict):
+    """The accuracy on the samples that a jury scored at or below a threshold, and on those above it."""
+
+    toxic: ByUniqueness
+    purified: ByUniqueness
+
+
+class ModelFigures(ByUniqueness):
+    """All figures of one run, or of one file of predictions."""
+
+    name: str
+    without_prediction: int
+    without_score: int
+    without_true_box: int
+    unmatched_predictions: int
+    visual_difficulty: dict[str, Accuracy]  # "low" and "high"
+    nouns: dict[str, Accuracy]  # by how many the description has
+    thresholds: dict[str, AtThreshold]  # empty without a jury
+
+
+class Evaluation(ModelFigures):
+    """What `evaluate --json` prints: the first model's figures, with any further models' under `others`."""
+
+    others: list[ModelFigures]
+    unique_rule: str
+    jury: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Truth:
+    """The right answer for one sample, and the groups that it is counted in."""
+
+    key: str
+    boxes: tuple[Box, ...]  # none where the scene or the object is missing
+    unique: bool
+    has_distractors: bool
+    nouns: int
+
+
+def _truth(sample: Sample, scene: Scene | None, *, unique: bool) -> Truth:
+    targets = [scene.by_id[target] for target in sample.targets if target in scene.by_id] if scene else []
+    return Truth(
+        key=sample.key,
+        boxes=tuple(target.box for target in targets),
+        unique=unique,
+        has_distractors=bool(scene and targets and scene.classmates(targets[0].id)),
+        nouns=sum(term.kind == "noun" for term in read_terms(sample.description)),
+    )
+
+
+def truths(project: Project, selection: Selection) -> list[Truth]:
+    """Samples without a target have no box to hit, and are left out."""
+    chosen = set(project.states.select(selection))
+    label_map = project.meta.get(meta.LABEL_MAP)
+    scene_of = cache(project.scenes.as_imported)
+    found = []
+    for source in project.samples.sources():
+        states = list(project.states.each(Selection(sources=(source.name,))))
+        unique = unique_flags((state.source for state in states), label_map)
+        for state in states:
+            sample = state.source
+            if state.id in chosen and sample.targets:
+                found.append(_truth(sample, scene_of(sample.scene_id), unique=unique[sample.key]))
+    return found
+
+
+def _best_iou(pick: Box | None, boxes: Iterable[Box]) -> float:
+    if pick is None:
+        return 0.0
+    return max((pick.iou(box) for box in boxes), default=0.0)
+
+
+def ious(rows: Iterable[Truth], picks: Picks) -> dict[str, float]:
+    """By key. A sample without a pick has 0."""
+    return {row.key: _best_iou(picks.get(row.key), row.boxes) for row in rows}
+
+
+def _accuracy(rows: Iterable[Truth], overlaps: Mapping[str, float]) -> Accuracy:
+    values = [overlaps[row.key] for row in rows]
+    count = len(values)
+    loose_hits = sum(iou >= 0.25 for iou in values)
+    tight_hits = sum(iou >= 0.5 for iou in values)
+    loose = share(loose_hits, count)
+    tight = share(tight_hits, count)
+    return {
+        "n": count,
+        "hits@0.25": loose_hits,
+        "acc@0.25": loose,
+        "interval@0.25": wilson(loose or 0, count),
+        "hits@0.5": tight_hits,
+        "acc@0.5": tight,
+        "interval@0.5": wilson(tight or 0, count),
+    }
+
+
+def _by_uniqueness(rows: Sequence[Truth], overlaps: Mapping[str, float]) -> ByUniqueness:
+    return ByUniqueness(
+        overall=_accuracy(rows, overlaps),
+        unique=_accuracy((row for row in rows if row.unique), overlaps),
+        multiple=_accuracy((row for row in rows if not row.unique), overlaps),
+    )
+
+
+def _by_nouns(rows: Sequence[Truth], overlaps: Mapping[str, float]) -> dict[str, Accuracy]:
+    """A description without a known noun is counted as having one."""
+    groups = {"1": [row for row in rows if row.nouns <= 1]}
+    for count in range(2, _MOST_NOUNS):
+        groups[str(count)] = [row for row in rows if row.nouns == count]
+    groups[f"{_MOST_NOUNS}+"] = [row for row in rows if row.nouns >= _MOST_NOUNS]
+    return {name: _accuracy(group, overlaps) for name, group in groups.items()}
+
+
+def _by_threshold(
+    rows: Sequence[Truth], overlaps: Mapping[str, float], scores: Mapping[str, float]
+) -> dict[str, AtThreshold]:
+    if not scores:
+        return {}
+    scored = [row for row in rows if row.key in scores]
+    return {
+        str(threshold): AtThreshold(
+            toxic=_by_uniqueness([row for row in scored if scores[row.key] <= threshold], overlaps),
+            purified=_by_uniqueness([row for row in scored if scores[row.key] > threshold], overlaps),
+        )
+        for threshold in THRESHOLDS
+    }
+
+
+def evaluate(name: str, rows: Sequence[Truth], picks: Picks, scores: Mapping[str, float]) -> ModelFigures:
+    """`scores` are a jury's, and decide what is purified and what is toxic."""
+    overlaps = ious(rows, picks)
+    return {
+        "name": name,
+        **_by_uniqueness(rows, overlaps),
+        "without_prediction": sum(picks.get(row.key) is None for row in rows),
+        "without_score": sum(row.key not in scores for row in rows),
+        "without_true_box": sum(not row.boxes for row in rows),
+        "unmatched_predictions": len(picks.keys() - overlaps.keys()),
+        "visual_difficulty": {
+            "low": _accuracy((row for row in rows if not row.has_distractors), overlaps),
+            "high": _accuracy((row for row in rows if row.has_distractors), overlaps),
+        },
+        "nouns": _by_nouns(rows, overlaps),
+        "thresholds": _by_threshold(rows, overlaps, scores),
+    }
+
+
+def gather_picks(project: Project, files: Sequence[Path], runs: Sequence[str]) -> dict[str, Picks]:
+    """Each model's boxes under a name of its own. With neither files nor runs, those of the leading run."""
+    chosen_runs = [project.runs.find(name, "ground") for name in runs]
+    if not files and not runs:
+        chosen_runs = [project.runs.find(None, "ground")]
+    models: dict[str, Picks] = {}
+    for path in files:
+        name = str(path) if path.name in models else path.name
+        _, models[name] = read_predictions(path, WordingMatcher(project))
+    for run in chosen_runs:
+        name = f"{run.name} ({run.id})" if run.name in models else run.name
+        models[name] = project.runs.picks(run)
+    return models
+
+
+def evaluate_all(
+    project: Project,
+    models: Mapping[str, Picks],
+    selection: Selection,
+    jury: str | None = None,
+    *,
+    answered_only: bool = False,
+) -> Evaluation:
+    """With `answered_only`, only on the samples for which every model has a box."""
+    rows = truths(project, selection)
+    if answered_only:
+        rows = [row for row in rows if all(picks.get(row.key) for picks in models.values())]
+    run = project.runs.find(jury, "jury") if jury or project.runs.shown("jury") else None
+    scores = project.runs.scores(run) if run else {}
+    jury_name = run.name if run else None
+    if jury is None and len(project.runs.scoring.runs) > 1:
+        scores = scores_for_flags(project)
+        jury_name = project.runs.scoring_in_words()
+    first, *others = (evaluate(name, rows, picks, scores) for name, picks in models.items())
+    return {
+        **first,
+        "others": others,
+        "unique_rule": rule_name(project.meta.get(meta.LABEL_MAP)),
+        "jury": jury_name,
+    }
+
+
+def _cell(value: float | None, interval: Interval, baseline: float | None) -> str:
+    """An accuracy and, where there is a baseline, how many points it lies above that."""
+    text = percent(value, interval)
+    if value is not None and baseline is not None:
+        text += f"  {100 * (value - baseline):+z.1f}"
+    return text
+
+
+def _cells(accuracy: Accuracy, baseline: Accuracy | None = None) -> tuple[str, str]:
+    loose = _cell(accuracy["acc@0.25"], accuracy["interval@0.25"], baseline["acc@0.25"] if baseline else None)
+    tight = _cell(accuracy["acc@0.5"], accuracy["interval@0.5"], baseline["acc@0.5"] if baseline else None)
+    return loose, tight
+
+
+def _table(title: str, models: Sequence[ModelFigures], groups: Mapping[str, Sequence[Accuracy]], note: str) -> Table:
+    """`groups` has every model's accuracy on each group of samples. Later models are compared with the first."""
+    first_name, *other_names = (model["name"] for model in models)
+    rows: list[tuple[str, ...]] = []
+    sizes = []
+    for group, (first, *others) in groups.items():
+        if first["n"] == 0:
+            continue
+        sizes += [first["n"]] * len(models)
+        rows.append((group, f"{first['n']:,}", first_name, *_cells(first)))
+        for name, accuracy in zip(other_names, others, strict=True):
+            rows.append(("", "", name, *_cells(accuracy, baseline=first)))
+    return Table(title, _COLUMNS, rows, note, sizes)
+
+
+def _main_table(result: Evaluation, models: Sequence[ModelFigures]) -> Table:
+    notes = [
+        f"{model['name']}: {model['overall']['hits@0.25']:,} and {model['overall']['hits@0.5']:,} hits; "
+        f"{counted(model['without_prediction'], 'sample')} without a prediction counted as misses."
+        for model in models
+    ]
+    if result["without_true_box"]:
+        notes.append(f"{counted(result['without_true_box'], 'sample')} without a true box also count as misses.")
+    notes.append(f"Unique and multiple by {result['unique_rule']}.")
+    groups: dict[str, list[Accuracy]] = {part: [model[part] for model in models] for part in _PARTS}
+    return _table("Grounding accuracy", models, groups, " ".join(notes))
+
+
+def _difficulty_table(models: Sequence[ModelFigures]) -> Table:
+    groups = {level: [model["visual_difficulty"][level] for model in models] for level in ("low", "high")}
+    note = "High: the scene has another object with the target's label."
+    return _table("By visual difficulty", models, groups, note)
+
+
+def _nouns_table(models: Sequence[ModelFigures]) -> Table:
+    groups = {count: [model["nouns"][count] for model in models] for count in models[0]["nouns"]}
+    return _table("By number of nouns", models, groups, "Counted with the geometry engine's vocabulary of objects.")
+
+
+def _thresholds_table(result: Evaluation, models: Sequence[ModelFigures]) -> Table:
+    groups = {}
+    for threshold in result["thresholds"]:
+        sets = [model["thresholds"][threshold] for model in models]
+        groups[f"≤ {threshold}: toxic"] = [of_model["toxic"]["overall"] for of_model in sets]
+        for part in _PARTS:
+            groups[f"≤ {threshold}: purified, {part}"] = [of_model["purified"][part] for of_model in sets]
+    jury = result["jury"]
+    note = (
+        f"Toxic: scored at or below the threshold by {jury}. "
+        f"In neither, for want of a score: {result['without_score']:,}."
+    )
+    engines = [model["name"].partition(" ")[0] for model in models]
+    if jury in engines:
+        note += f" Caution: {jury} both drew these sets and grounds them, so its gain is no sign that cleaning helps."
+    return _table("On the toxic and purified sets", models, groups, note)
+
+
+def grounding_tables(result: Evaluation) -> list[Table]:
+    models = [result, *result["others"]]
+    tables = [_main_table(result, models), _difficulty_table(models), _nouns_table(models)]
+    if result["thresholds"]:
+        tables.append(_thresholds_table(result, models))
+    return tables

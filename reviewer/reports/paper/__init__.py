@@ -1,0 +1,1 @@
+"""The HTML report and its LaTeX tables, for a paper's appendix."""
