@@ -8,7 +8,7 @@ from typing import Any, Literal, Self, TypeAlias, get_args
 from reviewer import arguments
 from reviewer.core.box import Box
 from reviewer.core.errors import ReviewerError
-from reviewer.core.run import Progress
+from reviewer.core.run import FinderSettings, Progress
 from reviewer.core.selection import Selection
 from reviewer.core.verdict import TOP_SCORE
 from reviewer.curation import correcting, deciding, importing
@@ -17,7 +17,7 @@ from reviewer.curation.dossier import dossier
 from reviewer.curation.listing import listing, object_now
 from reviewer.curation.signing import default_curator
 from reviewer.engines.changes import needs_renewing, notice_changes, open_project, renew
-from reviewer.engines.runs.choice import EngineChoice, FinderSettings, RunOptions, RunRequest, with_lineups
+from reviewer.engines.runs.choice import EngineChoice, RunOptions, RunRequest, with_lineups
 from reviewer.engines.start import run_engine
 from reviewer.export.plan import DoubtRule, Policy
 from reviewer.export.writing import Extras, export_split

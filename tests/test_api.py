@@ -1,5 +1,8 @@
 """The Python API checks what the command line checks."""
 
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 
@@ -82,3 +85,14 @@ def test_a_closed_project_says_so(api):
     api.close()
     with pytest.raises(reviewer.ReviewerError, match="has been closed"):
         api.samples()
+
+
+def test_a_script_without_a_main_guard_judges_in_several_processes_and_runs_once(path, tmp_path):
+    script = tmp_path / "script.py"
+    script.write_text(
+        "import reviewer, reviewer.engines.runs.local as local\n"
+        "local._WORTH_PROCESSES = 1\n"
+        "local.cores = lambda: 2\n"
+        f"print(reviewer.Project({str(path)!r}).judge()['done'])\n"
+    )
+    assert subprocess.check_output([sys.executable, script], text=True) == "12\n"

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, get_args
 import click
 
 from reviewer.cli.options import PATH, Number, group
-from reviewer.engines.runs.choice import FinderName, FinderSettings, Preset, RunOptions
+from reviewer.core.run import FinderName, FinderSettings
+from reviewer.engines.runs.choice import Preset, RunOptions
 
 if TYPE_CHECKING:
     from reviewer.llm.endpoint import Endpoint

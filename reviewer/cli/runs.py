@@ -12,11 +12,11 @@ import click
 from reviewer.cli import engine_options, options, output
 from reviewer.cli.engine_options import RunMode
 from reviewer.core.errors import ReviewerError
-from reviewer.core.run import NO_AGENT, Progress, Run
+from reviewer.core.run import NO_AGENT, FinderSettings, Progress, Run
 from reviewer.core.selection import Selection
 from reviewer.core.verdict import DEFAULT_THRESHOLD
 from reviewer.core.words import counted
-from reviewer.engines.runs.choice import EngineChoice, FinderSettings, Preset, RunRequest, with_lineups
+from reviewer.engines.runs.choice import EngineChoice, Preset, RunRequest, with_lineups
 
 if TYPE_CHECKING:
     from reviewer.engines.runs.engine import Unfinished

@@ -13,7 +13,7 @@ class Stratum:
     high: float
     population: int
     keys: tuple[str, ...]
-    members: tuple[str, ...] = ()  # all that it had; format 1 did not keep them
+    members: tuple[str, ...] = ()  # all that it had, where that is known
 
 
 @dataclass(frozen=True, slots=True)

@@ -84,7 +84,7 @@ class Decision:
     seconds: float | None = None
     guideline: str | None = None
     score: float | None = None  # that the sample had at the time
-    scored_by: str | None = None  # the id of the run that gave it; empty for none, and None in records of format 1
+    scored_by: str | None = None  # the id of the run that gave it; empty for none
 
     @property
     def blind(self) -> bool:

@@ -2,10 +2,10 @@
 
 import time
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field, fields
 from enum import StrEnum
 from functools import cached_property
-from typing import Literal, TypeAlias, get_args
+from typing import Literal, Self, TypeAlias, get_args
 
 from reviewer.core.errors import Cancelled
 from reviewer.core.words import counted, digest, listed
@@ -216,3 +216,27 @@ _EXPLANATIONS = {
     Staleness.TWINS: "a sample with the same sentence changed",
     Staleness.ENGINE: "another version of the engine made it",
 }
+
+
+FinderName: TypeAlias = Literal["objects", "proposals", "openscene", "lerf", "fused"]
+
+
+@dataclass(frozen=True)
+class FinderSettings:
+    """Where a grounder looks for the objects that a phrase names."""
+
+    finder: FinderName = "objects"
+    folder: str | None = None  # of proposals or features
+    encoder: str | None = None  # the image-text model that the features belong to
+    classes: str | None = None  # how mask folders number their classes: nyu40, or the path of the label map
+
+    @property
+    def recorded(self) -> dict[str, Setting]:
+        """As part of a run's settings."""
+        return {name: value for name, value in asdict(self).items() if value is not None}
+
+    @classmethod
+    def of_run(cls, settings: Mapping[str, Setting]) -> Self:
+        """The finder that a stored run was made with."""
+        own = {part.name: settings[part.name] for part in fields(cls) if part.name in settings}
+        return cls(**own)  # type: ignore[arg-type]

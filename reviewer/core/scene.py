@@ -109,8 +109,8 @@ class SceneFiles:
     def photos_edition(self) -> str | bool:
         """Tells one set of photos from another, in the names of pictures and in fingerprints.
 
-        It is False without photos, True for a project's first photos, and a checksum for later ones. Release 1.0
-        knew only True and False, and the replies that it stored are found by those names.
+        It is False without photos, True for a project's first photos, and a checksum for later ones. Stored results
+        depend on these values.
         """
         if self.photos is None:
             return False

@@ -34,7 +34,7 @@ ViewKind: TypeAlias = Literal[
     "render",
     "plan",  # the room from straight above, with every object's id
     "sheet",  # a crop for each tag, side by side; its camera gives only its size
-    "top",  # from above with perspective, as in the verdicts of release 1.0
+    "top",  # from above with perspective
 ]
 
 Gaze: TypeAlias = tuple[float, float]  # the way that someone looks, seen from above

@@ -10,7 +10,7 @@ from reviewer.core.sample import Sample, Source
 from reviewer.core.scene import Finding, Scene, renumbered
 from reviewer.core.words import counted, listed, numbered
 from reviewer.curation.following import NewIds, follow_objects
-from reviewer.engines.changes import catch_up, read_stimuli
+from reviewer.engines.changes import catch_up
 from reviewer.formats.descriptions.annotations import (
     Annotations,
     RowIdentity,
@@ -123,7 +123,7 @@ def _read_files(plan: Import, project: Project | None, files: Sequence[Path], en
 
 
 def _measured_like(stored: Scene, found: Scene) -> Scene:
-    """Release 1.0 took no tones or facing from a scan. To add them when it has only moved would make results stale."""
+    """Leave out the tones and facings of an unchanged scan that was stored without them, so that nothing goes stale."""
     plain = replace(found, objects=tuple(replace(item, tones=(), facing=None) for item in found.objects))
     return plain if plain.objects_fingerprint == stored.objects_fingerprint else found
 
@@ -231,7 +231,6 @@ def commit(project: Project, plan: Import) -> None:
         for annotations in plan.files:
             if annotations.source.sha256 not in known:
                 project.samples.add(annotations.source, annotations.samples, annotations.records)
-                read_stimuli(project, annotations.source)
         for annotations in plan.reread:
             replace_texts(project, annotations.source, annotations.samples, annotations.records)
         project.scenes.put(plan.scenes.values())

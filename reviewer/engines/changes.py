@@ -5,36 +5,16 @@ from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 
-from reviewer.core.run import GEOMETRY, Progress, Run, RunKind
-from reviewer.core.sample import Source
+from reviewer.core.run import GEOMETRY, FinderSettings, Progress, Run, RunKind
 from reviewer.core.selection import Selection
 from reviewer.engines.geometry.score.standard import name_of_standard
-from reviewer.engines.grounder.finders.files import FinderFiles
-from reviewer.engines.runs.choice import EngineChoice, FinderSettings, RunOptions, RunRequest
+from reviewer.engines.runs.choice import EngineChoice, RunOptions, RunRequest
 from reviewer.engines.runs.job import Job, with_present_photos
 from reviewer.engines.table import ENGINES, make_engine
-from reviewer.formats.descriptions.annotations import dataset_of
-from reviewer.formats.tables.records import fields_of
+from reviewer.formats.results.finder_files import FinderFiles
 from reviewer.store import meta
 from reviewer.store.database import WAIT_SECONDS
 from reviewer.store.project import Project
-
-
-def read_stimuli(project: Project, source: Source) -> None:
-    if stimulus_of := dataset_of(source).stimulus:
-        records = project.samples.records(source.name)
-        project.samples.set_stimuli(source.name, [stimulus_of(fields_of(source.layout, raw)) for raw in records])
-
-
-def read_unread_stimuli(project: Project) -> None:
-    """This finishes the upgrade of a project of format 1. The store cannot, as it knows no dataset."""
-    if not project.meta.get(meta.STIMULI_UNREAD):
-        return
-    with project.db.updating():
-        for source in project.samples.sources():
-            read_stimuli(project, source)
-        project.meta.set(meta.STIMULI_UNREAD, value=False)
-
 
 _KINDS: tuple[RunKind, ...] = ("jury", "ground")
 
@@ -101,7 +81,6 @@ def _notice_finder_files(project: Project, run: Run) -> None:
 
 def notice_changes(project: Project) -> None:
     """Look for changes to the engines, and to their proposals and features. It is quick, and seldom writes."""
-    read_unread_stimuli(project)
     for run in project.runs.all():
         _notice_version(project, run)
         _notice_finder_files(project, run)

@@ -14,6 +14,7 @@ from reviewer.core.files import MANIFEST, files_under, is_empty, is_plainly_insi
 from reviewer.core.run import Run, RunKind, Setting
 from reviewer.core.sample import Source
 from reviewer.core.version import __version__
+from reviewer.export import first_release
 from reviewer.export.difficulty import rule_name
 from reviewer.export.plan import DROPPED, KEPT, DoubtRule, ExportPlan, PlannedFile, Policy, RowOutcome
 from reviewer.export.sidecars import json_bytes
@@ -21,7 +22,6 @@ from reviewer.store import meta
 from reviewer.store.project import Project
 
 _SEAL = "manifest_sha256"
-_FIELDS_IN_1_0 = ["reviewer", "policy", "files", "warnings", "unique_rule", "guidelines", "runs", "sha256"]
 
 
 class PolicyEntry(TypedDict):
@@ -147,8 +147,8 @@ def manifest_of(project: Project, plan: ExportPlan, hashes: dict[str, str], cont
 
 def is_as_written(manifest: Mapping[str, object], data: bytes) -> bool:
     """Whether a manifest that was parsed from `data` is just as an export wrote it."""
-    if manifest["reviewer"] == "1.0.0":  # that release wrote no seal, so only the form can tell
-        return list(manifest) == _FIELDS_IN_1_0 and data == json_bytes(manifest)
+    if first_release.is_unsealed_manifest(manifest):
+        return data == json_bytes(manifest)
     unsealed = {name: value for name, value in manifest.items() if name != _SEAL}
     return data == json_bytes(unsealed | {_SEAL: _seal_of(unsealed)})
 

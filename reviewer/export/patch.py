@@ -2,7 +2,8 @@
 
 import hashlib
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 from typing import Literal, TypeAlias
 
@@ -11,13 +12,13 @@ from pydantic import BaseModel, ValidationError
 from reviewer.core.errors import ReviewerError
 from reviewer.core.files import write_unless_different
 from reviewer.core.sample import Layout
+from reviewer.export import first_release
 from reviewer.export.companions import Companion, paired_with
 from reviewer.export.plan import OBJECTS_FILE, ObjectEntry
 from reviewer.export.sidecars import json_bytes
 from reviewer.formats.descriptions.annotations import Annotations, dataset_of, read_annotations
 from reviewer.formats.tables import records
 from reviewer.formats.tables.cells import Changes
-from reviewer.formats.tables.xlsx_records import with_dates_as_text
 from reviewer.formats.text import read_bytes, read_json
 
 FileCheck: TypeAlias = Literal["matches", "differs", "missing"]
@@ -48,7 +49,7 @@ class Patch(BaseModel):
 
     reviewer_patch: Literal[1]  # the version of this format
     files: list[FilePatch]
-    objects: list[ObjectEntry] = []  # release 1.0 passes over these
+    objects: list[ObjectEntry] = []
 
     def as_json(self) -> dict[str, object]:
         return self.model_dump(mode="json", exclude=None if self.objects else {"objects"})
@@ -80,17 +81,15 @@ def read_patch(path: Path) -> Patch:
     return patch
 
 
-def _cleaned(file: FilePatch, annotations: Annotations) -> bytes:
-    layout = annotations.source.layout
-    if layout.container == "xlsx" and sha256(file.applied(layout, annotations.records)) != file.sha256:
-        # Projects that release 1.0 made hold dates as text, and their patches promise that.
-        as_text = replace(layout, head=with_dates_as_text(layout.head))
-        return file.applied(as_text, map(with_dates_as_text, annotations.records))
-    try:
-        return file.applied(layout, annotations.records)
-    except UnicodeEncodeError:
-        # Where an edit did not fit the source's encoding, release 1.0 wrote UTF-8, and its patches promise that.
-        return file.applied(replace(layout, encoding="utf-8-sig"), annotations.records)
+def _cleaned(file: FilePatch, annotations: Annotations) -> bytes | None:
+    """Return the cleaned file, or None if the source does not give the bytes that the patch promises."""
+    as_read = (annotations.source.layout, annotations.records)
+    for layout, raws in chain([as_read], first_release.other_forms(*as_read)):
+        with suppress(UnicodeEncodeError):
+            cleaned = file.applied(layout, raws)
+            if sha256(cleaned) == file.sha256:
+                return cleaned
+    return None
 
 
 def _side_files(file: FilePatch, annotations: Annotations) -> dict[str, bytes]:
@@ -112,7 +111,7 @@ def apply_patch(path: Path, sources: Sequence[Path], folder: Path, companions: S
             raise ReviewerError(f"{source}: the patch was not made from this file. Use the unchanged original.")
         annotations = read_annotations(source, file.encoding)
         cleaned = _cleaned(file, annotations)
-        if sha256(cleaned) != file.sha256:
+        if cleaned is None:
             raise ReviewerError(f"{path}: it does not rebuild {file.name} as promised. Get the patch again.")
         rebuilt[file.name] = cleaned
         rebuilt |= _side_files(file, annotations)

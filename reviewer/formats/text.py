@@ -4,23 +4,14 @@ import codecs
 import json
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from reviewer.core.errors import ReviewerError, os_errors_about
-
-if TYPE_CHECKING:
-    from charset_normalizer import CharsetMatch, CharsetMatches
 
 MAX_TEXT_BYTES = 1 << 30
 MAX_ROWS = 2_000_000
 MAX_NESTING = 64  # levels of JSON lists and records
 
-# The encodings that are read without being named. charset-normalizer tries "utf_16" only after a byte-order mark.
-_RECOGNISED = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
-_UTF_8 = ("ascii", "utf_8")
-# How garbled a reading may look, by the library's measure. Its default of 0.2 refuses French or Finnish with many
-# accents, while at 1.0 Chinese and Korean code pages often pass as Windows-1252.
-_MOST_MESS = 0.5
 _BYTE_ORDER_MARK = "\ufeff"
 _PADDING = "\x1a\0"  # some Windows programs end a file with these
 _EXAMPLES = "cp1251, shift_jis or gbk"
@@ -49,42 +40,16 @@ def read_bytes(path: Path, limit: int = MAX_TEXT_BYTES) -> bytes:
         return path.read_bytes()
 
 
-def _likeliest(matches: "CharsetMatches") -> "CharsetMatch | None":
-    """The library's best match, but for two mistakes in its ranking."""
-    # It may rank Windows-1252 above UTF-8, though bytes are not valid UTF-8 by chance.
-    for match in matches:
-        if match.encoding in _UTF_8:
-            return match
-    # Nearly any bytes can be read in pairs as UTF-16. They then come out as Chinese, with no comma, digit or space.
-    for match in matches:
-        is_unmarked_utf_16 = match.encoding in ("utf_16_le", "utf_16_be")
-        if not is_unmarked_utf_16 or any(character.isascii() for character in str(match)):
-            return match
-    return None
+def _encoding_of(data: bytes) -> str:
+    """Return the encoding that a byte-order mark names, or else UTF-8 if that fits, or else Windows-1252."""
+    from bs4.dammit import UnicodeDammit
 
-
-def _encoding_of(data: bytes, path: Path) -> str:
-    """Ask charset-normalizer, and return the Python codec that also writes the file back as it was."""
-    from charset_normalizer import from_bytes
-
-    matches = from_bytes(data, cp_isolation=_RECOGNISED, threshold=_MOST_MESS, preemptive_behaviour=False)
-    match = _likeliest(matches)
-    if match is None:
-        raise ReviewerError(
-            f"{path}: the text is in neither Unicode nor Windows-1252. Save it as UTF-8 or, "
-            f"for a file of descriptions, pass --encoding with a name such as {_EXAMPLES}."
-        )
-    if match.encoding in _UTF_8:
-        return "utf-8-sig" if match.bom else "utf-8"
-    name = codecs.lookup(match.encoding).name
-    # Python's "utf-16" and "utf-32" read either byte order, but write only little-endian.
-    if name in ("utf-16", "utf-32") and data.startswith(_BYTE_ORDER_MARK.encode(f"{name}-be")):
-        return f"{name}-be"
-    return name
+    found = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).original_encoding
+    return codecs.lookup(found or "utf-8").name
 
 
 def decode(data: bytes, path: Path, encoding: str | None = None) -> Decoded:
-    encoding = encoding or _encoding_of(data, path)
+    encoding = encoding or _encoding_of(data)
     try:
         text = data.decode(encoding).rstrip(_PADDING)
     except UnicodeDecodeError as error:
@@ -94,6 +59,8 @@ def decode(data: bytes, path: Path, encoding: str | None = None) -> Decoded:
         ) from None
     except (LookupError, ValueError):
         raise ReviewerError(f"{encoding!r} is not an encoding. Try a name such as utf-8, {_EXAMPLES}.") from None
+    if "\0" in text[:2]:
+        raise ReviewerError(f"{path}: not text in {encoding}. Save it as UTF-8, or pass --encoding, such as utf-16-le.")
     mark = _BYTE_ORDER_MARK if text.startswith(_BYTE_ORDER_MARK) else ""
     return Decoded(text.removeprefix(mark), encoding, mark)
 

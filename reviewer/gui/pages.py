@@ -6,13 +6,13 @@ from functools import cache
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from PySide6.QtCore import Qt, QUrl, Signal
 from PySide6.QtGui import QImage, QTextDocument
-from PySide6.QtWidgets import QTextBrowser
+from PySide6.QtWidgets import QDialog, QTextBrowser, QWidget
 
 from reviewer.core.resources import ASSETS
 from reviewer.core.verdict import REASONS
 from reviewer.core.words import counted, numbered, spoken
 from reviewer.gui import theme
-from reviewer.gui.widgets import native_keys
+from reviewer.gui.widgets import column, native_keys
 
 
 @cache
@@ -85,3 +85,16 @@ class Page(QTextBrowser):
         if type != QTextDocument.ResourceType.ImageResource.value:
             return ""
         return self._pictures.get(name if isinstance(name, str) else name.toString(), QImage())
+
+
+class Sheet(QDialog):
+    """A page of rich text in a window of its own."""
+
+    def __init__(self, parent: QWidget, title: str, *, width: int = 760) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.resize(width, 640)
+        self.page = Page(margin=18)
+        self.page.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setLayout(column(self.page))

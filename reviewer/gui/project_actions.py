@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QFileDialog
 from reviewer.core.run import Progress
 from reviewer.gui.project_page import ProjectPage
 from reviewer.gui.screens.base import ScreenEntry
+from reviewer.gui.screens.scene_screen import SceneScreen
 from reviewer.gui.state.actions import Action, Section
 from reviewer.store.backups import back_up
 from reviewer.store.project import Project
@@ -57,6 +58,24 @@ def _back_up(page: ProjectPage) -> None:
 def _search(page: ProjectPage) -> None:
     page.filters.search.setFocus()
     page.filters.search.selectAll()
+
+
+def _can_decide(page: ProjectPage) -> bool:
+    return isinstance(page.front, SceneScreen) and page.front.model.can_decide
+
+
+def _decide_many(page: ProjectPage) -> None:
+    from reviewer.gui.dialogs.bulk import BulkDialog
+
+    assert isinstance(page.front, SceneScreen)
+    BulkDialog(page, page.model, page.front.selected_ids()).open()
+
+
+def _ask_for_rewrite(page: ProjectPage) -> None:
+    from reviewer.gui.dialogs.rewrite import RewriteDialog
+
+    assert isinstance(page.front, SceneScreen)
+    RewriteDialog(page, page.front.model).open()
 
 
 def _run_jury(page: ProjectPage) -> None:
@@ -133,12 +152,16 @@ PROJECT_ACTIONS: tuple[Action[ProjectPage], ...] = (
     Action("backup", "Back up the project", _back_up, section=Section.FILES),
     Action("undo", "Undo", lambda page: page.model.undo(), section=Section.REVISING, keys=("Ctrl+Z",)),
     Action("redo", "Redo", lambda page: page.model.redo(), section=Section.REVISING, keys=("Ctrl+Shift+Z", "Ctrl+Y")),
+    Action(
+        "bulk", "Decide many at once…", _decide_many, section=Section.REVISING, keys=("Ctrl+B",), enabled=_can_decide
+    ),
     Action("search", "Search", _search, section=Section.PLACES, keys=("/", "Ctrl+F")),
     Action("reload", "Refresh the queue", ProjectPage.reload, section=Section.PLACES, keys=("F5",)),
     Action("judge", "Run the jury…", _run_jury, section=Section.RUNS, keys=("Ctrl+J",)),
     Action("ground", "Run the agent…", _run_agent, section=Section.RUNS, keys=("Ctrl+G",)),
     Action("import_run", "Import a run…", _import_run, section=Section.RUNS),
     Action("calibrate", "Fit the score to our decisions", _calibrate, section=Section.RUNS),
+    Action("rewrite", "Ask a model for a rewrite…", _ask_for_rewrite, section=Section.RUNS, enabled=_can_decide),
     Action("assign", "Assign this queue…", _assign, section=Section.TEAM),
     Action("merge", "Merge…", _merge, section=Section.TEAM),
     Action("objects", "Corrected objects…", _show_objects, section=Section.TEAM),

@@ -7,7 +7,7 @@ from itertools import count
 
 from reviewer.core.audit import Audit, Stratum
 from reviewer.core.decision import Decision, blind_finding, fault_found
-from reviewer.core.records import in_force, standing
+from reviewer.core.records import standing
 from reviewer.core.selection import Selection
 from reviewer.reports.statistics import FEWEST, wilson
 from reviewer.reports.table import Interval, percent
@@ -92,21 +92,6 @@ def estimate(
     )
 
 
-def strata_of(project: Project, audit: Audit, histories: Mapping[str, Sequence[Decision]]) -> tuple[Stratum, ...]:
-    """With their members. Those of an audit of format 1 are worked out again, and are lacking where that fails."""
-    if all(stratum.members for stratum in audit.strata):
-        return audit.strata
-    scores = project.runs.scores(project.runs.find(audit.run_id, "jury"))
-    decided = {key for key, history in histories.items() if any(word.time < audit.time for word in in_force(history))}
-    strata = []
-    for stratum in audit.strata:
-        members = [key for key, score in scores.items() if stratum.low < score <= stratum.high and key not in decided]
-        if len(members) != stratum.population:
-            return audit.strata
-        strata.append(replace(stratum, members=tuple(members)))
-    return tuple(strata)
-
-
 def answers_to(audit: Audit, histories: Mapping[str, Sequence[Decision]]) -> dict[str, bool]:
     """By key, whether the blind answer missed the target."""
     findings = {key: blind_finding(histories.get(key, ())) for key in audit.keys}
@@ -129,7 +114,7 @@ def audit_estimate(
     """Of the whole project, or of one source file. `without` are the samples that an export's threshold takes."""
     histories = project.decisions.by_key()
     of_source = Selection(sources=(source,) if source else ())
-    strata: Sequence[Stratum] = strata_of(project, audit, histories)
+    strata: Sequence[Stratum] = audit.strata
     if without or (source and len(project.samples.sources()) > 1):
         strata = _within(strata, project.states.scores_by_key(of_source).keys() - without)
     answers = answers_to(audit, histories)

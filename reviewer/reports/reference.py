@@ -11,7 +11,7 @@ from reviewer.core.audit import Stratum
 from reviewer.core.decision import Decision, blind_finding, fault_found
 from reviewer.core.records import standing
 from reviewer.formats.results.predictions import Label
-from reviewer.reports.audits import answers_to, estimate, strata_of
+from reviewer.reports.audits import answers_to, estimate
 from reviewer.store.project import Project
 
 
@@ -41,7 +41,7 @@ def reference_of(project: Project, *, blind_only: bool = False) -> Reference:
     title = "blind answers" if blind_only else "curators' decisions"
     labels = _labels(histories, blind_only=blind_only)
     for audit in project.audits.all():
-        strata = strata_of(project, audit, histories)
+        strata = audit.strata
         answers = answers_to(audit, histories)
         if all(stratum.members for stratum in strata) and estimate(strata, answers).has_enough:
             return Reference(title, labels, strata, {key: Label(toxic) for key, toxic in answers.items()})

@@ -136,7 +136,7 @@ def _models_as_raters(project: Project, threshold: float) -> dict[str, dict[str,
 def team_figures(project: Project, threshold: float) -> Team:
     histories = project.decisions.by_key()
     firsts = independent_firsts(histories)
-    scores = {key: score for key, score in scores_when_decided(project, histories).items() if score is not None}
+    scores = {key: score for key, score in scores_when_decided(histories).items() if score is not None}
     models = _models_as_raters(project, threshold) if firsts else {}  # or every run would be read for nothing
     pace = _pace(histories)
     statuses = project.states.count_statuses()

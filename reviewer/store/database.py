@@ -176,6 +176,19 @@ class Database:
                 if self._scratch:  # a decision written there would be lost
                     self.connection.execute("PRAGMA query_only = ON")
 
+    @contextmanager
+    def rewriting(self, *tables: str) -> Iterator[None]:
+        """Open a transaction in which the rows of some append-only tables may be updated."""
+        with self.writing():
+            names = json.dumps([f"{table}_no_update" for table in tables])
+            sql = "SELECT name, sql FROM main.sqlite_schema WHERE name IN (SELECT value FROM json_each(?))"
+            triggers = dict(self.rows(sql, [names]))
+            for name in triggers:
+                self.execute(f"DROP TRIGGER {name}")
+            yield
+            for statement in triggers.values():
+                self.execute(statement)
+
     def _move_to_private_copy(self) -> None:
         self._scratch = tempfile.TemporaryDirectory(prefix="reviewer-")
         self.file = Path(self._scratch.name) / "copy"

@@ -7,8 +7,6 @@ from reviewer.store import meta
 from reviewer.store.database import Database
 from reviewer.store.derived import refresh_run, refresh_scenes
 
-NOT_SEEN_YET = ""  # the finder fingerprint of a trace from format 1, until its folder is first looked at
-
 
 class Inputs:
     """Telling the project that an input has changed makes the results that read it stale."""
@@ -36,7 +34,6 @@ class Inputs:
         rows = [{"run_id": run.id, "scene_id": scene_id, "finder": finder} for scene_id, finder in changed.items()]
         with self._db.updating():
             self._db.insert("finder_inputs", rows, replace=True)
-            adopt_first_fingerprints(self._db)
             refresh_scenes(self._db, changed)
 
     def scenes_seen_in_pictures(self) -> list[str]:
@@ -46,14 +43,3 @@ class Inputs:
                    SELECT sample_id FROM verdicts WHERE pictures IS NOT NULL
                    UNION SELECT sample_id FROM traces WHERE pictures IS NOT NULL)"""
         )
-
-
-def adopt_first_fingerprints(db: Database) -> None:
-    """Traces from format 1 are taken to be made from what their folder held when it was first looked at."""
-    db.execute(
-        """UPDATE main.traces SET finder = (
-               SELECT finder FROM main.finder_inputs JOIN main.states USING (scene_id)
-               WHERE run_id = traces.run_id AND sample_id = traces.sample_id)
-           WHERE finder = ?""",
-        [NOT_SEEN_YET],
-    )

@@ -53,7 +53,6 @@ SCORING = Entry("scoring", Scoring)
 RUN_NAMES = Entry("run names", dict[str, str])  # by id
 HIDDEN_RUNS = Entry("hidden runs", list[str])
 RENEWAL_DUE = Entry("renewal due", bool)  # set by an upgrade, until the geometry engine has made its results again
-STIMULI_UNREAD = Entry("stimuli unread", bool)  # set by the upgrade from format 1, which did not keep them
 
 
 def prompts_of(run_id: str) -> Entry[dict[str, str]]:

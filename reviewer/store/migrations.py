@@ -4,7 +4,6 @@ from sqlite_utils import Database, Migrations
 
 from reviewer.core.scene import Scene
 from reviewer.store import codec
-from reviewer.store.inputs import NOT_SEEN_YET
 
 migrations = Migrations("reviewer")
 
@@ -94,7 +93,7 @@ def _add_basis(db: Database, name: str, own_columns: dict[str, type]) -> None:
             SELECT {kept},
                    CASE WHEN json_extract(settings, '$.imported') IS NULL THEN objects END,
                    CASE WHEN json_extract(settings, '$.prompts') IS NOT NULL THEN pictures END,
-                   CASE WHEN json_extract(settings, '$.finder') != 'objects' THEN '{NOT_SEEN_YET}' END
+                   CASE WHEN json_extract(settings, '$.finder') != 'objects' THEN '' END
             FROM old_results
             JOIN (SELECT id AS run_id, settings FROM runs) USING (run_id)
             JOIN (SELECT id AS sample_id, scene_id FROM samples) USING (sample_id)
@@ -151,8 +150,6 @@ def m002_results_know_their_basis(db: Database) -> None:
     db.table("blind_misses").create({"sample_id": int}, pk="sample_id")  # derived: those that still stand
 
     db.table("stimuli").create({"sample_id": int, "candidates": str, "listener": str}, pk="sample_id")
-    if db.table("sources").count:
-        db.table("meta").insert({"name": "stimuli unread", "value": "true"})
 
     states = db.table("states")
     db.execute("ALTER TABLE states RENAME COLUMN stale TO score_stale")

@@ -10,11 +10,7 @@ from reviewer.store.project import Project
 def replace_texts(project: Project, source: Source, samples: Sequence[Sample], records: Sequence[str]) -> None:
     """`samples` have the keys that the project knows. Decisions stay, and results for the old letters become stale."""
     db = project.db
-    with db.writing():
-        names = "'samples_no_update', 'records_no_update', 'copies_no_update'"
-        guards = db.rows(f"SELECT name, sql FROM sqlite_schema WHERE name IN ({names})")
-        for name, _ in guards:
-            db.execute(f"DROP TRIGGER {name}")
+    with db.rewriting("samples", "records", "copies"):
         changed = [new for old, new in zip(project.samples.of_source(source.name), samples, strict=True) if old != new]
         db.execute("UPDATE sources SET body = ? WHERE name = ?", [codec.dump(source), source.name])
         db.execute_many(
@@ -34,6 +30,4 @@ def replace_texts(project: Project, source: Source, samples: Sequence[Sample], r
             "UPDATE copies SET text = ? WHERE position = ? AND source_id = ?",
             [(record, position, source_id) for position, record in enumerate(records)],
         )
-        for _, statement in guards:
-            db.execute(statement)
         project.decisions.replay(sample.key for sample in changed)

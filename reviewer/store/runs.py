@@ -150,10 +150,6 @@ class Runs:
     def shown(self, kind: RunKind | None = None) -> list[Run]:
         return [run for run in self.all(kind) if not run.is_hidden]
 
-    def started(self) -> dict[str, float]:
-        """By id, when each last stored results, in seconds since 1970."""
-        return dict(self._db.rows("SELECT id, used FROM runs"))
-
     @property
     def scoring(self) -> Scoring:
         return self._meta.get(meta.SCORING) or Scoring()

@@ -5,7 +5,9 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from reviewer.core.errors import ReviewerError
-from reviewer.core.sample import Sample, Source, Stimulus
+from reviewer.core.sample import Sample, Source
+from reviewer.formats.descriptions.annotations import dataset_of
+from reviewer.formats.tables.records import fields_of
 from reviewer.store import codec
 from reviewer.store.database import Database, Row
 from reviewer.store.derived import find_twins
@@ -70,6 +72,7 @@ class Samples:
             db.execute_many("INSERT INTO records (sample_id, text) VALUES (:id, :record)", new)
             db.execute_many("INSERT INTO copies (source_id, position, sample_id, text) VALUES (?, ?, ?, ?)", copies)
             self.index_from(first_id)
+            self.read_stimuli(source)
 
     def index_from(self, first_id: int) -> None:
         """Give newly added samples their state, their twins and their entry in the search index."""
@@ -84,12 +87,15 @@ class Samples:
         )
         find_twins(db, db.column("SELECT DISTINCT scene_id FROM main.samples WHERE id >= ?", [first_id]))
 
-    def set_stimuli(self, source_name: str, stimuli: Sequence[Stimulus]) -> None:
-        """One for each of a file's samples, in its order."""
-        sample_ids = self._ids_in(source_name)
+    def read_stimuli(self, source: Source) -> None:
+        """Store what a file's records say of how each description was collected, if its dataset says anything."""
+        stimulus_of = dataset_of(source).stimulus
+        if stimulus_of is None:
+            return
+        stimuli = [stimulus_of(fields_of(source.layout, raw)) for raw in self.records(source.name)]
         rows = (
             (sample_id, codec.dump_ids(stimulus.candidates), stimulus.listener)
-            for sample_id, stimulus in zip(sample_ids, stimuli, strict=True)
+            for sample_id, stimulus in zip(self._ids_in(source.name), stimuli, strict=True)
         )
         self._db.execute_many("INSERT OR REPLACE INTO stimuli (sample_id, candidates, listener) VALUES (?, ?, ?)", rows)
 

@@ -10,7 +10,6 @@ from reviewer.core.words import counted, listed
 from reviewer.store import meta
 from reviewer.store.database import Database
 from reviewer.store.derived import refresh_all
-from reviewer.store.inputs import adopt_first_fingerprints
 from reviewer.store.opinions import BASIS, NO_OPINION, staleness_sql
 from reviewer.store.project import Project
 
@@ -79,7 +78,6 @@ def _take_runs(db: Database) -> tuple[int, int]:
     db.execute("INSERT OR IGNORE INTO main.audits SELECT * FROM other.audits")
     verdicts = _take_results(db, "verdicts", _VERDICT_COLUMNS)
     traces = _take_results(db, "traces", _TRACE_COLUMNS)
-    adopt_first_fingerprints(db)
     refresh_all(db)
     return verdicts, traces
 

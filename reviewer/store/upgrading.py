@@ -4,7 +4,7 @@ import logging
 from pathlib import Path
 
 from reviewer.core.words import counted
-from reviewer.store import meta
+from reviewer.store import first_format, meta
 from reviewer.store.database import APPLICATION_ID, Database, StoreError
 from reviewer.store.derived import rebuild
 from reviewer.store.scenes import Scenes
@@ -59,9 +59,10 @@ def _migrate(db: Database) -> None:
     scored_by = _scoring_runs(db) if version else set()
     migrations.apply(db.tables)
     Scenes(db).note_changes(db.column("SELECT DISTINCT scene_id FROM corrections"))
-    rebuild(db)
     if version:
+        first_format.fill_in(db)
         meta.Meta(db).set(meta.RENEWAL_DUE, value=True)
+    rebuild(db)
     if db.is_writable and (changed := len(scored_by - _scoring_runs(db))):
         count = counted(changed, "sample")
         _log.warning("The scores of %s now come from another run. `reviewer choose` says which, and changes it.", count)

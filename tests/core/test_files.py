@@ -116,8 +116,7 @@ def test_a_write_that_fails_leaves_the_old_file_and_nothing_else(tmp_path):
 
 
 def test_abandoned_work_is_cleared_away_and_work_in_progress_is_not(tmp_path):
-    abandoned = [files.staging_beside(tmp_path / "killed"), tmp_path / ".file.0123abcd.partial"]
-    for folder in (*abandoned, tmp_path / ".mine.partial"):
+    for folder in (files.staging_beside(tmp_path / "killed"), tmp_path / ".mine.partial"):
         (folder / "half").mkdir(parents=True)
     with output_file(tmp_path / "slow", ANYTHING) as draft:
         draft.write_text("slow")

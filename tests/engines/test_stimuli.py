@@ -69,7 +69,7 @@ def test_a_bundle_carries_them(cli, nr3d, tmp_path):
 
 def test_an_upgraded_project_reads_them_from_its_records(cli, nr3d):
     before = cli.rows(nr3d)
-    with closing(sqlite3.connect(nr3d)) as db, db:  # as the migration leaves it
+    with closing(sqlite3.connect(nr3d)) as db, db:  # as format 1 had it, with only the last step of its upgrade to come
         db.execute("DELETE FROM stimuli")
-        db.execute("INSERT INTO meta VALUES ('stimuli unread', 'true')")
+        db.execute("PRAGMA user_version = 2")
     assert cli.rows(nr3d) == before

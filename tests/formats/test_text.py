@@ -19,8 +19,6 @@ UNICODE = {
     "UTF-8 with a mark": ("\ufeff", "utf-8"),
     "UTF-16 LE with a mark": ("\ufeff", "utf-16-le"),
     "UTF-16 BE with a mark": ("\ufeff", "utf-16-be"),
-    "UTF-16 LE": ("", "utf-16-le"),
-    "UTF-16 BE": ("", "utf-16-be"),
     "UTF-32 LE with a mark": ("\ufeff", "utf-32-le"),
     "UTF-32 BE with a mark": ("\ufeff", "utf-32-be"),
 }
@@ -50,7 +48,7 @@ def test_a_file_is_read_rightly_and_written_back_byte_for_byte(tmp_path, rows, f
 
 
 @pytest.mark.parametrize(
-    "text", ["", "1", "é", "0\n1\n" * 500, "→→ ★☆ ### ©®™ §§", "chairстул椅子", "room0,2,a bell\x07 in the café"]
+    "text", ["1", "é", "0\n1\n" * 500, "→→ ★☆ ### ©®™ §§", "chairстул椅子", "room0,2,a bell\x07 in the café"]
 )
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_tiny_or_messy_unicode_is_read_as_it_is(text, encoding):
@@ -58,11 +56,16 @@ def test_tiny_or_messy_unicode_is_read_as_it_is(text, encoding):
 
 
 @pytest.mark.parametrize("encoding", FOREIGN)
-def test_another_code_page_is_refused_until_it_is_named(encoding):
+def test_another_code_page_is_read_once_it_is_named(encoding):
     text = table_of([FOREIGN[encoding]] * 5)
-    with pytest.raises(ReviewerError, match=r"own\.csv.*--encoding"):
-        decode(text.encode(encoding), "own.csv")
     assert decode(text.encode(encoding), "own.csv", encoding).text == text
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_utf_16_without_a_mark_is_refused_until_it_is_named(encoding):
+    with pytest.raises(ReviewerError, match=r"own\.csv.*--encoding"):
+        decode(HEADER.encode(encoding), "own.csv")
+    assert decode(HEADER.encode(encoding), "own.csv", encoding).text == HEADER
 
 
 @pytest.mark.parametrize("name", ["klingon", "base64", "undefined", "a\0b"])

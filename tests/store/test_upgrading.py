@@ -159,10 +159,10 @@ def test_a_blind_miss_of_the_first_release_keeps_its_status_and_its_flag(cli, tm
         histories = project.decisions.by_key()
         (missed,) = {key for key, history in histories.items() for word in history if word.blind and word.finds_fault}
         assert project.state_of(missed).status == "discarded"
-        flags = scores_when_decided(project, histories)
+        flags = scores_when_decided(histories)
         assert flags[missed] > 3
     (tmp_path / "later.csv").write_text(f"key,score\n{missed},0\n")
     cli("import-run", path, tmp_path / "later.csv", "--scale", 0, 10)
     cli("choose", path, "later")
     with Project(path) as project:
-        assert scores_when_decided(project, histories) == flags
+        assert scores_when_decided(histories) == flags

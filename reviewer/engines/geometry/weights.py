@@ -24,7 +24,7 @@ from reviewer.engines.geometry.cues import (
     is_an_adjustment,
 )
 from reviewer.formats.tables.cells import number
-from reviewer.formats.text import read_json
+from reviewer.formats.text import read_bytes
 
 Weights: TypeAlias = dict[GroupName, dict[Cue, float]]
 
@@ -65,7 +65,7 @@ def prior(group: GroupName, cue: Cue) -> float:
 def _read_numbers(path: Path) -> dict[str, dict[str, float]]:
     numbers = {}
     try:
-        for group, cues in read_json(path).items():
+        for group, cues in json.loads(read_bytes(path)).items():
             numbers[group] = {cue: number(value, cue) for cue, value in cues.items()}
     except (AttributeError, ValueError):
         raise ReviewerError(f"{path}: not a file of weights. Make one with `reviewer fit`.") from None

@@ -1,40 +1,18 @@
 """What a user chooses when starting a run: the engine with its settings, and how the run is to go."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, Self, TypeAlias
+from typing import TYPE_CHECKING, Literal, TypeAlias
 
 from reviewer.core.errors import ReviewerError
-from reviewer.core.run import GEOMETRY, LINEUP, LINEUP_THEN_JURY, MODEL, Run, RunKind, Setting
+from reviewer.core.run import GEOMETRY, LINEUP, LINEUP_THEN_JURY, MODEL, FinderSettings, Run, RunKind
 from reviewer.core.selection import EVERYTHING, Selection
 
 if TYPE_CHECKING:
     from reviewer.llm.endpoint import Endpoint
 
-FinderName: TypeAlias = Literal["objects", "proposals", "openscene", "lerf", "fused"]
 Preset: TypeAlias = Literal["default", "paper"]
-
-
-@dataclass(frozen=True)
-class FinderSettings:
-    """Where a grounder looks for the objects that a phrase names."""
-
-    finder: FinderName = "objects"
-    folder: str | None = None  # of proposals or features
-    encoder: str | None = None  # the image-text model that the features belong to
-    classes: str | None = None  # how mask folders number their classes: nyu40, or the path of the label map
-
-    @property
-    def recorded(self) -> dict[str, Setting]:
-        """As part of a run's settings."""
-        return {name: value for name, value in asdict(self).items() if value is not None}
-
-    @classmethod
-    def of_run(cls, settings: Mapping[str, Setting]) -> Self:
-        """The finder that a stored run was made with."""
-        own = {part.name: settings[part.name] for part in fields(cls) if part.name in settings}
-        return cls(**own)  # type: ignore[arg-type]
 
 
 @dataclass(frozen=True)

@@ -42,11 +42,6 @@ def value_of(cell: Any) -> object:
     return moment.date() if moment.time() == time() else moment  # which is then shown without a time
 
 
-def with_dates_as_text(raw: str) -> str:
-    """A row or a layout's head as release 1.0 kept it."""
-    return json.dumps(json.loads(raw, object_hook=lambda cell: cell.get("text", cell)))
-
-
 def _sheets(data: bytes, path: Path) -> list[Any]:
     import openpyxl
 

@@ -2,13 +2,12 @@
 
 from collections import defaultdict
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from reviewer.curation.deciding import guideline
-from reviewer.gui.pages import Page
+from reviewer.gui.pages import Sheet
 from reviewer.gui.state.actions import ActionRegistry, Section
-from reviewer.gui.widgets import column, native_keys
+from reviewer.gui.widgets import native_keys
 
 _GESTURES = [
     ("A number", "Make that object the target, give that reason, take that clause, or uphold that decision"),
@@ -21,19 +20,6 @@ _GESTURES = [
     ("Right drag, wheel", "Pan, zoom"),
 ]
 _KEY_COLUMNS = (("Decide", "Go"), ("View", "Run", "Help"), ("Numbers and mouse", "File"))
-
-
-class Sheet(QDialog):
-    """A page of rich text in a window of its own."""
-
-    def __init__(self, parent: QWidget, title: str, *, width: int = 760) -> None:
-        super().__init__(parent)
-        self.setWindowTitle(title)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.resize(width, 640)
-        self.page = Page(margin=18)
-        self.page.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.setLayout(column(self.page))
 
 
 def show_keys(parent: QWidget, registry: ActionRegistry) -> None:

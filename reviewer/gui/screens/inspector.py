@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
-from reviewer.engines.runs.choice import FinderSettings
+from reviewer.core.run import FinderSettings
 from reviewer.gui.background import LatestTaskRunner
-from reviewer.gui.dialogs.pictures import JurorDialog, PictureDialog
+from reviewer.gui.panels.pictures import JurorDialog, PictureDialog
 from reviewer.gui.panels.stage import Stage
 from reviewer.gui.scene.cropping import Pictures, photo_of, pictures_of, views_of
 from reviewer.gui.scene.loaded import CropName, LoadedScene

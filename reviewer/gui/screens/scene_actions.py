@@ -47,18 +47,6 @@ def _focus_next_repair(screen: SceneScreen) -> None:
     screen.model.focus_repair(screen.model.shown.focus + 1)
 
 
-def _decide_many(screen: SceneScreen) -> None:
-    from reviewer.gui.dialogs.bulk import BulkDialog
-
-    BulkDialog(screen, screen.model.project, screen.selected_ids()).open()
-
-
-def _ask_for_rewrite(screen: SceneScreen) -> None:
-    from reviewer.gui.dialogs.rewrite import RewriteDialog
-
-    RewriteDialog(screen, screen.model).open()
-
-
 def _toggle_comparison(screen: SceneScreen) -> None:
     if isinstance(screen, ComparisonScreen):
         screen.go_back()
@@ -142,10 +130,6 @@ _DECIDING: list[SceneAction] = [
         keys=("Esc",),
         while_typing=True,
     ),
-    Action(
-        "bulk", "Decide many at once…", _decide_many, section=Section.REVISING, keys=("Ctrl+B",), enabled=_can_decide
-    ),
-    Action("rewrite", "Ask a model for a rewrite…", _ask_for_rewrite, section=Section.RUNS, enabled=_can_decide),
 ]
 _MOVING = [
     _move("next", "Next sample", ("J", "Down"), lambda screen: screen.model.project.go_by(1)),

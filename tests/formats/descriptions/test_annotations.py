@@ -31,7 +31,6 @@ def read(tmp_path, data, name="own.csv"):
 SAVED_AS = {
     "byte-order mark": CLEAN.encode("utf-8-sig"),
     "UTF-16": CLEAN.encode("utf-16"),
-    "UTF-16 without a mark": CLEAN.encode("utf-16-le"),
     "Windows": CLEAN.replace("\n", "\r\n").encode("cp1252"),
     "semicolons and decimal commas": "scene;object;description\nroom0;2.0;the café's lamp, white\nroom0;12.0;a desk",
     "title, headings and blank rows": "My data\n\n Scene , OBJECT ,Description\n,,\n"

@@ -21,7 +21,7 @@ def test_a_new_project_shows_how_far_its_scoring_has_come(launch, lounges, tmp_p
     ada.until(lambda: ada.page)
 
 
-def test_a_file_in_another_encoding_is_refused_until_that_is_named(launch, lounges, tmp_path):
+def test_a_file_in_another_encoding_is_named_in_the_preview_and_read_once_that_is_given(launch, lounges, tmp_path):
     text = "это белая лампа, которая стоит на столе рядом с дверью, слева от большого дивана"
     table = tmp_path / "own.csv"
     table.write_text(f'scene_id,object_id,description\nroom0,2,"{text}"\n', encoding="cp1251")
@@ -30,8 +30,8 @@ def test_a_file_in_another_encoding_is_refused_until_that_is_named(launch, loung
     dialog.project.text.setText(str(tmp_path / "new.reviewer"))
     dialog.scans.add([str(lounges[1])])
     dialog.files.add([str(table)])
-    ada.until(lambda: "encoding" in dialog.message.text())
-    assert not dialog.submit_button.isEnabled()
+    ada.until(lambda: "Windows-1252" in dialog.preview.toPlainText())
     QTest.keyClicks(dialog.encoding, "cp1251")
+    ada.until(lambda: "Windows-1252" not in dialog.preview.toPlainText())
     ada.submit(dialog)
     assert [state.sample.description for state in ada.page.project.states.each()] == [text]

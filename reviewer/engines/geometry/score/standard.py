@@ -3,6 +3,7 @@
 A sample is toxic if it is ambiguous or untrue. Each of those two chances is a logistic function of its own signs.
 """
 
+import json
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -16,7 +17,6 @@ from reviewer.core.resources import ASSETS
 from reviewer.core.words import digest
 from reviewer.engines.geometry.maths import sigmoid
 from reviewer.engines.geometry.score.signs import OF_UNTRUTH, Sign, Signs
-from reviewer.formats.text import read_json
 
 Standard: TypeAlias = dict[Sign, float]  # in log-odds
 
@@ -48,7 +48,8 @@ class Labels:
 
 @cache
 def shipped_standard() -> Standard:
-    return {Sign(name): weight for name, weight in read_json(ASSETS / "standard.json").items()}
+    weights = json.loads((ASSETS / "standard.json").read_bytes())
+    return {Sign(name): weight for name, weight in weights.items()}
 
 
 def standard_with(own: Mapping[str, float] | None) -> Standard:

@@ -5,14 +5,14 @@ from functools import cached_property
 from pathlib import Path
 
 from reviewer.core.errors import ReviewerError
+from reviewer.core.run import FinderName, FinderSettings
 from reviewer.core.scene import Geometry, Scene, SceneObject
 from reviewer.engines.grounder.finders.by_features import fused_finder, lerf_finder, openscene_finder
 from reviewer.engines.grounder.finders.by_label import LabelFinder
 from reviewer.engines.grounder.finders.encoder import DEFAULT_ENCODER, load_encoder
-from reviewer.engines.grounder.finders.files import FEATURE_ENDINGS, FinderFiles
 from reviewer.engines.grounder.finders.finder import Finder
 from reviewer.engines.grounder.finders.scene_features import load_features
-from reviewer.engines.runs.choice import FinderName, FinderSettings
+from reviewer.formats.results.finder_files import FEATURE_ENDINGS, FinderFiles
 from reviewer.formats.results.masks import read_masks
 from reviewer.formats.scenes.label_map import read_scannet200_names
 from reviewer.formats.scenes.object_table import read_object_table

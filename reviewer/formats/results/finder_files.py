@@ -7,7 +7,7 @@ from pathlib import Path
 
 from reviewer.core.errors import ReviewerError
 from reviewer.core.fingerprints import files_fingerprint
-from reviewer.engines.runs.choice import FinderName, FinderSettings
+from reviewer.core.run import FinderName, FinderSettings
 from reviewer.formats.results.masks import mask_files
 from reviewer.formats.scenes.discovery import discover
 from reviewer.formats.scenes.scene_source import SceneParts

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QDialog, QLabel, QWidget
 from reviewer.core.verdict import Verdict
 from reviewer.core.view import Camera
 from reviewer.gui.background import LatestTaskRunner
-from reviewer.gui.dialogs.reading import Sheet
+from reviewer.gui.pages import Sheet
 from reviewer.gui.scene.cropping import Pictures, pictures_of
 from reviewer.gui.widgets import button, column, label, row
 from reviewer.pictures.scene_pictures import ScenePictures
