@@ -1,4 +1,4 @@
-"""Putting the window together with the actions of all its parts."""
+"""Builds the main window and registers the actions of all its parts."""
 
 import gc
 from functools import partial
@@ -16,7 +16,7 @@ def _if_in_front(window: Window, name: str) -> Screen | None:
 
 
 def build_window(curator: str | None = None, *, remember: bool = True) -> Window:
-    """With `remember`, the layout and the recent projects are kept for the next time."""
+    """Build the window. With `remember`, it saves its layout and the recent projects for the next start."""
     gc.freeze()  # or each full collection walks all the libraries, and the window stalls for a sixth of a second
     window = Window(curator, remember=remember)
     register = window.registry.register

@@ -1,4 +1,4 @@
-"""Work that must not hold up the window."""
+"""Runs slow work on a background thread, so that the window stays responsive."""
 
 import queue
 import threading
@@ -14,12 +14,12 @@ T = TypeVar("T")
 
 
 def ignore(outcome: object) -> None:
-    """For a task whose result, or failure, nobody needs to hear of."""
+    """Do nothing. Pass it as the callback for a result or a failure that does not matter."""
 
 
 @dataclass(eq=False)
 class _Task:
-    """Some work, and how it ended."""
+    """A function to run, its callbacks, and its result or error."""
 
     work: Callable[[], Any]
     done: Callable[[Any], None]
@@ -30,7 +30,7 @@ class _Task:
 
 
 class _Worker(threading.Thread):
-    """Does tasks in turn. It is a daemon, so that a call that hangs cannot keep the program from ending."""
+    """A thread that runs tasks in order. It is a daemon, so a call that hangs cannot stop the program exiting."""
 
     def __init__(self, report: Callable[[_Task], None]) -> None:
         super().__init__(name="reviewer", daemon=True)
@@ -54,14 +54,14 @@ class _Worker(threading.Thread):
                 self._report(task)
 
     def dismiss(self) -> None:
-        """It ends after the task in hand, and reports to nobody."""
+        """Make the thread exit after its current task, without reporting the result."""
         with self._reporting:
             self._report = None
         self.tasks.put(None)
 
 
 class LatestTaskRunner(QObject):
-    """One thread. Only the latest request matters: earlier ones are skipped, or their results dropped."""
+    """Runs tasks on one thread. Only the latest counts: earlier ones are skipped, or their results dropped."""
 
     _finished = Signal(object)
 
@@ -76,7 +76,7 @@ class LatestTaskRunner(QObject):
         return self._latest is not None
 
     def run(self, work: Callable[[], T], *, done: Callable[[T], None], failed: Callable[[str], None]) -> None:
-        """`done` and `failed` are called on the window's thread. `failed` gets a ReviewerError's message."""
+        """Run `work` in the background, then call `done(result)` or `failed(message)` on the GUI thread."""
         self.forget()
         if self._worker is None:
             self._worker = _Worker(self._finished.emit)
@@ -85,7 +85,7 @@ class LatestTaskRunner(QObject):
         self._worker.tasks.put(self._latest)
 
     def forget(self) -> None:
-        """Nobody will hear how the latest task ends."""
+        """Drop the latest task, so that neither of its callbacks is called."""
         if self._latest:
             self._latest.is_wanted = False
         self._latest = None
@@ -102,11 +102,11 @@ class LatestTaskRunner(QObject):
             raise task.error
 
     def abandon(self) -> None:
-        """Return at once, and leave the work in hand to end by itself. It must use nothing that may be closed."""
+        """Close without waiting. The running task goes on to its end, so it must use nothing that may be closed."""
         self.close(wait=0)
 
     def close(self, wait: float | None = None) -> None:
-        """Wait for the work in hand, for so many seconds at the most. A later `run` starts a new thread."""
+        """Stop the thread, waiting up to `wait` seconds for the running task. A later `run` starts a new thread."""
         self.forget()
         if worker := self._worker:
             self._worker = None

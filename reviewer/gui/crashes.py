@@ -1,4 +1,4 @@
-"""An unexpected error keeps the work, writes a log and shows a message. The window stays open."""
+"""Handles uncaught exceptions: saves the draft, writes a log and shows a message. The window stays open."""
 
 import signal
 import sys
@@ -20,14 +20,14 @@ _HEARTBEAT = 300  # ms
 
 
 class _Reporter:
-    """Stands in for sys.excepthook."""
+    """The window's sys.excepthook."""
 
     def __init__(self, window: Window) -> None:
         self._window = window
         self._is_showing = False
 
     def __call__(self, kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
-        if isinstance(error, ReviewerError):  # such as a read that met a lock: expected, and it names its remedy
+        if isinstance(error, ReviewerError):  # expected, such as a locked database; its message gives the remedy
             self._window.say(str(error))
             return
         log = config_folder() / "errors.log"
@@ -48,8 +48,8 @@ class _Reporter:
 
 @contextmanager
 def reported(window: Window) -> Iterator[None]:
-    """Within this, errors are shown in the window, and Ctrl-C in the terminal closes it."""
-    heartbeat = QTimer(window)  # Python sees Ctrl-C only while it runs
+    """Show uncaught exceptions in the window, and close it on Ctrl-C in the terminal, while the block runs."""
+    heartbeat = QTimer(window)  # Python handles SIGINT only while Python code is running
     heartbeat.timeout.connect(lambda: None)
     heartbeat.start(_HEARTBEAT)
     earlier_interrupt = signal.signal(signal.SIGINT, lambda *_: window.close())

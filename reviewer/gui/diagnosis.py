@@ -1,4 +1,4 @@
-"""Why the window cannot open: no display, a missing library, or no OpenGL. Nothing here loads Qt."""
+"""Finds out why the window cannot open: no display, a missing library, or no OpenGL. Nothing here loads Qt."""
 
 import ctypes
 import importlib.util
@@ -8,7 +8,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-PROBE_FLAG = "--probe-opengl"  # how a frozen program is told to be the probe
+PROBE_FLAG = "--probe-opengl"  # makes a frozen executable run the probe
 
 # Debian's package for a library, where the name does not follow from the file's.
 _PACKAGES = {
@@ -21,7 +21,7 @@ _HEADLESS = "Every command but `review` works without it"
 
 
 def _package(library: str) -> str:
-    """Debian joins a library's name and version, with a hyphen where the name ends in a digit."""
+    """Return a library's Debian package: its name and version, joined by a hyphen if the name ends in a digit."""
     if library in _PACKAGES:
         return _PACKAGES[library]
     name, _, version = library.lower().partition(".so.")
@@ -56,7 +56,7 @@ def uses_x11() -> bool:
 
 
 def desktop_problem() -> str | None:
-    """What would make Qt abort, as far as that can be told without starting it."""
+    """Return a problem that would make Qt abort, if one can be found without starting Qt."""
     qt = importlib.util.find_spec("PySide6")
     if qt is None or qt.origin is None:
         return "A library is missing: PySide6. Install Reviewer again with `pip install .`."
@@ -72,7 +72,7 @@ def desktop_problem() -> str | None:
 
 
 class OpenGLProbe:
-    """A process that tries for OpenGL. It is started early and asked late, so that it costs the window no time."""
+    """A subprocess that tests for OpenGL. It is started early and read late, so it does not delay the window."""
 
     def __init__(self) -> None:
         is_frozen = getattr(sys, "frozen", False)
@@ -108,5 +108,5 @@ class OpenGLProbe:
 
 
 def diagnose() -> str | None:
-    """None where the window can open."""
+    """Return why the window cannot open, or None if it can."""
     return desktop_problem() or OpenGLProbe().problem()

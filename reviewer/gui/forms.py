@@ -16,12 +16,12 @@ from reviewer.store.project import Project
 
 T = TypeVar("T")
 
-_WIDTH = 540  # pixels, the least of a form
-_TICK = 150  # ms between looks at a job's progress
+_WIDTH = 540  # pixels, a form's minimum
+_TICK = 150  # ms between polls of a job's progress
 
 
 class Form(QDialog):
-    """Fields, a line for news or errors, and one button that does the job. It stays open if that fails."""
+    """A dialog with fields, a message line and one button that does the job. It stays open if the job fails."""
 
     def __init__(self, parent: QWidget, title: str, verb: str, explanation: str = "") -> None:
         super().__init__(parent)
@@ -64,7 +64,7 @@ class Form(QDialog):
         self.body.addWidget(self.buttons)
 
     def follow(self, stages: Mapping[str, Progress]) -> None:
-        """Show how far the work in the background has come. The stages followed before are cancelled."""
+        """Show the progress of these stages of background work, and cancel the stages that were shown before."""
         for progress in self._stages.values():
             progress.cancelled = True
         self._stages = stages
@@ -86,18 +86,18 @@ class Form(QDialog):
         self._show_message(text, style="")
 
     def complain(self, text: str) -> None:
-        """For choices with which the job cannot be done."""
+        """Show an error, such as why the job cannot be done with the present choices."""
         self._show_message(text, style="error")
 
     def fail(self, text: str) -> None:
-        """For a job that was tried, and may be tried again."""
+        """Show why the job failed, and enable the button so that it can be tried again."""
         self.complain(text)
         self.submit_button.setEnabled(True)
 
     def _show_message(self, text: str, style: str) -> None:
         self.message.setText(text)
         self.message.setObjectName(style)
-        self.message.setStyleSheet("* {}")  # has the theme read again, padding and all
+        self.message.setStyleSheet("* {}")  # makes Qt apply the theme again, including its padding
         self._make_room()
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -105,7 +105,7 @@ class Form(QDialog):
         self._make_room()
 
     def _make_room(self) -> None:
-        """Qt does not grow a dialog for wrapped text."""
+        """Grow the dialog to fit wrapped text, which Qt does not do by itself."""
         if self.isVisible():
             self.resize(self.width(), max(self.height(), self.body.totalHeightForWidth(self.width())))
 
@@ -118,7 +118,7 @@ class Form(QDialog):
         done: Callable[[T], None],
         failed: Callable[[str], None],
     ) -> None:
-        """In the background, and on a connection of its own, since it may outlast the form and the project's page."""
+        """Run `work` in the background, on its own connection since it may outlast the form and the project page."""
         progress = Progress()
 
         def with_project() -> T:
@@ -141,7 +141,7 @@ class Form(QDialog):
         self.work_on(path, work, news, done=finish, failed=self.fail)
 
     def offer_again(self) -> None:
-        """After `carry_out`, once a field has changed."""
+        """Bring back the button that `carry_out` hid. Call it when a field changes."""
         if self.submit_button.isHidden():
             self.say("")
             self.submit_button.setEnabled(True)
@@ -151,7 +151,7 @@ class Form(QDialog):
         self.accept()
 
     def done(self, result: int) -> None:
-        """At once, whatever the work in hand is waiting for. It is told to stop, and nobody hears of its end."""
+        """Close without waiting. Background work is cancelled, and its result is dropped."""
         self.follow({})
         self.tasks.abandon()
         super().done(result)

@@ -1,4 +1,4 @@
-"""One long job at a time, with its progress and a way to cancel, while review goes on."""
+"""Runs one long job at a time, with a progress bar and a cancel button, while review goes on."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -12,11 +12,11 @@ from reviewer.gui.background import LatestTaskRunner
 from reviewer.gui.widgets import button, label, row
 from reviewer.store.project import Project
 
-_TICK = 200  # ms between looks at the progress
-_LAST_WAIT = 1.0  # seconds, on closing the project; enough to save what is finished, and no wait for a model
+_TICK = 200  # ms between polls of the progress
+_LAST_WAIT = 1.0  # seconds to wait on closing: enough to save finished work, not to wait for a model
 
 
-def _in_words(title: str, progress: Progress) -> str:
+def _progress_text(title: str, progress: Progress) -> str:
     if progress.cancelled:
         return "Stopping once the calls in flight are back…"
     if not progress.total:
@@ -52,7 +52,7 @@ class JobBar(QWidget):
         self.hide()
 
     def start(self, title: str, work: Callable[[Project, Progress], str]) -> None:
-        """`work` gets a connection of its own, and returns what to tell the curator."""
+        """Start `work` on its own database connection. It returns the message to show when it ends."""
         if self.tasks.busy:
             raise ReviewerError(f"{self._title} is still going on. Wait for it, or cancel it.")
         progress = Progress()
@@ -73,10 +73,10 @@ class JobBar(QWidget):
     def _show_progress(self) -> None:
         self._bar.setRange(0, self._progress.total)
         self._bar.setValue(self._progress.done)
-        self.text.setText(_in_words(self._title, self._progress))
+        self.text.setText(_progress_text(self._title, self._progress))
 
     def _end(self, message: str, *, has_failed: bool = False) -> None:
-        """Bad news stays until it is dismissed."""
+        """Report that the job has ended. If anything failed, the bar stays until it is dismissed."""
         self._clock.stop()
         self._bar.hide()
         self.text.setText(f"{message} {self._progress.first_failure}")
@@ -85,7 +85,7 @@ class JobBar(QWidget):
         self.finished.emit(message)
 
     def _pressed(self) -> None:
-        """The first press lets the calls in flight come back, as they are paid for. The second waits no longer."""
+        """Cancel the job. The first press waits for calls in flight, which are paid for; the second does not."""
         if not self.tasks.busy:
             self.hide()
         elif not self._progress.cancelled:

@@ -44,7 +44,7 @@ class Menus:
             self.entries[name].setShortcuts([QKeySequence(key) for key in keys])
 
     def follow_focus(self) -> None:
-        """While text is being typed the keys are taken off, and the menus still work."""
+        """Unbind the shortcuts while a text field has the focus. The menus still work."""
         is_typing = isinstance(QApplication.focusWidget(), _TEXT_FIELDS)
         if is_typing != self._is_typing:
             self._is_typing = is_typing

@@ -1,4 +1,4 @@
-"""Rich text from the templates in assets/panels. Every value is escaped on its way in."""
+"""Rich text rendered from the Jinja templates in assets/panels, with every value escaped."""
 
 from collections.abc import Mapping
 from functools import cache
@@ -43,7 +43,7 @@ def compile_templates(*names: str) -> None:
 
 
 class Page(QTextBrowser):
-    """Rich text from a template. Links never lead anywhere: they are reported, split at their colons."""
+    """Shows rich text from a template. Links are never opened: they are split at their colons and emitted."""
 
     pressed = Signal(list)
     hovered = Signal(list)
@@ -81,7 +81,7 @@ class Page(QTextBrowser):
         self.verticalScrollBar().setValue(place)
 
     def loadResource(self, type: int, name: QUrl | str) -> QImage | str:
-        """Only pictures that were handed in; never a file."""
+        """Return a picture that was passed to `fill`. Files are never loaded."""
         if type != QTextDocument.ResourceType.ImageResource.value:
             return ""
         return self._pictures.get(name if isinstance(name, str) else name.toString(), QImage())

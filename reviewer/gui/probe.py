@@ -1,4 +1,4 @@
-"""Tries for an OpenGL context. It runs as a process of its own, because Qt aborts where it cannot start."""
+"""Tries to create an OpenGL context. It runs as a subprocess, because Qt aborts if it cannot start."""
 
 
 def main() -> None:

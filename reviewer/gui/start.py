@@ -1,4 +1,4 @@
-"""Starting the application, with something on screen before the heavy libraries have loaded."""
+"""Starts the application, showing a splash screen while the heavy libraries load."""
 
 import builtins
 import os

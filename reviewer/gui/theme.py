@@ -1,4 +1,4 @@
-"""Light and dark. The colours are in assets/theme.toml, and the style sheet in assets/theme.qss."""
+"""The light and dark themes. The colours are in assets/theme.toml, and the style sheet in assets/theme.qss."""
 
 import tomllib
 from functools import cache
@@ -80,7 +80,7 @@ def apply(theme: str) -> None:
 
 
 def splash() -> QLabel:
-    """Not a QSplashScreen, which waits up to a second for the window manager."""
+    """Return the splash screen as a QLabel, since a QSplashScreen waits up to a second for the window manager."""
     picture = QPixmap(720, 400)
     picture.setDevicePixelRatio(2)
     picture.fill(QColor(colours()["panel"]))

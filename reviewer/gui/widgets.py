@@ -1,4 +1,4 @@
-"""The small parts that panels and dialogs are made of. Whatever text they are given stays plain text."""
+"""Small widgets and layouts for panels and dialogs. They show text as plain text, never as HTML."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -25,7 +25,7 @@ from reviewer.core.verdict import TOP_SCORE
 
 
 def native_keys(keys: str) -> str:
-    """As this system writes them. On macOS, Ctrl stands for the command key. It takes "Ctrl+click" too."""
+    """Format a shortcut, or a gesture such as "Ctrl+click", for this platform. On macOS, Ctrl is Command."""
     modifiers, plus, last = keys.rpartition("+")
     if last.islower() and plus:
         return native_keys(f"{modifiers}+A").removesuffix("A") + last
@@ -39,7 +39,7 @@ def label(text: str = "", style: str = "", *, wrap: bool = False) -> QLabel:
 
 
 def button(text: str, pressed: Callable[[], object], style: str = "") -> QPushButton:
-    """It takes no focus by a click, so the keys stay with the window."""
+    """Return a button that takes no focus when clicked, so that the window's shortcuts keep working."""
     made = QPushButton(text.replace("&", "&&"), autoDefault=False)
     made.setObjectName(style)
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -57,7 +57,7 @@ def choice(options: Sequence[tuple[str, object]]) -> QComboBox:
 def number(
     value: float, *, low: float, high: float, step: float = 1, decimals: int = 0, unset: str = ""
 ) -> QDoubleSpinBox:
-    """With `unset`, the lowest value stands for none and shows that text."""
+    """Return a spin box. If `unset` is given, the lowest value means "no value" and shows that text."""
     made = QDoubleSpinBox(decimals=decimals, minimum=low, maximum=high, singleStep=step)
     made.setSpecialValueText(unset)
     made.setKeyboardTracking(False)
@@ -86,7 +86,7 @@ def _box(
 
 
 def row(*items: QWidget | QLayout | None, margin: int = 0, spacing: int = 6) -> QBoxLayout:
-    """None is a stretch."""
+    """Lay out the items from left to right. None adds a stretch."""
     return _box(QBoxLayout.Direction.LeftToRight, items, margin, spacing)
 
 
@@ -95,7 +95,7 @@ def column(*items: QWidget | QLayout | None, margin: int = 0, spacing: int = 6) 
 
 
 def holding(layout: QLayout, style: str = "") -> QWidget:
-    """A plain widget around a layout. `style` is a name in the theme's style sheet, here and above."""
+    """Wrap a layout in a plain widget. As in `label` and `button`, `style` is a name in the theme's style sheet."""
     made = QWidget()
     made.setObjectName(style)
     made.setLayout(layout)
@@ -103,7 +103,7 @@ def holding(layout: QLayout, style: str = "") -> QWidget:
 
 
 def side_by_side(widgets: Sequence[QWidget], widths: Sequence[int]) -> QSplitter:
-    """Columns that keep their proportions as the window grows."""
+    """Return a splitter whose columns keep their proportions as the window grows."""
     made = QSplitter(Qt.Orientation.Horizontal, childrenCollapsible=False)
     for index, widget in enumerate(widgets):
         made.addWidget(widget)
@@ -121,13 +121,13 @@ def tell(parent: QWidget, title: str, text: str) -> None:
 
 def save_picture(widget: QWidget, path: Path) -> None:
     with output_file(path, figure_kind(path)) as draft:
-        file_format = None if path.suffix else "PNG"  # None goes by the ending
+        file_format = None if path.suffix else "PNG"  # with None, Qt chooses by the suffix
         if not widget.grab().save(str(draft), file_format):
             raise ReviewerError(f"{path} cannot be written as a picture. Choose a name that ends in .png or .jpg.")
 
 
 class PathField(QWidget):
-    """A path that can be typed or browsed for. Without a file `pattern` it is a folder."""
+    """A field in which a path is typed or browsed for. Without a file `pattern`, it browses for a folder."""
 
     def __init__(self, path: Path, pattern: str = "", *, is_to_be_read: bool = False) -> None:
         super().__init__()

@@ -23,7 +23,7 @@ _NEWS_SHOWN = 15_000  # ms
 
 
 class Window(QMainWindow):
-    """Made by `assembly.build_window`, which registers its actions."""
+    """The main window. Create it with `assembly.build_window`, which registers its actions."""
 
     menus: Menus
 
@@ -45,7 +45,7 @@ class Window(QMainWindow):
         self.setCentralWidget(self._pages)
 
         self.gaps = label("", "warning")
-        self.gaps.setToolTip("Among the undecided samples. Run the jury and the agent again to make up for them.")
+        self.gaps.setToolTip("Counted among the undecided samples. Run the jury and the agent again to fill them in.")
         self._who = label("", "muted")
         self.statusBar().addPermanentWidget(self.gaps)
         self.statusBar().addPermanentWidget(self._who)
@@ -62,7 +62,7 @@ class Window(QMainWindow):
             self.restoreGeometry(geometry)
 
     def install_menus(self) -> None:
-        """Once every action is in the registry."""
+        """Build the menus. Call it once every action is registered."""
         self.menus = Menus(self, self.registry, self.perform)
         theme.application().focusChanged.connect(self._focus_changed)
         self._show_state()
@@ -71,7 +71,7 @@ class Window(QMainWindow):
         self.menus.follow_focus()
 
     def perform(self, name: str) -> None:
-        """Every key, menu entry and button comes through here."""
+        """Run the named action, and show any ReviewerError. Every key, menu entry and button calls this."""
         try:
             self.registry.perform(name)
         except ReviewerError as error:
@@ -104,7 +104,7 @@ class Window(QMainWindow):
             self.page.front.enter()
 
     def open_project(self, path: Path) -> None:
-        Project(path).close()  # a file that will not open must not cost the project that is open
+        Project(path).close()  # check that the file opens before closing the current project
         if not self.close_project():
             return
         settings = theme.settings() if self._remember else None
@@ -139,7 +139,7 @@ class Window(QMainWindow):
         return True
 
     def close_project(self) -> bool:
-        """False where the curator chose to stay, for an edit that could not be kept."""
+        """Close the project. Return False if the curator chose to stay because an edit could not be saved."""
         page = self.page
         if page is None:
             return True
@@ -156,7 +156,7 @@ class Window(QMainWindow):
         return True
 
     def save_screenshot(self, path: Path) -> None:
-        for _ in range(2):  # once more, for what the first results set going
+        for _ in range(2):  # twice, since the first results start more background work
             QApplication.processEvents()
             while self.page and not self.page.is_settled:
                 QApplication.processEvents(QEventLoop.ProcessEventsFlag.AllEvents, 50)

@@ -1,4 +1,4 @@
-"""What can be done whether or not a project is open. Dialogs are imported when opened, to keep start-up short."""
+"""The window's own actions, most of which need no project. Dialogs are imported lazily, to keep start-up short."""
 
 from pathlib import Path
 

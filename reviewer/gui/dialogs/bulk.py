@@ -1,4 +1,4 @@
-"""One decision for many samples, with their count to confirm."""
+"""The dialog that makes one decision for many samples, and shows their count first."""
 
 from collections.abc import Sequence
 
@@ -12,7 +12,7 @@ from reviewer.gui.widgets import choice
 
 
 class BulkDialog(Form):
-    """Nothing is preselected, so Enter alone decides nothing."""
+    """Asks for one decision on many samples. None is preselected, so Enter alone decides nothing."""
 
     def __init__(self, parent: QWidget, model: ProjectModel, selected: Sequence[int]) -> None:
         ids = model.bulk_ids(selected)

@@ -1,4 +1,4 @@
-"""Named endpoints, with a connection test. A key goes to the system keyring and nowhere else."""
+"""The dialog that edits and tests named endpoints. An API key is stored only in the system keyring."""
 
 from PySide6.QtWidgets import QCheckBox, QComboBox, QDialogButtonBox, QDoubleSpinBox, QLineEdit, QWidget
 
@@ -9,7 +9,7 @@ from reviewer.llm.client import check_connection
 from reviewer.llm.endpoint import OPENAI_URL, Endpoint, checked_endpoint, named_endpoints, save_endpoints
 
 _EXPLANATION = "Any OpenAI-compatible server: OpenAI, Azure, vLLM, Ollama or llama.cpp. Type a new name to add one."
-_NO_PRICE = -0.01  # the lowest that the field can hold, since 0 is a price
+_NO_PRICE = -0.01  # the field's minimum, which means "not set", since 0 is a valid price
 
 
 def _price_field() -> QDoubleSpinBox:
@@ -97,7 +97,7 @@ class EndpointsDialog(Form):
         return self.key.text().strip()
 
     def _key_env(self, earlier: Endpoint | None) -> str | None:
-        """A key in the environment must not be sent in place of one that has been typed, now or before."""
+        """Return the API key's variable. It is "" once a key has been typed, so no other key is sent instead."""
         if self._typed_key:
             return ""
         uses_the_keyring = earlier is not None and earlier.key_env == ""

@@ -1,4 +1,4 @@
-"""Exporting, with a preview of the counts; and writing the report."""
+"""The dialogs that export the cleaned split, with a preview of the counts, and write the report."""
 
 from functools import partial
 

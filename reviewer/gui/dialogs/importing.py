@@ -1,4 +1,4 @@
-"""Importing, with a preview of what was found and what is missing; and locating scans that have moved."""
+"""The dialogs that import data, with a preview of what is found and missing, and locate scans that have moved."""
 
 from collections.abc import Callable, Iterable
 from contextlib import nullcontext
@@ -21,7 +21,7 @@ from reviewer.gui.widgets import PathField, button, column, row
 from reviewer.store.project import Project
 
 _PATTERN = "Descriptions (*.json *.jsonl *.csv *.tsv *.xlsx);;All files (*)"
-_TYPING = 500  # ms without a letter, before the files are read in the encoding that was typed
+_TYPING = 500  # ms without a keystroke, before the files are read in the encoding that was typed
 _EXPLANATION = (
     "ScanRefer, Nr3D, Sr3D, Multi3DRefer or your own table, and the folders that hold their scenes. "
     "Your files are only read."
@@ -29,7 +29,7 @@ _EXPLANATION = (
 
 
 class PathList(QWidget):
-    """Files or folders, with buttons to add and remove one."""
+    """A list of files or folders, with buttons to add and remove one."""
 
     changed = Signal()
 
@@ -49,7 +49,7 @@ class PathList(QWidget):
         self.changed.emit()
 
     def _remove(self) -> None:
-        """The one that is selected, or else the last."""
+        """Remove the selected path, or else the last."""
         self._list.takeItem(self._list.currentRow() if self._list.currentItem() else self._list.count() - 1)
         self.changed.emit()
 
@@ -96,7 +96,7 @@ class ImportDialog(Form):
         return chosen
 
     def _await_encoding(self) -> None:
-        """What was read in the encoding before must not be imported meanwhile."""
+        """Wait for typing to pause, and meanwhile block importing what was read in the previous encoding."""
         self.tasks.forget()
         self.submit_button.setEnabled(False)
         self._typing.start()

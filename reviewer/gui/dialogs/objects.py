@@ -10,7 +10,7 @@ from reviewer.gui.state.project import ProjectModel
 
 
 class ObjectsSheet(Sheet):
-    """Those in conflict come first, each side with a link that upholds it."""
+    """Lists the corrected objects. Conflicts come first, with a link to uphold each side."""
 
     def __init__(self, parent: QWidget, model: ProjectModel) -> None:
         super().__init__(parent, "Corrected objects")
@@ -21,7 +21,7 @@ class ObjectsSheet(Sheet):
 
     def _fill(self) -> None:
         objects = sorted(self._model.project.corrections.settled(), key=lambda item: not item.conflicts)
-        self._contested = {word.id: word for item in objects for word in item.conflicts}
+        self._contested = {side.id: side for item in objects for side in item.conflicts}
         self.page.fill(
             "objects",
             keep_place=True,
@@ -31,6 +31,6 @@ class ObjectsSheet(Sheet):
         )
 
     def _uphold(self, link: list[str]) -> None:
-        word = self._contested[link[-1]]
-        self._model.correct(word.scene_id, word.object_id, as_changes(self._model.project, word), ruling=True)
+        side = self._contested[link[-1]]
+        self._model.correct(side.scene_id, side.object_id, as_changes(self._model.project, side), ruling=True)
         self._fill()

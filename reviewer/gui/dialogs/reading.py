@@ -1,4 +1,4 @@
-"""Sheets that are only to be read: the keys, and the guideline."""
+"""The read-only help sheets: the shortcuts and the guideline."""
 
 from collections import defaultdict
 

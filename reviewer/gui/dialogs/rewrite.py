@@ -19,7 +19,7 @@ _EXPLANATION = (
 
 
 class RewriteDialog(Form):
-    """Chooses the model. Its draft opens in the editor."""
+    """Asks a chosen model for a rewrite, and opens its draft in the editor."""
 
     def __init__(self, parent: QWidget, model: SampleModel) -> None:
         endpoints = model_choices()

@@ -23,14 +23,14 @@ _SCALES = {
 
 
 class ImportRunDialog(Form):
-    """Takes predictions, scores, or a folder of LLM-Grounder's logs."""
+    """Imports predictions, scores, or a folder of LLM-Grounder's logs as a run."""
 
     def __init__(self, page: ProjectPage) -> None:
         explanation = "A pred.json or a table of scores. For LLM-Grounder's logs, type the path of their folder."
         super().__init__(page, "Import a run", "Import", explanation)
         self._project_path = page.project.path
         self.file = PathField(page.project.path.with_name("pred.json"), "Results (*)", is_to_be_read=True)
-        self.name = QLineEdit(placeholderText="by default the file's")
+        self.name = QLineEdit(placeholderText="by default, the file's name")
         self.scale = choice([(title, title) for title in _SCALES])
         self.fields.addRow("From", self.file)
         self.fields.addRow("Name", self.name)

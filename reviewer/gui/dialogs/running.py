@@ -36,7 +36,7 @@ _MOST_DOLLARS = 1e6
 
 
 def _engines(kind: RunKind) -> list[tuple[str, EngineChoice]]:
-    """One that needs a model is offered with each named endpoint."""
+    """List the engines to choose from. An engine that needs a model is listed once for each named endpoint."""
     models = model_choices()
     offered = []
     for name, entry in ENGINES[kind].items():
@@ -57,7 +57,7 @@ def _scopes(page: ProjectPage) -> list[tuple[str, Selection]]:
 
 
 def _compute_features(project: Project, request: RunRequest, progress: Progress) -> None:
-    """For the scenes that have points and lack them."""
+    """Compute features for the selected scenes that have points but no features yet."""
     from reviewer.engines.grounder.finders.scene_features import compute_for_project
 
     scenes = filter(None, map(project.scenes.get, project.states.count_scenes(request.selection)))
@@ -183,7 +183,7 @@ class RunDialog(Form):
             lines = estimate.lines
             must_wait = needs_a_budget(request, estimate)
             if must_wait:
-                lines = [*lines, "A run this large starts only with a budget, or with your word that it needs none."]
+                lines = [*lines, 'A run this large starts only with a budget, or if you tick "Run without one".']
             self.say("\n".join(lines))
             self.submit_button.setEnabled(not must_wait)
 

@@ -1,4 +1,4 @@
-"""Assigning, merging and drawing an audit."""
+"""The dialogs that assign samples to curators, merge their work, and draw an audit."""
 
 from dataclasses import replace
 
@@ -17,10 +17,10 @@ from reviewer.store.project import Project
 
 
 class AssignDialog(Form):
-    """Deals the queue to curators, as bundles."""
+    """Splits the queue between curators, as bundles."""
 
     def __init__(self, page: ProjectPage) -> None:
-        explanation = "Its pending samples are dealt by scene. Each bundle is a folder that opens without the dataset."
+        explanation = "Its pending samples are split by scene. Each bundle is a folder that opens without the dataset."
         super().__init__(page, "Assign this queue", "Make bundles", explanation)
         self._page = page
         self.curators = QLineEdit(placeholderText="names, separated by commas")
@@ -50,7 +50,7 @@ class AssignDialog(Form):
 
 
 class MergeDialog(Form):
-    """Brings bundles back."""
+    """Merges curators' bundles back into the project."""
 
     def __init__(self, page: ProjectPage) -> None:
         explanation = (

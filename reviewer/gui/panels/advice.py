@@ -1,4 +1,4 @@
-"""The right-hand side: the jury, who fits, the agent's trace, and the sample's history."""
+"""The right-hand panel: the jury's verdict, the objects that fit, the agent's trace, and the sample's history."""
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QTextOption
@@ -16,7 +16,7 @@ _HEIGHTS = [265, 200, 210]
 
 
 class AdvicePanel(QSplitter):
-    """The view of what engines and colleagues say of the sample in hand."""
+    """The view of what engines and other curators say about the current sample."""
 
     pressed = Signal(list)  # a link, split at its colons
     hovered = Signal(list)
@@ -69,7 +69,7 @@ class AdvicePanel(QSplitter):
             trace.scrollToAnchor("before")
 
     def _fill_tab(self, *, keep_place: bool = False) -> None:
-        """Only the page in view, as filling a page takes longer than anything else about a new sample."""
+        """Fill only the visible tab, since filling a page is the slowest part of showing a new sample."""
         name = list(_TABS)[self.tabs.currentIndex()]
         page = self.pages[name]
         shown = self._model.shown

@@ -25,7 +25,7 @@ _WIDE = 1050
 
 
 def _views_by_row(verdict: Verdict) -> dict[str, tuple[int, ...]]:
-    """Pictures that all jurors shared stand once, in the judge's row."""
+    """Return the view indices for each juror's row. If all saw the same views, only the judge's row has them."""
     seen: dict[str, tuple[int, ...]] = {juror: verdict.views_of(juror)[:_MOST_PICTURES] for juror in JURORS}
     return {"judge": seen[JURORS[0]]} if len(set(seen.values())) == 1 else seen
 

@@ -19,7 +19,7 @@ from reviewer.gui.state.crops import CropSubject, most_wanted
 
 _PAUSE = 150  # ms on a sample before its crops are made, so that paging through costs nothing
 _MOST_SIDES = 3  # of one object
-_NEARLY = 0.9  # as large, which a crop must stay to make room for others
+_NEARLY = 0.9  # the share of its size that a crop must keep when it shrinks to make room for others
 
 # All in pixels.
 CAPTION = 19
@@ -36,7 +36,7 @@ class _Cell(NamedTuple):
 
 
 def _grid(count: int, room: QSize) -> tuple[int, int]:
-    """The side of the largest squares of which so many fit, and how many of them stand in a row."""
+    """Return the side and the column count of the grid that fits `count` squares into `room` at their largest."""
     choices = []
     for columns in range(1, count + 1):
         rows = math.ceil(count / columns)
@@ -46,7 +46,7 @@ def _grid(count: int, room: QSize) -> tuple[int, int]:
 
 
 def _contents(subjects: Sequence[CropSubject] | None, room: QSize) -> list[tuple[CropName, CropSubject | None]]:
-    """As many objects as can be seen well. Spare room goes to their other sides."""
+    """Choose the crops: as many objects as fit at a useful size, then more sides of each if there is room."""
     count = PHOTOS_OF_THE_ROOM if subjects is None else len(subjects)
     smallest = min(_SMALLEST, _NEARLY * _grid(1, room)[0])
     while count > 1 and _grid(count, room)[0] < smallest:
@@ -78,7 +78,7 @@ def _cells(subjects: Sequence[CropSubject] | None, room: QSize) -> list[_Cell]:
 
 
 def _scaled(image: QImage, room: QSize, pixel_ratio: float) -> QPixmap:
-    """Qt's cache keeps it, as long as there is space."""
+    """Scale an image to fit `room`, and cache the result in QPixmapCache."""
     size = room * pixel_ratio
     key = f"crop {image.cacheKey()} {size.width()} {pixel_ratio}"
     pixmap = QPixmap()
@@ -91,7 +91,7 @@ def _scaled(image: QImage, room: QSize, pixel_ratio: float) -> QPixmap:
 
 
 class CropPanel(QWidget):
-    """Its crops are made in the background, one after another, and kept with their scene."""
+    """Shows a grid of crops. They are rendered one at a time in the background, and cached with their scene."""
 
     chosen = Signal(object)  # a CropName
     hovered = Signal(object)  # an object's id, or None
@@ -125,7 +125,7 @@ class CropPanel(QWidget):
         return self.is_waiting or self._tasks.busy
 
     def display(self, loaded: LoadedScene | None, subjects: Sequence[CropSubject] | None = ()) -> None:
-        """With None for subjects, it shows photos of the room at large."""
+        """Show crops of `subjects`, or photos of the whole room if that is None."""
         if loaded is self._loaded and subjects == self._subjects:
             return
         if loaded is not self._loaded:

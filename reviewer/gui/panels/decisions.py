@@ -90,7 +90,7 @@ class DecisionBar(QWidget):
         self.error.setVisible(bool(problem))
 
     def _show_only(self, wanted: QWidget) -> None:
-        """The others are hidden first, or the bar would grow for a moment and the scene be drawn twice."""
+        """Show one face. Hide the others first, or the bar would briefly grow and the scene be drawn twice."""
         for widget in self._faces:
             if widget is not wanted:
                 widget.hide()

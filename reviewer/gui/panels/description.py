@@ -5,7 +5,7 @@ from reviewer.gui.state.in_hand import SampleInHand
 
 
 class DescriptionPanel(Page):
-    """The view of the words of the sample in hand."""
+    """The view of the current sample's description."""
 
     def __init__(self, model: SampleInHand) -> None:
         super().__init__()

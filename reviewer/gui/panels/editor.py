@@ -1,4 +1,4 @@
-"""Editing a sample's text and note, with the geometry engine's verdict following along."""
+"""The editor for a sample's text and note, which shows the geometry engine's verdict as the curator types."""
 
 from collections.abc import Callable
 from functools import partial
@@ -13,11 +13,11 @@ from reviewer.gui.state.sample import SampleModel
 from reviewer.gui.state.shown import Headline
 from reviewer.gui.widgets import button, choice, column, row
 
-_PAUSE = 300  # ms without a change, before the unfinished edit is put on disk
+_PAUSE = 300  # ms without a change, before the unfinished edit is saved
 
 
 class _TextField(QPlainTextEdit):
-    """Wraps like a text area, and takes Enter like a line."""
+    """A text area that wraps lines, and emits `entered` on Enter instead of starting a new line."""
 
     entered = Signal()
 

@@ -1,4 +1,4 @@
-"""The bar that says which queue is shown."""
+"""The bar that chooses, orders and filters the queue."""
 
 from dataclasses import replace
 from functools import partial
@@ -13,14 +13,14 @@ from reviewer.gui.state.filters import FILTER_TITLES, ORDERS, QUEUE_KINDS, Queue
 from reviewer.gui.widgets import button, holding, label, row, score_field
 from reviewer.store.project import Project
 
-_TYPING = 200  # ms without a letter, before a search starts
+_TYPING = 200  # ms without a keystroke, before a search starts
 
 
 class FilterBar(QWidget):
     """The view of a QueueSpec."""
 
     changed = Signal(object)  # the new QueueSpec
-    finished = Signal()  # the curator is done with a field, and wants the keys back
+    finished = Signal()  # the curator is done with a field, so the window should take the focus back
 
     def __init__(self, project: Project) -> None:
         super().__init__()
@@ -79,7 +79,7 @@ class FilterBar(QWidget):
         return search
 
     def _leave_threshold(self) -> None:
-        """Enter gives the keys back. A click elsewhere has moved the focus already."""
+        """Give up the focus after Enter. A click elsewhere has already moved it."""
         if self.threshold.hasFocus():
             self.finished.emit()
 

@@ -1,4 +1,4 @@
-"""The name of the line-up in hand, which opens into the list of all in the queue."""
+"""The drop-down that names the current line-up, and lists all the line-ups in the queue."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox
@@ -12,7 +12,7 @@ def _title(lineup: Lineup) -> str:
 
 
 class LineupChooser(QComboBox):
-    """It holds the thousands of line-ups of a dataset only while it is open."""
+    """A combo box of line-ups. A dataset has thousands, so they are added only when it opens."""
 
     def __init__(self, model: LineupModel) -> None:
         super().__init__(maxVisibleItems=24, minimumContentsLength=24)

@@ -18,12 +18,12 @@ from reviewer.gui.panels.lineup_rows import (
 from reviewer.gui.state.lineup import LineupModel
 from reviewer.gui.state.lineup_rows import Group, LineupRow
 
-_AHEAD = 150  # pixels under the row in hand that are kept in sight
+_AHEAD = 150  # pixels below the current row that are kept visible
 _WHEEL_STEP = 24
 
 
 class _Item(NamedTuple):
-    """A row or, without one, a group's heading."""
+    """The position of a row in the list, or of a group's heading if `row` is None."""
 
     top: int
     height: int
@@ -36,11 +36,11 @@ class _Item(NamedTuple):
 
 
 class LineupList(QAbstractScrollArea):
-    """The view of a LineupModel's rows. A row counts as having been on screen once it is painted whole."""
+    """The view of a LineupModel's rows. A row counts as seen once the whole of it has been painted."""
 
     seen_changed = Signal()
-    opened = Signal()  # the row in hand, by a double click
-    pressed = Signal(str)  # the name of an action, for the row in hand
+    opened = Signal()  # the current row was double-clicked
+    pressed = Signal(str)  # the name of an action, for the current row
 
     def __init__(self, model: LineupModel) -> None:
         super().__init__()
@@ -52,9 +52,9 @@ class LineupList(QAbstractScrollArea):
         self.verticalScrollBar().setSingleStep(_WHEEL_STEP)
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.viewport().setMouseTracking(True)
-        self._pictures: dict[LineupRow, tuple[object, QPixmap]] = {}  # each with what it depends on
+        self._pictures: dict[LineupRow, tuple[object, QPixmap]] = {}  # each with its cache key
         self._pointed_at: LineupRow | None = None
-        self._was_button = False  # what was last pressed
+        self._was_button = False  # whether the last press hit a button
         self._is_laid_out_for: object = None
         self._has_moved = False
 
@@ -80,7 +80,7 @@ class LineupList(QAbstractScrollArea):
         return next((item for item in self.items if row and item.row is row), None)
 
     def _lay_out(self) -> None:
-        """The row in hand stays where it is on screen while those above it change their heights."""
+        """Position the rows. The current row keeps its place on screen when those above it change height."""
         bar = self.verticalScrollBar()
         before = self.item_of(self._model.row)
         width = self.viewport().width()
@@ -104,7 +104,7 @@ class LineupList(QAbstractScrollArea):
         self.viewport().update()
 
     def _bring_into_view(self, item: _Item) -> None:
-        """A row that was out of sight comes to the top, so that a whole new page follows it."""
+        """Scroll to a row. A row that was off screen goes to the top, so that a whole new page follows it."""
         bar = self.verticalScrollBar()
         height = self.viewport().height()
         top = item.top - HEADING_HEIGHT
@@ -117,7 +117,7 @@ class LineupList(QAbstractScrollArea):
         return QRect(0, item.top - self.verticalScrollBar().value(), self.viewport().width(), item.height)
 
     def _picture_of(self, row: LineupRow, size: QSize, threshold: float) -> QPixmap:
-        """Kept while the row is in sight, since writing a page of rows takes longer than all else about a step."""
+        """Return a row's pixmap, cached while it is visible, since painting text is the slowest part of a step."""
         scale = self.devicePixelRatioF()
         look = (row.repair, row.case is None, size, scale, threshold, theme.name())
         kept = self._pictures.get(row)
@@ -174,7 +174,7 @@ class LineupList(QAbstractScrollArea):
         self._point_at(None)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        """Only a button that is showing can be pressed, so a row that has slid under the pointer is safe."""
+        """Select the row. Only a visible button is pressed, so a row that slid under the pointer is not decided."""
         point = event.position().toPoint()
         item = self._item_at(point)
         if item is None:

@@ -43,7 +43,7 @@ _WASHES = {
 
 @lru_cache(maxsize=600)
 def _laid_out(text: str, width: int, pixels: int) -> tuple[QTextLayout, int]:
-    """With its height."""
+    """Wrap text to `width`, and return the layout and its height."""
     font = QFont()
     font.setPixelSize(pixels)
     layout = QTextLayout(text.replace("\n", " "), font)
@@ -59,13 +59,13 @@ def _laid_out(text: str, width: int, pixels: int) -> tuple[QTextLayout, int]:
 
 
 def _paint_words(painter: QPainter, words: Sequence[Words], place: QRect, pixels: int) -> int:
-    """In the pen's colour. Returns their height."""
+    """Paint the words in the pen's colour, highlighted by role, and return their height."""
     washes = []
     start = 0
     for part in words:
         wash = QTextLayout.FormatRange()
         wash.start = start
-        wash.length = len(part.text.encode("utf-16-le")) // 2  # as Qt counts
+        wash.length = len(part.text.encode("utf-16-le")) // 2  # Qt counts UTF-16 code units
         start += wash.length
         if part.role in _WASHES:
             style = QTextCharFormat()
@@ -86,7 +86,7 @@ def _repair_words(row: LineupRow) -> list[Words]:
 
 
 def row_height(row: LineupRow, width: int) -> int:
-    """A repair that is yet to be worked out is given one line."""
+    """Return a row's height in pixels, allowing one line for a repair that is not computed yet."""
     width -= _INDENT + _MARGIN
     height = _laid_out(row.state.sample.description, width, _SENTENCE)[1] + 2 * _PADDING + 1
     if row.has_finding:
@@ -97,14 +97,14 @@ def row_height(row: LineupRow, width: int) -> int:
 
 
 def _own_words(row: LineupRow) -> list[Words]:
-    """With what an edit has added marked."""
+    """Return the row's description, with the words that an edit added marked."""
     if row.state.edit.text is None:
         return [Words(row.state.sample.description)]
     return [part for part in difference(row.state.source.description, row.state.edit.text) if part.role != "removed"]
 
 
-def _paint_standing(painter: QPainter, rect: QRect, row: LineupRow, threshold: float) -> None:
-    """Its score or, once it is decided, its status."""
+def _paint_score_or_status(painter: QPainter, rect: QRect, row: LineupRow, threshold: float) -> None:
+    """Paint the row's score or, once it is decided, its status."""
     state = row.state
     if row.is_undecided:
         score = RowScore(state.score, row.engine, is_stale=state.score_stale is not None)
@@ -117,10 +117,10 @@ def _paint_standing(painter: QPainter, rect: QRect, row: LineupRow, threshold: f
 def paint_row(
     painter: QPainter, rect: QRect, row: LineupRow, *, threshold: float, words: Sequence[Words] | None
 ) -> None:
-    """`words` are given for the row in hand, which is coloured by its parts."""
+    """Paint one row. `words` is given only for the current row, whose phrases are coloured by role."""
     colours = theme.colours()
     paint_background(painter, rect, selected=words is not None)
-    _paint_standing(painter, rect, row, threshold)
+    _paint_score_or_status(painter, rect, row, threshold)
     place = rect.adjusted(_INDENT, _PADDING, -_MARGIN, 0)
     if words is None or "".join(part.text for part in words) != row.state.sample.description:
         words = _own_words(row)
@@ -138,7 +138,7 @@ def paint_row(
 
 
 def buttons_of(rect: QRect, row: LineupRow) -> dict[str, QRect]:
-    """By the name of their action. A flagged row shows them under the pointer, at the end of its last line."""
+    """Return a flagged row's buttons by action name. They appear on hover, at the end of its last line."""
     if not (row.is_flagged and row.seen):
         return {}
     buttons = {}
@@ -160,7 +160,7 @@ def paint_buttons(painter: QPainter, rect: QRect, row: LineupRow) -> None:
 
 
 def paint_heading(painter: QPainter, rect: QRect, group: Group, *, is_in_hand: bool) -> None:
-    """The object's number is coloured as its box is."""
+    """Paint a group's heading, with the object's number in the colour of its box."""
     colours = theme.colours()
     painter.fillRect(rect, QColor(colours["surface"]))
     painter.fillRect(rect.x(), rect.bottom(), rect.width(), 1, QColor(colours["line"]))

@@ -60,7 +60,7 @@ class ObjectEditor(QWidget):
             self._model.revise_object(draft.with_names(self.label.text(), self.names.text()))
 
     def _pass_on_number(self, index: int, value: float) -> None:
-        """The other five keep the decimals that their fields do not show."""
+        """Set one of the box's six numbers in the draft. The others keep the decimals that their fields hide."""
         if draft := self._model.object_draft:
             numbers = draft.wanted.box.numbers
             numbers[index] = value
@@ -77,8 +77,8 @@ class ObjectEditor(QWidget):
             self.label.setText(draft.wanted.label)
             self.names.setText(", ".join(draft.wanted.other_names))
             self.names.setFocus()
-        said = "; ".join(f"{word.curator}: {correction_in_words(word)}" for word in draft.by_others)
-        hint = f"To change this overrules {said}." if said else "Drag its handles, or click another object."
+        said = "; ".join(f"{other.curator}: {correction_in_words(other)}" for other in draft.by_others)
+        hint = f"Changing this overrules {said}." if said else "Drag its handles, or click another object."
         self.heading.setText(f"Correcting {draft.standing.label} #{draft.standing.id}. {hint}")
         for field, value in zip(self.numbers, draft.wanted.box.numbers, strict=True):
             with QSignalBlocker(field):

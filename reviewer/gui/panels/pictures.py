@@ -1,4 +1,4 @@
-"""The very pictures that an agent looked at, and a juror's opinion with those that it saw."""
+"""Dialogs that show the pictures an agent looked at, and a juror's opinion with the pictures it saw."""
 
 from collections.abc import Callable
 
@@ -16,7 +16,7 @@ from reviewer.pictures.scene_pictures import ScenePictures
 from reviewer.store.runs import Result
 
 _HEIGHT = 600  # pixels of an enlarged picture
-_JUROR_WIDTH = 520  # of one that a juror saw
+_JUROR_WIDTH = 520  # pixels of a picture that a juror saw
 
 
 class PictureDialog(QDialog):
@@ -65,7 +65,7 @@ class PictureDialog(QDialog):
 
 
 class JurorDialog(Sheet):
-    """One juror's opinion or, where `juror` is "judge", the whole deliberation."""
+    """Shows one juror's opinion or, if `juror` is "judge", the whole deliberation."""
 
     def __init__(
         self, parent: QWidget, result: Result[Verdict], juror: str, scene_pictures: ScenePictures | None

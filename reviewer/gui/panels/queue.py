@@ -29,11 +29,11 @@ _Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
 
 _ROW_HEIGHT = 48
-_ROWS_AHEAD = 4  # that are kept in sight
+_ROWS_AHEAD = 4  # rows below the current one that are kept visible
 
 
 class _ListModel(QAbstractListModel):
-    """QueueRows as Qt wants them. Only a screen reader asks it for text; the delegate paints the rows."""
+    """Adapts QueueRows to Qt's model API. Only a screen reader asks it for text; the delegate paints the rows."""
 
     def __init__(self, rows: QueueRows, parent: QTableView) -> None:
         super().__init__(parent)
@@ -57,7 +57,7 @@ class _ListModel(QAbstractListModel):
 
 
 def _paint_heading(painter: QPainter, line: QRect, row: QueueRow) -> None:
-    """The class on the left; on the right the status or, while there is none, the scene."""
+    """Paint the object's class on the left, and on the right the status or, while pending, the scene."""
     colours = theme.colours()
     if row.status == "pending":
         used = write(painter, row.scene_id, line, Type(colours["faint"], 11, align=RIGHT))
@@ -159,7 +159,7 @@ class QueueList(QTableView):
         return selected
 
     def _go_to(self, index: QModelIndex) -> None:
-        """Not while several rows are being selected for one decision."""
+        """Open the clicked sample, unless several rows are being selected for one decision."""
         if len(self.selected_ids()) <= 1:
             self._project.go(index.row())
 

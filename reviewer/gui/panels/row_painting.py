@@ -1,4 +1,4 @@
-"""The parts that the rows of the queue and of a line-up are painted with."""
+"""Painting helpers shared by the rows of the queue and of a line-up."""
 
 from dataclasses import dataclass
 
@@ -25,7 +25,7 @@ RIGHT = Qt.AlignmentFlag.AlignRight
 
 @dataclass(frozen=True)
 class Type:
-    """How one piece of a row is written."""
+    """The colour, size, weight and alignment of a piece of text."""
 
     colour: str
     pixels: int
@@ -34,7 +34,7 @@ class Type:
 
 
 def write(painter: QPainter, text: str, place: QRect, style: Type) -> int:
-    """On one line, cut to fit. Returns its width."""
+    """Draw text on one line, elided to fit, and return its width."""
     font = QFont(painter.font())
     font.setPixelSize(style.pixels)
     font.setBold(style.bold)

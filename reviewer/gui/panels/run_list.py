@@ -1,4 +1,4 @@
-"""A project's runs as a list, in which they are named, hidden and chosen to give the scores."""
+"""The list of a project's runs, in which they are renamed, hidden, and chosen as the source of scores."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -37,7 +37,7 @@ def _tick_box(text: str = "", *, ticked: bool) -> QTableWidgetItem:
 
 
 class RunList(QWidget):
-    """It changes nothing itself, and says what is wanted."""
+    """A table of runs. It does not change the project, but emits each change that the curator asks for."""
 
     change_wanted = Signal(object)  # a Change
 

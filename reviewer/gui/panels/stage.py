@@ -6,13 +6,13 @@ from PySide6.QtWidgets import QWidget
 from reviewer.gui.panels.crops import CropPanel
 from reviewer.gui.scene.view import SceneView
 
-_WIDE = 1.5  # its width over its height
-_SHARE = 0.3  # that the crops take
+_WIDE = 1.5  # the aspect ratio above which the crops go beside the view
+_SHARE = 0.3  # of the stage, for the crops
 _MOST_FOR_CROPS = 340  # pixels
 
 
 class Stage(QWidget):
-    """Each screen that shows a scene has one. The window's one view stands on that of the screen in front."""
+    """Holds a screen's crops and, while that screen is in front, the window's single 3D view."""
 
     def __init__(self, view: SceneView) -> None:
         super().__init__()

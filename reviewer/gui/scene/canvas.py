@@ -1,7 +1,7 @@
-"""The one VTK interactor. It makes pictures of the scan and nothing else; boxes and labels are painted over them.
+"""The single VTK interactor. It renders only the scan; boxes and labels are painted over its pictures.
 
 It stays off screen. An OpenGL widget in the window would have Qt send the whole window through OpenGL for every
-letter typed, which without a graphics card takes as long as drawing the scan. And a picture can be kept.
+letter typed, which without a graphics card takes as long as drawing the scan. Pictures can also be cached.
 """
 
 from dataclasses import dataclass
@@ -18,12 +18,12 @@ from reviewer.gui.scene.surface import MOST_PIECES, Drawable
 
 _NEAREST = 0.15  # metres from the camera
 _FARTHEST = 600
-_KEPT = 5  # pictures: two panes, their drafts, and one taken ahead
+_CACHE_SIZE = 5  # pictures: two panes, their drafts, and one rendered in advance
 
 
 @dataclass(frozen=True)
 class Shot:
-    """All that one picture depends on."""
+    """Everything that one picture depends on, and so its cache key."""
 
     surface: Drawable
     camera: Camera  # in logical pixels
@@ -38,7 +38,7 @@ class Shot:
 
 
 class Canvas:
-    """Turns shots into pictures, and keeps the last few."""
+    """Renders shots as pictures, and caches the last few."""
 
     def __init__(self) -> None:
         self._interactor = QtInteractor(auto_update=False, multi_samples=0, lighting="none")
@@ -63,7 +63,7 @@ class Canvas:
         return shot in self._kept
 
     def begin(self, shot: Shot) -> None:
-        """Hand a picture to OpenGL, which finishes it on threads of its own while the window does other work."""
+        """Start rendering a shot. OpenGL finishes it on its own threads while the window does other work."""
         if shot in self._kept or shot == self._begun:
             return
         self._arrange(shot)
@@ -78,8 +78,8 @@ class Canvas:
         self.begin(shot)
         picture = self._kept.pop(shot) if shot in self._kept else self._read(*shot.size)
         self._kept[shot] = picture
-        if len(self._kept) > _KEPT:
-            del self._kept[next(iter(self._kept))]  # the one that was used longest ago
+        if len(self._kept) > _CACHE_SIZE:
+            del self._kept[next(iter(self._kept))]  # the least recently used
         return picture
 
     def _arrange(self, shot: Shot) -> None:

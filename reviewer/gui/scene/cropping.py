@@ -1,4 +1,4 @@
-"""Crops and photos of a loaded scene. All of it is slow the first time; call it off the window's thread."""
+"""Crops and photos of a loaded scene. Every function is slow the first time, so call it off the GUI thread."""
 
 import math
 from collections.abc import Sequence
@@ -23,7 +23,7 @@ _PHOTO_WIDTH = 1280
 
 
 def views_of(loaded: LoadedScene, object_id: int | None) -> list[ChosenView]:
-    """The best first. Without an object they are photos spread over the room, which favour nothing in it."""
+    """Return an object's views, best first. For None, return photos spread over the room, favouring no object."""
     if object_id is not None:
         return loaded.chooser.views_of(loaded.scene.original(object_id))
     pictures = loaded.chooser.scene_pictures
@@ -52,7 +52,7 @@ def photo_of(loaded: LoadedScene, chosen: ChosenView) -> Photo:
 
 
 class Picture(NamedTuple):
-    """A view, drawn."""
+    """A view and its rendered image."""
 
     view: View
     image: QImage
@@ -62,5 +62,5 @@ Pictures: TypeAlias = Sequence[Picture]
 
 
 def pictures_of(scene_pictures: ScenePictures, views: Sequence[View]) -> Pictures:
-    """Slow the first time; call it off the window's thread."""
+    """Render the views. This is slow the first time, so call it off the GUI thread."""
     return [Picture(view, QImage.fromData(jpeg_of(scene_pictures, view))) for view in views]

@@ -13,7 +13,7 @@ from reviewer.gui.state.highlights import Drawing
 from reviewer.pictures.blocks import STRAIGHT_WALL
 
 # All in pixels.
-_SIDES = (110, 230)  # the least and the most of its longer side
+_SIDES = (110, 230)  # the minimum and maximum of the plan's longer side
 _MARGIN = 8
 _PADDING = 9
 _THINNEST = 3
@@ -40,7 +40,7 @@ def _footprint(box: Box, to_pixels: QTransform) -> QRectF:
 
 
 class CornerPlan:
-    """Of one scene in a view of one size. North, which is +y, is up."""
+    """The floor plan of one scene, for a view of one size. North (+y) is up."""
 
     def __init__(self, scene: Scene, view: QSize, pixel_ratio: float) -> None:
         side = float(np.clip(_SHARE * min(view.width(), view.height()), *_SIDES))
@@ -84,7 +84,7 @@ class CornerPlan:
         painter.restore()
 
     def _paint_camera(self, painter: QPainter, camera: Camera) -> None:
-        """One that has backed out of the room is drawn at the plan's edge."""
+        """Paint the camera and its field of view. A camera outside the room is drawn at the plan's edge."""
         x, y, _ = camera.position
         spot = self._to_pixels.map(QPointF(x, y))
         inner = self.place.adjusted(_CAMERA + 1, _CAMERA + 1, -_CAMERA - 1, -_CAMERA - 1)

@@ -15,7 +15,7 @@ _LEAST_PIXELS_A_METRE = 20  # or an axis seen end-on would make its face leap
 
 
 def handle_spots(box: Box) -> Array:
-    """The centres of the faces: -x, -y, -z, then +x, +y, +z."""
+    """Return the centres of the box's faces, in the order -x, -y, -z, +x, +y, +z."""
     half = np.diag(box.size) / 2
     return np.asarray(box.center + np.concatenate([-half, half]))
 

@@ -1,4 +1,4 @@
-"""Where labels go: beside their boxes, clear of each other, and off the small things that the curator came to see."""
+"""Places labels beside their boxes, clear of each other and of the small objects that the curator needs to see."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -7,7 +7,7 @@ from PySide6.QtCore import QPointF, QRectF, QSizeF
 
 _GAP = 3  # pixels between a box and its label
 
-# A place's cost is in pixels that the label had better move instead.
+# Costs are in pixels: a label moves up to this far to avoid paying one.
 _COST_OF_HIDING_A_SUBJECT = 300  # for all of it; a part costs its share
 _COST_OF_TOUCHING_A_LABEL = 1000
 _MOST_FOR_AN_OPTIONAL_LABEL = 45
@@ -22,7 +22,7 @@ class _Spot(NamedTuple):
 
 
 def _spots(box: QRectF, size: QSizeF, *, only_near: bool) -> list[_Spot]:
-    """The best first."""
+    """Return the candidate positions for a box's label, best first."""
     x = box.center().x()
     above = box.top() - size.height() / 2 - _GAP
     below = box.bottom() + size.height() / 2 + _GAP
@@ -52,7 +52,7 @@ def _share_hidden(subject: QRectF, label: QRectF) -> float:
 
 
 class LabelLayout:
-    """Gives out places in one pane, first come, first served."""
+    """Places the labels of one pane greedily, in the order in which they are asked for."""
 
     def __init__(self, pane: QRectF, subjects: Sequence[QRectF], *, taken: Sequence[QRectF] = ()) -> None:
         self.pane = pane
@@ -73,7 +73,7 @@ class LabelLayout:
         return cost
 
     def place_beside(self, box: QRectF, size: QSizeF, *, optional: bool = False) -> QRectF | None:
-        """Above the box where that is free. An `optional` label gives way rather than stray or cover anything."""
+        """Place a label, above its box if free. Return None for an `optional` one that would stray or overlap."""
         best = QRectF()
         least = float("inf")
         for spot in _spots(box, size, only_near=optional):

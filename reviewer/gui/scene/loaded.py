@@ -1,4 +1,4 @@
-"""A scene made ready for the window. Making one is slow, and safe off the window's thread."""
+"""A scene prepared for display. Loading one is slow, and is safe off the GUI thread."""
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -23,7 +23,7 @@ _DRAFT_POINTS = 16_000
 
 
 class CropName(NamedTuple):
-    """One crop of an object or, without an object, one of the photos of the room at large."""
+    """Identifies one crop of an object or, if `object_id` is None, one photo of the whole room."""
 
     object_id: int | None
     rank: int  # 0 is the best
@@ -31,16 +31,16 @@ class CropName(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class LoadedScene:
-    """What the 3D view and the crops are drawn from."""
+    """The data that the 3D view and the crops are drawn from."""
 
     display: Display
     surface: Drawable
     pictures: ScenePictures  # as engines and models see the scene
     chooser: ViewChooser  # for the crops, which show a cloud's rebuilt surface
-    notice: str  # what the curator should know of how it is drawn
+    notice: str  # tells the curator how it is drawn, such as thinned or as boxes only
     draft: Drawable | None = None  # a coarser surface, where the scan has enough triangles for that to help
     cloud: Display | None = None  # the points, where `display` is their rebuilt surface
-    crops: dict[CropName, QImage | None] = field(default_factory=dict)  # as they are made; None where there is none
+    crops: dict[CropName, QImage | None] = field(default_factory=dict)  # a cache; None if there is no such crop
 
     @property
     def scene(self) -> Scene:
@@ -88,7 +88,7 @@ def _from_cloud(pictures: ScenePictures, geometry: Geometry) -> LoadedScene:
 
 
 def load_scene(scene: Scene, cache: Path) -> LoadedScene:
-    """A scan that cannot be read leaves the boxes, so the sample can still be reviewed."""
+    """Load a scene for display. If its scan is unreadable, use its boxes, so samples can still be reviewed."""
     pictures = ScenePictures(scene, cache)
     try:
         geometry = pictures.geometry

@@ -1,4 +1,4 @@
-"""Scenes read off the window's thread, with the last few kept and the next one fetched ahead."""
+"""Loads scenes off the GUI thread, caching the last few and prefetching the next."""
 
 from collections.abc import Callable
 from functools import lru_cache, partial
@@ -13,8 +13,8 @@ from reviewer.gui.background import LatestTaskRunner, ignore
 from reviewer.gui.scene.loaded import LoadedScene, load_scene
 from reviewer.pictures.rebuilding import rebuild
 
-_KEPT = 3
-_TICK = 200  # ms between looks at a surface that is being rebuilt
+_CACHE_SIZE = 3
+_TICK = 200  # ms between polls of the process that rebuilds a surface
 
 
 class Rebuilder(QObject):
@@ -29,18 +29,18 @@ class Rebuilder(QObject):
         self._waiting: list[Scene] = []
         self._running: tuple[Scene, BaseProcess] | None = None
         self._clock = QTimer(self, interval=_TICK)
-        self._clock.timeout.connect(self._look)
+        self._clock.timeout.connect(self._poll)
 
     def has(self, scene: Scene) -> bool:
         return scene in self._waiting or (self._running is not None and self._running[0] == scene)
 
     def ask_for(self, scene: Scene) -> None:
-        """Scenes that were paged past long ago are given up, and may be asked for again."""
+        """Queue a scene for rebuilding. Only the last two wait; one that is dropped may be asked for again."""
         if scene not in self._tried and not self.has(scene):
             self._waiting = [*self._waiting, scene][-2:]
             self._clock.start()
 
-    def _look(self) -> None:
+    def _poll(self) -> None:
         if self._running:
             scene, process = self._running
             if process.is_alive():
@@ -63,7 +63,7 @@ class Rebuilder(QObject):
 
 
 class SceneLoader(QObject):
-    """Loads one scene at a time in the background, and keeps the last few."""
+    """Loads one scene at a time in the background, and caches the last few."""
 
     improved = Signal(object)  # a LoadedScene that takes the place of one whose surface was not yet rebuilt
 
@@ -72,7 +72,7 @@ class SceneLoader(QObject):
         self.tasks = LatestTaskRunner(self)
         self._cache = cache
         self._kept: dict[Scene, LoadedScene] = {}
-        self._read = lru_cache(1)(load_scene)  # a scene asked for while it is being fetched ahead is read once
+        self._read = lru_cache(1)(load_scene)  # a scene asked for while it is being prefetched is read once
         self._reloading = LatestTaskRunner(self)
         self._rebuilder = Rebuilder(self, cache)
         self._rebuilder.finished.connect(self._reload)
@@ -90,12 +90,12 @@ class SceneLoader(QObject):
         self._reloading.run(partial(load_scene, scene, self._cache), done=improve, failed=ignore)
 
     def get(self, scene: Scene, *, ready: Callable[[LoadedScene], None], failed: Callable[[str], None]) -> None:
-        """`ready` is called at once for a scene that is kept."""
+        """Load a scene in the background and pass it to `ready`, which is called at once if the scene is cached."""
 
         def keep(loaded: LoadedScene) -> None:
             self._kept[scene] = loaded
-            if len(self._kept) > _KEPT:
-                del self._kept[next(iter(self._kept))]  # the one that was used longest ago
+            if len(self._kept) > _CACHE_SIZE:
+                del self._kept[next(iter(self._kept))]  # the least recently used
             if loaded.wants_rebuilding:
                 self._rebuilder.ask_for(scene)
             ready(loaded)

@@ -1,4 +1,4 @@
-"""The names on the blocks of a room that has no scan, without which one block is like another."""
+"""Paints objects' names in a room that has no scan, where one block looks like another."""
 
 from collections.abc import Collection, Sequence
 from functools import lru_cache
@@ -19,7 +19,7 @@ _INK = QColor("#e6e9ee")
 
 @lru_cache(maxsize=2)
 def _named(scene: Scene) -> tuple[list[SceneObject], Array]:
-    """The largest first, with the middle of each one's top."""
+    """Return the objects to name, largest first, and the centre of each one's top face."""
     items = sorted((item for item in scene.distinct if item.label not in STRUCTURE), key=lambda item: -item.box.radius)
     return items, np.array([(*item.box.center[:2], item.box.high[2]) for item in items]).reshape(-1, 3)
 

@@ -1,4 +1,4 @@
-"""The clear sheet over the canvas: it paints the drawing and takes the mouse.
+"""The transparent widget over the canvas, which paints the drawing and handles the mouse.
 
 All of it is in Qt's logical pixels, with the same camera for painting and picking, so a click lands
 where it looks whatever the screen's scale.
@@ -27,7 +27,7 @@ _WHEEL_NOTCH = 120  # in Qt's eighths of a degree
 
 @dataclass(frozen=True)
 class Pointer:
-    """A place of the mouse in one pane."""
+    """The mouse's position in one pane."""
 
     camera: Camera
     pixel: tuple[float, float]

@@ -48,7 +48,7 @@ _SHORTEST_LABELLED_LINE = 60
 
 
 def _stroke(painter: QPainter, segments: list[Array], role: ShapeRole, *, lit: bool = False) -> None:
-    """Over a wider line, so that it shows on any background."""
+    """Draw segments in a role's style, over a wider line so that they show on any background."""
     stroke = _STROKES[role]
     lines = [QLineF(*segment.ravel().tolist()) for segment in segments]
     under = QPen(_HALO, stroke.width + 4.0) if lit else QPen(_SHADOW, stroke.width + 1.6)
@@ -62,7 +62,7 @@ def _stroke(painter: QPainter, segments: list[Array], role: ShapeRole, *, lit: b
 
 
 def _paint_label(painter: QPainter, named: Shape | Line, box: QRectF, layout: LabelLayout) -> QRectF | None:
-    """Returns where it went. A minor label is dark, and is left out where there is no room."""
+    """Paint a label and return its rectangle. A minor label is dark, and is left out if there is no room."""
     metrics = painter.fontMetrics()
     is_minor = isinstance(named, Line) or named.role == "object"
     widest = min(_WIDEST_LABEL, int(layout.pane.width()) - 20)
@@ -73,7 +73,7 @@ def _paint_label(painter: QPainter, named: Shape | Line, box: QRectF, layout: La
         return None
     role_colour = QColor(ROLE_COLOURS[named.role])
     fill = _MINOR_LABEL if is_minor else role_colour
-    if not place.adjusted(-8, -8, 8, 8).intersects(box):  # it had to stand off, so a line says whose it is
+    if not place.adjusted(-8, -8, 8, 8).intersects(box):  # it is far from its box, so a line joins them
         nearest_y = min(max(place.y(), box.top()), box.bottom())
         painter.setPen(QPen(fill, 1.2))
         painter.drawLine(place.center(), QPointF(box.center().x(), nearest_y))
@@ -86,7 +86,7 @@ def _paint_label(painter: QPainter, named: Shape | Line, box: QRectF, layout: La
 
 
 def _paint_box(painter: QPainter, camera: Camera, shape: Shape, *, lit: bool) -> QRectF | None:
-    """Returns what the box covers, if it is in view."""
+    """Paint a box's edges and return its bounds on screen, or None if it is out of view."""
     corners = shape.box.corners
     size = (camera.width, camera.height)
     pixels, depth = camera.project(corners)
@@ -100,7 +100,7 @@ def _paint_box(painter: QPainter, camera: Camera, shape: Shape, *, lit: bool) ->
 
 
 def _paint_line(painter: QPainter, camera: Camera, line: Line) -> QRectF | None:
-    """Returns its middle, if it is in view and long enough to carry a label."""
+    """Paint a line and return its midpoint, or None if it is out of view or too short for a label."""
     segments = segments_of(camera, np.array([line.start, line.end]), ((0, 1),))
     if not segments:
         return None
@@ -118,7 +118,7 @@ def _paint_line(painter: QPainter, camera: Camera, line: Line) -> QRectF | None:
 def paint(
     painter: QPainter, camera: Camera, drawing: Drawing, lit: Collection[int], *, keep_clear: Sequence[QRectF] = ()
 ) -> list[PlacedLabel]:
-    """The first shapes are painted on top, and their labels have first choice of a place within the clip."""
+    """Paint a drawing and return its labels. Earlier shapes go on top, and are labelled first, within the clip."""
     boxes: list[tuple[QRectF, Shape]] = []
     for shape in reversed(drawing.shapes):
         if covered := _paint_box(painter, camera, shape, lit=shape.object_id in lit):

@@ -1,4 +1,4 @@
-"""One side of the view: there is one, or two while it is split."""
+"""A pane of the 3D view, which has one, or two while it is split."""
 
 from dataclasses import dataclass, field, replace
 
@@ -14,13 +14,13 @@ from reviewer.pictures.view_chooser import ChosenView
 
 @dataclass(frozen=True)
 class Photo:
-    """A photo that takes the scene's place."""
+    """A photo that is shown in place of the scene."""
 
     chosen: ChosenView
     image: QImage
 
     def place_in(self, width: int, height: int) -> QRectF:
-        """Whole, and in the middle."""
+        """Return the rectangle that fits the whole photo, centred, in a pane of this size."""
         own = self.chosen.view.camera
         scale = min(width / own.width, height / own.height)
         place = QRectF(0, 0, own.width * scale, own.height * scale)
@@ -42,14 +42,14 @@ class Photo:
         )
 
     def visible_part(self, drawing: Drawing) -> Drawing:
-        """So that no box is drawn through a wall."""
+        """Keep only the shapes whose objects this photo shows, so that no box is drawn through a wall."""
         shapes = [shape for shape in drawing.shapes if shape.object_id is None or self.chosen.share_of(shape.object_id)]
         return replace(drawing, shapes=tuple(shapes), lines=())
 
 
 @dataclass
 class Pane:
-    """What it looks at, and what is drawn over that. Under a photo, the orbit is at the photo's own place."""
+    """A camera orbit and the drawing over it. While a photo is shown, the orbit is where the photo was taken."""
 
     orbit: Orbit
     drawing: Drawing
@@ -58,7 +58,7 @@ class Pane:
     names: dict[int, QRectF] = field(default_factory=dict)  # the places of other objects' names, as last painted
 
     def object_tagged_at(self, pixel: tuple[float, float]) -> int | None:
-        """A tag is part of its object, whatever lies behind it."""
+        """Return the object whose label or name is at this pixel, whatever lies behind it."""
         tags = [*((label.shape.object_id, label.place) for label in self.labels), *self.names.items()]
         return next((object_id for object_id, place in tags if place.contains(*pixel)), None)
 

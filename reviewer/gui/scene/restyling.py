@@ -1,4 +1,4 @@
-"""A scan's surface as the view's options and a heat map change it."""
+"""Applies the view's options and a heat map to a scan's surface."""
 
 from collections.abc import Sequence
 from typing import TypeAlias
@@ -20,7 +20,7 @@ RESTYLING = frozenset({ViewOption.POINTS, ViewOption.INSTANCES, ViewOption.ISOLA
 def restyled(
     loaded: LoadedScene, options: frozenset[ViewOption], isolated: Sequence[Shape], heat: Heat | None
 ) -> Drawable:
-    """With `isolated` shapes, only what lies in them is left."""
+    """Return the surface to draw. If there are `isolated` shapes, keep only what lies inside them."""
     if not options & RESTYLING and heat is None:
         return loaded.surface
     wants_points = ViewOption.POINTS in options and loaded.display.full is not None

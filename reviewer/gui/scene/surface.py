@@ -11,24 +11,24 @@ from reviewer.pictures.rebuilding import is_cloud
 
 _EDGE_ON = -0.1  # the cosine to the camera below which a point faces away
 _GRID = 4  # the floor plan is cut into this many squares each way
-MOST_PIECES = _GRID**2 + 1  # and all that the ceiling's cut may take is one more
+MOST_PIECES = _GRID**2 + 1  # the extra piece holds everything that the ceiling cut may remove
 
 
 def _squares_of(points: Array) -> Array:
-    """The number of the square of the grid that each point stands in."""
+    """Return the index of the grid square that each point lies in."""
     plan = points[:, :2] - points[:, :2].min(axis=0)
     across, along = (plan / (plan.max(axis=0) + 1e-3) * _GRID).astype(int).T
     return np.asarray(across * _GRID + along)
 
 
 def renumbered(faces: Array, kept: Array) -> Array:
-    """Faces that refer to all points, as they refer to those that the mask `kept` leaves."""
+    """Renumber the faces' vertex indices to refer to the points that the mask `kept` leaves."""
     new_numbers = np.cumsum(kept) - 1
     return np.asarray(new_numbers[faces])
 
 
 class Surface:
-    """A scan's pieces. It is safe to build off the window's thread, and cannot be cut lower than `lowest_cut`.
+    """A scan's pieces. It is safe to build off the GUI thread, and cannot be cut lower than `lowest_cut`.
 
     A cell is a triangle or, in a point cloud, a single point.
     """
@@ -66,7 +66,7 @@ class Surface:
         return piece
 
     def pieces(self, ceiling: float, seen_from: Vector) -> list[pyvista.PolyData]:
-        """Whole triangles are left out, as a clipping plane slows software OpenGL by a third."""
+        """Return the meshes under `ceiling`. Whole cells are dropped: clipping slows software OpenGL by a third."""
         kept = self._high_bottoms < ceiling
         count = int(kept.sum())
         if count != self._high_count:

@@ -75,19 +75,19 @@ class SceneView(QWidget):
         self._surface: Drawable | None = None
         self._surface_made_from: object = None
         self._ceiling = math.inf
-        self._was_framed_unseen = False  # and so before it had its size
+        self._was_framed_unseen = False  # framed while hidden, and so before it had its size
         self._moving = QTimer(self, singleShot=True, interval=_AT_REST)
         self._moving.timeout.connect(self.update)
 
     @property
     def canvas(self) -> Canvas:
-        """Made when first wanted, which the welcome screen need not wait for."""
+        """The canvas, created on first use so that the welcome screen does not wait for it."""
         if self._canvas is None:
             self._canvas = Canvas()
         return self._canvas
 
     def warm_up(self) -> None:
-        """Have the canvas made now, and empty."""
+        """Create the canvas now if there is none, and clear its cache."""
         self.canvas.forget()
 
     def release(self) -> None:
@@ -97,7 +97,7 @@ class SceneView(QWidget):
     # What is shown
 
     def show_scene(self, loaded: LoadedScene | None, notice: str = "") -> None:
-        """`notice` says why there is none, or takes the place of the scene's own."""
+        """Set the scene. `notice` says why there is none, or replaces the scene's own notice."""
         self.loaded = loaded
         self.overlay.scene = loaded.scene if loaded else None
         is_blind = not self.options.may.advice  # and so nothing else is drawn
@@ -111,7 +111,7 @@ class SceneView(QWidget):
             self.update()
 
     def draw(self, drawing: Drawing, *, beside: Drawing | None = None, frame: bool = False) -> None:
-        """`beside` is for the second pane of the split view. With `frame`, the camera moves to the subjects."""
+        """Show a drawing, and `beside` in the split view's second pane. `frame` moves the camera to the subjects."""
         self.drawing = drawing
         self._beside = beside
         self._heat = None
@@ -130,7 +130,7 @@ class SceneView(QWidget):
             self.update()
 
     def _added_shapes(self, scene: Scene) -> list[Shape]:
-        """Of the objects that the drawing lacks, those that are lit or that the option to label all names."""
+        """Return shapes for the objects that the drawing lacks, if they are lit or the option to label all is on."""
         wanted = set(self.overlay.lit)
         if ViewOption.LABELS in self.options:
             wanted.update(item.id for item in scene.distinct if item.label not in STRUCTURE)
@@ -172,7 +172,7 @@ class SceneView(QWidget):
         self.update()
 
     def _ceiling_over(self, loaded: LoadedScene, subjects: Sequence[Box]) -> float:
-        """Boxes have nothing to cut, and a cut would open them."""
+        """Return the height to cut the scan at. A scene of boxes is never cut, since that would open them."""
         if ViewOption.CUT in self.options and loaded.display.full:
             return framing.ceiling_height(loaded.scene, subjects)
         return math.inf
@@ -209,16 +209,16 @@ class SceneView(QWidget):
         return [shot if self.canvas.has(shot) else replace(shot, surface=loaded.draft) for shot in shots]
 
     def come_to_rest(self) -> None:
-        """So that what is painted next is no draft."""
+        """Treat the camera as still, so that the next paint shows the full scan and not a draft."""
         self._moving.stop()
         self.update()
 
     def pictures(self) -> list[QImage]:
-        """The scan alone, as each pane shows it."""
+        """Return each pane's picture of the scan, without the overlay."""
         return [self.canvas.picture(shot) for shot in self._shots()]
 
     def prepare(self, loaded: LoadedScene, drawing: Drawing) -> None:
-        """Take the picture that a drawing will open with, so that it is there when it is wanted."""
+        """Render and cache the picture that a drawing will open with."""
         is_plain = not (self.options.on & RESTYLING or ViewOption.SPLIT in self.options)
         if not (is_plain and self.isVisible()):
             return
@@ -251,7 +251,7 @@ class SceneView(QWidget):
         return framing.first_orbit(loaded.scene, drawing.subjects, aspect, drawing.gaze)
 
     def will_do_for(self, drawing: Drawing) -> bool:
-        """Whether the camera, or the photo, shows what a drawing needs. A photo need only show the first of that."""
+        """Return whether the camera shows what a drawing needs. A photo need only show a target."""
         if not self.overlay.panes:
             return False
         photo = self.overlay.panes[0].photo
@@ -266,7 +266,7 @@ class SceneView(QWidget):
             self.update()
 
     def look_from(self, camera: Camera) -> None:
-        """The scene then turns about the first subject."""
+        """Move to `camera`, and orbit about the first subject from there."""
         if self.loaded and self.overlay.panes:
             pivots = (*self.drawing.needed, *self.drawing.subjects, self.loaded.scene.bounds)
             self.overlay.panes[0].move(Orbit.of(camera, pivots[0].center))
@@ -277,7 +277,7 @@ class SceneView(QWidget):
         return self.overlay.panes[0].photo if self.overlay.panes else None
 
     def show_photo(self, photo: Photo) -> None:
-        """Until the camera is moved, which then starts from where the photo was taken."""
+        """Show a photo until the camera is moved. The camera then starts from where the photo was taken."""
         self.look_from(photo.chosen.view.camera)
         if self.overlay.panes:
             self.overlay.panes[0].photo = photo
