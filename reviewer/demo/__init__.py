@@ -24,7 +24,7 @@ def _require_demo(path: Path) -> None:
 
 
 def _ground_in_other_ways(project: Project, folder: Path) -> None:
-    """So that there is something to compare."""
+    """Add a run without an agent and a run with the simulated detector, so that the demo has runs to compare."""
     detections = FinderSettings("proposals", folder=str((folder / DETECTIONS).resolve()))
     for name, choice in (("no agent", EngineChoice(NO_AGENT)), ("simulated detector", EngineChoice(finder=detections))):
         run = run_engine(project, RunRequest("ground", choice), Progress()).run
@@ -33,7 +33,7 @@ def _ground_in_other_ways(project: Project, folder: Path) -> None:
 
 
 def build_demo(folder: Path, progress: Progress) -> Path:
-    """Returns the project. A demo that is there already is kept, with its decisions."""
+    """Build the demo in `folder` and return its project's path. An existing demo is kept, with its decisions."""
     path = folder / "demo.reviewer"
     if path.exists():
         _require_demo(path)

@@ -20,11 +20,11 @@ from reviewer.formats.scenes.object_table import object_table_bytes
 from reviewer.formats.scenes.ply import ply_bytes
 
 FILE_NAME = "ScanRefer_filtered_demo.json"
-DETECTIONS = ".detections"  # a folder of object tables; hidden, so that a search for scans passes it by
+DETECTIONS = ".detections"  # a folder of object tables; hidden, so that a search for scans skips it
 
 
 def _raw_frame(seed: int) -> Array:
-    """From the aligned frame to one that is turned and shifted, as a scanner's own is."""
+    """Return a transform from the aligned frame to a rotated and shifted one, like a scanner's own."""
     to_raw = np.eye(4)
     to_raw[:3, :3] = turned(23 + 47 * seed)
     to_raw[:3, 3] = (4.1, 3.6, 0.07)
@@ -71,7 +71,7 @@ def _records(room: RoomPlan) -> list[dict[str, object]]:
 
 
 def write_dataset(folder: Path) -> tuple[Path, Path]:
-    """Returns the file of descriptions and the folder of scans."""
+    """Write the demo's files, and return the paths of the descriptions and the folder of scans."""
     plan = read_plan()
     records = [record for room in plan.rooms for record in _records(room)]
     files = {folder / FILE_NAME: json.dumps(records, indent=4).encode()}

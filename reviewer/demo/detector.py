@@ -16,7 +16,7 @@ _CONFIDENCE = (0.5, 1.0)
 
 
 def detected(geometry: Geometry, labels: Sequence[str], seed: int) -> list[SceneObject]:
-    """`labels` are by instance."""
+    """Return a noisy box for each instance that is not missed. `labels` is indexed by instance."""
     rng = np.random.default_rng(seed)
     found: list[SceneObject] = []
     for instance, label in enumerate(labels):

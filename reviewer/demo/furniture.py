@@ -20,7 +20,7 @@ class Part:
 
     base: Vector  # the middle of its underside
     size: Vector
-    colour: Colour | None = None  # None takes the piece's own
+    colour: Colour | None = None  # None means the piece's colour
     taper: float | None = None  # set for a cylinder: its top's width over its bottom's
 
 
@@ -107,7 +107,7 @@ def cabinet(width: float, depth: float, height: float) -> list[Part]:
 
 
 def _books(width: float, depth: float, shelf: int, level: float) -> list[Part]:
-    """The remainders only scatter their number, heights and colours."""
+    """Return one shelf's books. The modulo arithmetic only varies their number, heights and colours."""
     count = int((width - 0.1) / 0.075) - (shelf * 3) % 5
     books = []
     for number in range(count):
@@ -203,7 +203,7 @@ def tub(width: float, depth: float, height: float) -> list[Part]:
     return [Part((0, 0, 0), (0.8 * width, 0.8 * depth, height), taper=1.25)]
 
 
-# By label. Any other is a plain block.
+# The builder for each label. Any other label is a plain block.
 PIECES: dict[str, Callable[[float, float, float], list[Part]]] = {
     "armchair": couch,
     "bed": bed,

@@ -22,7 +22,7 @@ class Placement(NamedTuple):
 
 
 class Description(NamedTuple):
-    """A sentence, and the name of the object that it is given to."""
+    """A sentence, and the name of its target object."""
 
     target: str
     text: str

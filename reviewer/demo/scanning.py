@@ -34,7 +34,7 @@ def turned(degrees: float) -> Array:
 
 
 def furnish(room: RoomPlan, colours: Mapping[str, Colour]) -> list[Piece]:
-    """The furniture in the order listed, then the floor and the walls."""
+    """Return the room's pieces: the furniture in the order listed, then the floor and the walls."""
     pieces = []
     for item in room.objects.values():
         build = PIECES.get(item.label, block)
@@ -49,7 +49,7 @@ def furnish(room: RoomPlan, colours: Mapping[str, Colour]) -> list[Piece]:
 
 
 def _steps(length: float) -> Array:
-    """From 0 to 1, with a vertex for every STEP of this length."""
+    """Return evenly spaced values from 0 to 1, one for each vertex along this length, about STEP apart."""
     return np.linspace(0, 1, max(2, round(length / STEP) + 1))
 
 
@@ -80,7 +80,7 @@ def _block_sheets(part: Part, *, front_only: bool) -> list[Array]:
 
 
 def _sheets(piece: Piece) -> Iterator[tuple[Array, Colour]]:
-    """Grids of points in the room that face outward. Undersides are left out, as a scanner never sees them."""
+    """Yield a piece's surfaces as outward-facing grids of points, without undersides, which scanners never see."""
     for part in piece.parts:
         if part.taper is None:
             sheets = _block_sheets(part, front_only=piece.front_only)
@@ -91,7 +91,7 @@ def _sheets(piece: Piece) -> Iterator[tuple[Array, Colour]]:
 
 
 def _triangles(rows: int, columns: int) -> Array:
-    """Two for each square of a grid whose points are numbered row by row."""
+    """Return two triangles for each square of a grid whose points are numbered row by row."""
     number = np.arange(rows * columns).reshape(rows, columns)
     low_left = number[:-1, :-1].ravel()
     low_right = number[:-1, 1:].ravel()
@@ -103,7 +103,7 @@ def _triangles(rows: int, columns: int) -> Array:
 
 
 def _shaded(points: Array, normals: Array, colours: Array, rng: np.random.Generator) -> Array:
-    """Light from above, darker where other surfaces crowd in or hang over, and a camera's blotches.
+    """Shade the colours with light from above, ambient occlusion, shadows under overhangs, and camera noise.
 
     The figures were chosen by eye.
     """
@@ -129,19 +129,19 @@ def _shaded(points: Array, normals: Array, colours: Array, rng: np.random.Genera
 
 
 def _is_reached(points: Array) -> Array:
-    """Below the ragged edge at which a scan's walls end."""
+    """Return a mask of the points below the ragged edge at which a scan's walls end."""
     x, y, z = points.T
     return np.asarray(z < HEIGHT - 0.13 + 0.09 * np.sin(2.3 * x + 1.7 * y) + 0.04 * np.sin(7 * x - 5 * y))
 
 
 def _errors(points: Array, rng: np.random.Generator) -> Array:
-    """A scanner's slow waves and fine noise, in metres."""
+    """Return a scanner's position errors, in metres: slow waves and fine noise."""
     waves = 0.004 * np.sin(points[:, [1, 2, 0]] * 9 + points[:, [2, 0, 1]] * 5)
     return np.asarray(waves + rng.normal(0, 0.0012, points.shape))
 
 
 def scan(pieces: Sequence[Piece], seed: int) -> tuple[Geometry, Array]:
-    """The mesh, whose instances are the pieces' numbers, and a segment number for each vertex."""
+    """Return the mesh, whose instance ids are the pieces' indices, and a segment number for each vertex."""
     grids = []
     colours = []
     object_ids = []

@@ -38,7 +38,7 @@ Relation: TypeAlias = Literal[
 ]  # fmt: skip
 ClauseName: TypeAlias = Literal[Colour, Size, Shape, Place, Side, Direction, Ordinal, Relation, "group"]
 
-CLAUSE_NAMES: dict[str, ClauseName] = {name: name for name in get_args(ClauseName)}  # to check a name given as text
+CLAUSE_NAMES: dict[str, ClauseName] = {name: name for name in get_args(ClauseName)}  # validates a name given as a str
 
 ATTRIBUTES: tuple[Attribute, ...] = get_args(Attribute)
 POSES: frozenset[ClauseName] = frozenset({"upright", "lying", "open", "closed"})
@@ -84,5 +84,5 @@ _INVERSES: dict[ClauseName, ClauseName] = {
 
 
 def inverse(relation: ClauseName) -> ClauseName:
-    """The same relation from the landmark's side: if a lamp is on a desk, the desk is supporting the lamp."""
+    """Return the relation from the landmark's side: if a lamp is on a desk, the desk is supporting the lamp."""
     return _INVERSES.get(relation, relation)

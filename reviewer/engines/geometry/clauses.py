@@ -1,4 +1,4 @@
-"""What a description is parsed into."""
+"""The types that a description is parsed into: phrases, clauses, and their spans in the text."""
 
 import re
 from collections.abc import Iterator
@@ -22,7 +22,7 @@ _DENIAL = re.compile(r"\b(not?|without|away|f[au]rthe\w+|far)\b|n\W+t\b", re.IGN
 
 
 class Span(NamedTuple):
-    """A stretch of the description, in characters."""
+    """A range of characters in the description."""
 
     start: int
     end: int
@@ -32,13 +32,13 @@ class Span(NamedTuple):
         return self.end - self.start
 
     def through(self, last: "Span") -> "Span":
-        """From the start of this span to the end of another."""
+        """Return the span from the start of this one to the end of `last`."""
         return Span(self.start, last.end)
 
 
 @dataclass(eq=False, slots=True)
 class Phrase:
-    """A thing spoken of, and all that is said of it."""
+    """A noun phrase, with every clause that describes its object."""
 
     kind: PhraseKind
     span: Span  # of the head: "chair" in "the red chair"
@@ -46,10 +46,10 @@ class Phrase:
     plural: bool = False
     definite: bool = False  # "the chair", not "a chair"
     other: bool = False  # "another chair"
-    is_a_one: bool = False  # "the one", which is of a kind named elsewhere, as "the object" need not be
+    is_a_one: bool = False  # "the one", which unlike "the object" always means a kind named elsewhere
     pointed: bool = False  # "this chair", "choose the chair"
     count: int = 0  # "two chairs"; 0 where no number is given
-    start: int = 0  # of its article or first modifier
+    start: int = 0  # the offset of its article or first modifier
     clauses: list["Clause"] = field(default_factory=list)
 
     @property
@@ -58,11 +58,11 @@ class Phrase:
 
     @property
     def whole_span(self) -> Span:
-        """The head with its article and modifiers."""
+        """The span of the head with its article and modifiers."""
         return Span(self.start, self.span.end)
 
     def landmarks(self) -> Iterator["Phrase"]:
-        """Those of its clauses, and theirs in turn."""
+        """Yield the landmarks of the phrase's clauses, and recursively their own landmarks."""
         for clause in self.clauses:
             for landmark in clause.landmarks:
                 yield landmark
@@ -81,8 +81,8 @@ class Clause:
     number: int = 0  # the place in a row, or the size of a group
     inverted: bool = False  # said from the landmark's side: "there is a lamp on it"
     shared_words: Span | None = None  # the relation's words, where a list shares them: "near the bed and the door"
-    loose: bool = False  # it may have been meant of the landmark before it, or of only a part
-    scoping: bool = False  # it says among which the other clauses compare: "of those at the table, ..."
+    loose: bool = False  # it may describe the preceding landmark instead, or only a part of the object
+    scoping: bool = False  # it limits the peers that other clauses compare: "of those at the table, ..."
 
     @property
     def is_attribute(self) -> bool:
@@ -96,14 +96,14 @@ class Parse:
     text: str
     target: Phrase
     facing: Phrase | None  # what the reader is told to face
-    standing_at: Phrase | None  # and to stand at
+    standing_at: Phrase | None  # what the reader is told to stand at
     unchecked: tuple[Span, ...]  # words that the engine cannot check
 
     def quote(self, span: Span) -> str:
         return " ".join(self.text[span.start : span.end].split())
 
     def wording(self, clause: Clause) -> str:
-        """The clause so that it reads alone, with a "not" or a relation that stood apart from it."""
+        """Return the clause's text so that it reads alone, restoring a "not" or a relation written elsewhere."""
         words = self.quote(clause.span)
         if clause.shared_words:
             words = f"{self.quote(clause.shared_words)} {words}"
@@ -117,7 +117,7 @@ class Parse:
 
     @cached_property
     def is_terse(self) -> bool:
-        """Whether it states one relation and nothing else."""
+        """Whether the description states one relation and nothing else."""
         clauses = self.target.clauses
         is_one_relation = len(clauses) == 1 and bool(clauses[0].landmarks)
         return is_one_relation and not self.unchecked and not self.has_several_sentences

@@ -1,4 +1,4 @@
-"""The names under which weights are kept. Their values are the keys in a file of weights.
+"""The names of the cues and their groups. The enums' values are the keys in a file of weights.
 
 A weight belongs to one cue in one group. Most clauses have a group of their own, under the clause's name: the weight
 of `Cue.GAP` for "near" is not that for "above". `Group` lists all other groups.
@@ -13,15 +13,15 @@ from reviewer.engines.geometry.clause_names import CLAUSE_NAMES, ClauseName, Fam
 
 
 class Cue(StrEnum):
-    """One number that is measured of each candidate."""
+    """A feature: one number that is measured for each candidate."""
 
-    # Of every clause.
+    # Cues of every clause.
     TRUTH = "truth"
     BEST = "best"  # how close the candidate comes to the best of its peers
-    BEST_OF_ITS_LABEL = "best of its label"  # and to the best of those that have its very label
+    BEST_OF_ITS_LABEL = "best of its label"  # the same, among candidates with exactly its label
     SURE = "sure"  # the log of the truth, which punishes a clause that is plainly false
 
-    # Of the noun. The first ten are 1 where the label matches in that way: see NameMatch.
+    # Cues of the noun. The first ten are 1 where the label matches in that way: see NameMatch.
     NONE = "none"
     MENTIONED = "mentioned"
     FAINT = "faint"
@@ -32,7 +32,7 @@ class Cue(StrEnum):
     NARROWER = "narrower"
     NUMBER = "number"
     EXACT = "exact"
-    CONFIDENCE = "confidence"  # a detector's, in the object
+    CONFIDENCE = "confidence"  # the detector's confidence in the object
     BULK = "bulk"
     UNNAMED = "unnamed"  # the label is only "object"
     STRUCTURE = "structure"  # a wall, floor or ceiling
@@ -44,7 +44,7 @@ class Cue(StrEnum):
     EXACT_WHEN_TERSE = "exact when terse"
     SEVERAL_WHEN_TERSE = "several when terse"
 
-    # Of a relation.
+    # Cues of a relation.
     LANDMARK = "landmark"  # how well the chosen landmark fits its own phrase
     ANY_LANDMARK = "any landmark"  # how much it holds with all the possible landmarks together
     MANY = "many"  # how many landmarks it holds with, against how many were named
@@ -52,15 +52,15 @@ class Cue(StrEnum):
     GAP = "gap"  # between the two boxes
     DISTANCE = "distance"  # between their centres; for a place, to the place
     GAP_TO_ITS_LANDMARK = "gap to its landmark"  # to a landmark of the landmark
-    SAID_OF_ITS_LANDMARK = "said of its landmark"  # how true of the candidate is what was said of the landmark
-    SAID_OF_ITS_ONLY_LANDMARK = "said of its only landmark"  # which needs no describing, so it may be misread
+    SAID_OF_ITS_LANDMARK = "said of its landmark"  # the candidate's truth for a clause about its landmark
+    SAID_OF_ITS_ONLY_LANDMARK = "said of its only landmark"  # the same for a unique one, so likely a misparse
     RISE = "rise"  # how much higher the candidate is
     OVERLAP = "overlap"  # of the two footprints
     AHEAD = "ahead"  # the landmark faces the candidate
     FACES = "faces"  # the candidate faces the landmark
     IN_LINE = "in line"  # the two overlap along x or y
     ALONG = "along"  # how far it is from the landmark's middle towards an end
-    ACROSS = "across"  # and towards a long side
+    ACROSS = "across"  # the same, towards a long side
     PAST_THE_END = "past the end"
     ON_ITS_AXIS = "on its axis"  # straight before or behind the landmark, and to neither side
     SAME_WALL = "same wall"  # the two have their backs to one wall
@@ -69,12 +69,12 @@ class Cue(StrEnum):
     OFF_THE_LINE = "off the line"  # between two landmarks
     OFF_THE_MIDDLE = "off the middle"
 
-    # Of left and right of a landmark, from other viewpoints.
+    # Cues of left and right of a landmark, from other viewpoints.
     FROM_MIDDLE = "from_middle"  # seen from the middle of the room; for a place, the distance from there
     FACING_IT = "facing_it"
     FACING_LANDMARK = "facing_landmark"
 
-    # Of a colour, size or shape.
+    # Cues of a colour, size or shape.
     LIGHTNESS = "lightness"
     REDNESS = "redness"
     YELLOWNESS = "yellowness"
@@ -84,16 +84,16 @@ class Cue(StrEnum):
     HEIGHT = "height"  # of its middle above the floor
     AMOUNT = "amount"  # how far the candidate is beyond the average of its peers
     THICKNESS = "thickness"
-    STRETCH = "stretch"  # how unlike its two main sides are
+    STRETCH = "stretch"  # how much its two main sides differ in length
 
-    # Of a place among peers.
+    # Cues of a place among peers.
     FLANKED = "flanked"  # it has a peer on each of two opposite sides
     AT_AN_END = "at_an_end"  # it is not flanked
     LOCAL = "local"  # it is on that side of the peers close by
     OUTFLANKED = "outflanked"  # a peer close by is further to that side
     FROM_ITS_FRONT = "from_its_front"  # as `LOCAL`, for a person who faces its front
 
-    # Of an ordinal.
+    # Cues of an ordinal.
     IN_ROW = "in_row"  # it has that number in its row
     OVERALL = "overall"  # it has that number among all its peers
     EITHER_END = "either_end"  # it has that number from one end of its row or the other
@@ -101,13 +101,13 @@ class Cue(StrEnum):
     ROW = "row"  # how long its row is
     FROM_THE_ANCHOR = "from the anchor"  # it has that number, counted from the description's first landmark
 
-    # Of a direction in one view of the room.
+    # Cues of a direction in one view of the room.
     IN_THE_ROOM = "in the room"  # how far that way it is from the room's middle
-    OF_THE_ANCHOR = "of the anchor"  # and from the middle of the description's first landmark
+    OF_THE_ANCHOR = "of the anchor"  # the same, from the middle of the description's first landmark
     BEYOND = "beyond"  # it is past its landmark's edge
     AT_THE_WALL = "at the wall"  # on that side of the room
 
-    # Of a view: how well the way that the writer looks agrees with something.
+    # Cues of a view: how well the writer's gaze direction agrees with another direction.
     STATED = "stated"  # the viewpoint that the description states
     TO_WHAT_IS_FACED = "to what is faced"
     AT_THE_FRONT_OF_WHAT_IS_FACED = "at the front of what is faced"
@@ -136,7 +136,7 @@ class Group(StrEnum):
     # The cues of the target's noun.
     NOUN = "noun"
 
-    # In place of a clause's own group. "As seen" means that the description states a viewpoint.
+    # These replace the group named after the clause. "As seen" means that the description states a viewpoint.
     SIDE = "side"  # "on the left"
     SIDE_AS_SEEN = "side as seen"
     SIDEMOST = "sidemost"
@@ -164,7 +164,7 @@ class Group(StrEnum):
     NOT_RELATION = "not relation"
     NOT_QUALITY = "not quality"
 
-    # The rest adjust a clause's own weights, and apply beside them.
+    # The rest are adjustments: they are added to a clause's own weights.
     ANY_COLOUR = "any colour"
     ANY_COLOUR_OF_A_PART = "any colour of a part"
     ANY_PLACE = "any place"
@@ -184,7 +184,7 @@ class Group(StrEnum):
 
 
 class Context(StrEnum):
-    """A setting in which a group has further weights, under its name with these words after it."""
+    """A situation in which a group has extra weights. Their group's name has this value as a suffix."""
 
     FOR_A_SEAT = "for a seat"
     ON_ITS_OWN = "on its own"  # in a terse description
@@ -240,5 +240,5 @@ def is_a_group(name: str) -> bool:
 
 
 def is_an_adjustment(group: GroupName) -> bool:
-    """Whether it applies beside a clause's own group."""
+    """Return whether the group's weights are added to those of a clause's own group."""
     return group in ADJUSTMENTS or group.endswith((Context.FOR_A_SEAT, Context.ON_ITS_OWN))

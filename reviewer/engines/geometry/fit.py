@@ -1,4 +1,4 @@
-"""Fitting the weights: the target should get the highest chance, with each weight held near its prior."""
+"""Fitting the weights: maximise each target's softmax probability, with an L2 penalty towards the priors."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -19,14 +19,14 @@ from reviewer.engines.geometry.weights import Weights, prior
 if TYPE_CHECKING:
     from scipy import sparse
 
-RESTRAINT = 12.0  # how firmly a weight is held to its prior
+RESTRAINT = 12.0  # the strength of the L2 penalty towards the prior
 _MAX_STEPS = 150
 _STEEPNESS_OF_A_USE = 0.005
 _MOST_WEIGHTS = 1 << 15  # more than there are groups times their cues
 _DECIMALS = 2  # of a fitted weight
 _BLOCK = 2_000  # examples that are packed together; only one block's cues are ever held unpacked
 
-Columns: TypeAlias = dict[tuple[GroupName, Cue], int]  # each weight's number, in the order in which they were met
+Columns: TypeAlias = dict[tuple[GroupName, Cue], int]  # each weight's column, in order of first use
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class Example:
 
 @dataclass(frozen=True)
 class _Table:
-    """Some cues' values in each of several rows."""
+    """A dense matrix of cue values, with the weight that each cue belongs to."""
 
     columns: list[int]  # which weight each cue has
     values: Array  # cues by rows
@@ -50,7 +50,7 @@ class _Table:
 
 @dataclass(frozen=True)
 class _Measured:
-    """An example as numbers."""
+    """The cue values of one example."""
 
     cues: _Table  # a row for each candidate
     in_views: _Table | None  # a row for each candidate in each view
@@ -86,13 +86,13 @@ class Block:
         self._has_views = np.repeat([example.in_views is not None for example in examples], sizes)
 
     def steepness(self) -> Array:
-        """Roughly how fast the slope along each weight changes."""
+        """Estimate the loss's curvature along each weight, from how often the weight is used."""
         matrices = [matrix for matrix in (self._cues, self._in_views) if matrix is not None]
         uses = sum(np.bincount(matrix.indices, minlength=_MOST_WEIGHTS) for matrix in matrices)
         return np.asarray(_STEEPNESS_OF_A_USE * uses)
 
     def loss(self, weights: Array) -> tuple[float, Array]:
-        """The targets' negative log chance, and its slope along each weight."""
+        """Return the targets' negative log-likelihood and its gradient."""
         scores = (self._cues @ weights).astype(float)
         if self._in_views is not None:
             by_view = (self._in_views @ weights).reshape(-1, len(GAZES))
@@ -121,7 +121,7 @@ def _table(parts: Iterable[GroupedCues], columns: Columns) -> _Table:
 
 
 def _measure(example: Example, columns: Columns) -> _Measured | None:
-    """None where there is nothing to learn. `columns` grows as new weights are met."""
+    """Measure an example's cues, adding new weights to `columns`. Return None if it has nothing to teach."""
     matched = match(example.room, example.description, {})
     target = matched.position(example.target)
     if target is None or len(matched.rows) == 1:
@@ -144,7 +144,7 @@ def _measure_each(examples: Iterable[Example], columns: Columns, progress: Progr
 
 
 def measure(examples: Iterable[Example], columns: Columns, progress: Progress) -> list[Block]:
-    """With the priors for weights, so that nothing of the shipped weights leaks in."""
+    """Measure the examples in blocks. Matching uses the priors, so that the shipped weights cannot leak in."""
     measured = _measure_each(examples, columns, progress)
     blocks = []
     while batch := list(islice(measured, _BLOCK)):
@@ -158,7 +158,7 @@ def best_weights(blocks: list[Block], columns: Columns) -> Weights:
     if not blocks:
         return {}
     priors = np.array([prior(group, cue) for group, cue in columns])
-    # Common cues have steep slopes and rare ones flat. Steps in these units suit both, and so are far fewer.
+    # Precondition: common cues have steep gradients and rare ones flat. In these units, far fewer steps are needed.
     steepness = np.sum([block.steepness() for block in blocks], axis=0)
     units = 1 / np.sqrt(2 * RESTRAINT + steepness[: len(priors)])
 

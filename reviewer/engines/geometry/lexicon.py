@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple, TypeAlias, get_args
 
 from reviewer.core.nouns import Words, entries, lexicon_file, noun_groups, noun_words, singular
 
-# The part that a run of words plays.
+# The role of a term in a sentence.
 TermKind: TypeAlias = Literal[
     # The tables of phrases.toml.
     "relation", "own", "side", "direction", "place", "size", "shape", "colour", "ordinal", "number", "view",
@@ -22,7 +22,7 @@ TermKind: TypeAlias = Literal[
     # Punctuation, and words that neither file has.
     "stop", "comma", "unknown",
 ]  # fmt: skip
-_TERM_KINDS: dict[str, TermKind] = {kind: kind for kind in get_args(TermKind)}  # to check a kind given as text
+_TERM_KINDS: dict[str, TermKind] = {kind: kind for kind in get_args(TermKind)}  # validates a kind given as a str
 
 # The lists of nouns.toml.
 NounList: TypeAlias = Literal[
@@ -30,7 +30,7 @@ NounList: TypeAlias = Literal[
     "fronts", "doubled",
 ]  # fmt: skip
 
-_SHORTEST_CORRECTED = 4  # letters; a shorter word is one slip away from too many others
+_SHORTEST_CORRECTED = 4  # letters; a shorter word is one typo away from too many others
 _LONGEST_CORRECTED = 20  # letters
 
 
@@ -49,14 +49,14 @@ class Lexicon:
     nouns: dict[Words, TermKind]  # in the singular; each is a `noun`, a `modifier` or a `part`
     kinds: dict[Words, Words]  # for each name of an object, the first of its synonyms
     general: frozenset[tuple[Words, Words]]  # a general kind, and a kind that it covers
-    related: frozenset[tuple[Words, Words]]  # kinds that are taken for one another, in both orders
+    related: frozenset[tuple[Words, Words]]  # kinds that people confuse, in both orders
     beginnings: frozenset[Words]  # every proper prefix of a phrase or noun
     known: frozenset[str]  # every single word
-    misspelt: dict[str, str]  # a word with at most one letter dropped, and the word
+    misspelt: dict[str, str]  # from a word with at most one letter dropped to the whole word
 
 
 def _expanded(pattern: str) -> Iterator[Words]:
-    """Every run of words that a pattern allows: `a|b` is a choice, and `(a)` is optional."""
+    """Yield every word sequence that a pattern allows: `a|b` is a choice, and `(a)` is optional."""
     choices = []
     for part in pattern.split():
         options = part.strip("()").split("|")
@@ -80,19 +80,19 @@ def noun_list(name: NounList) -> frozenset[Words]:
 
 
 def room_landmark(room: str) -> Words:
-    """The object that stands for a part of a home, as a stove does for "kitchen". Empty where there is none."""
+    """Return the object that marks a kind of room, such as a stove for "kitchen", or () if there is none."""
     return noun_words(lexicon_file("nouns")["rooms"].get(room, ""))
 
 
 @cache
 def usual_landmarks(target_kind: str | None) -> list[str]:
-    """The kinds that people name beside a kind of target, the most usual first. For None, those for any target."""
+    """Return the kinds that people use as landmarks for a kind of target (None for any), most common first."""
     table = lexicon_file("landmarks")
     return entries(table["any"] if target_kind is None else table["first"].get(target_kind, ""))
 
 
 def noun_for_use(word: str) -> Words:
-    """The object that a word tells of, as "sleeping" does of a bed. Empty for most words."""
+    """Return the object that an activity implies, such as a bed for "sleeping", or () for most words."""
     return _uses().get(word, ())
 
 
@@ -102,7 +102,7 @@ def _uses() -> dict[str, Words]:
 
 
 def _read_phrases() -> dict[Words, Sense]:
-    """Where two patterns allow the same words, the first wins."""
+    """Expand phrases.toml into a table of senses. Where two patterns allow the same words, the first wins."""
     phrases: dict[Words, Sense] = {}
     for kind, table in lexicon_file("phrases").items():
         for value, patterns in table.items():
@@ -131,7 +131,7 @@ def _dropping_a_letter(word: str) -> list[str]:
 
 
 def _misspellings(phrases: dict[Words, Sense], kinds: dict[Words, Words]) -> dict[str, str]:
-    """Where a slip could be of two words the later wins, so nouns come last."""
+    """Map each one-letter deletion to its word. On a collision the later word wins, so nouns are added last."""
     meaningful = [word for words, sense in phrases.items() if sense.kind != "appearance" for word in words]
     for name in reversed(kinds):
         for word in name:
@@ -168,7 +168,7 @@ def lexicon() -> Lexicon:
 
 @lru_cache(maxsize=1 << 16)
 def corrected(word: str) -> str:
-    """The known word that is one slip of the finger away, if the word itself is unknown."""
+    """Correct an unknown word to a known one that is one typo away. Return any other word unchanged."""
     vocabulary = lexicon()
     is_known = word in vocabulary.known or singular(word) in vocabulary.known
     if is_known or not _SHORTEST_CORRECTED <= len(word) <= _LONGEST_CORRECTED:

@@ -6,7 +6,7 @@ import numpy as np
 
 from reviewer.core.box import Array
 
-_TINY = 1e-6  # keeps a vector of no length from being divided by zero
+_TINY = 1e-6  # avoids division by zero for a zero-length vector
 
 
 def dot(first: Array, second: Array) -> Array:
@@ -29,11 +29,11 @@ def swap_xy(vectors: Array) -> Array:
 
 
 def right_of(gaze: Array) -> Array:
-    """Seen from above, the direction to the right of a person who looks along `gaze`."""
+    """Return the unit vector in the floor plane that points to the right of a person looking along `gaze`."""
     return unit(swap_xy(gaze) * (1, -1))
 
 
-UNSETTLED = 0.5  # the truth of a clause that a box can neither bear out nor refute
+UNSETTLED = 0.5  # the truth of a clause that a box can neither confirm nor refute
 
 
 def sigmoid(values: Array) -> Array:
@@ -42,17 +42,17 @@ def sigmoid(values: Array) -> Array:
 
 
 def within(distance: Array, reach: float) -> Array:
-    """1 at no distance, a half at `reach`, and slowly less beyond it."""
+    """Return a truth that is 1 at distance 0, is 0.5 at `reach`, and falls slowly beyond it."""
     result: Array = 1 / (1 + (distance / reach) ** 2)
     return result
 
 
 @dataclass(frozen=True, slots=True)
 class Threshold:
-    """A soft limit. Both numbers are in the unit of what is measured."""
+    """A soft threshold, shaped as a sigmoid. Both numbers are in the unit of what is measured."""
 
     at: float  # where the truth is a half
-    softness: float  # this far to either side, it is 0.27 and 0.73
+    softness: float  # at this distance to either side, the truth is 0.27 and 0.73
 
     def above(self, values: Array) -> Array:
         return sigmoid((values - self.at) / self.softness)
@@ -63,7 +63,7 @@ class Threshold:
 
 @dataclass(frozen=True, slots=True)
 class Partial:
-    """For a test that settles only part of a truth, because boxes show it badly."""
+    """A truth that a test decides only in part, because boxes are weak evidence for it."""
 
     given: float  # the truth where the test fails
     earned: float  # what passing it adds

@@ -12,7 +12,7 @@ from reviewer.engines.geometry.lexicon import lexicon
 
 
 class NameMatch(IntEnum):
-    """How a label answers to a noun, from not at all to exactly."""
+    """How well a label matches a noun, from not at all to exactly."""
 
     NONE = 0
     MENTIONED = 1  # another noun of the description names it
@@ -38,13 +38,13 @@ _STRENGTHS = {
     NameMatch.NUMBER: 0.95,
     NameMatch.EXACT: 1.0,
 }
-# How far an object can stand for the noun, from 0 to 1. Index it with an array of name matches.
+# The strength of each NameMatch, from 0 to 1. Index it with an array of name matches.
 STRENGTH = np.array([_STRENGTHS[level] for level in NameMatch])
 
 
 @lru_cache(maxsize=1 << 14)
 def kind_of(words: Words) -> Words:
-    """The kind of the longest known name that ends these words, or else the last word."""
+    """Return the kind of the longest known name that these words end in, or else the last word."""
     kinds = lexicon().kinds
     for start in range(len(words)):
         if words[start:] in kinds:
@@ -57,7 +57,7 @@ def same_kind(first: Words, second: Words) -> bool:
 
 
 def _are_related(noun: Words, name: Words) -> bool:
-    """By the kind of the whole name, or of its last word."""
+    """Return whether the lexicon relates the two kinds, trying each whole name and its last word."""
     noun_kinds = (kind_of(noun), kind_of(noun[-1:]))
     name_kinds = (kind_of(name), kind_of(name[-1:]))
     return any(pair in lexicon().related for pair in product(noun_kinds, name_kinds))
@@ -84,7 +84,7 @@ def _match_of_different_names(noun: Words, name: Words) -> NameMatch:
 
 @lru_cache(maxsize=1 << 18)
 def name_match(noun: Words, label: str, *, plural: bool = False) -> NameMatch:
-    """`noun` is in the singular, and `plural` says how it was written."""
+    """Return how well a label matches a noun. `noun` is in the singular, and `plural` says how it was written."""
     name = noun_words(label)
     if not noun or not name:
         return NameMatch.NONE
@@ -97,5 +97,5 @@ def name_match(noun: Words, label: str, *, plural: bool = False) -> NameMatch:
 
 
 def object_match(noun: Words, item: SceneObject, *, plural: bool = False) -> NameMatch:
-    """By the best of its names."""
+    """Return the best match between the noun and any of the object's names."""
     return max(name_match(noun, name, plural=plural) for name in item.names)

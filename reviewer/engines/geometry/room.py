@@ -1,7 +1,7 @@
 """A scene's objects as arrays, with the measurements that clauses are checked against.
 
-In a matrix, the row is the object spoken of and the column is its landmark. Lengths are in metres. Colours are compared
-in CIELAB, where distance is close to how different they look; the conversion's numbers are those of the standards.
+In a matrix, the row is the object described and the column is its landmark. Lengths are in metres. Colours are compared
+in CIELAB, where distance approximates perceived difference; the conversion uses the standards' constants.
 """
 
 from collections import Counter
@@ -24,7 +24,7 @@ _TO_XYZ = np.array([[0.4339, 0.2126, 0.0177], [0.3762, 0.7152, 0.1095], [0.1899,
 
 
 def lab_of(colours: Array) -> Array:
-    """Each row of red, green and blue, from 0 to 255, as lightness, redness and yellowness."""
+    """Convert rows of sRGB, from 0 to 255, to CIELAB: lightness, redness and yellowness."""
     rgb = colours / 255
     linear = np.where(rgb > _SRGB_LINEAR_BELOW, ((rgb + 0.055) / 1.055) ** 2.4, rgb / 12.92)
     xyz = linear @ _TO_XYZ
@@ -35,16 +35,16 @@ def lab_of(colours: Array) -> Array:
 _PADDING = 0.01  # metres added to each side's length, so that no box is flat
 _LEAST_CONFIDENCE = 1e-3  # so that it has a logarithm
 _TINY = 1e-9
-_SURROUNDINGS = 0.7  # metres over which a neighbour's part in an object's surroundings falls to 1/e
+_SURROUNDINGS = 0.7  # metres over which a neighbour's weight in an object's surroundings falls to 1/e
 _LONG_LABEL = 3  # words
 _SAME_OBJECT = 0.7  # the IoU from which two boxes are detections of one object
 _FROM_ITSELF = 3  # metres that an object counts as being from itself, so that it is never its own landmark
 
-# The floor's height passes over the lowest boxes, which may be noise: so many, and one in so many at most.
+# The floor's height ignores the lowest boxes, which may be noise: up to this many, and at most one in this many.
 _STRAY_BOXES = 2
 _BOXES_PER_STRAY = 5
 
-# How strongly a landmark draws a writer's eye.
+# Salience: how likely a writer is to pick a landmark.
 _SALIENCE_FADE = 0.5  # metres of gap over which its pull falls to 1/e
 _NO_LANDMARK_PULL = 0.1  # the pull of naming no landmark at all
 _LEAST_SALIENCE = 0.01
@@ -54,19 +54,19 @@ TOWARDS_WALLS = np.array([[-1, 0], [0, -1], [1, 0], [0, 1]])  # in the order of 
 _THIN_WALL = 0.6  # metres; a thicker "wall" box spans a corner and says nothing of where the wall is
 _PAST_A_WALL = 0.15  # metres past a wall's end at which an object is still beside it
 _SET_INTO_A_WALL = 0.12  # metres between the centres
-_BACKING_FADE = 0.45  # metres of gap over which a wall's claim to be behind an object falls to 1/e
+_BACKING_FADE = 0.45  # metres of gap over which a wall's weight in `backing` falls to 1/e
 _HEAD_TO_THE_WALL = ("bed", "toilet")  # other objects turn their longer side to it
 
 # Which way objects face.
-_AWAY_FROM_MIDDLE = 0.6  # how much the way from the room's middle counts, where a wall at the back counts 1
-_AROUND_THE_MIDDLE = 0.7  # metres from the middle at which that way counts half
+_AWAY_FROM_MIDDLE = 0.6  # the weight of the direction from the room's middle; a wall at the back has weight 1
+_AROUND_THE_MIDDLE = 0.7  # metres from the middle at which that weight is halved
 _AT_A_TABLE = 0.5  # metres of gap within which a seat faces a table
 _INTO_A_TABLE = 0.5  # metres in from the table's edge, to the spot that the seat faces
 _DISTANCE_AS_TIE_BREAK = 0.05  # how much the distance between centres counts beside the gap
 
 
 def _is_unknown_label(name: Words) -> bool:
-    """A long label counts even where its last word is known: a "toilet seat cover dispenser" is no toilet seat."""
+    """Return whether the lexicon lacks a label. A long one ("toilet seat cover dispenser") must be known in full."""
     vocabulary = lexicon()
     if not name or name in vocabulary.kinds:
         return False
@@ -75,7 +75,7 @@ def _is_unknown_label(name: Words) -> bool:
 
 
 class Room:
-    """The objects of one scene. Each measurement is made when it is first needed, and kept."""
+    """The objects of one scene. Each measurement is computed lazily and cached."""
 
     def __init__(self, objects: Sequence[SceneObject]) -> None:
         self.objects = tuple(objects)
@@ -94,41 +94,41 @@ class Room:
         self.is_structure = np.array([kind in STRUCTURE for kind in self.kinds], bool)
         self.is_unnamed = np.array([kind == "object" for kind in self.kinds], bool)
         every_name = [*names, *(noun_words(name) for item in objects for name in item.other_names)]
-        self.unknown_labels = frozenset(filter(_is_unknown_label, every_name))  # which the parser must be told of
-        self.truths: dict[str, Array] = {}  # where `relations.holds` keeps its matrices
+        self.unknown_labels = frozenset(filter(_is_unknown_label, every_name))  # extra nouns for the parser
+        self.truths: dict[str, Array] = {}  # the cache of `check.relation_truths.holds`
         self._kept: dict[Callable[[Room], Array], Array] = {}
         self._name_matches: dict[tuple[Words, bool], Array] = {}
         self._named: dict[tuple[Words, bool], list[int]] = {}
 
     def measured(self, measure: Callable[["Room"], Array]) -> Array:
-        """What a function gives for this room. It is called only once."""
+        """Return `measure(self)`, cached by function."""
         if measure not in self._kept:
             self._kept[measure] = measure(self)
         return self._kept[measure]
 
     def name_matches(self, noun: Words, *, plural: bool = False) -> Array:
-        """Each object's NameMatch with a noun."""
+        """Return each object's NameMatch with a noun."""
         if (noun, plural) not in self._name_matches:
             matches = [object_match(noun, item, plural=plural) for item in self.objects]
             self._name_matches[noun, plural] = np.array(matches, int)
         return self._name_matches[noun, plural]
 
     def named(self, noun: Words, *, plural: bool = False) -> list[int]:
-        """The rows of the objects that the noun surely names."""
+        """Return the rows of the objects whose label matches the noun as a synonym or better."""
         if (noun, plural) not in self._named:
             is_named = self.name_matches(noun, plural=plural) >= NameMatch.SYNONYM
             self._named[noun, plural] = np.flatnonzero(is_named).tolist()
         return self._named[noun, plural]
 
     def best_named(self, noun: Words, *, plural: bool = False) -> list[int]:
-        """Those of `named` whose label comes closest."""
+        """Return the rows from `named` whose label matches the noun best."""
         rows = self.named(noun, plural=plural)
         matches = self.name_matches(noun, plural=plural)[rows].tolist()
         best = max(matches, default=0)
         return [row for row, match in zip(rows, matches, strict=True) if match == best]
 
     def _is_among(self, kinds: NounList) -> Array:
-        """By the last word of each object's kind."""
+        """Return a mask of the objects whose kind ends in a word from the noun list `kinds`."""
         return np.array([tuple(kind.split()[-1:]) in noun_list(kinds) for kind in self.kinds], bool)
 
     @cached_property
@@ -138,7 +138,7 @@ class Room:
 
     @cached_property
     def label_numbers(self) -> Array:
-        """The same for objects with the same label."""
+        """An integer for each object, equal for objects with the same label."""
         return np.unique([item.label for item in self.objects], return_inverse=True)[1]
 
     @cached_property
@@ -157,7 +157,7 @@ class Room:
 
     @cached_property
     def _tones(self) -> Array:
-        """Objects by tones: red, green, blue and the share. NaN where there is none."""
+        """An array of objects by tones by (red, green, blue, share). It is NaN where an object lacks that tone."""
         tones = np.full((self.size, MOST_TONES, 4), np.nan)
         for row, item in enumerate(self.objects):
             for column, tone in enumerate(item.tones):
@@ -174,14 +174,14 @@ class Room:
 
     @cached_property
     def surrounding_lab(self) -> Array:
-        """The colour of what is around each object, which shows the light there. 0 where none is known."""
+        """The mean colour around each object, as an estimate of the lighting there; 0 where none is known."""
         is_known = ~np.isnan(self.lab[:, 0])
         closeness = np.exp(-self.distance / _SURROUNDINGS) * self.is_other * is_known
         return np.asarray(closeness @ np.nan_to_num(self.lab) / (closeness.sum(axis=1, keepdims=True) + _TINY))
 
     @cached_property
     def middle(self) -> Array:
-        """Of the room, seen from above."""
+        """The room's centre in the floor plane."""
         middle: Array = (self.low[:, :2].min(axis=0) + self.high[:, :2].max(axis=0)) / 2
         return middle
 
@@ -193,7 +193,7 @@ class Room:
 
     @cached_property
     def overlap(self) -> Array:
-        """Of two boxes along each axis; negative where they are apart."""
+        """The overlap of each pair of boxes along each axis; negative where they are apart."""
         return np.asarray(np.minimum(self.high[:, None], self.high) - np.maximum(self.low[:, None], self.low))
 
     @cached_property
@@ -202,7 +202,7 @@ class Room:
 
     @cached_property
     def gap(self) -> Array:
-        """Between the nearest points of two boxes."""
+        """The distance between the nearest points of each pair of boxes."""
         return length(np.minimum(self.overlap, 0))
 
     @cached_property
@@ -212,24 +212,24 @@ class Room:
 
     @cached_property
     def offset(self) -> Array:
-        """From the landmark's centre to the object's, seen from above."""
+        """The vector from the landmark's centre to the object's, in the floor plane."""
         return np.asarray(self.xy[:, None] - self.xy)
 
     @cached_property
     def distance(self) -> Array:
-        """Between centres."""
+        """The distance between the centres of each pair of boxes."""
         return length(self.center[:, None] - self.center)
 
     @cached_property
     def footprint_share(self) -> Array:
-        """How much of the smaller footprint the two share."""
+        """The overlap of each pair of footprints, as a share of the smaller one."""
         area = self.extent[:, 0] * self.extent[:, 1]
         shared = np.maximum(self.overlap[..., :2], 0).prod(axis=-1)
         return np.asarray(shared / np.minimum(area[:, None], area))
 
     @cached_property
     def is_other(self) -> Array:
-        """False for an object and itself, and for two detections of one object."""
+        """A mask of the pairs of distinct objects: false on the diagonal, and for two detections of one object."""
         union = self.volume[:, None] + self.volume - self.shared_volume
         return np.asarray(self.shared_volume / union < _SAME_OBJECT)
 
@@ -237,7 +237,7 @@ class Room:
     def pair_measures(self) -> Array:
         """Three matrices: the gap, the distance and the salience.
 
-        Salience is the log of the chance that a writer picks that landmark. The near and large come first.
+        Salience is the log probability that a writer picks that landmark. It is highest for near, large objects.
         """
         pull = np.exp(-self.gap / _SALIENCE_FADE) * np.sqrt(length(self.extent)) * self.is_other * ~self.is_structure
         salience = np.log(pull / (pull.sum(axis=1, keepdims=True) + _NO_LANDMARK_PULL) + _LEAST_SALIENCE)
@@ -261,7 +261,7 @@ class Room:
         return gaps
 
     def _gaps_to(self, walls: Array, across: int, along: int) -> tuple[Array, Array]:
-        """Each object's gap to the nearest of some parallel walls, on its lower and its higher side."""
+        """Return each object's gap to the nearest of some parallel walls, on its lower and its higher side."""
         is_beside = (self.overlap[:, walls, along] > -_PAST_A_WALL) & self.is_other[:, walls]
         gaps = np.where(is_beside, np.maximum(-self.overlap[:, walls, across], 0), np.inf)
         offset = self.offset[:, walls, across]
@@ -272,7 +272,7 @@ class Room:
 
     @cached_property
     def backing(self) -> Array:
-        """Towards the wall that an object has its back to; short where it stands free."""
+        """The vector from each object towards the wall behind it; short where the object stands free."""
         footprint = self.extent[:, :2]
         has_head_to_wall = np.array([kind in _HEAD_TO_THE_WALL for kind in self.kinds])[:, None]
         breadth = np.tile(np.where(has_head_to_wall, footprint, swap_xy(footprint)), 2)  # as each wall sees it
@@ -281,13 +281,13 @@ class Room:
 
     @cached_property
     def outward(self) -> Array:
-        """The way a person in the room looks to see an object; short where that is uncertain."""
+        """The direction in which a person in the room looks to see each object; short where that is uncertain."""
         offset = self.xy - self.middle
         return np.asarray(self.backing + _AWAY_FROM_MIDDLE * offset / (length(offset)[:, None] + _AROUND_THE_MIDDLE))
 
     @cached_property
     def _nearest_table(self) -> Array | None:
-        """Each object's row of the nearest table or desk. None in a room without one."""
+        """The row of the table or desk nearest to each object, or None in a room without one."""
         tables = self._is_among("surfaces")
         if not tables.any():
             return None
@@ -308,7 +308,7 @@ class Room:
 
     @cached_property
     def front(self) -> Array:
-        """The way an object faces: as its points show, or else a seat towards its table and the rest into the room."""
+        """The direction each object faces: from its points, or else to its table (seats) or into the room."""
         front = -unit(self.outward)
         table = self._nearest_table
         if table is not None:
@@ -321,7 +321,7 @@ class Room:
 
     @cached_property
     def from_front(self) -> Array:
-        """How far each object is from the wall that rows of seats face; all 0 where nothing shows which that is."""
+        """Each object's distance from the wall that rows of seats face; all 0 where that wall is unknown."""
         boards = self._is_among("fronts")
         if not boards.any():
             return np.zeros(self.size)

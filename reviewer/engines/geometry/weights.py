@@ -1,4 +1,4 @@
-"""How much each cue counts. The shipped values are in assets/weights.json; `reviewer fit` makes them."""
+"""The weight of each cue. The shipped values are in assets/weights.json; `reviewer fit` makes them."""
 
 import json
 import os
@@ -51,7 +51,7 @@ _NOUN_PRIORS = {
 
 @cache
 def prior(group: GroupName, cue: Cue) -> float:
-    """Where a weight starts, and where it stays when no example bears on it."""
+    """Return a weight's starting value, which it keeps if no example uses it."""
     if is_an_adjustment(group):
         return 0.0
     if group.endswith(Context.IN_A_VIEW):
@@ -73,7 +73,7 @@ def _read_numbers(path: Path) -> dict[str, dict[str, float]]:
 
 
 def read_weights(path: Path) -> Weights:
-    """A weight that the file lacks takes its prior, so a misspelt name is refused rather than passed over."""
+    """Read a file of weights. An unknown name is an error, since a misspelt weight would silently get its prior."""
     weights: Weights = {}
     for group, cues in _read_numbers(path).items():
         unknown = [cue for cue in cues if cue not in _CUES] if is_a_group(group) else [group]
@@ -87,7 +87,7 @@ def read_weights(path: Path) -> Weights:
 
 @cache
 def shipped() -> Weights:
-    """The weights in force: the user's own where REVIEWER_WEIGHTS names a file, and otherwise the shipped ones."""
+    """Return the weights from the file that REVIEWER_WEIGHTS names, or else the shipped ones."""
     return read_weights(Path(os.environ.get("REVIEWER_WEIGHTS") or ASSETS / "weights.json"))
 
 
@@ -105,13 +105,13 @@ WEIGHTS_FILE = FileKind("a file of weights", _holds_weights)
 
 
 def write_weights(weights: Weights, path: Path) -> None:
-    """A line for each group, so that the file can be read and compared."""
+    """Write the weights as JSON with one line for each group, so that the file is easy to read and diff."""
     lines = ",\n".join(f" {json.dumps(group)}: {json.dumps(cues)}" for group, cues in weights.items())
     write_output(path, f"{{\n{lines}\n}}\n".encode(), WEIGHTS_FILE)
 
 
 def weigh(cues: GroupedCues, weights: Weights) -> Array:
-    """The sum of cue times weight. The cues must all have one shape, and the sum has it too."""
+    """Return the weighted sum of the cues. They must all have the same shape, which the sum has too."""
     factors: list[float] = []
     values: list[Array] = []
     for group, of_group in cues.items():

@@ -1,4 +1,4 @@
-"""LLM-Grounder's loop: think, give a command and hear the result, until it finishes or runs out of turns."""
+"""LLM-Grounder's loop: think, give a command and read its result, until it finishes or runs out of turns."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -16,7 +16,7 @@ from reviewer.llm.question import Answer, AnyAnswer, Asker, Message, Picture, Qu
 
 @dataclass(frozen=True)
 class PresetDetails:
-    """What a preset means for a run. The agent and its tools ask `keeps_to_paper` for the rest."""
+    """The settings of a preset. Its other effects follow from `keeps_to_paper`, in the agent and its tools."""
 
     prompt: str
     usual_turns: int  # for a dry run's estimate
@@ -38,7 +38,7 @@ _PAPER_LATER_TOP_P = 0.9
 
 
 def _question(messages: Sequence[Message], turn: int, *, keeps_to_paper: bool) -> Question[Turn | PaperTurn]:
-    """An unusable reply is not repaired, since the loop itself tells the model what was wrong."""
+    """Build the request for one turn. Reply repair is off, since the loop itself tells the model what was wrong."""
     step = f"turn {turn}"
     if not keeps_to_paper:
         return Question(step, tuple(messages), Turn, repair=False)
@@ -54,7 +54,7 @@ def _question(messages: Sequence[Message], turn: int, *, keeps_to_paper: bool) -
 
 
 def _turn_in(answer: Answer[Turn | PaperTurn]) -> Turn:
-    """Raises ValueError with what the model should mend."""
+    """Return the reply as a Turn. Raise ValueError, with a message for the model, if it is unusable."""
     if answer.reply is None:
         raise ToolError(answer.failure)
     return answer.reply.as_turn() if isinstance(answer.reply, PaperTurn) else answer.reply
@@ -94,7 +94,7 @@ def _without_pictures(message: Message) -> Message:
 
 
 def _continued(messages: Sequence[Message], reply: str, response: Message) -> list[Message]:
-    """New pictures take the place of earlier ones, since servers cap the pictures in one request."""
+    """Append a reply and its response. New pictures replace earlier ones, since servers cap them per request."""
     if response.pictures:
         messages = [_without_pictures(message) for message in messages]
     return [*messages, Message.from_model(reply), response]
@@ -105,7 +105,7 @@ def system_prompt(prompts: Prompts, name: str, *, can_look: bool) -> str:
 
 
 def run_agent(query: Query, tools: Tools, instructions: str, asker: Asker) -> Trace:
-    """`instructions` is the system prompt. The tools must be fresh, since they remember the candidates."""
+    """Ground a query. `instructions` is the system prompt. `tools` must be new, since it stores the candidates."""
     messages = [Message("system", (instructions,)), Message.from_user(f"The description: {quoted(query.description)}")]
     steps: list[Step] = []
     answers: list[AnyAnswer] = []

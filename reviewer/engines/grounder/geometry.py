@@ -1,4 +1,4 @@
-"""The geometry engine as the agent: one match, told as the steps of a trace."""
+"""The geometry engine as the agent: it writes one match as the steps of a trace."""
 
 import numpy as np
 
@@ -34,7 +34,7 @@ def _plan_step(parsed: Parse) -> Step:
 
 
 def _links(matched: Match, check: ClauseCheck, positions: list[int]) -> tuple[list[int], tuple[Link, ...]]:
-    """The rows of the landmarks that the shown candidates took, and a link from each candidate to its own."""
+    """Return the rows of the shown candidates' landmarks, and a link from each candidate to its own."""
     landmark_rows: list[int] = []
     links = []
     for index, position in enumerate(positions):
@@ -47,7 +47,7 @@ def _links(matched: Match, check: ClauseCheck, positions: list[int]) -> tuple[li
 
 
 def _clause_step(finder: Finder, matched: Match, check: ClauseCheck, shown: dict[int, Mark]) -> Step:
-    """`shown` holds the candidates' marks by their positions."""
+    """Return the trace step for one clause. `shown` maps the candidates' positions to their marks."""
     words = matched.parse.wording(check.clause)
     if check.missing:
         return Step("landmarks", f"“{words}”: no {check.missing.name} was found.")
@@ -68,7 +68,7 @@ def _clause_step(finder: Finder, matched: Match, check: ClauseCheck, shown: dict
 
 
 def _plausible(matched: Match, chances: Array) -> list[int]:
-    """The positions of the best candidate, and of all others of the right kind or with a fair chance. Best first."""
+    """Return the positions of the best candidate and of others of the right kind or a fair chance, best first."""
     best, *rest = np.argsort(-matched.scores, kind="stable").tolist()
     is_plausible = (matched.name_matches >= NameMatch.SIBLING) | (chances > _WORTH_SHOWING)
     return [best, *(position for position in rest if is_plausible[position])]
@@ -112,7 +112,7 @@ def ground(query: Query, finder: Finder) -> Trace:
 
 
 def ground_without_agent(query: Query, finder: Finder) -> Trace:
-    """The paper's baseline: the whole sentence goes to the finder, and its best box is the answer."""
+    """Run the paper's baseline: give the whole sentence to the finder, and answer with its best box."""
     objects = finder.find(query.description, landmark=True)[:_MAX_RANKED]
     found = tuple(mark_of(finder, item, item.score) for item in objects)
     step = Step("targets", f"The whole sentence gave {counted(len(found), 'box')}.", found, phrase=query.description)

@@ -56,7 +56,7 @@ def _paper_find(args: dict[str, Any]) -> Command:
 
 
 def _paper_finish(args: dict[str, Any]) -> Command:
-    """The top object comes first, whatever its score."""
+    """Translate the paper's `finish_grounding` arguments. The top object ranks first, whatever its score."""
     top = args["top_1_object_id"]
     top_id = int(top[0] if isinstance(top, list) else top)
     scores = {int(name): float(score) for name, score in (args.get("top_5_objects_scores") or {}).items()}
@@ -76,7 +76,7 @@ class PaperTurn(BaseModel):
     command: _PaperCommand
 
     def as_turn(self) -> Turn:
-        """Raises ValueError where the arguments are not the paper's."""
+        """Translate the reply to a Turn. Raise ValueError if its arguments are not in the paper's form."""
         translate = _paper_find if self.command.name == "ground" else _paper_finish
         try:
             command = translate(self.command.args)

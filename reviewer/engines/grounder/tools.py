@@ -33,7 +33,7 @@ def _is_part_of(box: Box, better: Box) -> bool:
 
 
 def merged_detections(best_first: Sequence[SceneObject]) -> list[SceneObject]:
-    """Each object keeps its best box, with the labels of all: "desk or table"."""
+    """Merge the detections of each object into its best box, and join their labels: "desk or table"."""
     labels: dict[SceneObject, list[str]] = {}
     for item in best_first:
         better = next((kept for kept in labels if _is_part_of(item.box, kept.box)), item)
@@ -58,7 +58,7 @@ RELATIONS = (
     "opposite",
 )
 MAX_CANDIDATES = 40  # and as many landmarks for each phrase
-PAPER_DIGITS = 1  # after the point, in the boxes that the original agent sees
+PAPER_DIGITS = 1  # decimal places in the boxes that the original agent sees
 _DIGITS = 2
 _MAX_LANDMARK_PHRASES = 4  # in one command
 _MAX_LABELS = 60  # that are named after an empty find
@@ -66,19 +66,19 @@ _MAX_LOOKED_AT = 3  # candidates in one command
 
 
 class ToolError(ValueError):
-    """Goes back to the model, which may try again."""
+    """An error that is sent back to the model, which may try again."""
 
 
 @dataclass(frozen=True)
 class ToolResult:
-    """What the model is told, and the same for the trace."""
+    """A tool's output, as message parts for the model and as steps for the trace."""
 
     for_model: list[str | Picture]
     steps: list[Step]
 
 
 def _nearest(item: SceneObject, landmarks: Sequence[SceneObject]) -> tuple[int, float] | None:
-    """The index of the landmark whose centre is nearest, and the distance. Nothing is its own landmark."""
+    """Return the index of the landmark with the nearest centre, and the distance. The item itself is skipped."""
     by_distance = {}
     for index, landmark in enumerate(landmarks):
         if landmark.box != item.box:
@@ -91,7 +91,7 @@ def _nearest(item: SceneObject, landmarks: Sequence[SceneObject]) -> tuple[int, 
 
 @dataclass
 class Tools:
-    """The tools for one description. The model names the latest `candidates` by their places in that list."""
+    """The tools for one description. The model refers to the latest `candidates` by their indices."""
 
     finder: Finder
     scene_pictures: ScenePictures
@@ -100,12 +100,12 @@ class Tools:
     candidates: list[SceneObject] = field(default_factory=list)
 
     def use(self, command: Command) -> ToolResult:
-        """Raises ToolError where the command cannot be carried out."""
+        """Run a command. Raise ToolError if it cannot be carried out."""
         tools = {"find": self._find, "check": self._check, "look": self._look}
         return tools[command.name](command)
 
     def marks(self, scores: Sequence[float] = ()) -> tuple[Mark, ...]:
-        """The candidates for a trace, named by the ids that the model knows them by."""
+        """Return the candidates as trace marks, named with the ids that the model uses."""
         marks = []
         for number, item in enumerate(self.candidates):
             mark = mark_of(self.finder, item, scores[number] if scores else None)
@@ -126,13 +126,13 @@ class Tools:
         return found[:1] if self.keeps_to_paper else self._distinct(found)
 
     def _distinct(self, found: Sequence[SceneObject]) -> list[SceneObject]:
-        """True objects are distinct already, even where one lies inside another."""
+        """Merge duplicate detections and cap their number. True objects are never merged, even if they are nested."""
         if self.keeps_to_paper or self.finder.has_true_objects:
             return list(found[:MAX_CANDIDATES])
         return merged_detections(found)[:MAX_CANDIDATES]
 
     def _nothing_found(self, phrase: str) -> str:
-        """With the finder's labels, by which the model can tell its own wrong word from the finder's miss."""
+        """Word an empty result. It lists the finder's labels, so the model can tell a wrong word from a miss."""
         labels = Counter(item.label for item in self.finder.room([]).objects if item.label)
         if self.keeps_to_paper or not labels:
             return f"nothing was found for {phrase!r}; try another word for it"
@@ -158,7 +158,7 @@ class Tools:
         return facts
 
     def _links_to(self, landmarks: Sequence[SceneObject]) -> tuple[Link, ...]:
-        """From each candidate to its nearest landmark."""
+        """Return a link from each candidate to its nearest landmark."""
         links = []
         for number, item in enumerate(self.candidates):
             if nearest := _nearest(item, landmarks):
@@ -174,7 +174,7 @@ class Tools:
         return {f"landmarks for {phrase}": described or self._nothing_found(phrase)}
 
     def _find(self, command: Command) -> ToolResult:
-        """The paper's Target Finder, then its Landmark Finder."""
+        """Run the paper's Target Finder, then its Landmark Finder."""
         if not command.target:
             raise ToolError("give a target phrase")
         found = self._distinct(self.finder.find(command.target))
@@ -204,7 +204,7 @@ class Tools:
         return ToolResult([json.dumps(report)], steps)
 
     def _landmarks_to_check(self, command: Command) -> list[list[SceneObject]]:
-        """What was found for each of the command's landmark phrases."""
+        """Validate a `check` command, and return the objects found for each of its landmark phrases."""
         needed = 2 if command.relation == "between" else 1
         if command.relation not in RELATIONS or len(command.landmarks) != needed:
             raise ToolError(f"give one landmark (two for between) and one of these relations: {', '.join(RELATIONS)}")
@@ -224,7 +224,7 @@ class Tools:
         landmarks = [item for group in groups for item in group]
         rest = self.finder.room([]).objects  # these give the room its walls
         room = Room([*self.candidates, *landmarks, *rest])
-        # The places in that room of the candidates, and of the landmarks for the first and the second phrase.
+        # The rows in that room of the candidates, and of the landmarks for the first and the second phrase.
         rows = np.arange(len(self.candidates))
         first = len(rows) + np.arange(len(groups[0]))
         second = len(rows) + np.arange(len(first), len(landmarks))

@@ -14,19 +14,19 @@ from reviewer.engines.geometry.room import Room
 # Sizes are logarithms, scaled so that a difference of 1 is about as striking in each.
 _BULK_SCALE = 0.5
 _SIDE_SCALE = 1.5
-_LEVEL_SCALE = 2  # per metre; a height above the floor is no logarithm
+_LEVEL_SCALE = 2  # per metre; the height above the floor is linear
 _LENGTH_IN_SHORTNESS = 0.7  # "short" is said of low things and, somewhat less, of things that are not long
 _SIZE_SOFTNESS = 0.2
 _LARGE_ENOUGH = Threshold(-0.35, softness=0.15)  # against the average: a big table need not be the bigger one
 
 # Shapes are judged by the logarithms of a box's sides.
-_FLAT = 1.4  # a side this much less than the longest, or a quarter of it, is only a thickness
+_FLAT = 1.4  # a side this much shorter than the longest (a quarter of its length) is only a thickness
 _LIKE_SIDES = Threshold(0.7, softness=0.2)  # one side is twice the other
 _IN_A_WALL_REACH = 0.25  # metres
 
 
 def _bulk(room: Room) -> Array:
-    """The largest face counts beside the volume, so that a large picture is large though it is thin."""
+    """Return a log size that combines volume and largest face, so that a large, thin picture counts as large."""
     return np.asarray(_BULK_SCALE * np.log(room.largest_face * np.sqrt(room.volume)))
 
 
@@ -78,7 +78,7 @@ def check_size(candidates: Candidates, name: ClauseName) -> Finding:
 
 
 def _in_a_wall(room: Room) -> Array:
-    """Whether each object lies in the plane of a wall that it touches, as a closed door does."""
+    """Return how nearly each object lies in the plane of a wall that it touches, as a closed door does."""
     thin_axis = room.extent[:, :2].argmin(axis=1)
     out_of_plane = np.abs(room.offset[np.arange(room.size), :, thin_axis])
     is_parallel = (thin_axis[:, None] == thin_axis) & room.is_structure & (room.extent[:, 2] > 1) & room.is_other
@@ -86,7 +86,7 @@ def _in_a_wall(room: Room) -> Array:
 
 
 def _check_pose(candidates: Candidates, name: ClauseName) -> Finding:
-    """A box hints at how a thing stands, and never settles it."""
+    """Measure cues for a pose such as "open". The truth is UNSETTLED, since a box only hints at a pose."""
     room = candidates.room
     sides = np.log(room.extent[candidates.rows])
     footprint = sides[:, :2]
@@ -99,7 +99,7 @@ def _check_pose(candidates: Candidates, name: ClauseName) -> Finding:
 
 
 def check_shape(candidates: Candidates, name: ClauseName) -> Finding:
-    """A box shows only proportions: round and square things have two like sides, and anything may be oblong."""
+    """Check a shape by the box's proportions: round and square need two similar sides, and anything is oblong."""
     if name in POSES:
         return _check_pose(candidates, name)
     sides = np.log(candidates.room.extent[candidates.rows])

@@ -16,12 +16,12 @@ from reviewer.engines.geometry.room import Room
 _PEER_SHARE = 0.7  # of the best fit, from which a candidate is a peer
 _TINY = 1e-3
 _FLANKERS = 4  # the nearest peers that are tried as a candidate's neighbours
-_FLANK_FADE = 2.5  # metres of gap over which a neighbour's part falls to 1/e
-_OPPOSED = Threshold(0.6, softness=0.12)  # minus the cosine between the ways to two neighbours
+_FLANK_FADE = 2.5  # metres of gap over which a neighbour's weight falls to 1/e
+_OPPOSED = Threshold(0.6, softness=0.12)  # minus the cosine between the directions to two neighbours
 
 
 class Finding(NamedTuple):
-    """What checking one clause shows of each candidate."""
+    """The result of checking one clause on each candidate."""
 
     truth: Array
     cues: Cues  # besides the truth
@@ -45,28 +45,28 @@ class Candidates:
 
     @cached_property
     def spacing(self) -> Array:
-        """The gap from each candidate to each other peer; infinite to itself and to what is no peer."""
+        """The gap from each candidate to each other peer; infinite to itself and to candidates that are not peers."""
         is_other_peer = self.among(self.room.is_other) & self.is_peer
         return np.where(is_other_peer, self.among(self.room.gap), np.inf)
 
     def among(self, matrix: Array) -> Array:
-        """The part of one of the room's matrices that relates these candidates to one another."""
+        """Slice one of the room's pairwise matrices to candidates by candidates."""
         return self.towards(self, matrix)
 
     def towards(self, landmarks: "Candidates", matrix: Array) -> Array:
-        """The part of one of the room's matrices that relates these candidates to some landmarks."""
+        """Slice one of the room's pairwise matrices to candidates by landmarks."""
         return matrix.take(self.rows, axis=0).take(landmarks.rows, axis=1)
 
     def average(self, vectors: Array) -> Array:
-        """Of a vector that every object in the room has. Those that fit best count most."""
+        """Return the candidates' mean vector, weighted by fit. `vectors` has one for every object in the room."""
         return np.asarray(self.fit @ vectors[self.rows] / self.fit.sum())
 
     def above_average(self, values: Array) -> Array:
-        """`values` has one for each candidate."""
+        """Subtract the fit-weighted mean from `values`, which has one entry for each candidate."""
         return np.asarray(values - values @ self.fit / self.fit.sum())
 
     def near_best(self, values: Array, softness: float) -> Array:
-        """1 for the peer with the highest value. It falls to 1/e for a candidate that is `softness` behind."""
+        """Return 1 for the peer with the highest value, falling to 1/e for a candidate `softness` below it."""
         best = max(values[self.is_peer].tolist())  # there are so few that a list is quicker than an array
         return np.asarray(np.exp(np.minimum(values - best, 0) / softness))
 
@@ -76,7 +76,7 @@ class Candidates:
         return np.asarray(labels[:, None] == labels)
 
     def against_its_label(self, best: Array) -> Array:
-        """Writers often compare only among objects of the very same label: "the nearer door" is no "doors"."""
+        """Rescale `best` within each label, as writers often compare so: "the nearer door" ignores any "doors"."""
         return np.asarray(best / ((self._share_a_label * best).max(axis=1) + _TINY))
 
     @cached_property
@@ -91,9 +91,9 @@ class Candidates:
 
 
 def could_be_called(scene: Scene, noun: Words) -> list[SceneObject]:
-    """Those of its kind, and those whose label ends in it, as "toolbox" does in "box".
+    """Return the objects of the noun's kind, and those whose label ends in it, as "toolbox" ends in "box".
 
-    Where the room has none of its kind, a related kind stands in: a writer's desk may be the labeller's table.
+    Where the room has none of its kind, related kinds count too: a writer's desk may be the labeller's table.
     """
     if not noun:
         return []

@@ -49,7 +49,7 @@ from reviewer.engines.geometry.weights import Weights, weigh
 _LEAST_STRENGTH = 0.2  # of the label of an object that can be a landmark
 _OF_THE_WRONG_NUMBER = 0.5  # the strength of a door for "the doors", where the room has doors too
 _NESTED_WEIGHT = 0.5  # how much a landmark's own clauses count, against the target's
-_SINGLING_WEIGHT = 1.5  # and a comparison that is all that is said of it: "the table that is closest to the door"
+_SINGLING_WEIGHT = 1.5  # the same, where its only clause is a comparison: "the table that is closest to the door"
 
 # The families that need nothing but the candidates and the clause's name.
 _SIMPLE_CHECKS = {"colour": check_colour, "size": check_size, "shape": check_shape, "place": check_place}
@@ -58,7 +58,7 @@ _ANY_OF_FAMILY = {"colour": Group.ANY_COLOUR, "place": Group.ANY_PLACE}
 
 @dataclass(frozen=True, eq=False)
 class ClauseCheck:
-    """One clause on each candidate. Where it could not be checked, it has no `truth` and no `support`."""
+    """One clause's result for each candidate. `truth` and `support` are None if it could not be checked."""
 
     clause: Clause
     truth: Array | None = None
@@ -71,7 +71,7 @@ class ClauseCheck:
 
 @lru_cache(maxsize=64)
 def _labelled(room: Room, noun: Words, *, plural: bool, with_care: bool) -> Candidates:
-    """The objects that a landmark's noun could mean. A writer who names things with care means the one so labelled."""
+    """Return the objects that a landmark's noun could mean. `with_care` keeps only a sole exact match, if any."""
     name_matches = room.name_matches(noun, plural=plural)
     strength = STRENGTH[name_matches]
     is_exact = name_matches == NameMatch.EXACT
@@ -85,7 +85,7 @@ def _labelled(room: Room, noun: Words, *, plural: bool, with_care: bool) -> Cand
 
 
 class Checker:
-    """Checks the clauses of one description in one room. It keeps the landmarks found, and the reader's viewpoint."""
+    """Checks the clauses of one description in one room. It caches the landmarks, and holds the viewpoint."""
 
     def __init__(self, room: Room, parsed: Parse, weights: Weights) -> None:
         self._room = room
@@ -148,7 +148,7 @@ class Checker:
         return int(self._room.name_matches(phrase.noun, plural=phrase.plural).max()) < NameMatch.SIBLING
 
     def find(self, phrase: Phrase) -> Candidates:
-        """The objects that a landmark's phrase could mean, if any. The best has a fit of 1."""
+        """Return the objects that a landmark's phrase could mean, if any. The best has a fit of 1."""
         if phrase not in self._landmarks:
             self._landmarks[phrase] = self._search(phrase)
         return self._landmarks[phrase]
@@ -168,7 +168,7 @@ class Checker:
         return Candidates(self._room, by_label.rows, fit / fit.max())
 
     def _measure(self, clause: Clause, candidates: Candidates) -> Finding | None:
-        """None where the clause cannot be checked."""
+        """Run the check for the clause's family. Return None if the clause cannot be checked."""
         if clause.family == "relation":
             return self._measure_relation(clause, candidates)
         if clause.family == "side" or clause.name in SIDEMOST:
@@ -189,7 +189,7 @@ class Checker:
         return _SIMPLE_CHECKS[clause.family](candidates, clause.name)
 
     def _anchor(self) -> Candidates | None:
-        """The target's first landmark that needs no describing."""
+        """Return the objects for the target's first landmark that has no clauses of its own."""
         plain = (landmark for landmark in self._parse.target.landmarks() if not landmark.clauses)
         return next(map(self.find, plain), None)
 
@@ -228,7 +228,7 @@ class Checker:
         return clause.name
 
     def _grouped_cues(self, clause: Clause, finding: Finding, candidates: Candidates) -> GroupedCues:
-        """The cues under the clause's own group, and some of them again under each adjustment that applies."""
+        """Put the cues under the clause's own group, and some of them again under each adjustment that applies."""
         truth = finding.truth
         every_cue = {Cue.TRUTH: truth, **finding.cues}
         best = finding.cues.get(Cue.BEST, truth)
@@ -255,7 +255,7 @@ class Checker:
         return cues
 
     def _nested_landmark_cues(self, clause: Clause, candidates: Candidates) -> Cues:
-        """The lamp "on the desk that is by the door" is itself near the door. The last such landmark counts."""
+        """Measure against the last nested landmark: a lamp "on the desk that is by the door" is near the door too."""
         landmark = clause.landmarks[0]
         cues = {}
         found = [landmarks for landmarks in map(self.find, landmark.landmarks()) if landmarks]

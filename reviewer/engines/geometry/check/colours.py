@@ -22,7 +22,7 @@ class _ColourRange(NamedTuple):
     hue_reach: int
 
 
-# As scans show them, which is duller and warmer than life.
+# Colours as scans show them, which is duller and warmer than in life.
 _COLOURS: dict[ClauseName, _ColourRange] = {
     "white": _ColourRange((78, 0, 6), lightness_reach=36, hue_reach=18),
     "black": _ColourRange((10, 0, 2), lightness_reach=28, hue_reach=16),
@@ -42,10 +42,10 @@ _COLOURS: dict[ClauseName, _ColourRange] = {
 }
 _VIVID: frozenset[ClauseName] = frozenset({"red", "orange", "yellow", "green", "blue", "purple", "pink"})
 _TAKE_THE_LIGHT: frozenset[ClauseName] = frozenset({"white", "grey"})  # under a warm lamp, they look yellow
-_LAMPLIGHT = np.array([0.14, 0.99])  # the way in which it shifts a hue
-_LAMPLIGHT_EXCUSED = 0.4  # the share of such a shift
+_LAMPLIGHT = np.array([0.14, 0.99])  # the direction in which a warm lamp shifts a hue
+_LAMPLIGHT_EXCUSED = 0.4  # the share of that shift that is ignored
 _WELL_LIT = 45  # the lightness of the surroundings below which white is taken to be in shadow
-_SHADOW_EXCUSED = 0.5  # the share of the lightness that they lack
+_SHADOW_EXCUSED = 0.5  # the share of the surroundings' missing lightness that is added back
 _COST_OF_A_PART = 1.0  # squared reaches, for a tone that covers next to nothing
 _COLOUR_FALLOFF = 0.6  # minus the log of the truth, for a colour at the end of its reach
 _COLOUR_SOFTNESS = 0.2  # in reaches
@@ -55,12 +55,12 @@ _MOST_HUE = 3  # as a cue
 
 
 def _softly_limited(hue: Array) -> Array:
-    """Weights are fitted to the dull colours of scans, and must not be stretched far past them."""
+    """Squash a hue cue with tanh. The weights are fitted to dull scans, and must not be extrapolated far."""
     return np.asarray(_MOST_HUE * np.tanh(hue / _MOST_HUE))
 
 
 def _squared_distance(lab: Array, name: ClauseName) -> Array:
-    """From a colour word, in reaches. To be more vivid than a scan usually shows it is to be no further off."""
+    """Return the squared distance from a colour word, in reaches. Being more vivid than a scan costs nothing."""
     colour = _COLOURS[name]
     lightness_offset = (lab[..., 0] - colour.centre[0]) / colour.lightness_reach
     hue = lab[..., 1:]
@@ -76,7 +76,7 @@ def _squared_distance(lab: Array, name: ClauseName) -> Array:
 
 
 def _distances_from(name: ClauseName, room: Room) -> Array:
-    """Squared. An object is as close as its mean colour is, or as a tone that covers enough of it."""
+    """Return each object's least squared distance from a colour, over its mean and its tones. Small tones pay more."""
     lab = np.concatenate([room.lab[:, None], room.tone_lab], axis=1)
     if name == "white":
         lab[..., 0] += _SHADOW_EXCUSED * (_WELL_LIT - room.surrounding_lab[:, :1]).clip(0)
@@ -89,7 +89,7 @@ _DISTANCES = {name: partial(_distances_from, name) for name in _COLOURS}
 
 
 def _colour_cues(room: Room) -> Array:
-    """The values of `_OF_ANY_COLOUR` for each object."""
+    """Return the values of the cues in `_OF_ANY_COLOUR` for each object."""
     lightness, redness, yellowness = room.lab.T
     around_lightness, _, around_yellowness = room.surrounding_lab.T
     return np.array(
@@ -115,7 +115,7 @@ _OF_ANY_COLOUR = (
 
 
 def check_colour(candidates: Candidates, name: ClauseName) -> Finding | None:
-    """None where some candidate's colour is not known."""
+    """Check a colour on each candidate. Return None if any candidate's colour is unknown."""
     room = candidates.room
     values = room.measured(_colour_cues)[:, candidates.rows]
     if np.isnan(values.sum()):

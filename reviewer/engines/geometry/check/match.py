@@ -19,7 +19,7 @@ from reviewer.engines.geometry.room import Room
 from reviewer.engines.geometry.weights import Weights, shipped, weigh
 
 _LEAST_FIT = 0.01  # of a candidate whose label does not match at all
-_INEXACT_WHEN_TERSE = 0.5  # what is left of the fit of a candidate whose label is not the very noun
+_INEXACT_WHEN_TERSE = 0.5  # multiplies the fit of a candidate whose label is not exactly the noun
 _WITHIN_A_SCOPE = Threshold(0.6, softness=0.07)  # of the truth of the best candidate
 
 _LABEL_CUES = {
@@ -38,7 +38,7 @@ _LABEL_CUES = {
 
 @dataclass(frozen=True, eq=False)
 class Match:
-    """A description against a room. Each array has one entry for each candidate."""
+    """The result of matching a description against a room. Each array has one entry for each candidate."""
 
     room: Room
     parse: Parse
@@ -49,11 +49,11 @@ class Match:
     view_cues: GroupedCues  # views by candidates; empty where no clause depends on the view
     scores: Array
     noun_scores: Array  # the part of the scores that comes from the label
-    has_given_candidates: bool = False  # by the dataset
-    gaze: Array | None = None  # the way that the description tells its reader to look
+    has_given_candidates: bool = False  # whether the dataset listed the candidates
+    gaze: Array | None = None  # the direction in which the description tells its reader to look
 
     def position(self, object_id: int) -> int | None:
-        """None where the object is no candidate."""
+        """Return an object's index among the candidates, or None if it is not a candidate."""
         rows = self.rows.tolist()
         row = self.room.index.get(object_id)
         return rows.index(row) if row in rows else None
@@ -62,20 +62,20 @@ class Match:
         return self.room.objects[int(self.rows[position])]
 
     def landmarks(self, check: ClauseCheck, position: int) -> list[SceneObject]:
-        """Those that suit one candidate best for one clause."""
+        """Return the landmarks that suit one candidate best for one clause."""
         if check.landmarks is None:
             return []
         return [self.room.objects[row] for row in check.landmarks[position].tolist()]
 
 
 def chances_of(scores: Array) -> Array:
-    """For each candidate, the probability that it is the one meant."""
+    """Return the softmax of the scores: each candidate's probability of being the one meant."""
     odds = np.exp(scores - scores.max())
     return np.asarray(odds / odds.sum())
 
 
 def _candidate_rows(room: Room, parsed: Parse, among: Sequence[int]) -> tuple[Array, Array]:
-    """The objects that the target phrase could mean, and how each one's label matches it.
+    """Return the rows of the objects that the target phrase could mean, and each one's NameMatch.
 
     Where no label comes close to the noun, every object is a candidate.
     """
@@ -102,7 +102,7 @@ def _label_fit(room: Room, parsed: Parse, rows: Array, name_matches: Array) -> A
 
 
 def _is_only_landmark(room: Room, parsed: Parse) -> Array:
-    """The desk in "the table next to the desk" is not the table, where the room has one desk."""
+    """Mark each object that alone fits a landmark, and so is not the target: the desk in "the table by the desk"."""
     found = np.zeros(room.size, bool)
     for phrase in parsed.target.landmarks():
         best_named = room.best_named(phrase.noun, plural=phrase.plural)
@@ -131,7 +131,7 @@ def _noun_cues(room: Room, parsed: Parse, rows: Array, name_matches: Array) -> C
 
 
 def _in_scope(checks: Iterable[ClauseCheck]) -> Array | None:
-    """How surely each candidate is one of "those at the table". None where the description sets no scope."""
+    """Return how surely each candidate is one of "those at the table", or None if there is no scope."""
     truths = [check.truth for check in checks if check.truth is not None]
     if not truths:
         return None
@@ -140,9 +140,9 @@ def _in_scope(checks: Iterable[ClauseCheck]) -> Array | None:
 
 
 def _with_views(checks: list[ClauseCheck], views: Views, weights: Weights) -> list[ClauseCheck]:
-    """What the views add to the scores is shared among the clauses that were read in them.
+    """Split the views' score evenly among the clauses that depend on the view, and update their truths.
 
-    A direction's truth is that in the views which suit each candidate. A stated viewpoint gives one view for all.
+    A direction's truth is averaged over views, weighted for each candidate. A stated viewpoint gives one view for all.
     """
     scores = weigh(views.cues, weights)
     total = np.logaddexp.reduce(scores)
@@ -160,7 +160,7 @@ def _with_views(checks: list[ClauseCheck], views: Views, weights: Weights) -> li
 
 
 def match(room: Room, description: str, weights: Weights | None = None, *, among: Sequence[int] = ()) -> Match:
-    """The room must hold at least one object. `among` has the ids of the candidates, where a dataset gives them."""
+    """Score each candidate. The room must not be empty. `among` has the candidates' ids, if a dataset gives them."""
     if weights is None:
         weights = shipped()
     parsed = parse(description, room.unknown_labels)

@@ -1,6 +1,6 @@
 """Checking left and right among peers, a number in a row, and the size of a group.
 
-`gaze` is the way the reader looks, or None where the description does not say.
+`gaze` is the direction in which the reader looks, or None where the description does not say.
 """
 
 import numpy as np
@@ -16,8 +16,8 @@ from reviewer.engines.geometry.maths import UNSETTLED, Partial, Threshold, dot, 
 # Left and right. Lengths are in metres.
 _SIDE_SOFTNESS = 0.3
 _ASIDE_OF_AVERAGE = 0.4  # from the peers' average, at which a candidate is clearly to one side
-_ASIDE_OF_NEIGHBOUR = 0.25  # and from one peer
-_NEIGHBOUR_FADE = 1.0  # the gap over which a peer's part as a neighbour falls to 1/e
+_ASIDE_OF_NEIGHBOUR = 0.25  # the same, from one peer
+_NEIGHBOUR_FADE = 1.0  # the gap over which a peer's weight as a neighbour falls to 1/e
 _NO_NEIGHBOUR = 0.3  # the weight of having no neighbour, which is on neither side
 _OUTFLANKED = Threshold(0.2, softness=0.08)  # how much further to that side a neighbour is
 # From the cues to the log-odds that the clause is true. The average gets the benefit of the doubt.
@@ -33,8 +33,8 @@ _DISTANCE_AS_TIE_BREAK = 0.1  # how much the distance between centres counts bes
 _TINY_FIT = 1e-9  # so that a fit has a logarithm
 _FROM_EITHER_END = Partial(given=0.15, earned=0.75)  # where the description does not say which end
 _ANY_NUMBER = 0.1  # the truth for any candidate, where it says which end
-_RIGHT_NUMBER = 0.9  # added for that number
-_FROM_THE_WRONG_END = 0.4  # or for that number from the other end
+_RIGHT_NUMBER = 0.9  # added for the stated number
+_FROM_THE_WRONG_END = 0.4  # added instead for that number from the other end
 
 # Groups.
 _TOGETHER = 0.7  # metres of gap within which two peers stand together
@@ -43,18 +43,18 @@ _GROUP_OF_THAT_SIZE = Partial(given=0.3, earned=0.7)
 
 
 def _side_of_neighbours(aside: Array, closeness: Array) -> Array:
-    """From -1 to 1. `aside` says how far to the side each candidate is of each other."""
+    """Return each candidate's side of its neighbours, from -1 to 1. `aside` holds the pairwise sideways offsets."""
     votes = np.tanh(aside / _ASIDE_OF_NEIGHBOUR) * closeness
     return np.asarray(votes.sum(axis=1) / (closeness.sum(axis=1) + _NO_NEIGHBOUR))
 
 
 def _own_rights(candidates: Candidates, gaze: Array | None) -> Array:
-    """The way to the right for a person who looks at each candidate."""
+    """Return the direction to the right for a person who looks at each candidate."""
     return right_of(candidates.room.outward[candidates.rows] if gaze is None else gaze[None])
 
 
 def check_side(candidates: Candidates, name: ClauseName, gaze: Array | None) -> Finding:
-    """Left or right among the peers: among all of them, and among those close by."""
+    """Check left or right, both among all the peers and among those close by."""
     room = candidates.room
     rows = candidates.rows
     sign = SIDE_SIGNS[SIDE_OF[name]]
@@ -88,7 +88,7 @@ def check_side(candidates: Candidates, name: ClauseName, gaze: Array | None) -> 
 
 
 def _rows_of_peers(candidates: Candidates) -> tuple[Array, Array]:
-    """Which peers are in each candidate's row, and its offset from each along that row.
+    """Return a mask of the peers in each candidate's row, and its offset from each along that row.
 
     The row runs along x or y, whichever has more peers close by.
     """
@@ -104,12 +104,12 @@ def _rows_of_peers(candidates: Candidates) -> tuple[Array, Array]:
 
 
 def _numbers(counted: Array, beyond: Array) -> Array:
-    """Each candidate's number: one more than the counted peers that it is beyond."""
+    """Return each candidate's rank: one more than the number of counted peers that it is beyond."""
     return np.asarray((counted & (beyond > 0)).sum(axis=1) + 1)
 
 
 def _beyond_from_landmark(candidates: Candidates, landmarks: Candidates) -> Array:
-    """How much further from the landmark each candidate is than each other."""
+    """Return how much further from the landmark each candidate is than each other candidate."""
     gap = candidates.towards(landmarks, candidates.room.gap)
     distance = candidates.towards(landmarks, candidates.room.distance)
     remoteness = (gap + _DISTANCE_AS_TIE_BREAK * distance - np.log(landmarks.fit + _TINY_FIT)).min(axis=1)
@@ -117,7 +117,7 @@ def _beyond_from_landmark(candidates: Candidates, landmarks: Candidates) -> Arra
 
 
 def check_ordinal(candidates: Candidates, clause: Clause, gaze: Array | None, start: Candidates | None) -> Finding:
-    """The n-th of a row, counted from the landmark `start`, from a side, or else from either end."""
+    """Check for the n-th of a row, counted from the landmark `start`, from a side, or else from either end."""
     number = clause.number
     in_row, along = _rows_of_peers(candidates)
     from_either_end = ((_numbers(in_row, along) == number) | (_numbers(in_row, -along) == number)).astype(float)
@@ -152,21 +152,21 @@ def check_nth_closest(candidates: Candidates, landmarks: Candidates, number: int
 
 
 def counted_from(candidates: Candidates, start: Candidates, number: int) -> Array:
-    """The value of `Cue.FROM_THE_ANCHOR`."""
+    """Return `Cue.FROM_THE_ANCHOR`: 1 for each candidate whose rank by distance from `start` is `number`."""
     return np.asarray(
         _numbers(np.isfinite(candidates.spacing), _beyond_from_landmark(candidates, start)) == number, float
     )
 
 
 def check_direction(candidates: Candidates) -> Finding:
-    """What holds of a direction in any view. `shared_view` says the rest, and gives the truth."""
+    """Measure the cues of a direction that need no view. `shared_view` adds the rest, and gives the truth."""
     room = candidates.room
     cues = {Cue.AT_AN_END: 1 - candidates.flanked, Cue.HEIGHT: room.center[candidates.rows, 2]}
     return Finding(np.full(len(candidates), UNSETTLED), cues)
 
 
 def check_group(candidates: Candidates, size: int) -> Finding:
-    """One of so many that stand together, or of so many in the whole room."""
+    """Check that each candidate is in a cluster of `size` peers, or that the room has no more than that."""
     if candidates.is_peer.sum() <= size:
         return Finding(np.ones(len(candidates)), {})
     together = (candidates.spacing < _TOGETHER) | np.eye(len(candidates), dtype=bool)

@@ -31,7 +31,7 @@ _IN_THAT_ROW = Partial(given=0.3, earned=0.7)  # which wall is the front is only
 # The middle and the end of a group.
 _FLANKED_PENALTY = 0.8  # what a neighbour on each side takes from the truth of "at the end"
 _MOST_CENTRAL = 0.8  # the truth of "in the middle" for the most central peer, where it is not flanked
-_LEAST_MIDDLE = 0.25  # and for any candidate
+_LEAST_MIDDLE = 0.25  # the least truth of "in the middle" for any candidate
 
 # Metres added to a distance before its logarithm is taken, so that small distances differ little.
 _DISTANCE_FLOOR = 0.2
@@ -39,14 +39,14 @@ _FROM_MIDDLE_FLOOR = 0.5
 
 
 class _Remoteness(NamedTuple):
-    """How far each candidate is from a place, and how far it may be."""
+    """Each candidate's distance from a place, and the distance at which being there is half true."""
 
     distance: Array
     reach: float
 
 
 def _to_nearer_walls(candidates: Candidates) -> Array:
-    """The gap to the nearer wall along x, and along y."""
+    """Return each candidate's gap to the nearer wall along x, and along y."""
     gaps = candidates.room.wall_gaps[candidates.rows]
     return np.asarray(np.minimum(gaps[:, :2], gaps[:, 2:]))
 

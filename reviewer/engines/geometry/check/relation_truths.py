@@ -21,7 +21,7 @@ _HAS_REACH = 0.35
 _INSIDE_REACH = 0.4
 _AT_REACH = 0.5
 _NEAR_REACH = 0.7
-_FRONT_REACH = 1.1  # and behind
+_FRONT_REACH = 1.1  # also for "behind"
 _BESIDE_REACH = 1.2
 _MENTION_REACH = 2.0
 _BACKS_REACH = 2.5
@@ -73,7 +73,7 @@ _ON_ONE_WALL = 0.5  # by which a backing is longer along one axis than along the
 _SURE_GAZE = 0.7  # the length from which a gaze is certain
 _UNKNOWN_SIDE = 0.55  # the truth of left and of right where the gaze is not known at all
 
-# The cues in LAYOUT.
+# Constants for the cues in LAYOUT.
 _RISE_SCALE = 0.4  # metres
 _IN_LINE_SOFTNESS = 0.1  # metres
 _WITHIN_ITS_WIDTH = Threshold(0.1, softness=0.2)  # metres past the landmark's side
@@ -82,7 +82,7 @@ _DISTANCE_IN_RANK = 0.2  # how much the distance between centres counts beside t
 
 
 def _rise(points: Array) -> Array:
-    """How much higher the object's point is than the landmark's."""
+    """Return how much higher each object's point is than each landmark's."""
     return np.asarray(points[:, None, 2] - points[:, 2])
 
 
@@ -99,7 +99,7 @@ def _closest(room: Room) -> Array:
 
 
 def _stacked(room: Room) -> Array:
-    """Whether one is over the other, whichever is on top."""
+    """Return how true it is that one of a pair is over the other, whichever is on top."""
     return np.asarray(within(room.floor_gap, _STACKED_REACH) * _STACKED.of(_enough(room.footprint_share)))
 
 
@@ -129,12 +129,12 @@ def _has(room: Room) -> Array:
 
 
 def _landmark_faces(room: Room) -> Array:
-    """The cosine between the way the landmark faces and the way to the object."""
+    """Return the cosine between the landmark's front and the direction to the object."""
     return dot(unit(room.offset), room.front)
 
 
 def _object_faces(room: Room) -> Array:
-    """The cosine between the way the object faces and the way to the landmark."""
+    """Return the cosine between the object's front and the direction to the landmark."""
     return _landmark_faces(room).T
 
 
@@ -144,7 +144,7 @@ def _front(room: Room) -> Array:
 
 
 def _behind(room: Room) -> Array:
-    """At the landmark's back, or beyond it for a person in the room."""
+    """Return how true it is that the object is at the landmark's back, or beyond it for a person in the room."""
     beyond = dot(unit(room.offset), unit(room.outward)[:, None])
     backwards = np.maximum(-_landmark_faces(room), beyond)
     return np.asarray(within(room.gap, _FRONT_REACH) * _FRONT_OR_BACK.of(_ROUGHLY_AHEAD.above(backwards)))
@@ -164,7 +164,7 @@ def _opposite(room: Room) -> Array:
 
 
 def _outwards(room: Room, axis: Array) -> Array:
-    """How far the object is along one axis of each landmark: 0 at its middle, 1 at its ends."""
+    """Return how far the object is along one axis of each landmark: 0 at its middle, 1 at its ends."""
     landmarks = np.arange(room.size)
     return np.asarray(np.abs(room.offset[:, landmarks, axis]) / (room.extent[landmarks, axis] / 2))
 
@@ -193,7 +193,7 @@ def _in_the_way(room: Room) -> Array:
 
 
 def way_to_rows(room: Room, landmark: int, middle: Array) -> Array:
-    """Along x or y, from a landmark to rows of things with this middle. From a thing on a wall, it is straight out."""
+    """Return the axis direction from a landmark to rows centred on `middle`; straight out, if it is on a wall."""
     offset = middle - room.xy[landmark]
     backing = np.abs(room.backing[landmark])
     axis = int(backing.argmax() if np.ptp(backing) > _ON_ONE_WALL else np.abs(offset).argmax())
@@ -201,18 +201,18 @@ def way_to_rows(room: Room, landmark: int, middle: Array) -> Array:
 
 
 def sideways(room: Room, gaze: Array) -> Array:
-    """1 or more where the object is right of the landmark for a person who looks along `gaze`; negative where left."""
+    """Return how far right of the landmark the object is, looking along `gaze`: 1 or more is right, negative left."""
     across = dot(room.offset, right_of(gaze))
     return np.asarray(across / (_WIDE_ANGLE * length(room.offset) + _SAME_SPOT))
 
 
 def _usual_gaze(room: Room) -> Array:
-    """With no stated viewpoint, that of a person in the room who faces the pair. Short where that is uncertain."""
+    """Return the default gaze, that of a person in the room who faces the pair. It is short where uncertain."""
     return np.asarray((room.outward[:, None] + room.outward) / 2)
 
 
 def beside(room: Room, side: ClauseName, gaze: Array) -> Array:
-    """Left or right of the landmark, for a person who looks along `gaze`."""
+    """Return how true it is that the object is on that side of the landmark, for a person looking along `gaze`."""
     certainty = np.minimum(length(gaze) / _SURE_GAZE, 1)
     on_that_side = _TO_ONE_SIDE.above(SIDE_SIGNS[side] * sideways(room, gaze))
     return np.asarray(within(room.gap, _BESIDE_REACH) * (_UNKNOWN_SIDE + certainty * (on_that_side - _UNKNOWN_SIDE)))
@@ -267,12 +267,12 @@ LAYOUT: dict[Cue, Callable[[Room], Array]] = {
 
 
 def layout(room: Room) -> Array:
-    """A matrix for each cue in LAYOUT."""
+    """Return a pairwise matrix for each cue in LAYOUT."""
     return np.array([measure(room) for measure in LAYOUT.values()])
 
 
 def holds(room: Room, relation: str) -> Array:
-    """The truth of one of RELATIONS. No object stands in a relation to itself."""
+    """Return the cached truth matrix for one of RELATIONS. It is 0 between an object and itself."""
     measure = RELATIONS[CLAUSE_NAMES[relation]]
     if relation not in room.truths:
         room.truths[relation] = measure(room) * room.is_other
@@ -280,8 +280,8 @@ def holds(room: Room, relation: str) -> Array:
 
 
 def between(room: Room, rows: Array, first: Array, second: Array) -> Array:
-    """For each of `rows`, and each pair of one landmark from `first` and one from `second`."""
-    # A wall is long, so what counts is the way straight out of it, not the way from its middle.
+    """Return the truth of "between" for each of `rows` and each pair of landmarks from `first` and `second`."""
+    # A wall is long, so use the direction straight out of it, not the direction from its middle.
     footprint = room.extent[:, :2]
     is_thin_axis = footprint <= swap_xy(footprint)
     offset = room.offset[rows]

@@ -45,24 +45,24 @@ _FARTHEST_OFF_THE_MIDDLE = 1.5  # where a landmark is at 1
 
 
 def sureness(truth: Array) -> Array:
-    """The value of `Cue.SURE`."""
+    """Return `Cue.SURE`, the log of the truth."""
     return np.asarray(np.log(truth + _TRUTH_FLOOR))
 
 
 def gap_to_nearest(candidates: Candidates, landmarks: Candidates) -> Array:
-    """The value of `Cue.GAP_TO_ITS_LANDMARK`."""
+    """Return `Cue.GAP_TO_ITS_LANDMARK`, the log of each candidate's gap to the nearest of `landmarks`."""
     return np.asarray(np.log(candidates.towards(landmarks, candidates.room.gap).min(axis=1) + _DISTANCE_FLOOR))
 
 
 def check_reader_distance(candidates: Candidates, name: ClauseName, position: Array) -> Finding:
-    """Near to or far from a reader who stands at `position`."""
+    """Check that each candidate is near to, or far from, a reader who stands at `position`."""
     distance = length(candidates.room.xy[candidates.rows] - position)
     best = candidates.near_best(distance if name in DISTANT else -distance, _READER_SOFTNESS)
     return Finding(_FROM_THE_READER.of(best), {Cue.BEST: best})
 
 
 def check_row_by_landmark(candidates: Candidates, name: ClauseName, landmarks: Candidates) -> Finding:
-    """In the row that is closest to a landmark, or farthest from it."""
+    """Check that each candidate is in the row closest to a landmark, or farthest from it."""
     room = candidates.room
     landmark = int(_likeliest(landmarks, candidates).rows[0])
     depths = room.xy[candidates.rows] @ relation_truths.way_to_rows(room, landmark, candidates.average(room.xy))
@@ -86,7 +86,7 @@ def check_between(candidates: Candidates, first: Candidates, second: Candidates)
 
 
 def _between_cues(candidates: Candidates, chosen: Array) -> Cues:
-    """Where each candidate is, against the line between the centres of its two landmarks."""
+    """Measure each candidate's position relative to the line between the centres of its two landmarks."""
     xy = candidates.room.xy
     start = xy[chosen[:, 0]]
     line = xy[chosen[:, 1]] - start
@@ -101,14 +101,14 @@ def _between_cues(candidates: Candidates, chosen: Array) -> Cues:
 
 
 def _likeliest(landmarks: Candidates, candidates: Candidates) -> Candidates:
-    """Those that fit well and are close to some candidate."""
+    """Return up to MAX_LANDMARKS landmarks, starting with those that fit well and are close to a candidate."""
     gap = candidates.towards(landmarks, candidates.room.gap).min(axis=0)
     kept = np.argsort(gap - landmarks.fit, kind="stable")[:MAX_LANDMARKS]
     return Candidates(landmarks.room, landmarks.rows[kept], landmarks.fit[kept])
 
 
 def check_relation(candidates: Candidates, clause: Clause, landmarks: Candidates, gaze: Array | None) -> Finding:
-    """A relation to one landmark. `gaze` is the way the reader looks, where the description says."""
+    """Check a relation to one landmark. `gaze` is the reader's gaze direction, if the description gives it."""
     room = candidates.room
     name = clause.name
     if name in SIDES and gaze is not None:
@@ -130,7 +130,7 @@ def check_relation(candidates: Candidates, clause: Clause, landmarks: Candidates
 
 
 def _nearest(candidates: Candidates, landmarks: Candidates) -> Array:
-    """To be far from "the doors" is to be far from the nearest of them."""
+    """Return each candidate's nearest landmark, since "far from the doors" means far from the nearest door."""
     gap = candidates.towards(landmarks, candidates.room.gap)
     is_itself = ~candidates.towards(landmarks, candidates.room.is_other)
     return np.asarray((gap + _MISFIT_PENALTY * (1 - landmarks.fit) + _ITSELF_PENALTY * is_itself).argmin(axis=1))
@@ -144,7 +144,7 @@ def _truest(candidates: Candidates, landmarks: Candidates, truths: Array) -> Arr
 
 
 def _enough_landmarks(found: Array, phrase: Phrase) -> Array:
-    """For "two chairs", the closer to two the better. For "chairs", the more the better."""
+    """Return `Cue.MANY`. For "two chairs", the closer to two the better; for "chairs", the more the better."""
     if phrase.count:
         return np.asarray(-np.abs(np.log((found + _COUNT_FLOOR) / (phrase.count + _COUNT_FLOOR))))
     return np.asarray(np.log(found + _COUNT_FLOOR))
@@ -189,7 +189,7 @@ _OTHER_VIEWS: dict[Cue, Callable[[Room], Array]] = {
 
 
 def _placement_cues(candidates: Candidates, name: ClauseName, chosen: Array) -> Cues:
-    """How each candidate is placed towards its landmark, for a relation that says more than how far."""
+    """Measure how each candidate is placed relative to its landmark, unless the relation is only of distance."""
     if name in _ONLY_OF_DISTANCE:
         return {}
     room = candidates.room

@@ -1,4 +1,4 @@
-"""Left, right, north and "second from the left", all read in one view of the room.
+"""Checking left, right, north and "second from the left" together, in one view of the room.
 
 A writer seldom says from where they look, but they look from one place for the whole description. So each candidate
 is tried in four views, along the room's axes. A view counts for more where a writer is likely to have it, such as
@@ -24,7 +24,7 @@ from reviewer.engines.geometry.maths import Threshold, right_of, within
 from reviewer.engines.geometry.room import TOWARDS_WALLS
 
 _HALF = 0.5**0.5
-# The way that each word points: to the right, and ahead.
+# Each word's direction, as (to the right, ahead).
 _POINTS: dict[ClauseName, tuple[float, float]] = {
     "left": (-1, 0),
     "leftmost": (-1, 0),
@@ -72,7 +72,7 @@ _BESIDE_REACH = 1.2
 _WALL_REACH = 1.0
 _FURTHER = Threshold(0.2, softness=0.08)
 
-_THAT_WAY = Threshold(0.5, softness=0.15)  # the cosine between a word's way and the way from a landmark
+_THAT_WAY = Threshold(0.5, softness=0.15)  # the cosine between a word's direction and that from a landmark
 _SAME_SPOT = 0.1
 _TRUTH_FLOOR = 0.1
 _NO_NEIGHBOUR = 0.3
@@ -88,7 +88,7 @@ class Views(NamedTuple):
 
 @dataclass(frozen=True)
 class _Pointing:
-    """The candidates, measured along the way that one word points."""
+    """The candidates, measured along the direction of one word, such as "left", in each view."""
 
     candidates: Candidates
     ways: Array
@@ -111,7 +111,7 @@ class _Pointing:
         )
 
     def from_middle_of(self, rows: Array) -> tuple[Array, Array]:
-        """How far that way each candidate is from the middle of an object of its own, and how far its edge is."""
+        """Return each candidate's offset in this direction from its object in `rows`, and that object's half size."""
         room = self.candidates.room
         return self.along - self.ways @ room.xy[rows].T, np.abs(self.ways) @ room.extent[rows, :2].T / 2
 
@@ -139,7 +139,7 @@ class _Pointing:
         return cues
 
     def of_landmarks(self, landmarks: Candidates) -> Cues:
-        """In each view a candidate takes the landmark that suits it there."""
+        """Return the cues for a relation. In each view, a candidate takes the landmark that suits it there."""
         candidates = self.candidates
         room = candidates.room
         offsets = self.along[:, :, None] - (self.ways @ room.xy[landmarks.rows].T)[:, None]
@@ -160,7 +160,7 @@ class _Pointing:
         }
 
     def numbered(self, number: int) -> Cues:
-        """Counted from the end that the word points to."""
+        """Return the cues for an ordinal, counting from the end that the word points to."""
         is_before = self.behind_peer > _SAME_SPOT
         in_line = (is_before & self.is_in_line).sum(axis=2) + 1
         overall = (is_before & np.isfinite(self.candidates.spacing)).sum(axis=2) + 1
@@ -194,7 +194,7 @@ def _group_of(check: ClauseCheck) -> GroupName:
 
 
 def _pointed_by(check: ClauseCheck, checks: Sequence[ClauseCheck]) -> ClauseName | None:
-    """The word that gives a clause its way. In "the second northernmost", the ordinal takes another's."""
+    """Return the word that gives a clause its direction. In "second northernmost", the ordinal borrows "north"."""
     clause = check.clause
     if check.truth is None or clause.negated:
         return None
@@ -216,14 +216,14 @@ def _measure(check: ClauseCheck, pointing: _Pointing, find: Callable[..., Candid
 
 
 def _add(cues: GroupedCues, group: GroupName, more: Cues) -> None:
-    """Two clauses of one group count twice."""
+    """Add cues to a group in place, summing them where two clauses share the group."""
     so_far = cues.setdefault(group, {})
     for cue, values in more.items():
         so_far[cue] = so_far[cue] + values if cue in so_far else values
 
 
 def read_in_views(checker: Checker, candidates: Candidates, checks: Sequence[ClauseCheck]) -> Views | None:
-    """None where no clause depends on the view."""
+    """Measure the clauses that depend on the view in all four views. Return None if there are none."""
     words = {check: word for check in checks if (word := _pointed_by(check, checks))}
     if len(candidates) == 1 or (checker.gaze is None and _ONLY_BESIDE_OTHERS.issuperset(words.values())) or not words:
         return None

@@ -1,4 +1,4 @@
-"""What makes one view of an object likelier than another. Arrays are views by candidates."""
+"""The cues that make one view of an object likelier than another. Arrays are views by candidates."""
 
 import numpy as np
 
@@ -9,10 +9,10 @@ from reviewer.engines.geometry.cues import Cue, Cues
 from reviewer.engines.geometry.maths import length, swap_xy, unit
 from reviewer.engines.geometry.room import TOWARDS_WALLS, Room
 
-GAZES = TOWARDS_WALLS.astype(float)  # the ways that a writer may look, in the order of a room's `wall_gaps`
+GAZES = TOWARDS_WALLS.astype(float)  # the directions that a writer may look in, in the order of a room's `wall_gaps`
 
 # Metres.
-_AROUND_THE_MIDDLE = 0.7  # an offset this short gives half of its way
+_AROUND_THE_MIDDLE = 0.7  # an offset of this length gives a direction of length 0.5
 _ROOM_TO_STAND = 1.5
 _NEIGHBOUR_FADE = 0.5
 _TINY = 0.05
@@ -23,13 +23,13 @@ def _way(offsets: Array) -> Array:
 
 
 def _across(footprints: Array) -> Array:
-    """Near 1 for the views that see the long side of a thin footprint, and near -1 for the others."""
+    """Return nearly 1 for the views that see the long side of a thin footprint, and nearly -1 for the others."""
     broadness = (swap_xy(footprints) - footprints) / (footprints.sum(axis=-1, keepdims=True) + _TINY)
     return np.asarray(np.abs(GAZES) @ broadness.T)
 
 
 def _of_each_object(room: Room) -> Array:
-    """The cues that need only the object, in the order of `_OF_THE_OBJECT`."""
+    """Return the cues that depend only on the object, in the order of `_OF_THE_OBJECT`."""
     doors = np.array([kind == "door" for kind in room.kinds], bool)
     from_door = np.zeros((room.size, 2))
     if doors.any():
@@ -65,7 +65,7 @@ _OF_THE_OBJECT = (
 
 
 def _of_the_peers(candidates: Candidates) -> Cues:
-    """Left and right are said of things that stand side by side in the view."""
+    """Return cues that favour the views in which the peers stand side by side, as left and right imply."""
     spread = np.abs(candidates.among(candidates.room.offset))
     closeness = np.exp(-candidates.spacing / _NEIGHBOUR_FADE)
     return {
@@ -75,7 +75,7 @@ def _of_the_peers(candidates: Candidates) -> Cues:
 
 
 def view_cues(checker: Checker, candidates: Candidates, anchors: Array | None) -> Cues:
-    """`anchors` has each candidate's row of the description's first landmark."""
+    """Return the cues of each view. `anchors` has the row of the description's first landmark for each candidate."""
     room = candidates.room
     rows = candidates.rows
     of_objects = room.measured(_of_each_object)

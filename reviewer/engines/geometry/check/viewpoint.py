@@ -9,17 +9,17 @@ from reviewer.engines.geometry.maths import length, unit
 
 _FIT_POWER = 3  # so that an object that fits the name well outweighs a closer one that does not
 _ONE_FADE = 1.5  # per metre of gap to the candidates: "the door" is the one close to them
-_SEVERAL_FADE = 0.3  # and "the windows" are nearly all of them
+_SEVERAL_FADE = 0.3  # the same for a plural: "the windows" are nearly all of them
 _TINY_WEIGHT = 1e-9  # so that the weights never sum to 0
 _BACK_TO_THE_WALL = 0.7  # how much a reader looks into the room, where looking at the candidates counts 1
 _PAST_THE_CANDIDATES = 0.5  # how much a reader looks from the candidates to the faced object, beside squarely at it
-_SQUARELY = 2  # how much more the wall behind a faced object counts than its way from the middle of the room
-_SAME_PLACE = 1  # metres between the two at which that counts half
+_SQUARELY = 2  # how much more the wall behind a faced object counts than its direction from the middle of the room
+_SAME_PLACE = 1  # metres from the candidates to the faced object at which `_PAST_THE_CANDIDATES` counts half
 _VIEWING_DISTANCE = 3  # metres from the candidates
 
 
 def meant_among(landmarks: Candidates, phrase: Phrase, candidates: Candidates) -> Candidates:
-    """The objects that a viewpoint's phrase names, weighted towards those close to the candidates."""
+    """Return the objects that a viewpoint's phrase names, weighted towards those close to the candidates."""
     gap = candidates.towards(landmarks, candidates.room.gap).min(axis=0)
     fade = _SEVERAL_FADE if phrase.plural else _ONE_FADE
     return Candidates(landmarks.room, landmarks.rows, landmarks.fit**_FIT_POWER * np.exp(-gap * fade) + _TINY_WEIGHT)
@@ -39,12 +39,12 @@ def gaze_towards(faced: Candidates, candidates: Candidates) -> Array:
 
 
 def gaze_at(candidates: Candidates) -> Array:
-    """The way a person looks who faces the candidates together."""
+    """Return the gaze direction of a person who faces the candidates as a group."""
     return unit(candidates.average(candidates.room.outward))
 
 
 def position_for(gaze: Array | None, candidates: Candidates) -> Array:
-    """Where a reader stands who has not been told where to."""
+    """Guess the reader's position where the description does not give it."""
     if gaze is None:
         return candidates.room.middle
     return np.asarray(candidates.average(candidates.room.xy) - _VIEWING_DISTANCE * gaze)

@@ -1,4 +1,4 @@
-"""Which noun names the target, where that is not simply the first subject."""
+"""Choosing the noun that names the target, where that is not simply the first subject."""
 
 from collections.abc import Iterator
 from itertools import takewhile
@@ -18,12 +18,12 @@ def _is_an_object(phrase: Phrase) -> bool:
 
 
 def _pointed_at(phrases: list[Phrase]) -> Phrase | None:
-    """In "a lamp sits on this table" the target is the table, though the lamp comes first."""
+    """Return the first object that is pointed out, such as the table in "a lamp sits on this table"."""
     return next((phrase for phrase in phrases if phrase.pointed and _is_an_object(phrase)), None)
 
 
 def _group_chosen_from(phrases: list[Phrase]) -> Phrase | None:
-    """The stools in "The table has two stools under it. Choose the one on the right"."""
+    """Return the group that "the one" picks from: the stools in "There are two stools. Choose the left one"."""
     counted = None
     for phrase in phrases:
         if phrase.pointed and phrase.is_a_one:
@@ -50,7 +50,7 @@ def _objects_in(sentence: list[Item]) -> list[Phrase]:
 
 
 def _spoken_of_throughout(items: list[Item]) -> Phrase | None:
-    """The bin in "Left of the bin is a desk. Right of the bin is a door"."""
+    """Return an opening landmark that recurs: the bin in "Left of the bin is a desk. Right of the bin is a door"."""
     first, *later = list(_sentences(items)) or [[]]
     opening = takewhile(lambda item: not isinstance(item, Phrase), first)
     if not any(item.kind in _PLACING for item in opening) or not _objects_in(first):
@@ -66,7 +66,7 @@ def _spoken_of_throughout(items: list[Item]) -> Phrase | None:
 
 
 def named_target(items: list[Item]) -> Phrase | None:
-    """None where the target is the first subject."""
+    """Return the phrase that names the target, or None if the target is the first subject."""
     phrases = [item for item in items if isinstance(item, Phrase)]
     things = [phrase for phrase in phrases if phrase.kind in ("noun", "pronoun")]
     if not things or things[0].kind == "pronoun":
@@ -75,5 +75,5 @@ def named_target(items: list[Item]) -> Phrase | None:
 
 
 def noun_by_use(text: str) -> Words:
-    """For a target with no noun: "used for sleeping" is a bed. Empty where no word tells."""
+    """Infer the target's noun from its use, such as a bed from "used for sleeping". Return () if no word helps."""
     return next(filter(None, map(noun_for_use, noun_words(text))), ())

@@ -1,4 +1,4 @@
-"""From a description to a target phrase and its clauses.
+"""The parser's entry point, which turns a description into a target phrase and its clauses.
 
 People write these sentences in a few shapes, so a small state machine reads them better than a grammar would: it
 follows what each sentence is about, and attaches each relation to that subject. The text becomes `terms`, and the
@@ -23,7 +23,7 @@ from reviewer.engines.geometry.parse.tidy import merged_spans, tidy
 
 @lru_cache(maxsize=4096)
 def parse(text: str, extra: frozenset[Words] = frozenset()) -> Parse:
-    """`extra` holds a scene's labels that the lexicon lacks. The result is shared: do not change it."""
+    """Parse a description. `extra` holds scene labels that the lexicon lacks. Do not mutate the cached result."""
     unchecked: list[Span] = []
     items = group_into_phrases(read_terms(text, extra), unchecked)
     phrases = [item for item in items if isinstance(item, Phrase)]
@@ -61,7 +61,7 @@ def _is_another_object(reading: Reading, phrase: Phrase) -> bool:
 
 
 def _mention_unrelated_objects(reading: Reading, phrases: list[Phrase]) -> None:
-    """An object that is named but tied to nothing is probably near the target."""
+    """Add a "mention" clause for each object that is named without a relation: it is probably near the target."""
     target = reading.target
     others = [phrase for phrase in phrases if _is_another_object(reading, phrase)]
     for phrase in [*reading.bystanders, *others]:
@@ -76,7 +76,7 @@ def _mention_unrelated_objects(reading: Reading, phrases: list[Phrase]) -> None:
 def _borrow_noun(target: Phrase, facing: Phrase | None, standing_at: Phrase | None) -> None:
     """Name the target in "facing the beds, the one on the left" and "of the chairs, the tallest".
 
-    "It is surrounded by chairs" is no chair, so other landmarks lend their noun only to "the one".
+    "It is surrounded by chairs" does not describe a chair, so other landmarks give their noun only to "the one".
     """
     lenders = []
     for viewpoint in filter(None, (facing, standing_at)):

@@ -10,7 +10,7 @@ from reviewer.engines.geometry.clauses import Clause, Phrase, PhraseKind, Span
 from reviewer.engines.geometry.lexicon import TermKind, noun_list, room_landmark
 from reviewer.engines.geometry.parse.terms import Term
 
-Item: TypeAlias = Term | Phrase  # a sentence is a row of phrases, and of the terms that are left between them
+Item: TypeAlias = Term | Phrase  # a sentence is a sequence of phrases and the terms left between them
 
 _WIDEST_COMPOUND_GAP = 3  # characters between two nouns that still make one name, as in "coffee - table"
 _LONGEST_REQUEST = 4  # terms, as in "that you are looking for"
@@ -55,14 +55,14 @@ _NEVER_ADJECTIVES: frozenset[ClauseName] = frozenset(
 
 
 def clause_of(term: Term) -> Clause:
-    """The clause for a term that needs no landmark."""
+    """Return the clause for a term that needs no landmark."""
     if term.kind == "ordinal":
         return Clause("ordinal", "ordinal", term.span, number=int(term.value))
     return Clause(_FAMILIES[term.kind], term.clause_name, term.span)
 
 
 def _kind_from_end(items: list[Item], place: int) -> TermKind | None:
-    """The kind of the last item (1) or the one before it (2). None for a phrase, and before the first item."""
+    """Return the kind of the item `place` from the end (1 is the last), or None if it is a phrase or is missing."""
     if place > len(items):
         return None
     item = items[-place]
@@ -70,7 +70,7 @@ def _kind_from_end(items: list[Item], place: int) -> TermKind | None:
 
 
 def _is_modifier(term: Term, before: TermKind | None, after: TermKind, *, opens: bool) -> bool:
-    """Whether a term belongs to the phrase that follows it. `opens` is true of the description's first term."""
+    """Return whether a term belongs to the phrase after it. `opens` is true for the description's first term."""
     if term.kind in _ARTICLES:
         return True
     if term.kind in ("and", "comma"):  # "a black and white chair"
@@ -99,7 +99,7 @@ def _modify(phrase: Phrase, term: Term, before: TermKind | None, unchecked: list
 
 
 def _take_modifiers(items: list[Item], phrase: Phrase, unchecked: list[Span]) -> list[Term]:
-    """Move the terms before a head into its phrase. Returns the relations among them, which belong after it."""
+    """Move the terms before a head into its phrase. Return the relations among them, which belong after it."""
     relations = []
     after: TermKind = "noun"
     while items and after not in _ARTICLES:
@@ -123,7 +123,7 @@ def _continues_a_name(term: Term, following: Term) -> bool:
 
 
 def _take_head(first: Term, rest: deque[Term], unchecked: list[Span]) -> Phrase:
-    """The phrase whose head begins with `first`. Further words of the head are taken from `rest`."""
+    """Return the phrase whose head begins with `first`, popping the head's other words from `rest`."""
     last = first
     words = first.words
     while rest and _continues_a_name(last, rest[0]):
@@ -146,7 +146,7 @@ def _take_head(first: Term, rest: deque[Term], unchecked: list[Span]) -> Phrase:
 
 
 def _is_pointed_out(before: list[Item], phrase: Phrase) -> bool:
-    """Whether the items before a phrase are "choose" or "this is", or make it "it is the chair"."""
+    """Return whether the phrase follows "choose" or "this is", or is the chair in "it is the chair"."""
     if _kind_from_end(before, 1) == "choose":
         return True
     if _kind_from_end(before, 1) != "is" or len(before) == 1:
@@ -156,7 +156,7 @@ def _is_pointed_out(before: list[Item], phrase: Phrase) -> bool:
 
 
 def _is_asked_for(rest: deque[Term]) -> bool:
-    """Whether the terms after a phrase are "you want" or "that I am looking for"."""
+    """Return whether the terms after a phrase are like "you want" or "that I am looking for"."""
     kinds = [term.kind for term in islice(rest, _LONGEST_REQUEST) if term.kind not in ("that", "is")]
     return kinds[:2] == ["viewer", "choose"]
 
@@ -171,7 +171,7 @@ def _as_pronoun(term: Term, following: TermKind) -> Phrase | None:
 
 
 def group_into_phrases(terms: list[Term], unchecked: list[Span]) -> list[Item]:
-    """Modifiers that cannot be checked are added to `unchecked`."""
+    """Group the terms into noun phrases. Append the modifiers that cannot be checked to `unchecked`."""
     items: list[Item] = []
     rest = deque(terms)
     while rest:

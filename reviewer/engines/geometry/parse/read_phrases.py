@@ -40,7 +40,7 @@ def read_phrase(reading: Reading, phrase: Phrase) -> None:
 
 
 def _is_a_part(reading: Reading, phrase: Phrase) -> bool:
-    """A door is a part in "a cabinet with a door", and an object in "with a door beside it"."""
+    """Return whether a phrase names a part: a door does in "a cabinet with a door", not in "a door beside it"."""
     if phrase.kind == "part":
         return True
     if reading.pending is None or reading.pending.name != "has" or phrase.noun not in noun_list("parts_too"):
@@ -52,7 +52,7 @@ def _is_a_part(reading: Reading, phrase: Phrase) -> bool:
 
 
 def _read_part(reading: Reading, phrase: Phrase) -> None:
-    """A part cannot be checked, but its colour tints the whole."""
+    """Mark a part as unchecked, and give its colours to its owner as loose clauses."""
     reading.unchecked.append(phrase.whole_span)
     is_denied = reading.negated or (reading.pending is not None and reading.pending.negated)
     if reading.owner and not is_denied:
@@ -62,7 +62,7 @@ def _read_part(reading: Reading, phrase: Phrase) -> None:
 
 
 def _only_sets_the_scene(reading: Reading, phrase: Phrase) -> bool:
-    """A wall, a floor or the door that one enters by is not taken for the target where there is another noun."""
+    """Return whether to skip a wall, floor or entrance door, because another noun is more likely the target."""
     entered_by = reading.viewpoints.get("standing")
     is_the_way_in = entered_by is not None and entered_by.noun == phrase.noun and reading.kind_at(-1) == "unknown"
     return not reading.target.noun and reading.has_several_nouns and (phrase.name in STRUCTURE or is_the_way_in)
@@ -91,7 +91,7 @@ def _read_room(reading: Reading, phrase: Phrase) -> None:
 
 
 def _read_landmark(reading: Reading, clause: Clause, phrase: Phrase) -> None:
-    """Complete the pending clause."""
+    """Complete the pending clause with `phrase` as its landmark."""
     clause.span = clause.span.through(phrase.span)
     if clause.name in COMPARISONS and phrase.kind == "generic" and reading.kind_at(1) == "link":
         return  # "furthest one from the table": the landmark is still to come
@@ -117,13 +117,13 @@ def _read_landmark(reading: Reading, clause: Clause, phrase: Phrase) -> None:
 
 
 def _needs_telling_apart(reading: Reading, landmark: Phrase) -> bool:
-    """In "the chair by the chair in the corner", the words that follow say which other chair."""
+    """Return whether the next words describe the landmark, as in "the chair by the chair in the corner"."""
     is_alike = landmark is not reading.target and same_kind(landmark.noun, reading.target.noun)
     return is_alike and landmark.definite and not landmark.clauses and reading.kind_at(1) in ("relation", "place")
 
 
 def _refers_back(reading: Reading, clause: Clause, phrase: Phrase) -> bool:
-    """Whether a landmark is "it", or "the chair" where a chair is the target."""
+    """Return whether a landmark is "it", or is "the chair" where the target is a chair."""
     target = reading.target
     if clause.name == "has" or not (target.noun or target.clauses):
         return False
@@ -131,7 +131,7 @@ def _refers_back(reading: Reading, clause: Clause, phrase: Phrase) -> bool:
 
 
 def _says_nothing_new(reading: Reading, phrase: Phrase) -> bool:
-    """True of the second bucket in "The white bucket. Right of the white bucket is a bin"."""
+    """Return whether a phrase only repeats the target's attributes: "The red bin. Left of the red bin is ..."."""
     said: set[ClauseName] = set()
     if reading.subject is not reading.target:
         said = {clause.name for clause in reading.target.clauses if clause.family in ATTRIBUTES}
@@ -139,7 +139,7 @@ def _says_nothing_new(reading: Reading, phrase: Phrase) -> bool:
 
 
 def _resolve_reference(reading: Reading, clause: Clause, phrase: Phrase) -> Phrase | None:
-    """The landmark that a phrase refers back to. None where the clause has been dealt with, or must be dropped."""
+    """Return the landmark that a phrase refers back to, or None if the clause is now attached or must be dropped."""
     if phrase.kind == "pronoun" or _says_nothing_new(reading, phrase):
         if reading.attach_inverted(clause):
             return None
@@ -155,7 +155,7 @@ def _resolve_reference(reading: Reading, clause: Clause, phrase: Phrase) -> Phra
 
 
 def _means_another_of_its_kind(reading: Reading, phrase: Phrase) -> bool:
-    """As in "the other one", "two things" and "the red one"."""
+    """Return whether a phrase means others of the target's kind: "the other one", "two things", "the red one"."""
     if phrase.kind != "generic":
         return False
     is_one = bool(reading.target.noun) and phrase.is_a_one
@@ -163,7 +163,7 @@ def _means_another_of_its_kind(reading: Reading, phrase: Phrase) -> bool:
 
 
 def _unfinished_between(reading: Reading) -> Attached | None:
-    """After the lamp in "between the table with the lamp and the door", a second landmark is still owed."""
+    """Return a "between" that lacks its second landmark, as after "between the table with the lamp"."""
     for clause in reading.subject.clauses[-1:] if reading.subject else []:
         if clause.name == "between" and len(clause.landmarks) == 1 and clause.landmarks[0].clauses:
             return None if clause.landmarks[0].plural else Attached(reading.subject, clause)
@@ -171,7 +171,7 @@ def _unfinished_between(reading: Reading) -> Attached | None:
 
 
 def _continues_a_list(reading: Reading, clause: Clause, phrase: Phrase) -> bool:
-    """Whether the phrase is a further landmark of `clause`, as the door is in "near the bed and the door"."""
+    """Return whether the phrase is another landmark of `clause`, like the door in "near the bed and the door"."""
     if reading.kind_at(-1) not in ("and", "comma"):
         return False
     joins_two = clause.name == "between" or (clause.name == "middle_of" and reading.kind_at(1) in ("stop", "comma"))

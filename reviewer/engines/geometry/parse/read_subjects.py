@@ -26,7 +26,7 @@ def read_subject(reading: Reading, phrase: Phrase) -> None:
 
 
 def _read_as_denied(reading: Reading, phrase: Phrase) -> bool:
-    """Read a phrase after "not", as in "not the one by the door". Returns whether that is all there is to it."""
+    """Read a phrase after "not", as in "not the one by the door". Return whether the phrase is fully handled."""
     target = reading.target
     if phrase.noun and not target.noun:
         reading.name_target(phrase)
@@ -43,7 +43,7 @@ def _read_as_denied(reading: Reading, phrase: Phrase) -> bool:
 
 
 def _only_places_the_reader(reading: Reading, phrase: Phrase) -> bool:
-    """The fridge in "Face the sink so that the fridge is on your left. The bin is by the door"."""
+    """Return whether a phrase only orients the reader: "so that the fridge is on your left. The bin is ..."."""
     if phrase.kind != "noun" or reading.kind_at(-1) not in ("that", "and", "viewer"):
         return False
     side = reading.item_at(2)
@@ -61,7 +61,7 @@ def _means_the_target(reading: Reading, phrase: Phrase) -> bool:
 
 
 def _is_new_beside_unnamed_target(reading: Reading, phrase: Phrase) -> bool:
-    """As the sink is in "It is on the wall. There is a sink under it"."""
+    """Return whether a phrase is a new object, like the sink in "It is on the wall. There is a sink under it"."""
     if not phrase.noun or phrase.definite or reading.subject is not None or not reading.target.clauses:
         return False
     rest_of_sentence = takewhile(lambda item: item.kind != "stop", reading.items[reading.index + 1 :])
@@ -69,7 +69,7 @@ def _is_new_beside_unnamed_target(reading: Reading, phrase: Phrase) -> bool:
 
 
 def _is_a_second_of_its_kind(reading: Reading, phrase: Phrase) -> bool:
-    """As in "This is a chair. There is a chair behind it"."""
+    """Return whether a phrase is a second such object, as in "This is a chair. There is a chair behind it"."""
     if not reading.target_introduced or not (phrase.noun or phrase.is_a_one) or phrase.definite or phrase.pointed:
         return False
     if reading.kind_at(-2) == "there" or _target_is_landmark(reading):
@@ -78,13 +78,13 @@ def _is_a_second_of_its_kind(reading: Reading, phrase: Phrase) -> bool:
 
 
 def _is_related_to_it(reading: Reading) -> bool:
-    """Whether the sentence goes on as "... is to the right of it" does."""
+    """Return whether the rest of the sentence refers to "it", as in "... is to the right of it"."""
     rest = list(takewhile(lambda item: item.kind not in ("stop", "comma", "noun"), reading.items[reading.index + 1 :]))
     return any(item.kind in ("pronoun", "own") for item in rest[1:])
 
 
 def _target_is_landmark(reading: Reading) -> bool:
-    """Whether the sentence began as "To the left of it ..." does."""
+    """Return whether the sentence began with the target as a landmark, as in "To the left of it ..."."""
     return any(reading.target in clause.landmarks for clause in reading.before_subject)
 
 
@@ -102,7 +102,7 @@ def _describe_target(reading: Reading, phrase: Phrase) -> None:
 
 
 def _other_subject(reading: Reading, phrase: Phrase) -> Phrase:
-    """A landmark that was named before, where "the" points back to one. Otherwise the phrase is a bystander."""
+    """Return the earlier landmark that "the" refers back to, or else record and return the phrase as a bystander."""
     if phrase.definite:
         for landmark in reading.target.landmarks():
             if landmark.noun == phrase.noun:
@@ -113,7 +113,7 @@ def _other_subject(reading: Reading, phrase: Phrase) -> Phrase:
 
 
 def _set_subject(reading: Reading, subject: Phrase, phrase: Phrase) -> None:
-    """`phrase` is the words that named the subject. It takes the clauses that came before it."""
+    """Set the sentence's subject, and attach the clauses that came before it. `phrase` is the words that name it."""
     target = reading.target
     for clause in reading.before_subject:
         if target not in clause.landmarks:

@@ -40,7 +40,7 @@ _RELATIONS_AFTER_A_POSTURE: dict[str, ClauseName] = {
     "in": "inside",
     "at": "at",
 }
-_LOOKING = ("look", "view", "star")  # how the verbs begin
+_LOOKING = ("look", "view", "star")  # verb stems
 _ENTERING = ("enter", "walk", "com")
 _NEVER_NESTED = ("wall", "floor")  # in "the chair by the wall that is red", the chair is red
 
@@ -82,7 +82,7 @@ def _is_strong_relation(clause: Clause) -> bool:
 
 
 def _is_loose(reading: Reading, landmark_offset: int) -> bool:
-    """In "the lamp on the desk near the door", either the lamp or the desk may be near the door."""
+    """Return whether a relation's subject is ambiguous, as "near" is in "the lamp on the desk near the door"."""
     return reading.nested is None and reading.landmark_at(landmark_offset) is not None
 
 
@@ -108,7 +108,7 @@ def _read_has(reading: Reading, term: Term) -> None:
 
 
 def _read_own_relation(reading: Reading, term: Term) -> None:
-    """A relation that holds its own landmark: "to its left"."""
+    """Read a relation that includes its landmark, such as "to its left"."""
     reading.close_pending()
     clause = Clause("relation", term.clause_name, term.span)
     if not reading.attach_inverted(clause) and reading.subject is None:
@@ -117,7 +117,7 @@ def _read_own_relation(reading: Reading, term: Term) -> None:
 
 
 def _read_quality(reading: Reading, term: Term) -> None:
-    """A colour, size, shape, side or place that stands apart from any noun."""
+    """Read a colour, size, shape, side or place that is not part of a noun phrase."""
     if reading.stance == "standing" and term.kind != "side" and reading.kind_at(-1) in ("view", "viewer"):
         if term.value == "room_middle":  # "standing in the middle of the room" is said of the reader
             reading.stance = None
@@ -147,7 +147,7 @@ def _read_quality(reading: Reading, term: Term) -> None:
 
 
 def _is_within_between(reading: Reading) -> bool:
-    """In "between a desk on the left and a door on the right", the sides are not the target's."""
+    """Return whether a side is a landmark's ("between a desk on the left and ..."), and if so clear `pending`."""
     follows_a_landmark = reading.landmark_at(-2) or reading.landmark_at(-3)
     if reading.latest is None or reading.latest.clause.name != "between" or not follows_a_landmark:
         return False
@@ -204,7 +204,7 @@ def _read_nth_row(reading: Reading, term: Term) -> None:
 
 
 def _read_number(reading: Reading, term: Term) -> None:
-    """One without a noun is the size of the target's group: "one of four", "in the row of three"."""
+    """Read a number without a noun as the size of the target's group: "one of four", "in the row of three"."""
     if reading.kind_at(1) in ("unknown", "appearance", "part") or reading.subject is not reading.target:
         return
     if reading.pending and reading.pending.name not in ("inside", "mention"):  # "between the two"
@@ -214,7 +214,7 @@ def _read_number(reading: Reading, term: Term) -> None:
 
 
 def _read_link(reading: Reading, term: Term) -> None:
-    """The words "from", "to" and "of" join a landmark to what stands before them."""
+    """Read "from", "to" or "of", which joins a landmark to the words before it."""
     if reading.pending or reading.stance:
         return
     if _opens_a_scope(reading, term):
@@ -235,7 +235,7 @@ def _read_link(reading: Reading, term: Term) -> None:
 
 
 def _opens_a_scope(reading: Reading, term: Term) -> bool:
-    """As in "Of the chairs by the wall, the left one" and "Of those by the wall, it is the left one"."""
+    """Return whether the term starts a scope, as in "Of the chairs by the wall, ..." or "Of those by the wall"."""
     following = reading.item_at(1)
     if term.kind != "of" or reading.kind_at(-1) != "stop" or following is None:
         return False
@@ -257,7 +257,7 @@ def _noun_after(reading: Reading) -> Phrase | None:
 
 
 def _read_view(reading: Reading, term: Term) -> None:
-    """Words such as "facing" and "standing at", which may be said of the reader or of an object."""
+    """Read a word such as "facing" or "standing at", which may describe the reader or an object."""
     if _is_said_of_the_reader(reading, term):
         reading.close_pending()
         reading.stance = "facing" if term.value == "facing" else "standing"
@@ -270,7 +270,7 @@ def _read_view(reading: Reading, term: Term) -> None:
 
 
 def _is_said_of_the_reader(reading: Reading, term: Term) -> bool:
-    """Before a sentence names its subject, "facing the window" is the reader's stance. After, it is the subject's."""
+    """Return whether a stance is the reader's. "Facing the window" is, until the sentence names its subject."""
     if any(reading.kind_at(offset) in ("when", "viewer") for offset in (-1, -2)):
         return True
     if "your" in term.words or "from" in term.words:
@@ -298,7 +298,7 @@ def _read_that(reading: Reading, term: Term) -> None:
 
 
 def _read_pause(reading: Reading, term: Term) -> None:
-    """A comma or an "and"."""
+    """Read a comma or an "and"."""
     landmark_may_follow = term.kind == "and" and reading.kind_at(1) in ("relation", "link")  # "at and near the desk"
     if not landmark_may_follow:
         reading.close_pending()
@@ -319,7 +319,7 @@ def _read_not(reading: Reading, term: Term) -> None:
 def _read_uncheckable(reading: Reading, term: Term) -> None:
     reading.unchecked.append(term.span)
     ends_a_phrase = reading.kind_at(1) in ("stop", "comma", "and", "is", "relation", "has")
-    if ends_a_phrase and reading.kind_at(-1) != "relation":  # the word was the landmark, so the clause goes with it
+    if ends_a_phrase and reading.kind_at(-1) != "relation":  # the word was the landmark, so drop the clause too
         if reading.pending and reading.pending.family == "ordinal":
             reading.close_pending()
         reading.pending = None

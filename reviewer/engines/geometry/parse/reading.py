@@ -1,4 +1,4 @@
-"""The parser's state: where it is in the description, and whom the current sentence is about."""
+"""The parser's state: its position in the description, and the current sentence's subject."""
 
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -17,7 +17,7 @@ _LONGEST_PLAIN_ON = len("upon")  # characters; a longer wording, such as "on top
 
 
 class Attached(NamedTuple):
-    """A clause and the thing that it is said of, which is None until the sentence names its subject."""
+    """A clause and the phrase that it describes, which is None until the sentence names its subject."""
 
     owner: Phrase | None
     clause: Clause
@@ -32,14 +32,14 @@ class Reading:
         self.index = 0
         self.has_several_nouns = sum(item.kind == "noun" for item in items) > 1
         self.target = Phrase("generic", Span(0, 0))
-        self.target_introduced = False  # by a subject with a noun
+        self.target_introduced = False  # whether a subject with a noun has named the target
         self.viewpoints: dict[Stance, Phrase] = {}
         self.bystanders: list[Phrase] = []  # subjects that have not been tied to the target
         self.begin_sentence()
 
     def begin_sentence(self) -> None:
         self.subject: Phrase | None = None
-        self.nested: Phrase | None = None  # a landmark that "that is ..." now speaks of
+        self.nested: Phrase | None = None  # the landmark that a relative clause ("that is ...") is describing
         self.before_subject: list[Clause] = []  # "to the left of the desk is a chair"
         self.pending: Clause | None = None  # waits for its landmark
         self.latest: Attached | None = None  # the last clause that got a landmark
@@ -54,21 +54,21 @@ class Reading:
 
     @property
     def owner(self) -> Phrase | None:
-        """The thing that a new clause is said of."""
+        """The phrase that a new clause describes."""
         return self.nested or self.subject
 
     def item_at(self, offset: int) -> Item | None:
-        """Counted from the current item."""
+        """Return the item `offset` places from the current one, or None beyond either end."""
         index = self.index + offset
         return self.items[index] if 0 <= index < len(self.items) else None
 
     def kind_at(self, offset: int) -> TermKind:
-        """Beyond either end of the description there is a stop."""
+        """Return the kind of the item at `offset`, or "stop" beyond either end."""
         item = self.item_at(offset)
         return item.kind if item else "stop"
 
     def landmark_at(self, offset: int) -> Phrase | None:
-        """The item there, if it is a named landmark of the latest clause."""
+        """Return the item at `offset` if it is a named landmark of the latest clause."""
         item = self.item_at(offset)
         if not isinstance(item, Phrase) or not item.noun or item is self.target:
             return None
@@ -88,7 +88,7 @@ class Reading:
         self.target.plural = phrase.plural
 
     def attach(self, clause: Clause, owner: Phrase | None) -> None:
-        """Give a clause to its owner, with any "not" that was waiting."""
+        """Add a clause to its owner, applying any pending "not"."""
         if self.negated:
             clause.negated = not clause.negated
             self.negated = False
@@ -102,7 +102,7 @@ class Reading:
             self.pending = None
 
     def close_pending(self) -> None:
-        """Make what can be made of a clause that got no landmark: "with a lamp on top", "there is a desk behind"."""
+        """Resolve or drop a pending clause that got no landmark: "with a lamp on top", "there is a desk behind"."""
         clause = self.pending
         self.pending = None
         if clause is None or clause.name in _NOTHING_WITHOUT_A_LANDMARK:
@@ -122,7 +122,7 @@ class Reading:
             self.unchecked.append(clause.span)
 
     def attach_inverted(self, clause: Clause) -> bool:
-        """Try a relation as said from the landmark's side, and return whether the sentence allows that.
+        """Attach a relation that is stated from the landmark's side, and return whether the sentence allowed it.
 
         In "a desk with a lamp on it" and "there is a lamp on it", the desk is supporting the lamp.
         """

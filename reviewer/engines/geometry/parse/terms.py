@@ -1,4 +1,4 @@
-"""A description as a row of terms: each is the longest run of words that the lexicon knows."""
+"""Tokenising a description into terms, each the longest run of words that the lexicon knows."""
 
 import re
 from collections.abc import Callable
@@ -11,7 +11,7 @@ from reviewer.engines.geometry.clause_names import ATTRIBUTES, CLAUSE_NAMES, SID
 from reviewer.engines.geometry.clauses import Span
 from reviewer.engines.geometry.lexicon import TermKind, corrected, lexicon, noun_list
 
-MAX_WORDS = 400  # beyond these a description is left unchecked
+MAX_WORDS = 400  # the rest of a longer description is left unchecked
 
 _TOKEN = re.compile(r"[^\W_]+|[.!?;,:()]")
 _STOPS = ".!?;"
@@ -20,7 +20,7 @@ _BEFORE_A_NOUN: frozenset[TermKind] = frozenset({
     "definite", "indefinite", "other", "number", "ordinal", "side", "direction", "place", *ATTRIBUTES,
     "noun", "modifier", "unknown", "appearance",
 })  # fmt: skip
-# "Right" before one of these relations only adds stress, as in "right next to".
+# "Right" before one of these relations only adds emphasis, as in "right next to".
 _STRESSED_BY_RIGHT: frozenset[ClauseName] = frozenset(
     {"near", "at", "against", "on", "above", "under", "inside", "between", "opposite", "front", "behind", "middle_of"}
 )
@@ -31,7 +31,7 @@ _OTHERS = (("other",), ("others",), ("another",))
 
 @dataclass(slots=True)
 class Term:
-    """A run of words with one meaning, and where it stands in the description."""
+    """A run of words with one meaning, and its span in the description."""
 
     kind: TermKind
     value: str  # a clause's name, a number, or a stance; empty for nouns and grammar words
@@ -55,7 +55,7 @@ class _Meaning(NamedTuple):
 
 @lru_cache(maxsize=1 << 16)
 def _look_up(words: Words, extra: frozenset[Words]) -> tuple[_Meaning | None, bool]:
-    """What a run of words means, if anything, and whether a longer run could mean something."""
+    """Return the meaning of a run of words, if any, and whether it is a prefix of a longer known run."""
     if words[0] in _STOPS:
         return _Meaning("stop", words), False
     if words[0] in _COMMAS:
@@ -114,7 +114,7 @@ def _reread_size(before: Term, term: Term, after: Term) -> None:
 
 
 def _reread_appearance(before: Term, term: Term, after: Term) -> None:
-    """A back is a part in "a curved back", and a direction in "the back left" and "second from the back"."""
+    """Reclassify "back" as a direction in "the back left" but not "a curved back", and merge "second row"."""
     is_of_a_place = after.kind in ("side", "place") or after.words == ("wall",)
     if term.words in _DEPTHS and (is_of_a_place or (before.kind == "definite" and after.kind not in ("is", "has"))):
         term.kind = "direction"
@@ -131,14 +131,14 @@ def _reread_row(before: Term, term: Term, after: Term) -> None:
 
 
 def _reread_other(before: Term, term: Term, after: Term) -> None:
-    """It stands for a noun in "between two others" and "left of another"."""
+    """Reclassify "other" as a generic noun in "between two others" and "left of another"."""
     if term.words in _OTHERS and after.kind not in _BEFORE_A_NOUN and after.kind not in ("generic", "part", "row"):
         term.kind = "generic"
         term.plural = term.words == ("others",)
 
 
 def _reread_relation(before: Term, term: Term, after: Term) -> None:
-    """The lexicon takes "closet to" for a slip of "closest to", which it is not in "the closet to the left"."""
+    """Reclassify "closet to" as a noun in "the closet to the left". The lexicon reads it as "closest to"."""
     if term.words == ("closet", "to") and before.kind in _BEFORE_A_NOUN and before.kind != "noun":
         term.kind = "noun"
         term.words = ("closet",)
@@ -163,7 +163,7 @@ def _reread_pronoun(before: Term, term: Term, after: Term) -> None:
         term.kind = "is"
 
 
-# Some words play a part that depends on their neighbours.
+# These reclassify the terms whose kind depends on their neighbours.
 _REREADERS: dict[TermKind, Callable[[Term, Term, Term], None]] = {
     "noun": _reread_noun,
     "side": _reread_side,
@@ -179,14 +179,14 @@ _REREADERS: dict[TermKind, Callable[[Term, Term, Term], None]] = {
 
 
 def _spelt_out(tokens: list[re.Match[str]], extra: frozenset[Words]) -> Words:
-    """In lower case and with slips corrected. A word of the scene's own labels is never a slip."""
+    """Return the tokens in lower case with typos corrected. Words of the scene's own labels are not corrected."""
     label_words = {word for label in extra for word in label}
     typed = (token[0].lower() for token in tokens)
     return tuple(word if label_words and singular(word) in label_words else corrected(word) for word in typed)
 
 
 def read_terms(text: str, extra: frozenset[Words] = frozenset()) -> list[Term]:
-    """`extra` holds a scene's labels that the lexicon lacks."""
+    """Split a description into terms, without fillers. `extra` holds a scene's labels that the lexicon lacks."""
     tokens = list(_TOKEN.finditer(text))
     words = _spelt_out(tokens[:MAX_WORDS], extra)
     terms = []

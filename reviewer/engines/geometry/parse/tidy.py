@@ -1,4 +1,4 @@
-"""Putting freshly read clauses into the forms that the engine checks."""
+"""Normalising parsed clauses into the forms that the engine checks."""
 
 from reviewer.engines.geometry.clause_names import ATTRIBUTES, COUNTED_FROM, DISTANT, SIDE_OF, SIDES, ClauseName
 from reviewer.engines.geometry.clauses import Clause, Phrase, Span
@@ -15,13 +15,13 @@ _AT_OR_OFF_A_WALL = _AT_THE_FLOOR | DISTANT | SIDES
 
 
 def _is_just_any_wall(landmark: Phrase) -> bool:
-    """False for "the shower wall" and "the red wall", which can be told from other walls."""
+    """Return whether a landmark is a plain wall, unlike "the shower wall" or "the red wall"."""
     has_colour = any(clause.family == "colour" and clause.name != "white" for clause in landmark.clauses)
     return kind_of(landmark.noun) == ("wall",) and len(landmark.noun) == 1 and not has_colour
 
 
 def _structure_as_place(clause: Clause) -> list[Clause]:
-    """Walls and floors are places rather than landmarks. Returns the clauses that take this one's place."""
+    """Rewrite a relation to a wall or the floor as a place. Return the clauses that replace `clause`."""
     if clause.family != "relation" or len(clause.landmarks) != 1:
         return [clause]
     landmark = clause.landmarks[0]
@@ -40,7 +40,7 @@ def _structure_as_place(clause: Clause) -> list[Clause]:
 
 
 def _count_from_side(phrase: Phrase) -> None:
-    """In "the second chair on the left", the side says where the counting starts."""
+    """Make an ordinal count from the phrase's side, as in "the second chair on the left"."""
     without_landmark = [clause for clause in phrase.clauses if not clause.landmarks]
     side = next((clause for clause in without_landmark if clause.name in SIDE_OF and not clause.negated), None)
     if side is None or any(clause.family == "direction" for clause in without_landmark):
@@ -53,7 +53,7 @@ def _count_from_side(phrase: Phrase) -> None:
 
 
 def _complete_between(clause: Clause, *, of_target: bool) -> None:
-    """In "between the beds" and "in the middle of the beds", one phrase names both landmarks."""
+    """Use one phrase as both landmarks in "between the beds" and "in the middle of the beds"."""
     if of_target and clause.name == "middle_of" and clause.landmarks[0].plural:
         clause.name = "between"
     if clause.name == "between" and len(clause.landmarks) == 1:
@@ -61,7 +61,7 @@ def _complete_between(clause: Clause, *, of_target: bool) -> None:
 
 
 def tidy(phrase: Phrase, unchecked: list[Span], within: tuple[Phrase, ...] = ()) -> None:
-    """Drop repeats, and cut the cycles and depths that a rambling description can make.
+    """Normalise a phrase's clauses in place: drop duplicates, break cycles, and limit their number and depth.
 
     `within` holds the phrases that lead from the target to this one.
     """
@@ -84,7 +84,7 @@ def tidy(phrase: Phrase, unchecked: list[Span], within: tuple[Phrase, ...] = ())
 
 
 def merged_spans(text: str, spans: list[Span]) -> tuple[Span, ...]:
-    """In order, with those joined that overlap or have only spaces between them."""
+    """Sort the spans, and merge those that overlap or have only spaces between them."""
     merged: list[Span] = []
     for span in sorted(spans):
         if merged and not text[merged[-1].end : span.start].strip():

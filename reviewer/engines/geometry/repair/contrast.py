@@ -1,4 +1,4 @@
-"""A target beside the peers that it must be told from, and the shape of what can be said to do that."""
+"""The types that repairs share: a target with its peers, and a clause that tells it from them."""
 
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
@@ -31,7 +31,7 @@ class TrueClause:
 
     @property
     def statement(self) -> str:
-        """A whole sentence, in lower case and without its stop."""
+        """The clause as a whole sentence, in lower case and without its full stop."""
         if self.scope:
             viewpoint = f" when {self.viewpoint}" if self.viewpoint else ""
             return f"of those {self.scope}, it is {self.words}{viewpoint}"
@@ -44,7 +44,7 @@ class TrueClause:
 
 @dataclass(frozen=True)
 class Contrast:
-    """Objects are given by their rows. There is at least one peer."""
+    """A target and the peers to tell it from, as rows of the room. There is at least one peer."""
 
     room: Room
     target: int
@@ -52,7 +52,7 @@ class Contrast:
 
     @property
     def everyone(self) -> list[int]:
-        """The target first."""
+        """The rows of the target and then its peers."""
         return [self.target, *self.peers]
 
     def degree(self, comparative: str, superlative: str) -> str:
@@ -60,9 +60,9 @@ class Contrast:
 
 
 def plain_place(measures: list[Array], margin: float) -> int | None:
-    """How many peers come before the target. Each measure has a value for `everyone`, and the least comes first.
+    """Return how many peers rank before the target, least first. Each measure has a value for each of `everyone`.
 
-    None where a peer is within a margin of the target by the first measure, or another does not bear that out.
+    Return None if a peer is within `margin` of the target by the first measure, or if another measure disagrees.
     """
     ahead = np.array([values[0] - values[1:] for values in measures])
     is_before = ahead[0] > 0

@@ -1,4 +1,4 @@
-"""The landmarks that a repair may name, and how much each asks of a reader."""
+"""The landmarks that a repair may name, and how much effort each costs a reader."""
 
 from typing import NamedTuple
 
@@ -13,8 +13,8 @@ _VAGUE = frozenset({"object", "furniture", "structure", "doorframe", "decoration
 _SMALLEST = 0.25  # metres along its longest side
 _AT_A_WALL = 0.5  # the least length of a backing
 
-# Costs, in the unit of a true clause's.
-_PER_PLACE_FOR_THE_KIND = 0.05  # down the target's own list
+# Costs, in the unit of `TrueClause.cost`.
+_PER_PLACE_FOR_THE_KIND = 0.05  # for each place down the list of usual landmarks for the target's kind
 _USUAL = 0.4
 _PER_PLACE_FOR_ANY = 0.01
 _UNUSUAL = 4.0
@@ -27,13 +27,13 @@ def is_plural(label: str) -> bool:
 
 
 class Landmark(NamedTuple):
-    """An object, and all that a reader could take its label for."""
+    """An object that a repair may name, and all the objects that its label could mean to a reader."""
 
     row: int
     label: str
-    alike: list[int]  # rows, with its own
+    alike: list[int]  # rows, including its own
     cost: float
-    shares_a_wall: bool = False  # with all that are like it, as windows often do
+    shares_a_wall: bool = False  # whether all of `alike` are on one wall, as windows often are
 
     @property
     def gives_a_direction(self) -> bool:
@@ -41,7 +41,7 @@ class Landmark(NamedTuple):
 
     @property
     def name_of_all(self) -> str:
-        """With those that are like it."""
+        """The label after "the", in the plural if the room has several."""
         if self.is_unmistakable or is_plural(self.label):
             return f"the {self.label}"
         return f"the {plural(self.label)}"
@@ -52,7 +52,7 @@ class Landmark(NamedTuple):
 
     @property
     def name(self) -> str:
-        """With its article."""
+        """The label with its article: "the" if the room has only one, and otherwise "a", "an" or none."""
         if self.is_unmistakable:
             return f"the {self.label}"
         if is_plural(self.label):
@@ -69,7 +69,7 @@ def _cost(kind: str, target_kind: str) -> float:
 
 
 def landmark_at(room: Room, row: int, target: int) -> Landmark | None:
-    """None for a wall, floor or ceiling, and for a label that tells a reader nothing."""
+    """Return the object at `row` as a landmark, or None for a wall, floor, ceiling or vague label."""
     label = room.objects[row].label
     if room.is_structure[row] or room.kinds[row] in _VAGUE or not noun_words(label):
         return None
@@ -82,7 +82,7 @@ def landmark_at(room: Room, row: int, target: int) -> Landmark | None:
 
 
 def landmarks_for(room: Room, target: int, peers: list[int]) -> list[Landmark]:
-    """Those large enough to be seen, and of another kind than the target."""
+    """Return the landmarks that are large enough to be seen, and of another kind than the target."""
     rows = np.flatnonzero(room.extent.max(axis=1) > _SMALLEST).tolist()
     landmarks = (landmark_at(room, row, target) for row in rows if row != target and row not in peers)
     return [landmark for landmark in landmarks if landmark and target not in landmark.alike]

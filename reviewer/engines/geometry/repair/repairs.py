@@ -20,32 +20,32 @@ from reviewer.engines.geometry.score.scoring import appraise
 from reviewer.engines.geometry.score.standard import shipped_standard
 
 MOST_REPAIRS = 3
-_MOST_CHANCE_LEFT = 0.4  # that a repaired sample is toxic
+_MOST_CHANCE_LEFT = 0.4  # the highest allowed chance that a repaired sample is toxic
 _CLAUSES_TRIED = 10
 _MOST_TARGETS = 6
 # In log-odds.
-_MISLEADING = 1.0  # what a clause says for another candidate over the target
+_MISLEADING = 1.0  # how much a misleading clause favours another candidate over the target
 _ABOUT_EQUAL = 0.7
 _LEAST_LEAD = 0.5  # of a repaired target
 
 
 @dataclass(frozen=True)
 class Repair:
-    """A new text, another target, or several."""
+    """A proposed change to a sample: a new text, another target, or several targets."""
 
     explanation: str
     text: str | None = None
     target: int | None = None
-    addition: str = ""  # where the text is the old one with this after it
+    addition: str = ""  # the appended sentence, if the old text is otherwise unchanged
     repeats: str | None = None  # the key of a sample that the repaired one would be a copy of
-    engine: str = GEOMETRY  # that proposes it
-    targets: tuple[int, ...] = ()  # where there are to be several
+    engine: str = GEOMETRY  # the engine that proposes it
+    targets: tuple[int, ...] = ()  # set where the repair lists several targets
     landmarks: tuple[int, ...] = ()  # the ids of the objects that the new words name
     cautions: tuple[str, ...] = ()  # what it would do to the row in its split, such as duplicate another
 
     @property
     def new_targets(self) -> tuple[int, ...]:
-        """Empty where they stay."""
+        """The proposed targets, or () if the repair leaves them unchanged."""
         return self.targets if self.target is None else (self.target,)
 
     def applied(self, sample: Sample) -> Sample:
@@ -55,7 +55,7 @@ class Repair:
 
 
 def peers_of(assessment: Assessment) -> list[int]:
-    """The rows of all that a reader would compare the target with: its look-alikes, and its rivals."""
+    """Return the rows of the objects that a reader would compare the target with: its look-alikes and rivals."""
     return [int(assessment.match.rows[peer]) for peer in _peer_positions(assessment)]
 
 
@@ -66,7 +66,7 @@ def _peer_positions(assessment: Assessment) -> list[int]:
 
 
 def singles_out(room: Room, text: str, target: int, among: Sequence[int] = ()) -> bool:
-    """Whether the engine would pick the target, call nothing false of it, and leave the sample unflagged."""
+    """Return whether the engine would pick the target, call nothing false of it, and leave the sample unflagged."""
     assessment = Assessment(match(room, text, among=among), [target])
     if assessment.lead < _LEAST_LEAD or assessment.false_check or assessment.is_misnamed or assessment.is_illogical:
         return False
@@ -91,7 +91,7 @@ class _Mender:
         return singles_out(self._room, text, self._target if target is None else target, self._among)
 
     def _afresh(self) -> Iterator[tuple[Assessment, list[str]]]:
-        """The target under its label: in the old words where only the noun was wrong, and otherwise in none of them."""
+        """Yield bases that name the target by its label: the old text if only its noun was wrong, then a new one."""
         original = self._original
         row = self._room.index[self._target]
         label = self._room.objects[row].label
@@ -109,7 +109,7 @@ class _Mender:
         yield self._assess(introduction(label, self._style)), done
 
     def _bases(self) -> Iterator[tuple[Assessment, list[str]]]:
-        """What can be kept of the description, the most first, each with what was done to it."""
+        """Yield texts to add a clause to, from the most of the description kept to the least, with their edits."""
         original = self._original
         matched = original.match
         parsed = matched.parse
@@ -142,7 +142,7 @@ class _Mender:
         )
 
     def _clauses(self, base: Assessment, landmark: int | None) -> list[TrueClause]:
-        """A viewpoint comes first where the lack of one is the fault, and cannot be had beside another."""
+        """Return the clauses to try. Those with a viewpoint lead if that is the fault, and go if the text has one."""
         clauses = true_clauses(self._room, self._room.index[self._target], peers_of(base), landmark)
         parsed = base.match.parse
         if parsed.facing or parsed.standing_at:
@@ -154,7 +154,7 @@ class _Mender:
         return clauses
 
     def texts(self, landmark: int | None = None) -> Iterator[Repair]:
-        """From the first base that can be mended. A landmark is given by its row."""
+        """Yield the rewordings of the first base that can be repaired. `landmark` is the row of an object to name."""
         for base, done in self._bases():
             if not base.target_positions:
                 continue
@@ -177,7 +177,7 @@ class _Mender:
         if original.unchecked or any(map(_rests_on_a_view, matched.checks)):
             return None  # the engine is then more often wrong than the writer
         better = matched.candidate(original.others[0])
-        # Writers often compare only among objects of the very same label: "the door nearer the piano" is no "doors".
+        # Writers often compare only among objects with the same label: "the door nearer the piano" ignores any "doors".
         if any(matched.candidate(position).label != better.label for position in original.target_positions):
             return None
         if not self._works(matched.parse.text, better.id):
@@ -197,7 +197,7 @@ class _Mender:
 
 
 def _misleads(assessment: Assessment, check: ClauseCheck) -> bool:
-    """Whether a clause is untrue of the target, or speaks strongly for a rival. A mean colour is trusted less."""
+    """Return whether a clause is untrue of the target or strongly favours a rival. A mean colour is trusted less."""
     if check.truth is None or check.support is None:
         return False
     (target,) = assessment.target_positions
@@ -213,7 +213,7 @@ def _rests_on_a_view(check: ClauseCheck) -> bool:
 
 
 def _keeps_a_side(assessment: Assessment, clause: TrueClause) -> bool:
-    """Whether it says the side that the writer said."""
+    """Return whether the new clause names the same side, left or right, as the writer did."""
     said = {check.clause.name for check in assessment.match.checks}
     return any(side in clause.words and not said.isdisjoint({side, f"{side}most"}) for side in ("left", "right"))
 
@@ -224,7 +224,7 @@ def _dropping(assessment: Assessment, dropped: Sequence[Clause]) -> list[str]:
 
 
 def _varied(clauses: list[TrueClause]) -> list[TrueClause]:
-    """The first of each kind moves up, if its landmark is new, so that a curator has a real choice."""
+    """Move up the first clause of each kind, if its landmark is new, so that a curator has a real choice."""
     leading: list[TrueClause] = []
     for clause in clauses[: 2 * _CLAUSES_TRIED]:
         if all(clause.kind != other.kind and clause.landmarks != other.landmarks for other in leading):
@@ -234,14 +234,14 @@ def _varied(clauses: list[TrueClause]) -> list[TrueClause]:
 
 
 def _is_ruled_out(assessment: Assessment) -> bool:
-    """A target that merely fits less well is more often the engine's mistake than the writer's."""
+    """Return whether the text excludes the target. One that only fits less well is usually the engine's mistake."""
     if assessment.cause == "wrong_class":
         return not assessment.target_positions
     return assessment.cause == "another_fits_better" and assessment.is_plainly_false
 
 
 def propose(assessment: Assessment) -> list[Repair]:
-    """Up to three, best first; none for a sample that is sound, past mending, or has not exactly one target."""
+    """Return up to three repairs, best first; none if the sample is sound, beyond repair, or not of one target."""
     if len(assessment.targets) != 1 or assessment.cause == "sound":
         return []
     mender = _Mender(assessment)
@@ -253,7 +253,7 @@ def propose(assessment: Assessment) -> list[Repair]:
 
 
 def propose_with(assessment: Assessment, landmark: int) -> list[Repair]:
-    """The repairs whose new clause names one object, given by its id."""
+    """Return the repairs whose new clause names the object with the id `landmark`."""
     if len(assessment.targets) != 1:
         return []
     return list(_Mender(assessment).texts(assessment.match.room.index[landmark]))

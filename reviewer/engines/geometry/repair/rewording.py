@@ -18,7 +18,7 @@ _LEFT_HANGING = re.compile(r"^(an?|the|this)\b[\s,]*(and\b)?|(,|\band)[\s,]*$", 
 
 @dataclass(frozen=True)
 class Style:
-    """ScanRefer is in lower case, and some copies of it keep a space before each stop and comma."""
+    """A writer's case and spacing. ScanRefer is in lower case, and some copies have a space before punctuation."""
 
     is_lower_case: bool
     before_a_stop: str
@@ -50,13 +50,13 @@ def _with_fitting_article(words: str) -> str:
 
 
 def introduction(name: str, style: Style) -> str:
-    """A sentence that says only what the target is. `name` may have adjectives before its noun."""
+    """Return a sentence that says only what the target is. `name` may have adjectives before its noun."""
     is_plural = not name.lower().endswith(singular(name.lower().split()[-1]))
     return style.sentence(f"this is a set of {name}" if is_plural else _with_fitting_article(f"this is a {name}"))
 
 
 def _naming(parsed: Parse, dropped: Collection[Clause], noun: str | None) -> str:
-    """The target's noun phrase, without the dropped adjectives, and with another noun where one is given."""
+    """Return the target's noun phrase without the dropped adjectives, and with `noun` as its head if given."""
     target = parsed.target
     text = parsed.text
     kept = ""
@@ -73,7 +73,7 @@ def _naming(parsed: Parse, dropped: Collection[Clause], noun: str | None) -> str
 
 
 def _first_sentence(parsed: Parse, sentence: Span, dropped: Collection[Clause], noun: str | None) -> str:
-    """The one that names the target. It keeps what comes after the noun only where nothing there is dropped."""
+    """Rewrite the sentence that names the target. The words after the noun stay only if none of them is dropped."""
     text = parsed.text
     target = parsed.target
     naming = _naming(parsed, dropped, noun)
@@ -98,9 +98,9 @@ def _kept_sentences(parsed: Parse, dropped: Collection[Clause], noun: str | None
 
 
 def without(parsed: Parse, dropped: Collection[Clause], noun: str | None = None) -> str:
-    """The description without some clauses, and with another noun for its target where one is given.
+    """Return the description without some clauses, and with another noun for its target if one is given.
 
-    An adjective goes alone. Any other clause takes the rest of its sentence with it, which keeps the grammar whole.
+    An adjective is removed alone. Any other clause is removed with the rest of its sentence, to keep it grammatical.
     """
     text = " ".join(_kept_sentences(parsed, dropped, noun))
     if noun:

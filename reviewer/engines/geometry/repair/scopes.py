@@ -16,9 +16,9 @@ _LARGE_ENOUGH = 0.6  # along its longest side, for several things to be at it
 _AT = 0.3  # the greatest gap to a landmark
 _NOT_AT = 0.6
 _NOT_BY = 1.0
-_IN_LINE = 0.25  # with the target
+_IN_LINE = 0.25  # the greatest difference in depth from the target
 _ROW_DEPTH = 0.45  # between the centres of a row's foremost and hindmost
-_NEXT_ROW = 0.7  # from the foremost
+_NEXT_ROW = 0.7  # from the foremost centre to the next row
 _CLEAR_OF_THE_ROWS = 0.3  # between a landmark's centre and the first row
 _MARGIN = 0.3  # by which one table is closer to a landmark than the others
 
@@ -31,14 +31,14 @@ _TOLD_APART_COST = 1.0
 
 
 class Members(NamedTuple):
-    """The target beside the peers that are in a scope. Readers may differ on some, so a clause must suit both."""
+    """The target with the peers surely in a scope, and with those possibly in it. A clause must suit both."""
 
     sure: Contrast
     possible: Contrast
 
 
 class Scope(NamedTuple):
-    """Words that follow "those", and of whom they hold."""
+    """Words that follow "those", and the objects that they select."""
 
     words: str
     members: Members
@@ -47,7 +47,7 @@ class Scope(NamedTuple):
 
 
 def _members(contrast: Contrast, is_in: Array, is_out: Array) -> Members | None:
-    """None unless the target is plainly in, and some peer is plainly out."""
+    """Return a scope's members, or None unless the target is clearly in it and some peer is clearly out."""
     if not is_in[0] or not is_out.any():
         return None
     sure = replace(contrast, peers=list(compress(contrast.peers, is_in[1:])))
@@ -56,7 +56,7 @@ def _members(contrast: Contrast, is_in: Array, is_out: Array) -> Members | None:
 
 
 def _names(contrast: Contrast, landmark: Landmark, sole: list[Landmark]) -> Iterator[tuple[str, Landmark | None]]:
-    """Words for one landmark, each with the further landmark that it takes to tell it from its like."""
+    """Yield a unique name for a landmark, if any, with the second landmark that it needs to be unique, or None."""
     if landmark.is_unmistakable:
         yield landmark.name, None
         return
@@ -89,7 +89,7 @@ def _at_landmarks(contrast: Contrast, landmarks: list[Landmark], sole: list[Land
 
 
 def _is_a_row(contrast: Contrast) -> bool:
-    """Whether they are enough for one, and on one level."""
+    """Return whether the target and its peers are enough to make a row, and are at one height."""
     levels = contrast.room.center[contrast.everyone, 2]
     return len(levels) >= _FEWEST_IN_A_ROW and levels.max() - levels.min() < _ROW_DEPTH
 
@@ -112,7 +112,7 @@ def _in_rows(contrast: Contrast, landmark: Landmark) -> Iterator[Scope]:
 
 
 def scopes_of(contrast: Contrast, landmarks: list[Landmark]) -> list[Scope]:
-    """For each set of peers that can be named, the easiest way to name it. The easiest of those comes first."""
+    """Return the lowest-cost scope for each set of peers that can be named, sorted by cost."""
     sole = sorted((landmark for landmark in landmarks if landmark.is_unmistakable), key=lambda landmark: landmark.cost)
     scopes = list(_at_landmarks(contrast, landmarks, sole))
     for landmark in landmarks:

@@ -31,7 +31,7 @@ _PLAINLY_FALSE = 0.15
 _NEXT_TO = 0.3
 _NOT_NEXT_TO = 1.0
 _MARGIN = 0.15  # between the target and any peer, in what a clause measures
-_MARGIN_A_METRE = 0.04  # and so much more for each metre to the landmark
+_MARGIN_A_METRE = 0.04  # added to the margin for each metre to the landmark
 _COMFORTABLE_MARGIN = 0.4
 _MOST_COUNTED = 4  # peers that may come before the target
 _IN_LINE = 0.5  # the greatest width of a row
@@ -48,7 +48,7 @@ _NEXT_TO_COST = 0.2
 _CLOSEST_COST = 0.5
 _BETWEEN_COST = 0.7
 _CORNER_COST = 1.2
-_SIZE_COST = 2.2  # a box is a poor witness
+_SIZE_COST = 2.2  # a box is weak evidence of size
 _FARTHEST_COST = 2.5
 _COUNTING_COST = 1.5  # for each peer that comes before the target
 _NARROW_MARGIN_COST = 1.5
@@ -92,7 +92,7 @@ def _counted(contrast: Contrast, place: int, landmark: Landmark) -> Iterator[str
 
 
 def _by_distance(contrast: Contrast, landmark: Landmark) -> Iterator[TrueClause]:
-    """The gap and the distance between centres must agree, since a reader may go by either."""
+    """Yield clauses that rank by distance. Gaps and centre distances must agree, as a reader may use either."""
     room = contrast.room
     pairs = np.ix_(contrast.everyone, landmark.alike)
     gaps = room.gap[pairs].min(axis=1)
@@ -164,7 +164,7 @@ def _by_size(contrast: Contrast) -> Iterator[TrueClause]:
 
 
 def _counts_alike(clause: TrueClause, sure: Contrast, landmark: Landmark) -> bool:
-    """Whether the target has the same number without the peers that may or may not be in a scope."""
+    """Return whether the target has the same rank without the peers that may or may not be in a scope."""
     return bool(sure.peers) and any(other.words == clause.words for other in _about(sure, landmark))
 
 
@@ -189,7 +189,7 @@ def _easiest_first(clauses: list[TrueClause]) -> list[TrueClause]:
 
 
 def true_clauses(room: Room, target: int, peers: Sequence[int], landmark: int | None = None) -> list[TrueClause]:
-    """The easiest for a reader first. Objects are given by their rows. With a landmark, only those that name it."""
+    """Return clauses that single out the target, easiest first, naming `landmark` if given. Objects are rows."""
     contrast = Contrast(room, target, list(peers))
     if not peers:
         return []

@@ -1,4 +1,4 @@
-"""Writing left and right with a viewpoint that leaves no doubt of them. Lengths are in metres."""
+"""Writing left and right clauses, with a viewpoint that makes them unambiguous. Lengths are in metres."""
 
 from collections.abc import Iterator
 
@@ -11,7 +11,7 @@ from reviewer.engines.geometry.repair.landmark_choice import Landmark, is_plural
 from reviewer.engines.geometry.room import TOWARDS_WALLS
 
 _AT_A_WALL = 0.5  # the least length of a landmark's `backing`
-_SQUARELY = 0.7  # the least cosine between the way to its wall, and the way to it from the peers
+_SQUARELY = 0.7  # the least cosine between the direction to its wall and the direction to it from the peers
 _AMONG_THEM = 1.0  # a landmark this close to their middle is in no direction from them
 _MARGIN = 0.3
 _MOST_COUNTED = 4  # peers that may come before the target
@@ -23,11 +23,11 @@ _LEVEL = 0.3  # between two centres
 
 _COST = 1.8
 _NEIGHBOUR_COST = 2.4
-_COUNTING_COST = 1.5  # for each of those
+_COUNTING_COST = 1.5  # for each peer that comes before the target
 
 
 def _gazes(contrast: Contrast, landmark: Landmark) -> list[Array]:
-    """The ways in which a reader may take "facing it": towards its wall, and from the peers. Empty if they differ."""
+    """Return the gazes that "facing it" may mean: towards its wall, and from the peers; none if they disagree."""
     room = contrast.room
     pulls = TOWARDS_WALLS @ room.backing[landmark.row]
     is_in_a_corner = np.sort(pulls)[-2] > _AT_A_WALL / 2
@@ -58,7 +58,7 @@ def by_facing(contrast: Contrast, landmark: Landmark) -> Iterator[TrueClause]:
 
 
 def _sole_neighbour(contrast: Contrast) -> int | None:
-    """The peer that is close to the target along a wall, unless there is another such pair."""
+    """Return the peer that is close to the target along a wall, or None if they are not the only such pair."""
     room = contrast.room
     everyone = contrast.everyone
     at_walls = room.backing[everyone] @ TOWARDS_WALLS.T > _AT_A_WALL
@@ -70,7 +70,7 @@ def _sole_neighbour(contrast: Contrast) -> int | None:
 
 
 def by_its_neighbour(contrast: Contrast) -> Iterator[TrueClause]:
-    """For one of two alike that are side by side, with their backs to a wall."""
+    """Yield a left or right clause for one of two like objects that stand side by side against a wall."""
     room = contrast.room
     target = contrast.target
     label = room.objects[target].label

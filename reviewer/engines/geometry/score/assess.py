@@ -1,4 +1,4 @@
-"""What a match means for a sample's target: which other candidates fit, and what is wrong."""
+"""Comparing a sample's target with the other candidates: which of them fit too, and what is wrong."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,22 +18,22 @@ from reviewer.engines.geometry.score.logic import contradiction, paradox
 
 # Truths.
 HOLDS = 0.4  # a clause at least this true is shown as holding
-FAILS = 0.15  # and one below this as false
+FAILS = 0.15  # a clause below this is shown as false
 _PLAINLY_FAILS = FAILS / 3
 
 # Leads, in log-odds.
 CLEAR_LEAD = 1.0  # at which a target is singled out
-GREATEST_LEAD = 8.0  # of a target with no other candidate; one that is no candidate is as far behind
+GREATEST_LEAD = 8.0  # the lead of a sole candidate; a target that is not a candidate is this far behind
 _PARADOX_BROKEN = 2.0  # at which the room tells two objects apart, though the words could not
-_OUT_OF_THE_RUNNING = 2.5  # behind the best candidate, at which another is no rival even of a target far behind
-_MOST_FROM_A_CLAUSE = 3.0  # what one clause says for another candidate beyond this is discounted
+_OUT_OF_THE_RUNNING = 2.5  # a candidate this far behind the best is not a rival, even of a target far behind
+_MOST_FROM_A_CLAUSE = 3.0  # another candidate's advantage on one clause is discounted beyond this
 _MOST_FROM_AN_UNSURE_CLAUSE = 1.5
 
 # Shares.
 _EXCESS_DISCOUNT = 0.5
 _LABEL_EXCUSED = 0.8  # of what a target loses to a candidate with a better label
 
-# Boxes show these too badly for them ever to be called false.
+# Boxes are such weak evidence for these that they are never called false.
 _NEVER_FALSE: frozenset[ClauseName] = frozenset({
     "mention", "group", "middle", "end", "alone", "facing", "facing_away", "backs", "opposite",
     "tucked", "pulled_out", "front_row", "back_row", "ordinal_row",
@@ -46,7 +46,7 @@ _OFTEN_MISTAKEN: frozenset[ClauseName] = frozenset({"has", "supporting", "inside
 
 
 class Weakest(NamedTuple):
-    """The clause that holds least of a candidate, and its truth. With no such clause, the truth is 1."""
+    """The clause that is least true of a candidate, and its truth. With no such clause, the truth is 1."""
 
     truth: float = 1.0
     check: ClauseCheck | None = None
@@ -82,13 +82,13 @@ class Assessment:
 
     @cached_property
     def target_positions(self) -> list[int]:
-        """Of those targets that are candidates."""
+        """The positions of the targets that are candidates."""
         positions = map(self.match.position, self.targets)
         return [position for position in positions if position is not None]
 
     @cached_property
     def _name_matches(self) -> list[int]:
-        """As a list, in which they are compared several times faster."""
+        """The name matches as a list, which is several times faster to compare than an array."""
         return list(self.match.name_matches.tolist())
 
     @property
@@ -105,7 +105,7 @@ class Assessment:
         return scores
 
     def _excuse_labels(self, scores: Array) -> None:
-        """Writers and labellers often name one thing differently."""
+        """Refund most of what a target loses for its label, since writers and labellers often use different names."""
         noun_scores = self.match.noun_scores
         name_matches = self._name_matches
         for position in self.target_positions:
@@ -113,7 +113,7 @@ class Assessment:
                 scores[position] += _LABEL_EXCUSED * (noun_scores.max() - noun_scores[position])
 
     def _discount_single_clauses(self, scores: Array) -> None:
-        """One misread clause must not condemn a sample by itself."""
+        """Discount a large advantage on any one clause, so that a misread clause cannot condemn a sample alone."""
         checks = [check for check in self.match.checks if check.support is not None]
         if not checks:
             return
@@ -125,7 +125,7 @@ class Assessment:
 
     @cached_property
     def target_score(self) -> float:
-        """That of the weakest target. There must be one."""
+        """The score of the weakest target. At least one target must be a candidate."""
         return float(self.scores[self.target_positions].min())
 
     @cached_property
@@ -179,7 +179,7 @@ class Assessment:
         return [other for other in self.others if name_matches[other] >= NameMatch.SYNONYM and self.fits(other)]
 
     def _is_named(self, position: int) -> bool:
-        """Whether the noun could mean this candidate. Without a noun, any could be meant."""
+        """Return whether the noun could mean this candidate. Without a noun, any candidate could be meant."""
         matched = self.match
         if matched.has_given_candidates or not matched.parse.target.noun:
             return True
@@ -190,7 +190,7 @@ class Assessment:
         return list(filter(_can_be_called_false, self.match.checks))
 
     def _is_own_landmark(self, check: ClauseCheck, position: int) -> bool:
-        """So is the shelf in "a unit with five shelves" where the room has no other, and then the words mean a part."""
+        """Return whether a candidate is its own landmark. The words then mean a part: "a unit with five shelves"."""
         return check.landmarks is not None and check.landmarks[position, 0] == self.match.rows[position]
 
     def _weakest_for(self, position: int) -> Weakest:
@@ -206,7 +206,7 @@ class Assessment:
 
     @cached_property
     def weakest(self) -> Weakest:
-        """The clause that holds least of any target, among those sure enough to be called false."""
+        """The clause that is least true of any target, among those reliable enough to be called false."""
         return _least_true([self._weakest_for(position) for position in self.target_positions])
 
     @property
@@ -280,7 +280,7 @@ class Assessment:
         return self._fault_of_the_words() or self._fault_in_the_room()
 
     def _cause_without_target(self) -> Cause:
-        """Such a sample claims that nothing fits."""
+        """Return the cause for a sample that lists no target, and so claims that nothing fits."""
         if self.missing or not self.rivals:
             return "sound"
         return "cannot_tell" if self.unchecked else "another_fits_better"

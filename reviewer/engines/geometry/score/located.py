@@ -1,4 +1,4 @@
-"""Which objects the words of a description refer to, for a verdict or a trace to point out.
+"""Linking a description's words to objects, for a verdict or a trace to highlight.
 
 Much that writers name is a part, or was never labelled. The nearest object of that name is then across the room, and
 to draw it would mislead. The limits are where about half of ScanEnts3D's annotators' links agree.
@@ -39,7 +39,7 @@ def _is_located(matched: Match, check: ClauseCheck, phrase: Phrase, pair: tuple[
 
 
 def located_landmarks(matched: Match, check: ClauseCheck, position: int) -> list[tuple[Phrase, int]]:
-    """The phrases of one clause that can be placed, for one candidate, each with its object's row."""
+    """Return the clause's landmark phrases that can be located for one candidate, each with its object's row."""
     if check.landmarks is None:
         return []
     row = int(matched.rows[position])
@@ -48,7 +48,7 @@ def located_landmarks(matched: Match, check: ClauseCheck, position: int) -> list
 
 
 def text_spans(matched: Match, target_position: int | None) -> tuple[TextSpan, ...]:
-    """A clause's landmark is the one that suits the target best. Any other phrase means all that it names."""
+    """Return the spans to highlight. A clause's landmark links to the target's best; other phrases to all they name."""
     parsed = matched.parse
     clause_spans = _clause_spans(matched, target_position)
     settled = {Span(span.start, span.end) for span in clause_spans}
@@ -81,7 +81,7 @@ def _clause_spans(matched: Match, target_position: int | None) -> list[TextSpan]
 
 
 def _naming(room: Room, phrase: Phrase, role: SpanRole) -> TextSpan:
-    """The phrase with every object that it names. Where it names none, it could not be checked."""
+    """Return a span that links the phrase to every object that it names, or an "unchecked" span if it names none."""
     is_named = room.name_matches(phrase.noun, plural=phrase.plural) >= NameMatch.SIBLING
     object_ids = tuple(room.objects[row].id for row in is_named.nonzero()[0].tolist())
     return TextSpan(*phrase.span, role if object_ids else "unchecked", object_ids)

@@ -1,4 +1,4 @@
-"""Faults that a description has in any room, and that its parse alone shows."""
+"""Finding the faults that show in a description's parse alone, whatever the room."""
 
 from itertools import combinations
 
@@ -7,7 +7,7 @@ from reviewer.engines.geometry.clause_names import ATTRIBUTES, ClauseName
 from reviewer.engines.geometry.clauses import Clause, Parse, Phrase
 from reviewer.engines.geometry.name_match import same_kind
 
-# What holds of one object in these ways mostly holds of a like object beside it too.
+# A clause of these kinds that holds of one object usually holds of a similar object beside it too.
 _SHARED_WITH_A_NEIGHBOUR: frozenset[ClauseName] = frozenset(
     {"at", "near", "on", "inside", "floor", "wall", "mention", "oblong", "against"}
 )
@@ -25,7 +25,7 @@ _OPPOSITES: list[set[ClauseName]] = [
 
 
 def paradox(parsed: Parse) -> Clause | None:
-    """A symmetric relation to a like object, where nothing else could tell the two apart."""
+    """Return a symmetric relation to an object of the same kind, if nothing else could tell the two apart."""
     if parsed.unchecked:
         return None
     for clause in parsed.target.clauses:
@@ -53,7 +53,7 @@ def _is_shared_with_a_neighbour(clause: Clause) -> bool:
 
 
 def contradiction(parsed: Parse) -> tuple[Clause, Clause] | None:
-    """Two clauses that cannot both hold of one object and one landmark."""
+    """Return two clauses that cannot both hold of one object and one landmark, if there are any."""
     firm_clauses = filter(_is_firm, parsed.target.clauses)
     for first, second in combinations(firm_clauses, 2):
         if _exclude_each_other(first, second) and _have_the_same_landmarks(first, second):
@@ -62,7 +62,7 @@ def contradiction(parsed: Parse) -> tuple[Clause, Clause] | None:
 
 
 def _is_firm(clause: Clause) -> bool:
-    """An object can be at one wall and off another, and on the left of one thing and the right of another."""
+    """Return whether a clause can contradict another. Sides and walls cannot: each may refer to something else."""
     return not clause.loose and clause.family != "side" and clause.name != "wall"
 
 
@@ -73,7 +73,7 @@ def _exclude_each_other(first: Clause, second: Clause) -> bool:
 
 
 def _have_the_same_landmarks(first: Clause, second: Clause) -> bool:
-    """The second must point plainly back: "the desk", not "a desk", "the other desk" or "the white desk"."""
+    """Return whether the second refers back: "the desk", not "a desk", "the other desk" or "the white desk"."""
     if [landmark.noun for landmark in first.landmarks] != [landmark.noun for landmark in second.landmarks]:
         return False
     return all(landmark.definite and not landmark.other and not landmark.clauses for landmark in second.landmarks)

@@ -1,4 +1,4 @@
-"""From an assessment to the chance that its sample is toxic, and from that to a score from 0 to 10."""
+"""Turning an assessment into the probability that its sample is toxic, and that into a score from 0 to 10."""
 
 import math
 from dataclasses import dataclass, replace
@@ -12,7 +12,7 @@ _CURVE = math.log(DEFAULT_THRESHOLD / TOP_SCORE, 0.5)  # so that what is flagged
 _BEYOND_DOUBT = 0.9  # the chance for a fault that follows from logic, which leaves room for a misreading
 _CLOSE_BEHIND = 0.5  # log-odds behind the runner-up of a flagged target, within which a candidate is a rival
 
-# A sample without a target claims that nothing fits. No labels bear on these.
+# A sample without a target claims that nothing fits. These chances are not fitted to labels.
 _WITHOUT_A_TARGET: dict[Cause, float] = {"sound": 0.05, "cannot_tell": 0.35, "another_fits_better": 0.75}
 
 
@@ -21,7 +21,7 @@ def score_of(chance: float) -> float:
 
 
 def chance_of(score: float) -> float:
-    """That a sample to which the geometry engine gave this score is toxic."""
+    """Return the probability that a sample with this geometry score is toxic. It is the inverse of `score_of`."""
     return float(1 - (score / TOP_SCORE) ** (1 / _CURVE))
 
 
@@ -42,18 +42,18 @@ class Appraisal:
 
     @property
     def cause(self) -> Cause:
-        """What is flagged is never called sound."""
+        """The assessment's cause, except that a flagged sample is never called sound."""
         cause = self.assessment.cause
         return "cannot_tell" if cause == "sound" and self.is_flagged else cause
 
     @property
     def confidence(self) -> float:
-        """From 0 at an even chance to 1."""
+        """The confidence in the verdict, from 0 at an even chance to 1 at certainty."""
         return abs(2 * self.chances.toxic - 1)
 
 
 def is_toxic_by_logic(assessment: Assessment) -> bool:
-    """One sentence cannot single out two objects, and a paradox or nonsense cannot single out any."""
+    """Return whether the text cannot single out the target: it has a twin, is illogical, or says nothing."""
     target = assessment.match.parse.target
     says_nothing = not (target.noun or target.clauses or assessment.unchecked)
     return bool(assessment.twins) or assessment.is_illogical or says_nothing

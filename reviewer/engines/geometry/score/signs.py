@@ -1,4 +1,4 @@
-"""What is measured of an assessment to tell how likely its sample is to be toxic."""
+"""The signs: features of an assessment that predict whether its sample is toxic."""
 
 import math
 from enum import StrEnum
@@ -12,7 +12,7 @@ from reviewer.engines.geometry.clause_names import COMPARISONS, DISTANT
 from reviewer.engines.geometry.name_match import NameMatch
 from reviewer.engines.geometry.score.assess import HOLDS, Assessment, is_from_a_viewpoint
 
-_MOST_LEAD = 4.0  # log-odds either way; more says no more
+_MOST_LEAD = 4.0  # log-odds; the lead is clipped to this either way
 _LEAST_ODDS = -5.0
 _MOST_ODDS = 3.0
 _TRUTH_FLOOR = 0.05  # so that two truths near 0 count as equal
@@ -26,33 +26,33 @@ _MOST_GAP = 2.0  # metres
 
 
 class Sign(StrEnum):
-    """One number that is measured of a sample. Its value is its key in a standard; one that is absent is 0."""
+    """One feature of a sample. The enum's value is its key in a standard. A sign that is absent counts as 0."""
 
-    # That it does not single the target out.
-    AMBIGUOUS = "ambiguous"  # always 1, so that its weight is where that chance starts
+    # Signs that the description does not single out the target.
+    AMBIGUOUS = "ambiguous"  # always 1, so that its weight is the intercept
     BEHIND = "behind"  # how far the target is behind the best other candidate
     OTHERS_ODDS = "odds of the others"  # of all other candidates together, against the target
 
     GIVEN_CANDIDATES = (
-        "given candidates"  # its writer was shown the look-alikes, and the engine may have missed the point
+        "given candidates"  # its writer was shown the look-alikes, and the engine may have misread the text
     )
     NO_NOUN = "no noun"
-    # The same, where the target has look-alikes.
+    # More signs of ambiguity, where the target has look-alikes.
     LOOK_ALIKES = "look-alikes"  # the log of their number
     ONE_FITS_TOO = "one fits too"  # 1 where every clause holds of one of them as well as of the target
     ONE_FITS_FROM_ANYWHERE = "one fits from anywhere"  # the same for relations and places that need no viewpoint
     LENGTH = "length"  # the log of its number of words, against a usual description's
-    TELLING_CLAUSE = "telling clause"  # from 0 to 1: the most that one clause says for it over the runner-up
-    UNCHECKED = "unchecked"  # some words could not be
+    TELLING_CLAUSE = "telling clause"  # from 0 to 1: the target's best advantage on one clause over the runner-up
+    UNCHECKED = "unchecked"  # some words could not be checked
 
-    # That it is untrue of the target.
+    # Signs that the description is untrue of the target.
     UNTRUE = "untrue"  # always 1
-    FALSE_COLOUR = "false colour"  # how far below a weak truth the least true is, as a logarithm
-    FALSE_RELATION = "false relation"  # or place
+    FALSE_COLOUR = "false colour"  # the log of how far the weakest clause, if a colour, is below HOLDS
+    FALSE_RELATION = "false relation"  # 1 where the weakest clause is a plainly false relation or place
     FAR_FROM_ITS_LANDMARK = "far from its landmark"  # the gap, where a relation to a plainly named one is false
     MISSING_LANDMARK = "missing landmark"
-    MISNAMED = "misnamed"  # the noun cannot mean it
-    NO_CANDIDATE = "no candidate"  # and no other word does, while the noun can mean another object
+    MISNAMED = "misnamed"  # the noun cannot mean the target
+    NO_CANDIDATE = "no candidate"  # nor does any other word, while the noun can mean another object
 
 
 OF_UNTRUTH = frozenset(
@@ -98,7 +98,7 @@ def _of_look_alikes(assessment: Assessment) -> Signs:
 
 
 def _may_be_misread(assessment: Assessment) -> bool:
-    """False where every word was checked, and either rules the target out or says the very same of a rival."""
+    """Return False if every word was checked, and the words rule the target out or fit a rival just as well."""
     checks = assessment.match.checks
     if assessment.unchecked or any(map(is_from_a_viewpoint, checks)) or not assessment.rivals:
         return True
@@ -108,7 +108,7 @@ def _may_be_misread(assessment: Assessment) -> bool:
 
 
 def _of_the_contest(assessment: Assessment) -> Signs:
-    """A target that is no candidate is misnamed rather than ambiguous, so it counts as having no rival."""
+    """Return the signs of the target's lead. A target that is not a candidate is misnamed, and so has no rival."""
     matched = assessment.match
     behind = -_MOST_LEAD
     odds = _LEAST_ODDS
@@ -125,7 +125,7 @@ def _of_the_contest(assessment: Assessment) -> Signs:
 
 
 def _gap_to_a_plain_landmark(assessment: Assessment, check: ClauseCheck) -> float:
-    """0 unless the landmark bears the very name that it is given, and so is unlikely to be some unlabelled thing."""
+    """Return the target's gap to its landmark, or 0 if the label differs, as an unlabelled object may be meant."""
     matched = assessment.match
     if check.landmarks is None or check.clause.name in (*COMPARISONS, *DISTANT) or check.clause.negated:
         return 0.0
@@ -153,5 +153,5 @@ def _of_what_is_untrue(assessment: Assessment) -> Signs:
 
 
 def signs_of(assessment: Assessment) -> Signs:
-    """The sample must list a target."""
+    """Measure all the signs of an assessment. The sample must list a target."""
     return _of_the_contest(assessment) | _of_look_alikes(assessment) | _of_what_is_untrue(assessment)

@@ -20,13 +20,13 @@ from reviewer.engines.geometry.score.signs import OF_UNTRUTH, Sign, Signs
 
 Standard: TypeAlias = dict[Sign, float]  # in log-odds
 
-_RESTRAINT = 1.0  # how firmly a weight is held to where it starts
-_RESTRAINT_OF_A_RATE = 0.1  # for those that only say how common ambiguity is
+_RESTRAINT = 1.0  # the strength of the L2 penalty towards a weight's starting value
+_RESTRAINT_OF_A_RATE = 0.1  # the same for the intercepts, which only say how common ambiguity is
 _DECIMALS = 2
 
 
 class Chances(NamedTuple):
-    """Of the two ways to be toxic."""
+    """The probabilities of the two ways to be toxic."""
 
     ambiguous: float
     untrue: float
@@ -42,8 +42,8 @@ class Labels:
 
     signs: Sequence[Signs]
     toxic: Sequence[bool]
-    importance: float = 1.0  # of each
-    has_own_rate: bool = False  # then it helps to say which samples are toxic, and not how many
+    importance: float = 1.0  # the weight of each sample in the loss
+    has_own_rate: bool = False  # if so, it informs which samples are toxic, but not how many
 
 
 @cache
@@ -53,7 +53,7 @@ def shipped_standard() -> Standard:
 
 
 def standard_with(own: Mapping[str, float] | None) -> Standard:
-    """A team's own weights, and the shipped ones for any sign that they lack."""
+    """Return a team's own weights, with the shipped ones for any sign that they lack."""
     return {sign: (own or {}).get(sign, weight) for sign, weight in shipped_standard().items()}
 
 
@@ -73,7 +73,7 @@ def _logistic(odds: float) -> float:
 
 
 def _table(sources: Sequence[Labels]) -> tuple[Array, Array]:
-    """For each of the two chances, samples by weights. After the signs, some sources have a rate of their own."""
+    """Return a design matrix for each of the two chances: a column for each sign, then an intercept per source."""
     signs = np.array([[signs.get(sign, 0) for sign in Sign] for source in sources for signs in source.signs])
     source_of_row = np.repeat(np.arange(len(sources)), [len(source.signs) for source in sources])
     own_rates = np.diag([float(source.has_own_rate) for source in sources])[source_of_row]

@@ -1,4 +1,4 @@
-"""The geometry engine as the jury: an assessment, told as four opinions that a curator can check."""
+"""The geometry engine as the jury: it writes an assessment as four opinions that a curator can check."""
 
 from collections.abc import Sequence
 
@@ -66,7 +66,7 @@ def _consistency(assessment: Assessment) -> Opinion:
 
 
 def _why_false(assessment: Assessment, check: ClauseCheck, scene: Scene) -> str:
-    """That a clause does not hold of the target that it suits least, with the measurement that shows it."""
+    """Return a sentence saying that a clause fails for the target it suits least, with the measurement."""
     matched = assessment.match
     clause = check.clause
     truth = check.truth
@@ -90,7 +90,7 @@ def _why_false(assessment: Assessment, check: ClauseCheck, scene: Scene) -> str:
 
 
 def _existence_reason(assessment: Assessment, scene: Scene) -> str:
-    """Whether the description is true of the target."""
+    """Return the rationale for whether the description is true of the target."""
     if not assessment.targets:
         return "No target is listed."
     noun = assessment.match.parse.target.name
@@ -114,7 +114,7 @@ def _existence_reason(assessment: Assessment, scene: Scene) -> str:
 
 
 def _most_telling_clause(assessment: Assessment) -> str | None:
-    """The words of the clause on which the target loses most to the best other candidate."""
+    """Return the words of the clause on which the target loses most to the best other candidate."""
     if assessment.is_misnamed or not assessment.target_positions:
         return None
     rival = assessment.others[0]
@@ -130,7 +130,7 @@ def _most_telling_clause(assessment: Assessment) -> str | None:
 
 
 def _rivals_reason(assessment: Assessment, scene: Scene, rivals: Sequence[int]) -> tuple[str, bool]:
-    """How the rivals compare with the target, and whether the engine can tell."""
+    """Return a sentence that compares the rivals with the target, and whether the engine can decide."""
     names = listed(map(scene.name, rivals), _MOST_RIVALS)
     rivals_fit = f"{names} fits" if len(rivals) == 1 else f"{names} fit"
     target = f"the target, {numbered(assessment.targets)}" if len(assessment.targets) == 1 else "the listed targets"
@@ -165,7 +165,7 @@ def _ambiguity(assessment: Assessment, scene: Scene, rivals: Sequence[int], scor
 
 
 def _deciding_juror(assessment: Assessment) -> Juror:
-    """The one whose rationale explains the cause."""
+    """Return the juror whose rationale explains the cause."""
     cause = assessment.cause
     if cause == "paradox":
         return "logic" if assessment.paradox else "consistency"
@@ -186,7 +186,7 @@ def _fit(matched: Match, position: int, chance: float) -> Fit:
 
 
 def _fits(assessment: Assessment) -> tuple[Fit, ...]:
-    """The chances owe nothing to knowing the target, so the likeliest is the one that the engine picks as the agent."""
+    """Return the table's rows. Their chances ignore the target, so the likeliest is the geometry grounder's pick."""
     matched = assessment.match
     chances = chances_of(matched.scores).tolist()
     ranked = sorted(assessment.others, key=lambda other: (-chances[other], other))
@@ -202,7 +202,7 @@ def _fits(assessment: Assessment) -> tuple[Fit, ...]:
 
 
 def unjudgeable(sample: Sample, scene: Scene) -> Verdict | None:
-    """The failure to record where no jury could look at the sample."""
+    """Return a failed verdict if the scene is empty or lacks a target, so that no jury can judge the sample."""
     if not scene.objects:
         return Verdict.failed(f"Scene {sample.scene_id} has no objects in this project.")
     if unknown := [target for target in sample.targets if target not in scene.by_id]:
@@ -211,7 +211,7 @@ def unjudgeable(sample: Sample, scene: Scene) -> Verdict | None:
 
 
 def assess(sample: Sample, scene: Scene, room: Room) -> Assessment:
-    """The sample must not be `unjudgeable`. `room` holds the scene's distinct objects."""
+    """Match and assess a sample, which must not be `unjudgeable`. `room` holds the scene's distinct objects."""
     targets = list(dict.fromkeys(map(scene.original, sample.targets)))
     twins = [other for other in sample.twins if scene.original(other) not in targets]
     return Assessment(match(room, sample.description, among=scene.shown_to_writer(sample)), targets, twins)
@@ -231,7 +231,7 @@ def _gaze(matched: Match) -> Gaze | None:
 
 
 def judge(sample: Sample, scene: Scene, room: Room, standard: Standard | None = None) -> Verdict:
-    """Without a standard, it goes by the shipped one."""
+    """Return the verdict on a sample, under `standard` or else the shipped standard."""
     if failure := unjudgeable(sample, scene):
         return failure
     appraisal = appraise(assess(sample, scene, room), standard or shipped_standard())
@@ -268,7 +268,7 @@ def judge(sample: Sample, scene: Scene, room: Room, standard: Standard | None = 
 
 
 def judge_or_fail(sample: Sample, scene: Scene, room: Room, standard: Standard | None = None) -> Verdict:
-    """As in a run, an error gives a verdict of no opinion, with the error for its reason."""
+    """Call `judge`, and turn any exception into a failed verdict that gives the reason, as a run does."""
     try:
         return judge(sample, scene, room, standard)
     except Exception as error:

@@ -16,7 +16,7 @@ from reviewer.engines.grounder.finders.scene_features import Features
 from reviewer.formats.results.features import LerfFile, read_openscene
 
 _SHARPNESS = 100.0  # about the logit scale that CLIP and SigLIP learn
-_BEST_QUANTILE = 0.999  # stands for the best point, so that a few stray ones do not
+_BEST_QUANTILE = 0.999  # used in place of the maximum, to ignore a few outliers
 _SHARE_OF_BEST = 0.45  # the relevancy that a point must reach
 _TRIM = 0.02
 _SIZE_EXPONENT = 0.5
@@ -30,7 +30,7 @@ def fused_finder(features: Features, encoder: Encoder) -> PointFinder:
     commonplace = sorted(" ".join(noun) for noun in noun_list("commonplace"))
 
     def relevancy(phrase: str) -> Array:
-        """For each point, the chance that its crops show the phrase rather than another thing usual in rooms."""
+        """Return each point's probability that its crops show the phrase rather than another common object."""
         noun = parse(phrase).target.noun
         others = [name for name in commonplace if name_match(noun, plural=False, label=name) < NameMatch.SIBLING]
         captions = encoder.texts([_caption(text) for text in (phrase, *others)])
@@ -69,7 +69,7 @@ def openscene_finder(paths: Sequence[Path], geometry: Geometry, encoder: Encoder
 
 
 def _margin(similarities: Array) -> Array:
-    """How far the first column, the phrase's, is ahead of the best of the negatives'."""
+    """Return how far the phrase's similarity, in the first column, is above the best of the negatives'."""
     return np.asarray(similarities[:, 0] - similarities[:, 1:].max(axis=1))
 
 
@@ -78,7 +78,7 @@ def lerf_finder(path: Path, scene: Scene, encoder: Encoder) -> PointFinder:
     encoder.require_dimension(file.dimension, path)
 
     def relevancy(phrase: str) -> Array:
-        """Against the closest canonical negative, at the one scale that holds the highest value."""
+        """Return each point's relevancy against the closest canonical negative, at the scale that peaks highest."""
         texts = encoder.texts([phrase, *NEGATIVES]).T
         margins = (_margin(embeddings @ texts) for embeddings in file.scales())
         best_margin = max(margins, key=np.max)

@@ -1,4 +1,4 @@
-"""Finding on points: keep those that answer a phrase, cluster them, and box each cluster."""
+"""Finding objects in points: keep those that match a phrase, cluster them, and box each cluster."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -18,13 +18,13 @@ _CORE_POINTS = 15  # within the radius, that make a point the core of a cluster
 _POINTS_IN_RADIUS = 32  # about twice a core's, so that edges and thin parts stay attached
 _PHRASES_CACHED = 512
 _LABEL_LENGTH = 40  # characters
-_ROOM_QUANTILES = (0.002, 0.998)  # of the points, which bound the room without its strays
+_ROOM_QUANTILES = (0.002, 0.998)  # of the points, which bound the room without its outliers
 _FLOOR_THICKNESS = 0.05  # metres
 _FLOOR_COLOUR = (128, 128, 128)
 
 
 def dbscan(points: Array, radius: float, core_points: int) -> Array:
-    """A cluster number for each point, or NOISE. In scipy, since open3d will not load on a server without libGL."""
+    """Return each point's cluster number, or NOISE. It uses scipy, since open3d will not load without libGL."""
     from scipy import sparse, spatial
 
     count = len(points)
@@ -65,7 +65,7 @@ class TopShare:
 
 @dataclass(frozen=True, eq=False)
 class PointFinder:
-    """A `Finder` that knows no objects, only how well each point answers a phrase."""
+    """A `Finder` that has no objects, only a score for how well each point matches a phrase."""
 
     points: Array
     colours: Array | None
@@ -77,7 +77,7 @@ class PointFinder:
 
     @cached_property
     def _radius(self) -> float:
-        """Grows with the spacing, so that it holds as many points in a thin cloud as in a full mesh."""
+        """DBSCAN's radius. It grows with the spacing, to hold as many points in a sparse cloud as in a full mesh."""
         return point_spacing(self.points, _POINTS_IN_RADIUS)
 
     @cached_property
@@ -106,7 +106,7 @@ class PointFinder:
         return found
 
     def _strength(self, scores: Array) -> float:
-        """Never quite zero, since the strongest divides the others."""
+        """Return a cluster's ranking score. It is never zero, since the others are divided by the highest."""
         return float(scores.mean() * len(scores) ** self.size_exponent) + 1e-9
 
     def _box_of(self, rows: Array) -> Box:
@@ -123,7 +123,7 @@ class PointFinder:
         return self._cached_search(phrase, landmark=landmark)
 
     def room(self, phrases: Sequence[str]) -> Room:
-        """The first phrase is the target's. A made-up floor gives the room its extent."""
+        """Return a room of what the phrases find; the first is the target's. A synthetic floor sets its extent."""
         low, high = np.quantile(self.points, _ROOM_QUANTILES, axis=0)
         high[2] = low[2] + _FLOOR_THICKNESS
         found = [SceneObject(0, "floor", Box.between(low, high), _FLOOR_COLOUR)]

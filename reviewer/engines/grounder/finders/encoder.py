@@ -50,7 +50,7 @@ class Encoder:
         return np.asarray(features / np.linalg.norm(features, axis=1, keepdims=True))
 
     def texts(self, phrases: Sequence[str]) -> Array:
-        """They are padded to full length, as SigLIP was trained; CLIP is indifferent to it."""
+        """Embed phrases, with a cache. They are padded to full length, as SigLIP was trained; CLIP ignores it."""
         with self._lock:
             new = [phrase for phrase in dict.fromkeys(phrases) if phrase not in self._texts]
             if new:

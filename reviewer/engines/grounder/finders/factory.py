@@ -1,4 +1,4 @@
-"""From a run's settings to the finder for one scene."""
+"""Building the finder for each scene from a run's settings."""
 
 from collections.abc import Mapping
 from functools import cached_property
@@ -61,7 +61,7 @@ class FinderFactory:
         return self._files.fingerprint(scene_id)
 
     def reads_scan(self, scene: Scene) -> bool:
-        """Whether what it finds depends on the scene's points or photos."""
+        """Return whether the finder's results depend on the scene's points or photos."""
         if self._settings.finder == "proposals":
             return self._files.table(scene.id) is None
         return self._settings.finder != "objects"

@@ -1,4 +1,4 @@
-"""What every finder offers."""
+"""The protocol that every finder implements."""
 
 from collections.abc import Sequence
 from typing import Protocol
@@ -14,20 +14,20 @@ class Finder(Protocol):
 
     @property
     def has_true_objects(self) -> bool:
-        """Whether the ids of what it finds are the scene's object ids."""
+        """Whether the ids of the objects found are the scene's object ids."""
 
     def find(self, phrase: str, *, landmark: bool = False) -> list[SceneObject]:
-        """What the phrase could name, best first."""
+        """Return the objects that the phrase could name, best first."""
 
     def room(self, phrases: Sequence[str]) -> Room:
-        """A room that holds at least what these phrases name."""
+        """Return a room that holds at least the objects that these phrases name."""
 
     def relevancy(self, phrase: str) -> tuple[Array, Array] | None:
-        """Points and how well each answers the phrase, where the finder works on points."""
+        """Return the points and how well each matches the phrase, or None if the finder does not work on points."""
 
 
 def mark_of(finder: Finder, item: SceneObject, score: float | None = None) -> Mark:
-    """What a finder found, for a trace. Only true objects have ids that mean anything outside it."""
+    """Return a trace mark for a found object. Only a true object's id is stored, since no other is the scene's."""
     if finder.has_true_objects:
         return Mark(f"{item.label} #{item.id}", item.box, object_id=item.id, score=score)
     return Mark(f"{item.label} ({item.id})", item.box, score=score)

@@ -50,7 +50,7 @@ _NEAREST = 0.1  # metres; a spot closer to the camera counts as this far
 _SHARP_HALF_WIDTH = 80  # pixels; a smaller crop is worth less
 _LEAST_QUALITY = 0.15
 _FALL_OFF = 0.3  # of a crop's width: the distance from its spot at which a point's weight has fallen to 1/e
-_REACH = 2  # such distances, beyond which a point gets no weight
+_REACH = 2  # in fall-off distances, beyond which a point gets no weight
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +73,7 @@ class _Crop:
 
 @dataclass(frozen=True, eq=False)
 class _ViewPlan:
-    """What is to be cropped from one view."""
+    """The crops to take from one view."""
 
     view: View
     is_seen: Array  # for each point
@@ -85,7 +85,7 @@ def features_file(pictures: ScenePictures, encoder: str) -> Path:
 
 
 def _one_per_cell(points: Array, size: float) -> Array:
-    """The index of the point nearest the centre of each occupied cell of a grid."""
+    """Return the index of the point nearest the centre of each occupied cell of a grid."""
     cells = np.floor(points / size)
     most_central_first = np.argsort(np.linalg.norm(points / size - cells - 0.5, axis=1))
     _, first_of_cell = np.unique(cells[most_central_first].astype(int), axis=0, return_index=True)
@@ -110,7 +110,7 @@ def _views(pictures: ScenePictures, points: Array) -> list[View]:
 
 
 def _crop_quality(camera: Camera, spots: Array, width: float) -> Array:
-    """From 0 to 1 for each spot: best where the crop is whole and has enough pixels."""
+    """Rate each spot's crop from 0 to 1. It is best where the crop is whole and has enough pixels."""
     pixels, depth = camera.project(spots)
     half_width = width / 2 * camera.focal[0] / np.maximum(depth, _NEAREST)
     to_far_edges = np.array([camera.width, camera.height]) - pixels
@@ -121,7 +121,7 @@ def _crop_quality(camera: Camera, spots: Array, width: float) -> Array:
 
 
 def _plan(pictures: ScenePictures, points: Array) -> list[_ViewPlan]:
-    """Give each spot, at each scale, to the views that show it best."""
+    """Assign each spot, at each scale, to the views that show it best."""
     views = _views(pictures, points)
     is_seen = np.array([pictures.sees(view, points) for view in views])
     crops_by_view = defaultdict(list)
@@ -153,7 +153,7 @@ def _cropped_images(pictures: ScenePictures, plan: _ViewPlan, points: Array) -> 
 
 
 def _weighted_points(plan: _ViewPlan, crop: _Crop, points: Array) -> tuple[Array, Array]:
-    """The indices of the points that get a share of a crop's embedding, and their weights."""
+    """Return the indices of the points that get a share of a crop's embedding, and their weights."""
     distances = np.linalg.norm(points - points[crop.spot], axis=1) / (_FALL_OFF * crop.width)
     members = np.flatnonzero(plan.is_seen & (distances < _REACH))
     return members, np.exp(-(distances[members] ** 2))
@@ -201,7 +201,7 @@ def compute_features(pictures: ScenePictures, encoder: Encoder, progress: Progre
 def compute_for_project(
     project: Project, scene_ids: Sequence[str], encoder: str | None, progress: Progress
 ) -> Iterator[tuple[str, bool]]:
-    """Each scene as it is finished, and whether the cache had it already. By default, all that have points."""
+    """Compute features, yielding each scene's id and whether it was cached. No ids means all scenes with points."""
     from_vision_extra("torch")
     name = encoder or DEFAULT_ENCODER
     for scene_id in scene_ids or [scene.id for scene in project.scenes if scene.files.geometry]:
@@ -216,7 +216,7 @@ def compute_for_project(
 
 
 def load_features(pictures: ScenePictures, encoder: str) -> Features | None:
-    """From the cache, without the points that no crop shows. None where the file is missing or damaged."""
+    """Load cached features, without the points that no crop shows. Return None if the file is missing or damaged."""
     from scipy import sparse
 
     try:
