@@ -53,7 +53,7 @@ class Cue(StrEnum):
     DISTANCE = "distance"  # between their centres; for a place, to the place
     GAP_TO_ITS_LANDMARK = "gap to its landmark"  # to a landmark of the landmark
     SAID_OF_ITS_LANDMARK = "said of its landmark"  # the candidate's truth for a clause about its landmark
-    SAID_OF_ITS_ONLY_LANDMARK = "said of its only landmark"  # the same for a unique one, so likely a misparse
+    SAID_OF_ITS_ONLY_LANDMARK = "said of its only landmark"  # the same if it is unique, so maybe a misparse
     RISE = "rise"  # how much higher the candidate is
     OVERLAP = "overlap"  # of the two footprints
     AHEAD = "ahead"  # the landmark faces the candidate

@@ -6,6 +6,7 @@ import numpy as np
 
 from reviewer.core.box import Array
 
+UNSETTLED = 0.5  # the truth of a clause that a box can neither confirm nor refute
 _TINY = 1e-6  # avoids division by zero for a zero-length vector
 
 
@@ -31,9 +32,6 @@ def swap_xy(vectors: Array) -> Array:
 def right_of(gaze: Array) -> Array:
     """Return the unit vector in the floor plane that points to the right of a person looking along `gaze`."""
     return unit(swap_xy(gaze) * (1, -1))
-
-
-UNSETTLED = 0.5  # the truth of a clause that a box can neither confirm nor refute
 
 
 def sigmoid(values: Array) -> Array:

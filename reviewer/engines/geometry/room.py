@@ -17,20 +17,11 @@ from reviewer.engines.geometry.lexicon import NounList, lexicon, noun_list
 from reviewer.engines.geometry.maths import length, swap_xy, unit
 from reviewer.engines.geometry.name_match import NameMatch, kind_of, object_match
 
+# Colour conversion.
 _SRGB_LINEAR_BELOW = 0.04045
 _LAB_LINEAR_BELOW = 0.008856
 # From linear RGB to XYZ, divided by the white of daylight (D65).
 _TO_XYZ = np.array([[0.4339, 0.2126, 0.0177], [0.3762, 0.7152, 0.1095], [0.1899, 0.0722, 0.8728]])
-
-
-def lab_of(colours: Array) -> Array:
-    """Convert rows of sRGB, from 0 to 255, to CIELAB: lightness, redness and yellowness."""
-    rgb = colours / 255
-    linear = np.where(rgb > _SRGB_LINEAR_BELOW, ((rgb + 0.055) / 1.055) ** 2.4, rgb / 12.92)
-    xyz = linear @ _TO_XYZ
-    x, y, z = np.where(xyz > _LAB_LINEAR_BELOW, np.cbrt(xyz), 7.787 * xyz + 16 / 116).T
-    return np.stack([116 * y - 16, 500 * (x - y), 200 * (y - z)], axis=1)
-
 
 _PADDING = 0.01  # metres added to each side's length, so that no box is flat
 _LEAST_CONFIDENCE = 1e-3  # so that it has a logarithm
@@ -63,6 +54,15 @@ _AROUND_THE_MIDDLE = 0.7  # metres from the middle at which that weight is halve
 _AT_A_TABLE = 0.5  # metres of gap within which a seat faces a table
 _INTO_A_TABLE = 0.5  # metres in from the table's edge, to the spot that the seat faces
 _DISTANCE_AS_TIE_BREAK = 0.05  # how much the distance between centres counts beside the gap
+
+
+def lab_of(colours: Array) -> Array:
+    """Convert rows of sRGB, from 0 to 255, to CIELAB: lightness, redness and yellowness."""
+    rgb = colours / 255
+    linear = np.where(rgb > _SRGB_LINEAR_BELOW, ((rgb + 0.055) / 1.055) ** 2.4, rgb / 12.92)
+    xyz = linear @ _TO_XYZ
+    x, y, z = np.where(xyz > _LAB_LINEAR_BELOW, np.cbrt(xyz), 7.787 * xyz + 16 / 116).T
+    return np.stack([116 * y - 16, 500 * (x - y), 200 * (y - z)], axis=1)
 
 
 def _is_unknown_label(name: Words) -> bool:

@@ -13,6 +13,13 @@ from reviewer.engines.runs.choice import Preset
 from reviewer.llm.prompts import Prompts, quoted
 from reviewer.llm.question import Answer, AnyAnswer, Asker, Message, Picture, Question
 
+MAX_TURNS = 10
+
+# How the original agent samples.
+_PAPER_TEMPERATURE = 1.0
+_PAPER_FIRST_TOP_P = 1.0
+_PAPER_LATER_TOP_P = 0.9
+
 
 @dataclass(frozen=True)
 class PresetDetails:
@@ -27,14 +34,6 @@ PRESETS: dict[Preset, PresetDetails] = {
     "default": PresetDetails(prompt="agent", usual_turns=3, keeps_to_paper=False),
     "paper": PresetDetails(prompt="agent_paper", usual_turns=2, keeps_to_paper=True),
 }
-
-
-MAX_TURNS = 10
-
-# How the original agent samples.
-_PAPER_TEMPERATURE = 1.0
-_PAPER_FIRST_TOP_P = 1.0
-_PAPER_LATER_TOP_P = 0.9
 
 
 def _question(messages: Sequence[Message], turn: int, *, keeps_to_paper: bool) -> Question[Turn | PaperTurn]:

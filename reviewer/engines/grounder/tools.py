@@ -22,25 +22,6 @@ from reviewer.llm.question import Picture
 from reviewer.pictures.scene_pictures import ScenePictures
 from reviewer.pictures.view_chooser import ViewChooser
 
-_SAME_BOX = 0.5  # the IoU from which two detections are of one object
-_FRAGMENT = 0.9  # the share of a box that lies within a better one's, from which it is only a part of that object
-
-
-def _is_part_of(box: Box, better: Box) -> bool:
-    iou = box.iou(better)
-    shared = iou * (box.volume + better.volume) / (1 + iou)
-    return iou >= _SAME_BOX or shared > _FRAGMENT * box.volume
-
-
-def merged_detections(best_first: Sequence[SceneObject]) -> list[SceneObject]:
-    """Merge the detections of each object into its best box, and join their labels: "desk or table"."""
-    labels: dict[SceneObject, list[str]] = {}
-    for item in best_first:
-        better = next((kept for kept in labels if _is_part_of(item.box, kept.box)), item)
-        labels.setdefault(better, []).append(item.label)
-    return [replace(item, label=" or ".join(dict.fromkeys(names))) for item, names in labels.items()]
-
-
 RELATIONS = (
     "near",
     "far",
@@ -63,6 +44,23 @@ _DIGITS = 2
 _MAX_LANDMARK_PHRASES = 4  # in one command
 _MAX_LABELS = 60  # that are named after an empty find
 _MAX_LOOKED_AT = 3  # candidates in one command
+_SAME_BOX = 0.5  # the IoU from which two detections are of one object
+_FRAGMENT = 0.9  # the share of a box that lies within a better one's, from which it is only a part of that object
+
+
+def _is_part_of(box: Box, better: Box) -> bool:
+    iou = box.iou(better)
+    shared = iou * (box.volume + better.volume) / (1 + iou)
+    return iou >= _SAME_BOX or shared > _FRAGMENT * box.volume
+
+
+def merged_detections(best_first: Sequence[SceneObject]) -> list[SceneObject]:
+    """Merge the detections of each object into its best box, and join their labels: "desk or table"."""
+    labels: dict[SceneObject, list[str]] = {}
+    for item in best_first:
+        better = next((kept for kept in labels if _is_part_of(item.box, kept.box)), item)
+        labels.setdefault(better, []).append(item.label)
+    return [replace(item, label=" or ".join(dict.fromkeys(names))) for item, names in labels.items()]
 
 
 class ToolError(ValueError):

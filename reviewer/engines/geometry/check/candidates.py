@@ -76,7 +76,7 @@ class Candidates:
         return np.asarray(labels[:, None] == labels)
 
     def against_its_label(self, best: Array) -> Array:
-        """Rescale `best` within each label, as writers often compare so: "the nearer door" ignores any "doors"."""
+        """Rescale `best` within each label. Writers often compare only there: "the nearer door" ignores "doors"."""
         return np.asarray(best / ((self._share_a_label * best).max(axis=1) + _TINY))
 
     @cached_property

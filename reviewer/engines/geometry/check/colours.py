@@ -41,7 +41,7 @@ _COLOURS: dict[ClauseName, _ColourRange] = {
     "pale": _ColourRange((72, 2, 8), lightness_reach=40, hue_reach=60),
 }
 _VIVID: frozenset[ClauseName] = frozenset({"red", "orange", "yellow", "green", "blue", "purple", "pink"})
-_TAKE_THE_LIGHT: frozenset[ClauseName] = frozenset({"white", "grey"})  # under a warm lamp, they look yellow
+_TINTED_BY_LAMPS: frozenset[ClauseName] = frozenset({"white", "grey"})  # under a warm lamp, they look yellow
 _LAMPLIGHT = np.array([0.14, 0.99])  # the direction in which a warm lamp shifts a hue
 _LAMPLIGHT_EXCUSED = 0.4  # the share of that shift that is ignored
 _WELL_LIT = 45  # the lightness of the surroundings below which white is taken to be in shadow
@@ -70,13 +70,13 @@ def _squared_distance(lab: Array, name: ClauseName) -> Array:
         lightness_offset = lightness_offset / excess
     elif name in ("white", "pale"):
         lightness_offset = np.minimum(lightness_offset, 0)
-    if name in _TAKE_THE_LIGHT:
+    if name in _TINTED_BY_LAMPS:
         hue = hue - _LAMPLIGHT * dot(hue - colour.centre[1:], _LAMPLIGHT).clip(0)[..., None] * _LAMPLIGHT_EXCUSED
     return np.asarray(lightness_offset**2 + (length(hue - colour.centre[1:]) / colour.hue_reach) ** 2)
 
 
 def _distances_from(name: ClauseName, room: Room) -> Array:
-    """Return each object's least squared distance from a colour, over its mean and its tones. Small tones pay more."""
+    """Return each object's squared distance from a colour, by its mean or by a tone that covers enough of it."""
     lab = np.concatenate([room.lab[:, None], room.tone_lab], axis=1)
     if name == "white":
         lab[..., 0] += _SHADOW_EXCUSED * (_WELL_LIT - room.surrounding_lab[:, :1]).clip(0)
@@ -89,7 +89,7 @@ _DISTANCES = {name: partial(_distances_from, name) for name in _COLOURS}
 
 
 def _colour_cues(room: Room) -> Array:
-    """Return the values of the cues in `_OF_ANY_COLOUR` for each object."""
+    """Return the values of the cues in `_COLOUR_CUES` for each object."""
     lightness, redness, yellowness = room.lab.T
     around_lightness, _, around_yellowness = room.surrounding_lab.T
     return np.array(
@@ -104,7 +104,7 @@ def _colour_cues(room: Room) -> Array:
     )
 
 
-_OF_ANY_COLOUR = (
+_COLOUR_CUES = (
     Cue.LIGHTNESS,
     Cue.REDNESS,
     Cue.YELLOWNESS,
@@ -121,6 +121,6 @@ def check_colour(candidates: Candidates, name: ClauseName) -> Finding | None:
     if np.isnan(values.sum()):
         return None
     squared_distance = room.measured(_DISTANCES[name])[candidates.rows]
-    cues = dict(zip(_OF_ANY_COLOUR, values, strict=True))
+    cues = dict(zip(_COLOUR_CUES, values, strict=True))
     cues[Cue.BEST] = candidates.near_best(-np.sqrt(squared_distance), _COLOUR_SOFTNESS)
     return Finding(np.exp(-_COLOUR_FALLOFF * squared_distance), cues)

@@ -60,7 +60,7 @@ _POINTS: dict[ClauseName, tuple[float, float]] = {
     "southwest": (-_HALF, -_HALF),
 }
 _WAYS = {name: right * right_of(GAZES) + ahead * GAZES for name, (right, ahead) in _POINTS.items()}  # in each view
-_ONLY_BESIDE_OTHERS: frozenset[ClauseName] = frozenset({"front", "fronted_by", "behind"})  # alone, they need no view
+_FRONT_AND_BACK: frozenset[ClauseName] = frozenset({"front", "fronted_by", "behind"})  # alone, they need no view
 
 # Metres.
 _BEST_SOFTNESS = 0.3
@@ -225,7 +225,7 @@ def _add(cues: GroupedCues, group: GroupName, more: Cues) -> None:
 def read_in_views(checker: Checker, candidates: Candidates, checks: Sequence[ClauseCheck]) -> Views | None:
     """Measure the clauses that depend on the view in all four views. Return None if there are none."""
     words = {check: word for check in checks if (word := _pointed_by(check, checks))}
-    if len(candidates) == 1 or (checker.gaze is None and _ONLY_BESIDE_OTHERS.issuperset(words.values())) or not words:
+    if len(candidates) == 1 or (checker.gaze is None and _FRONT_AND_BACK.issuperset(words.values())) or not words:
         return None
     anchors = next((check.landmarks[:, 0] for check in checks if check.landmarks is not None), None)
     measured: GroupedCues = {}

@@ -18,7 +18,7 @@ _NEIGHBOUR_FADE = 0.5
 _TINY = 0.05
 
 
-def _way(offsets: Array) -> Array:
+def _soft_direction(offsets: Array) -> Array:
     return np.asarray(offsets / (length(offsets)[..., None] + _AROUND_THE_MIDDLE))
 
 
@@ -28,17 +28,19 @@ def _across(footprints: Array) -> Array:
     return np.asarray(np.abs(GAZES) @ broadness.T)
 
 
-def _of_each_object(room: Room) -> Array:
-    """Return the cues that depend only on the object, in the order of `_OF_THE_OBJECT`."""
+def _object_cues(room: Room) -> Array:
+    """Return the cues that depend only on the object, in the order of `_OBJECT_CUES`."""
     doors = np.array([kind == "door" for kind in room.kinds], bool)
     from_door = np.zeros((room.size, 2))
     if doors.any():
-        from_door = _way(room.offset[np.arange(room.size), np.flatnonzero(doors)[room.gap[:, doors].argmin(axis=1)]])
+        from_door = _soft_direction(
+            room.offset[np.arange(room.size), np.flatnonzero(doors)[room.gap[:, doors].argmin(axis=1)]]
+        )
     everywhere = np.ones(room.size)
     behind_the_reader = np.roll(room.wall_gaps, 2, axis=1).T
     return np.array(
         [
-            GAZES @ _way(room.xy - room.middle).T,
+            GAZES @ _soft_direction(room.xy - room.middle).T,
             GAZES @ room.backing.T,
             GAZES @ -room.front.T,
             _across(room.extent[:, :2]),
@@ -51,7 +53,7 @@ def _of_each_object(room: Room) -> Array:
     )
 
 
-_OF_THE_OBJECT = (
+_OBJECT_CUES = (
     Cue.OUTWARD,
     Cue.TO_ITS_WALL,
     Cue.AT_ITS_FRONT,
@@ -64,7 +66,7 @@ _OF_THE_OBJECT = (
 )
 
 
-def _of_the_peers(candidates: Candidates) -> Cues:
+def _peer_cues(candidates: Candidates) -> Cues:
     """Return cues that favour the views in which the peers stand side by side, as left and right imply."""
     spread = np.abs(candidates.among(candidates.room.offset))
     closeness = np.exp(-candidates.spacing / _NEIGHBOUR_FADE)
@@ -78,19 +80,19 @@ def view_cues(checker: Checker, candidates: Candidates, anchors: Array | None) -
     """Return the cues of each view. `anchors` has the row of the description's first landmark for each candidate."""
     room = candidates.room
     rows = candidates.rows
-    of_objects = room.measured(_of_each_object)
-    cues = dict(zip(_OF_THE_OBJECT, of_objects[:, :, rows], strict=True)) | _of_the_peers(candidates)
+    of_objects = room.measured(_object_cues)
+    cues = dict(zip(_OBJECT_CUES, of_objects[:, :, rows], strict=True)) | _peer_cues(candidates)
     if anchors is not None:
-        of_anchors = dict(zip(_OF_THE_OBJECT, of_objects[:, :, anchors], strict=True))
+        of_anchors = dict(zip(_OBJECT_CUES, of_objects[:, :, anchors], strict=True))
         cues[Cue.TO_THE_ANCHORS_WALL] = of_anchors[Cue.TO_ITS_WALL]
         cues[Cue.AT_THE_ANCHORS_FRONT] = of_anchors[Cue.AT_ITS_FRONT]
         cues[Cue.ACROSS_THE_ANCHOR] = of_anchors[Cue.ACROSS_IT]
-        cues[Cue.TO_THE_ANCHOR] = GAZES @ _way(-room.offset[rows, anchors]).T
+        cues[Cue.TO_THE_ANCHOR] = GAZES @ _soft_direction(-room.offset[rows, anchors]).T
     everywhere = np.ones(len(rows))
     if checker.gaze is not None:
         cues[Cue.STATED] = (GAZES @ checker.gaze)[:, None] * everywhere
     if faced := checker.faced:
-        cues[Cue.TO_WHAT_IS_FACED] = GAZES @ _way(faced.average(room.xy) - room.xy[rows]).T
+        cues[Cue.TO_WHAT_IS_FACED] = GAZES @ _soft_direction(faced.average(room.xy) - room.xy[rows]).T
         cues[Cue.ACROSS_WHAT_IS_FACED] = faced.average(_across(room.extent[:, :2]).T)[:, None] * everywhere
         cues[Cue.TO_THE_WALL_OF_WHAT_IS_FACED] = (GAZES @ faced.average(room.backing))[:, None] * everywhere
         cues[Cue.AT_THE_FRONT_OF_WHAT_IS_FACED] = (GAZES @ -unit(faced.average(room.front)))[:, None] * everywhere

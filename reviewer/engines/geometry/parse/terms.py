@@ -178,7 +178,7 @@ _REREADERS: dict[TermKind, Callable[[Term, Term, Term], None]] = {
 }
 
 
-def _spelt_out(tokens: list[re.Match[str]], extra: frozenset[Words]) -> Words:
+def _corrected_words(tokens: list[re.Match[str]], extra: frozenset[Words]) -> Words:
     """Return the tokens in lower case with typos corrected. Words of the scene's own labels are not corrected."""
     label_words = {word for label in extra for word in label}
     typed = (token[0].lower() for token in tokens)
@@ -188,7 +188,7 @@ def _spelt_out(tokens: list[re.Match[str]], extra: frozenset[Words]) -> Words:
 def read_terms(text: str, extra: frozenset[Words] = frozenset()) -> list[Term]:
     """Split a description into terms, without fillers. `extra` holds a scene's labels that the lexicon lacks."""
     tokens = list(_TOKEN.finditer(text))
-    words = _spelt_out(tokens[:MAX_WORDS], extra)
+    words = _corrected_words(tokens[:MAX_WORDS], extra)
     terms = []
     start = 0
     while start < len(words):

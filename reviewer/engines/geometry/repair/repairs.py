@@ -73,7 +73,7 @@ def singles_out(room: Room, text: str, target: int, among: Sequence[int] = ()) -
     return appraise(assessment, shipped_standard()).chances.toxic < _MOST_CHANCE_LEFT
 
 
-class _Mender:
+class _RepairFinder:
     """Finds the repairs for one sample that has one target."""
 
     def __init__(self, assessment: Assessment) -> None:
@@ -90,7 +90,7 @@ class _Mender:
     def _works(self, text: str, target: int | None = None) -> bool:
         return singles_out(self._room, text, self._target if target is None else target, self._among)
 
-    def _afresh(self) -> Iterator[tuple[Assessment, list[str]]]:
+    def _renamed_bases(self) -> Iterator[tuple[Assessment, list[str]]]:
         """Yield bases that name the target by its label: the old text if only its noun was wrong, then a new one."""
         original = self._original
         row = self._room.index[self._target]
@@ -115,7 +115,7 @@ class _Mender:
         parsed = matched.parse
         is_named = (matched.name_matches[original.target_positions] >= NameMatch.SYNONYM).any()
         if not (self._among or (is_named and parsed.target.span.length)):
-            yield from self._afresh()
+            yield from self._renamed_bases()
             return
         misleading = [check.clause for check in matched.checks if _misleads(original, check)]
         misleading += original.contradiction or ()
@@ -127,7 +127,7 @@ class _Mender:
             if text and text not in tried:
                 tried.add(text)
                 yield self._assess(text) if dropped else original, _dropping(original, dropped)
-        yield from self._afresh()
+        yield from self._renamed_bases()
 
     def _with_clause(self, base: Assessment, done: list[str], clause: TrueClause) -> Repair | None:
         sentence = self._style.sentence(clause.statement)
@@ -142,7 +142,7 @@ class _Mender:
         )
 
     def _clauses(self, base: Assessment, landmark: int | None) -> list[TrueClause]:
-        """Return the clauses to try. Those with a viewpoint lead if that is the fault, and go if the text has one."""
+        """Return the clauses to try: viewpoint clauses first if the text needs one, or left out if it has one."""
         clauses = true_clauses(self._room, self._room.index[self._target], peers_of(base), landmark)
         parsed = base.match.parse
         if parsed.facing or parsed.standing_at:
@@ -241,14 +241,14 @@ def _is_ruled_out(assessment: Assessment) -> bool:
 
 
 def propose(assessment: Assessment) -> list[Repair]:
-    """Return up to three repairs, best first; none if the sample is sound, beyond repair, or not of one target."""
+    """Return up to three repairs, best first; none unless the sample is faulty, repairable and has one target."""
     if len(assessment.targets) != 1 or assessment.cause == "sound":
         return []
-    mender = _Mender(assessment)
-    retargeting = mender.other_target() or mender.all_that_fit()
+    finder = _RepairFinder(assessment)
+    retargeting = finder.other_target() or finder.all_that_fit()
     if retargeting is None:
-        return list(islice(mender.texts(), MOST_REPAIRS))
-    texts = list(islice(mender.texts(), MOST_REPAIRS - 1))
+        return list(islice(finder.texts(), MOST_REPAIRS))
+    texts = list(islice(finder.texts(), MOST_REPAIRS - 1))
     return [retargeting, *texts] if _is_ruled_out(assessment) else [*texts, retargeting]
 
 
@@ -256,4 +256,4 @@ def propose_with(assessment: Assessment, landmark: int) -> list[Repair]:
     """Return the repairs whose new clause names the object with the id `landmark`."""
     if len(assessment.targets) != 1:
         return []
-    return list(_Mender(assessment).texts(assessment.match.room.index[landmark]))
+    return list(_RepairFinder(assessment).texts(assessment.match.room.index[landmark]))

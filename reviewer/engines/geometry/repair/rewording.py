@@ -39,7 +39,7 @@ def with_sentence(text: str, sentence: str) -> str:
     return f"{text}{missing_stop} {sentence}"
 
 
-def _holds(outer: Span, inner: Span) -> bool:
+def _contains(outer: Span, inner: Span) -> bool:
     return outer.start <= inner.start < outer.end
 
 
@@ -61,7 +61,7 @@ def _naming(parsed: Parse, dropped: Collection[Clause], noun: str | None) -> str
     text = parsed.text
     kept = ""
     start = target.start
-    for span in sorted(clause.span for clause in dropped if _holds(Span(start, target.span.start), clause.span)):
+    for span in sorted(clause.span for clause in dropped if _contains(Span(start, target.span.start), clause.span)):
         kept += text[start : span.start]
         start = span.end
     kept += text[start : target.span.start]
@@ -78,8 +78,8 @@ def _first_sentence(parsed: Parse, sentence: Span, dropped: Collection[Clause], 
     target = parsed.target
     naming = _naming(parsed, dropped, noun)
     before = text[sentence.start : target.start]
-    elsewhere = [clause for clause in dropped if _holds(sentence, clause.span)]
-    if all(clause.is_attribute and _holds(target.whole_span, clause.span) for clause in elsewhere):
+    elsewhere = [clause for clause in dropped if _contains(sentence, clause.span)]
+    if all(clause.is_attribute and _contains(target.whole_span, clause.span) for clause in elsewhere):
         return f"{before}{naming}{text[target.span.end : sentence.end]}"
     style = Style.of(text)
     is_introduced = _INTRODUCTION.fullmatch(before) and not naming.lower().startswith("the ")
@@ -91,9 +91,9 @@ def _first_sentence(parsed: Parse, sentence: Span, dropped: Collection[Clause], 
 def _kept_sentences(parsed: Parse, dropped: Collection[Clause], noun: str | None) -> Iterator[str]:
     for found in _SENTENCE.finditer(parsed.text):
         sentence = Span(*found.span())
-        if parsed.target.span.length and _holds(sentence, parsed.target.span):
+        if parsed.target.span.length and _contains(sentence, parsed.target.span):
             yield _first_sentence(parsed, sentence, dropped, noun)
-        elif not any(_holds(sentence, clause.span) for clause in dropped):
+        elif not any(_contains(sentence, clause.span) for clause in dropped):
             yield found[0]
 
 

@@ -114,7 +114,7 @@ def _by_distance(contrast: Contrast, landmark: Landmark) -> Iterator[TrueClause]
             yield TrueClause(words, "order", cost + _COUNTING_COST * (place + 1))
 
 
-def _about(contrast: Contrast, landmark: Landmark) -> Iterator[TrueClause]:
+def _by_landmark(contrast: Contrast, landmark: Landmark) -> Iterator[TrueClause]:
     clauses = [*_by_stacking(contrast, landmark), *_by_touch(contrast, landmark)]
     if landmark.gives_a_direction:
         clauses += [*_by_distance(contrast, landmark), *by_facing(contrast, landmark)]
@@ -165,7 +165,7 @@ def _by_size(contrast: Contrast) -> Iterator[TrueClause]:
 
 def _counts_alike(clause: TrueClause, sure: Contrast, landmark: Landmark) -> bool:
     """Return whether the target has the same rank without the peers that may or may not be in a scope."""
-    return bool(sure.peers) and any(other.words == clause.words for other in _about(sure, landmark))
+    return bool(sure.peers) and any(other.words == clause.words for other in _by_landmark(sure, landmark))
 
 
 def _within(scope: Scope, landmarks: list[Landmark]) -> Iterator[TrueClause]:
@@ -174,7 +174,7 @@ def _within(scope: Scope, landmarks: list[Landmark]) -> Iterator[TrueClause]:
         yield TrueClause(scope.words, "contact", scope.cost + _NEXT_TO_COST, scope.landmarks)
         return
     for landmark in landmarks:
-        for clause in _about(possible, landmark):
+        for clause in _by_landmark(possible, landmark):
             is_news = landmark.row not in scope.landmarks or clause.viewpoint
             if is_news and (not clause.counts or _counts_alike(clause, sure, landmark)):
                 named = tuple(dict.fromkeys([*scope.landmarks, landmark.row]))
@@ -199,10 +199,10 @@ def true_clauses(room: Room, target: int, peers: Sequence[int], landmark: int | 
         given = landmark_at(room, landmark, target)
         clauses = [clause for clause in clauses if landmark in clause.landmarks]
         if given and target not in given.alike:
-            clauses += _about(contrast, given)
+            clauses += _by_landmark(contrast, given)
         return _easiest_first(clauses)
     for each in landmarks:
-        clauses += _about(contrast, each)
+        clauses += _by_landmark(contrast, each)
     clauses += [*_by_corner(contrast), *_by_size(contrast), *by_its_neighbour(contrast)]
     if len(peers) >= _MANY_PEERS and sum(clause.cost < _EASY for clause in clauses) < _ENOUGH_EASY:
         for scope in scopes_of(contrast, landmarks)[:_MOST_SCOPES]:

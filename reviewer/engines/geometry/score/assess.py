@@ -62,7 +62,7 @@ def is_from_a_viewpoint(check: ClauseCheck) -> bool:
     return check.clause.name in _FROM_A_VIEWPOINT or check.clause.family == "direction"
 
 
-def _most_from(check: ClauseCheck) -> float:
+def _undiscounted_advantage(check: ClauseCheck) -> float:
     is_unsure = check.is_doubtful or check.clause.name in _OFTEN_MISTAKEN
     return _MOST_FROM_AN_UNSURE_CLAUSE if is_unsure else _MOST_FROM_A_CLAUSE
 
@@ -118,7 +118,7 @@ class Assessment:
         if not checks:
             return
         supports = np.array([check.support for check in checks])
-        most = supports[:, self.target_positions].min(axis=1) + list(map(_most_from, checks))
+        most = supports[:, self.target_positions].min(axis=1) + list(map(_undiscounted_advantage, checks))
         excess = np.maximum(supports - most[:, None], 0).sum(axis=0)
         excess[self.target_positions] = 0
         scores -= _EXCESS_DISCOUNT * excess

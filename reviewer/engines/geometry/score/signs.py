@@ -74,7 +74,7 @@ def _needs_no_viewpoint(check: ClauseCheck) -> bool:
     return check.clause.family in ("relation", "place") and not is_from_a_viewpoint(check)
 
 
-def _of_look_alikes(assessment: Assessment) -> Signs:
+def _look_alike_signs(assessment: Assessment) -> Signs:
     look_alikes = assessment.look_alikes
     if not look_alikes:
         return {}
@@ -107,7 +107,7 @@ def _may_be_misread(assessment: Assessment) -> bool:
     return max(differences, default=0) > _THE_SAME and not assessment.is_plainly_false
 
 
-def _of_the_contest(assessment: Assessment) -> Signs:
+def _lead_signs(assessment: Assessment) -> Signs:
     """Return the signs of the target's lead. A target that is not a candidate is misnamed, and so has no rival."""
     matched = assessment.match
     behind = -_MOST_LEAD
@@ -136,7 +136,7 @@ def _gap_to_a_plain_landmark(assessment: Assessment, check: ClauseCheck) -> floa
     return min(float(matched.room.gap[matched.rows[target], row]), _MOST_GAP) if is_plain else 0.0
 
 
-def _of_what_is_untrue(assessment: Assessment) -> Signs:
+def _untruth_signs(assessment: Assessment) -> Signs:
     signs = {Sign.UNTRUE: 1.0, Sign.MISSING_LANDMARK: float(bool(assessment.missing))}
     truth, check = assessment.weakest
     if check and truth < HOLDS:
@@ -154,4 +154,4 @@ def _of_what_is_untrue(assessment: Assessment) -> Signs:
 
 def signs_of(assessment: Assessment) -> Signs:
     """Measure all the signs of an assessment. The sample must list a target."""
-    return _of_the_contest(assessment) | _of_look_alikes(assessment) | _of_what_is_untrue(assessment)
+    return _lead_signs(assessment) | _look_alike_signs(assessment) | _untruth_signs(assessment)

@@ -21,6 +21,11 @@ _SHARE_OF_BEST = 0.45  # the relevancy that a point must reach
 _TRIM = 0.02
 _SIZE_EXPONENT = 0.5
 
+NEGATIVES = ("object", "things", "stuff", "texture")  # LERF's canonical phrases, which any phrase must beat
+_LERF_SHARPNESS = 10
+_OPENSCENE_THRESHOLD = TopShare(of_target=0.10, of_landmark=0.05)
+_LERF_THRESHOLD = TopShare(of_target=0.005, of_landmark=0.01)
+
 
 def _caption(phrase: str) -> str:
     return f"a photo of a {phrase} in a room."
@@ -45,12 +50,6 @@ def fused_finder(features: Features, encoder: Encoder) -> PointFinder:
     return PointFinder(
         features.points, features.colours, relevancy, threshold, trim=_TRIM, size_exponent=_SIZE_EXPONENT
     )
-
-
-NEGATIVES = ("object", "things", "stuff", "texture")  # LERF's canonical phrases, which any phrase must beat
-_LERF_SHARPNESS = 10
-_OPENSCENE_THRESHOLD = TopShare(of_target=0.10, of_landmark=0.05)
-_LERF_THRESHOLD = TopShare(of_target=0.005, of_landmark=0.01)
 
 
 def openscene_finder(paths: Sequence[Path], geometry: Geometry, encoder: Encoder) -> PointFinder:
