@@ -1,4 +1,4 @@
-"""A scene without points, drawn from its boxes."""
+"""Builds a mesh of boxes for a scene that has no points."""
 
 from collections.abc import Collection
 
@@ -25,14 +25,14 @@ _HOLDER_SIZE = 2  # times the smaller box's volume
 
 
 def box_ends(boxes: Collection[Box]) -> tuple[Array, Array]:
-    """The low corners and the high corners, a row for each box."""
+    """Return the boxes' low corners and their high corners, with a row for each box."""
     low = np.array([box.low for box in boxes]).reshape(-1, 3)
     high = np.array([box.high for box in boxes]).reshape(-1, 3)
     return low, high
 
 
 def holding_another(boxes: Collection[Box]) -> Array:
-    """Which boxes hold most of a much smaller one, as a stall holds its toilet."""
+    """Return a mask of the boxes that contain most of a much smaller box, as a stall contains its toilet."""
     low, high = box_ends(boxes)
     volumes = (high - low).prod(axis=1)
     overlaps = np.minimum(high[:, None], high) - np.maximum(low[:, None], low)  # holders by held by axes
@@ -43,7 +43,7 @@ def holding_another(boxes: Collection[Box]) -> Array:
 
 
 def _block(item: SceneObject, floor: float) -> Box | None:
-    """Walls and floors are flattened or left out, or their boxes would hide the room."""
+    """Return the box to draw for an object. Walls and floors are flattened or left out, so they hide nothing."""
     low = item.box.low
     high = item.box.high
     is_wall = item.label.endswith(("wall", "walls"))
@@ -60,14 +60,14 @@ def _block(item: SceneObject, floor: float) -> Box | None:
 
 
 def _corner_colours(items: Collection[SceneObject]) -> Array:
-    """For every corner of every face of every box."""
+    """Return a colour for every corner of every face of every box."""
     tints = np.array([item.rgb or _UNKNOWN_COLOUR for item in items]).reshape(-1, 3) * _CONTRAST + _BRIGHTENING
     face_colours = (tints[:, None] * _LIGHT[:, None]).reshape(-1, 3)
     return np.asarray(np.repeat(face_colours, _FACE_CORNERS, axis=0).clip(0, 255), np.uint8)
 
 
 def blocks(scene: Scene) -> Geometry:
-    """Boxes in the objects' mean colours. Each face has corners of its own, so that it is shaded flat."""
+    """Return a mesh of boxes in the objects' mean colours. Each face has its own vertices, for flat shading."""
     floor = float(scene.bounds.low[2])
     items = []
     boxes = []

@@ -30,7 +30,7 @@ def own_colours(geometry: Geometry) -> Array:
 
 
 def _rgb_of(object_id: int) -> tuple[float, float, float]:
-    """Neighbouring ids differ in lightness as well as in hue."""
+    """Return an object's colour. Consecutive ids differ in lightness as well as in hue."""
     if object_id == UNLABELLED:
         return _UNLABELLED_RGB
     hue = object_id * _HUE_STEP % 1
@@ -39,7 +39,7 @@ def _rgb_of(object_id: int) -> tuple[float, float, float]:
 
 
 def instance_colours(owners: Array, colours: Array) -> Array:
-    """A colour for each object. The top third of its brightness follows the scan's, so that shapes still show."""
+    """Colour each point by its object. A third of the brightness is the scan's, so that shapes still show."""
     ids, place_in_ids = np.unique(owners, return_inverse=True)
     palette = np.array([_rgb_of(object_id) for object_id in ids.tolist()]).reshape(-1, 3)
     brightness = (2 * 255) / 3 + colours.mean(axis=1, keepdims=True) / 3
@@ -47,7 +47,7 @@ def instance_colours(owners: Array, colours: Array) -> Array:
 
 
 def heat_colours(points: Array, colours: Array, spots: Array, relevancy: Array) -> Array:
-    """The scan in grey, glowing where a finder's nearest spot is relevant."""
+    """Return the scan's colours as greys, with a glow where the finder's nearest spot is relevant."""
     from matplotlib import colormaps
     from scipy.spatial import KDTree
 

@@ -16,7 +16,7 @@ from reviewer.pictures.silhouettes import draw_outline, segments_of, silhouette_
 from reviewer.pictures.view_chooser import ViewChooser
 
 MOST_ON_A_SHEET = 20  # crops
-_TWO_EACH = 6  # objects up to which each gets a second crop, from another side
+_TWO_EACH = 6  # with up to this many objects, each gets a second crop, from another side
 
 # All in pixels. Providers charge no more for a sheet of this size than for one of 768 by 768.
 _SHEET_WIDTH = 1024
@@ -33,7 +33,7 @@ _LEAST_SPAN = 0.17  # of the view's width; a closer crop would only enlarge the 
 
 
 def _zoomed(camera: Camera, box: Box, width: int, height: int) -> Camera:
-    """From the same place, narrowed to the object as far as the view's own edges allow."""
+    """Return the camera zoomed in on a box, from the same position and within the original frame."""
     size = np.array([camera.width, camera.height])
     segments = segments_of(camera, box.corners, EDGES)
     corners = np.concatenate(segments).clip(0, size) if segments else np.array([(0, 0), size])
@@ -56,14 +56,14 @@ def _zoomed(camera: Camera, box: Box, width: int, height: int) -> Camera:
 
 
 def crop_views(chooser: ViewChooser, tag: Tag, width: int, height: int, *, least_metres: float = 0) -> list[View]:
-    """Of one object, the best first, from varied sides. There are none of an object that nothing shows."""
+    """Return crops of one object from varied sides, best first. The list is empty if no view shows it."""
     views = [chosen.view for chosen in chooser.views_of(tag.object_id)]
     framed = Box(tag.box.center, vector(max(side, least_metres) for side in tag.box.size))
     return [replace(view, camera=_zoomed(view.camera, framed, width, height), tags=(tag,)) for view in views]
 
 
 def draw_crop(pictures: ScenePictures, view: View) -> Image.Image:
-    """With only a hairline round the object, and no name."""
+    """Draw a crop with a thin outline round the object, and no name."""
     (tag,) = view.tags
     image = pictures.plain(view)
     draw_outline(image, silhouette_of(pictures, view, tag), ROLE_COLOURS[tag.role], _OUTLINE)
@@ -71,14 +71,14 @@ def draw_crop(pictures: ScenePictures, view: View) -> Image.Image:
 
 
 def _grid(crops: int) -> tuple[int, int, int, int]:
-    """The columns and rows of a sheet, and the width and height of a cell."""
+    """Return the columns and rows of a sheet, and the width and height of a cell."""
     columns = min(crops, math.ceil(math.sqrt(crops * 5 / 4)))
     rows = math.ceil(crops / columns)
     return columns, rows, min(_LARGEST_CELL, _SHEET_WIDTH // columns), min(_LARGEST_CELL, _SHEET_HEIGHT // rows)
 
 
 def sheet_view(tags: Sequence[Tag]) -> View:
-    """Of at most MOST_ON_A_SHEET true objects, which all get as many crops. Nothing is chosen or drawn yet."""
+    """Describe, without drawing it, a sheet of up to MOST_ON_A_SHEET true objects with as many crops each."""
     crops = [tag for tag in tags for _ in range(2)] if len(tags) <= _TWO_EACH else list(tags)
     columns, rows, width, height = _grid(len(crops))
     nowhere = (0.0, 0.0, 0.0)
@@ -95,7 +95,7 @@ def sheet_view(tags: Sequence[Tag]) -> View:
 
 
 def sheet_views(tags: Sequence[Tag]) -> list[View]:
-    """As few sheets as hold them, filled evenly."""
+    """Split the tags evenly between as few sheets as will hold them."""
     if not tags:
         return []
     each = math.ceil(len(tags) / math.ceil(len(tags) / MOST_ON_A_SHEET))

@@ -1,4 +1,4 @@
-"""A scene's geometry made ready for the screen, and finding what lies under the pointer."""
+"""Prepares a scene's geometry for the screen, and finds the object under the pointer."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -31,14 +31,14 @@ _FLOOR_THICKNESS = 0.06  # metres
 
 
 def _first_cell_size(box: Box, most: int) -> float:
-    """A guess, for a room whose surfaces come to twice those of its box."""
+    """Guess the voxel size that leaves `most` points, if the room has twice its box's surface area."""
     width, depth, height = box.size
     area = 4 * (width * depth + height * (width + depth))
     return float((area / most) ** 0.5 + 1e-4)
 
 
 def thinned(geometry: Geometry, most: int = MAX_SHOWN) -> Geometry:
-    """Points that share a cell of a grid become one, and a mesh keeps the triangles that still span three."""
+    """Downsample to at most `most` points, one for each voxel. Triangles that collapse are dropped."""
     if len(geometry.points) <= most:
         return geometry
     box = Box.around(geometry.points)
@@ -77,7 +77,7 @@ class Display:
 
     @cached_property
     def owners(self) -> Array:
-        """Each shown point's object: by its mask, else the smallest box that holds it."""
+        """The object id of each shown point: from the instance masks, or else the smallest box that holds it."""
         if self.geometry.instances is not None:
             return self.geometry.instances
         owners = np.full(len(self.geometry.points), UNLABELLED)
@@ -93,7 +93,7 @@ class Display:
         return colours if self.normals is None else shaded(colours, self.normals)
 
     def within(self, boxes: list[Box], ids: list[int]) -> Array:
-        """Which shown points belong to some objects. Where no mask says so, those in the boxes count too."""
+        """Return a mask of the shown points of objects `ids`. Without instance masks for them, `boxes` count too."""
         belongs = np.isin(self.owners, ids)
         if self.geometry.instances is not None and belongs.any():
             return belongs
@@ -103,7 +103,7 @@ class Display:
 
     @cached_property
     def _aimable_points(self) -> tuple[Array, Array | None]:
-        """The indices of shown points to aim at, and, where it is known, the way that each one's surface faces."""
+        """The indices of the shown points that can be picked, and their normals if those are known."""
         faces = self.geometry.faces
         points = self.geometry.points
         if faces is None or not len(faces):
@@ -123,7 +123,7 @@ class Display:
         return {object_id: box for object_id, box in boxes.items() if not holds_another[object_id]}
 
     def _owner_seen_at(self, camera: Camera, pixel: tuple[float, float], ceiling: float) -> int:
-        """Of the foremost surface of the scan at a pixel, or UNLABELLED."""
+        """Return the id of the object whose scanned surface is nearest at a pixel, or UNLABELLED."""
         rows, normals = self._aimable_points
         points = self.geometry.points[rows]
         pixels, depth = camera.project(points)
@@ -140,7 +140,7 @@ class Display:
         return int(self.owners[rows[closest_to_pointer]])
 
     def object_at(self, camera: Camera, pixel: tuple[float, float], ceiling: float) -> int | None:
-        """What is seen at a pixel; failing that, as through a hole in the scan, the first box met."""
+        """Return the object seen at a pixel or, as through a hole in the scan, the first box that the ray hits."""
         if self.full is not None:
             owner = self._owner_seen_at(camera, pixel, ceiling)
             if owner in self.scene.by_id:
@@ -149,7 +149,7 @@ class Display:
         return first_box_hit(camera, pixel, self._aimable_boxes) if innermost is None else innermost
 
     def snapped(self, item: SceneObject, box: Box) -> Box | None:
-        """The tight box around the object's points that lie in or just outside `box`."""
+        """Return the tight box around the object's points that lie in or just outside `box`."""
         if self.full is None:
             return None
         points = self.full.points
@@ -163,7 +163,7 @@ class Display:
 
 
 def _standing_on_the_floor(box: Box, points: Array, chosen: Array) -> Box | None:
-    """For a box that reaches the floor, whose points would keep it from shrinking: the tight box above them."""
+    """Tighten a box that reaches the floor, ignoring the floor's points, which would stop it shrinking."""
     floor = float(np.quantile(points[::_FLOOR_SAMPLING, 2], _FLOOR_QUANTILE))
     above_floor = floor + _FLOOR_THICKNESS
     raised = points[chosen & (points[:, 2] > above_floor)]
@@ -174,7 +174,7 @@ def _standing_on_the_floor(box: Box, points: Array, chosen: Array) -> Box | None
 
 
 def first_box_hit(camera: Camera, pixel: tuple[float, float], boxes: dict[int, Box]) -> int | None:
-    """The key of the nearest box at a pixel, leaving out any that the camera is inside."""
+    """Return the key of the nearest box at a pixel, ignoring any box that the camera is inside."""
     if not boxes:
         return None
     low, high = box_ends(boxes.values())

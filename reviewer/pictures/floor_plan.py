@@ -1,4 +1,4 @@
-"""The plan of a room: from straight above with no perspective, every object's footprint and id, and a compass."""
+"""Draws a room's floor plan: an orthographic view from above, with each object's footprint and id, and a compass."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -35,7 +35,7 @@ _FOOTPRINT = "#1A1A1A"
 _OPENINGS = {"door": "#2FC79B", "doors": "#2FC79B", "doorframe": "#2FC79B", "window": "#B9A5FF"}  # by a label's end
 _LONGEST_NAME = 24  # characters
 
-# A place's cost is in pixels that the name had better move instead.
+# Costs are in pixels: a name moves up to this far to avoid paying one.
 _COST_OF_HIDING_AN_OBJECT = 200  # for all of it; a part costs its share
 _COST_OF_TOUCHING_A_NAME = 1000
 _COST_OF_BEING_OUTSIDE = 10
@@ -43,7 +43,7 @@ _ROOMY = 4  # times its name's area, from which a footprint may hold the name
 
 
 def plan_view(scene: Scene, tags: Sequence[Tag] = ()) -> View:
-    """North, which is +y, is up. The tagged objects are drawn in their roles' colours."""
+    """Return the view of a floor plan with north (+y) up. Tagged objects are drawn in their roles' colours."""
     east_west, north_south, _ = np.maximum(scene.bounds.size, 1.0)
     is_wide = east_west >= north_south
     most_width, most_height = (_LONGER_SIDE, _SHORTER_SIDE) if is_wide else (_SHORTER_SIDE, _LONGER_SIDE)
@@ -85,7 +85,7 @@ def _place_of(camera: Camera, box: Box) -> Rectangle:
 
 
 def _footprints(scene: Scene, view: View) -> list[_Footprint]:
-    """The largest first, so that what stands on a table is drawn over it."""
+    """Return the objects' footprints, largest first, so that what stands on a table is drawn over it."""
     footprints = [
         _Footprint(_place_of(view.camera, tag.box), one_line(tag.text, _LONGEST_NAME), ROLE_COLOURS[tag.role])
         for tag in view.tags
@@ -101,7 +101,7 @@ def _footprints(scene: Scene, view: View) -> list[_Footprint]:
 
 
 def _places_for_name(footprint: _Footprint) -> Iterator[tuple[float, Rectangle]]:
-    """Each with its cost for not being in the middle."""
+    """Yield (cost, rectangle) for each candidate position of a name. The footprint's centre costs least."""
     width, height = label_size(footprint.text, footprint.font_size)
     own = footprint.place
     x, y = own.centre
@@ -119,7 +119,7 @@ def _places_for_name(footprint: _Footprint) -> Iterator[tuple[float, Rectangle]]
 
 
 def _shared_areas(places: Sequence[Rectangle], others: Sequence[Rectangle]) -> Array:
-    """A row for each place, and a column for each of the others."""
+    """Return the areas of overlap, with a row for each of `places` and a column for each of `others`."""
     own = np.reshape(places, (-1, 1, 4))
     theirs = np.reshape(others, (1, -1, 4))
     sides = np.minimum(own[..., 2:], theirs[..., 2:]) - np.maximum(own[..., :2], theirs[..., :2])
@@ -141,7 +141,7 @@ def _best_place(
 def _draw_names(
     draw: ImageDraw.ImageDraw, footprints: Sequence[_Footprint], page: Rectangle, taken: list[Rectangle]
 ) -> None:
-    """Small objects choose first. A name that stands outside its footprint has a line that ends in a dot there."""
+    """Place and draw the names, smallest object first. A name outside its footprint gets a line to it."""
     placed = []
     for footprint in reversed(footprints):
         others = [other.place for other in footprints if other is not footprint]
@@ -165,7 +165,7 @@ def _draw_names(
 
 
 def _draw_compass_and_scale(draw: ImageDraw.ImageDraw, camera: Camera) -> list[Rectangle]:
-    """In the margins. Returns the places that they take."""
+    """Draw the compass points and a scale bar in the margins, and return their rectangles."""
     edge = _COMPASS_FONT_SIZE * 0.6
     points = {
         "N": (camera.width / 2, edge),

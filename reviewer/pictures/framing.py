@@ -74,17 +74,17 @@ _ROOM_NEARER = 0.92  # it needs less margin than a subject
 
 
 def ceiling_height(scene: Scene, keep: Sequence[Box] = ()) -> float:
-    """Low enough to lift the ceiling off, and high enough to leave the `keep` boxes whole."""
+    """Return the height of a cut that removes the ceiling and leaves the `keep` boxes whole."""
     return float(max([scene.bounds.low[2] + CEILING, *(box.high[2] + _HEADROOM for box in keep)]))
 
 
 def _half_tangent(degrees: float) -> float:
-    """Half the width that a field of view spans at a distance of one."""
+    """Return half the width that a field of view spans at a distance of one."""
     return float(np.tan(np.radians(degrees / 2)))
 
 
 def top_camera(box: Box, width: int = 640, height: int = 640) -> Camera:
-    """Straight down, with +x to the right and +y up the picture."""
+    """Return a camera that looks straight down on a box, with +x to the right and +y up the picture."""
     half_width = max(box.size[0], box.size[1] * width / height, _TOP_LEAST_WIDTH) / 2 * _TOP_MARGIN
     rise = half_width / _half_tangent(_TOP_DEGREES) + min(box.size[2] / 2, _TOP_FITTED_HEIGHT)
     position = np.add(box.center, (0, 0, rise))
@@ -92,14 +92,14 @@ def top_camera(box: Box, width: int = 640, height: int = 640) -> Camera:
 
 
 def ring(box: Box, reach: float, elevations: Sequence[float], headings: int) -> Array:
-    """Places all round a box, `reach` from its centre, at some degrees above the level."""
+    """Return positions all round a box, `reach` from its centre, at each of the `elevations` in degrees."""
     around, up = np.meshgrid(np.arange(headings) * 2 * np.pi / headings, np.radians(elevations))
     directions = np.stack([np.cos(around) * np.cos(up), np.sin(around) * np.cos(up), np.sin(up)], axis=-1)
     return np.asarray(box.center + reach * directions.reshape(-1, 3))
 
 
 def _metres_outside(scene: Scene, places: Array) -> Array:
-    """How far each place is outside the room's floor plan."""
+    """Return how far each position is outside the room's floor plan."""
     on_plan = places[:, :2]
     nearest_inside = on_plan.clip(scene.bounds.low[:2], scene.bounds.high[:2])
     return np.asarray(np.linalg.norm(on_plan - nearest_inside, axis=1))
@@ -107,13 +107,13 @@ def _metres_outside(scene: Scene, places: Array) -> Array:
 
 @lru_cache(maxsize=4)
 def _solids(scene: Scene) -> tuple[Array, Array]:
-    """The lows and highs of what can block a view. A wall that turns a corner has a box that is mostly air."""
+    """Return the low and high corners of boxes that block views. A corner wall's box is mostly air, so is not one."""
     boxes = [item.box for item in scene.distinct if item.label not in ("floor", "ceiling")]
     return box_ends([box for box in boxes if min(box.size[:2]) < STRAIGHT_WALL or box.size[2] < _WALL_HEIGHT])
 
 
 def _hidden(scene: Scene, box: Box, places: Array, reach: float) -> Array:
-    """From each place, the share of a box's test spots that something close by stands in front of."""
+    """Return, for each position, the share of a box's test spots that something close by occludes."""
     low, high = _solids(scene)
     is_close = (low < box.high + _CLOSE).all(axis=1) & (high > box.low - (_CLOSE, _CLOSE, 0)).all(axis=1)
     spots = (box.center + _TEST_SPOTS * box.size)[:, None]
@@ -124,7 +124,7 @@ def _hidden(scene: Scene, box: Box, places: Array, reach: float) -> Array:
 
 
 def _from_behind(scene: Scene, box: Box, places: Array) -> Array:
-    """How nearly each place is edge-on to, or behind, something flat on a wall. A scan has only its inner side."""
+    """Rate how edge-on or from behind each position sees a flat box on a wall. Only its front is scanned."""
     thin_axis, long_axis = (1, 0) if box.size[1] < box.size[0] else (0, 1)
     off_centre = box.center[thin_axis] - scene.bounds.center[thin_axis]
     is_flat = box.size[thin_axis] < _FLAT * min(box.size[long_axis], box.size[2])
@@ -137,7 +137,7 @@ def _from_behind(scene: Scene, box: Box, places: Array) -> Array:
 
 
 def _fit(corners: Array, backs: Array, aspect: float, degrees: float) -> tuple[Array, Array]:
-    """For each direction to the camera, the focus and the least distance that leave a margin around all corners.
+    """Return, for each direction to the camera, the focus and least distance that frame all corners with a margin.
 
     Near corners are drawn larger than far ones, so a focus off their middle may let the camera come closer.
     """
@@ -166,7 +166,7 @@ def _cost_of_hiding(scene: Scene, subjects: Sequence[Box], places: Array, reach:
 
 
 def _along(gaze: Gaze, backs: Array) -> Array:
-    """Which of some directions from the subjects to a camera have it look the way of the gaze."""
+    """Return a mask of the directions, from subjects to camera, in which the camera looks along the gaze."""
     level = backs[:, :2] / np.linalg.norm(backs[:, :2], axis=1, keepdims=True)
     return np.asarray(-level @ gaze / np.linalg.norm(gaze) > np.cos(np.radians(_WITHIN_THE_GAZE)))
 
@@ -174,7 +174,7 @@ def _along(gaze: Gaze, backs: Array) -> Array:
 def first_camera(
     scene: Scene, subjects: Sequence[Box], aspect: float, degrees: float = 60, *, gaze: Gaze | None = None
 ) -> Camera:
-    """A view of all the subjects from the room's side, with as little as can be in front of them.
+    """Return a camera that shows all the subjects from the room's side, with as little occlusion as it can.
 
     The first subject matters most. The window shows walls only from their inner side, so the camera may
     back out through one to fit everything in, as long as it looks in over the room. With a gaze, it looks that way.
@@ -211,7 +211,7 @@ def first_camera(
 
 
 def _orbit_of_room(room: Box, aspect: float) -> Orbit:
-    """With its longer side across the picture."""
+    """Return an orbit that shows the whole room, with its longer side along the picture's longer side."""
     is_deep = (room.size[1] > room.size[0]) == (aspect > 1)
     heading = _ROOM_HEADING + (90 if is_deep else 0)
     orbit = Orbit(room.center, distance=1, heading=heading, pitch=_ROOM_PITCH)
@@ -222,7 +222,7 @@ def _orbit_of_room(room: Box, aspect: float) -> Orbit:
 
 
 def shows(camera: Camera, boxes: Sequence[Box], gaze: Gaze | None) -> bool:
-    """Whether a camera that is set up already will do for some boxes."""
+    """Return whether a camera has every box in frame and large enough, and looks roughly along the gaze."""
     if gaze and np.dot(camera.forward[:2], gaze) < _NEARLY_THE_GAZE * np.linalg.norm(camera.forward[:2]):
         return False
     pixels, depth = camera.project(np.array([box.center for box in boxes]).reshape(-1, 3))
@@ -234,7 +234,7 @@ def shows(camera: Camera, boxes: Sequence[Box], gaze: Gaze | None) -> bool:
 
 @lru_cache(maxsize=4)
 def first_orbit(scene: Scene, subjects: tuple[Box, ...], aspect: float, gaze: Gaze | None = None) -> Orbit:
-    """The viewpoint that the window starts from. Without subjects, it shows the whole room."""
+    """Return the viewpoint that the window starts from. Without subjects, it shows the whole room."""
     if not subjects:
         top = min(scene.bounds.high[2], scene.bounds.low[2] + _ROOM_HEIGHT)
         return _orbit_of_room(Box.between(scene.bounds.low, np.append(scene.bounds.high[:2], top)), aspect)

@@ -1,4 +1,4 @@
-"""Any view as a JPEG image with its marks, kept in the project's cache."""
+"""Renders any view as a JPEG with its marks, and caches it in the project."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -12,7 +12,7 @@ from reviewer.pictures.floor_plan import draw_plan
 from reviewer.pictures.marking import draw_marked
 from reviewer.pictures.scene_pictures import ScenePictures, encoded, write_to_cache
 
-_EDITION = 2  # raise it when pictures come out differently, so that cached ones are not taken for new
+_EDITION = 2  # raise it when pictures come out differently, to invalidate the cached ones
 _QUALITY = 85
 _END = b"\xff\xd9"  # a file without it was cut short
 
@@ -30,7 +30,7 @@ def _file_name(pictures: ScenePictures, view: View) -> str:
 
 
 def reference_of(pictures: ScenePictures, view: View) -> str:
-    """Names a picture by all that it is drawn from, without drawing it. Stored replies are found by this."""
+    """Identify a picture by hashing its inputs, without drawing it. Stored replies are looked up by this."""
     return f"{pictures.name}/{_file_name(pictures, view)}"
 
 
@@ -52,5 +52,5 @@ def jpeg_of(pictures: ScenePictures, view: View) -> bytes:
 
 
 def jpeg_of_crop(pictures: ScenePictures, view: View) -> bytes:
-    """For one of `crop_views`."""
+    """Return the JPEG of a view from `crop_views`."""
     return _cached(pictures, f"crop-{_file_name(pictures, view)}", lambda: draw_crop(pictures, view))

@@ -1,4 +1,4 @@
-"""Names as they are written into pictures."""
+"""Text labels for pictures: their font, size and drawing."""
 
 from functools import cache
 from typing import NamedTuple
@@ -10,7 +10,7 @@ _CORNER_RADIUS = 3
 
 
 class Rectangle(NamedTuple):
-    """A place in a picture, in pixels."""
+    """A rectangle in a picture, in pixels."""
 
     left: float
     top: float
@@ -53,12 +53,12 @@ def label_size(text: str, size: int) -> tuple[float, float]:
 
 
 def draw_label(draw: ImageDraw.ImageDraw, place: Rectangle, text: str, size: int, *, colour: str) -> None:
-    """Black on a coloured ground."""
+    """Draw black text on a rounded rectangle of the given colour."""
     draw.rounded_rectangle(place, _CORNER_RADIUS, fill=colour, outline="black")
     draw.text(place.centre, text, "black", font(size), anchor="mm")
 
 
 def one_line(text: str, most: int) -> str:
-    """A label from a file may be long, or have line breaks. Its end is kept, since that holds the id."""
+    """Collapse whitespace, and shorten text to `most` characters. The end is kept, since it holds the id."""
     text = " ".join(text.split())
     return text if len(text) <= most else f"...{text[3 - most :]}"

@@ -37,13 +37,13 @@ class _Name:
 
 
 def colours_of(tags: tuple[Tag, ...]) -> dict[Tag, str]:
-    """Candidates differ from each other, so that two side by side can be told apart."""
+    """Return each tag's colour. Candidates get different colours, so that neighbours can be told apart."""
     for_candidates = cycle(CANDIDATE_COLOURS)
     return {tag: next(for_candidates) if tag.role == "candidate" else ROLE_COLOURS[tag.role] for tag in tags}
 
 
 def _spot_nearest_a_margin(mask: Array) -> tuple[float, float, bool]:
-    """The middle of the silhouette's top or bottom row, and whether it is the top."""
+    """Return the middle of the silhouette's row that is nearest a margin, and whether that is the top."""
     rows = np.flatnonzero(mask.any(axis=1))
     is_top = rows[0] < len(mask) - 1 - rows[-1]
     y = rows[0] if is_top else rows[-1]
@@ -52,7 +52,7 @@ def _spot_nearest_a_margin(mask: Array) -> tuple[float, float, bool]:
 
 
 def _in_rows(names: list[_Name], width: int) -> list[list[_Name]]:
-    """From left to right, dealt into as few rows as will hold them."""
+    """Spread the names, from left to right, over as few rows as will hold them."""
     ordered = sorted(names, key=lambda name: name.x)
     for count in range(1, len(ordered) + 1):
         rows = [ordered[first::count] for first in range(count)]
@@ -62,7 +62,7 @@ def _in_rows(names: list[_Name], width: int) -> list[list[_Name]]:
 
 
 def _lefts(row: list[_Name], width: int) -> list[float]:
-    """Each name as near over its spot as its neighbours allow."""
+    """Return each name's left edge, placing it as close to its spot as its neighbours allow."""
     lefts = []
     free_from = 0.0
     for name in row:
@@ -98,7 +98,7 @@ def _with_margins(picture: Image.Image, above: list[_Name], below: list[_Name]) 
 
 
 def draw_marked(pictures: ScenePictures, view: View) -> Image.Image:
-    """It is taller than the view by its margins."""
+    """Draw a view with its tagged objects outlined and named. The margins make it taller than the view."""
     picture = pictures.plain(view)
     colours = colours_of(view.tags)
     above: list[_Name] = []

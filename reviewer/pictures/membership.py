@@ -22,7 +22,7 @@ _UP = 2
 
 
 def _surface_through(box: Box, points: Array, axis: int) -> float | None:
-    """Where along an axis a flat surface runs through the box and on beside it, as a floor, table or wall does."""
+    """Return where on an axis a flat surface, such as a floor, table or wall, runs through and past the box."""
     reach = np.full(3, _AROUND)
     reach[axis] = 0
     near = points[((points >= box.low - reach) & (points <= box.high + reach)).all(axis=1)]
@@ -38,7 +38,7 @@ def _surface_through(box: Box, points: Array, axis: int) -> float | None:
 
 
 def _clear_of_surfaces(box: Box, points: Array) -> Array:
-    """Which points are neither in what the object stands on, nor in what it stands against."""
+    """Return a mask of the points that are not part of what the object stands on or against."""
     is_clear = np.ones(len(points), bool)
     for axis in range(3):
         surface = _surface_through(box, points, axis)
@@ -54,7 +54,7 @@ def _clear_of_surfaces(box: Box, points: Array) -> Array:
 
 
 def _takes_precedence(other: SceneObject, box: Box) -> bool:
-    """Whether the points that are in both boxes are more likely the other's."""
+    """Return whether the points that are in both boxes more likely belong to `other`."""
     if other.label in STRUCTURE or other.box.gap(box) > 0:
         return False
     shared = np.prod(np.minimum(other.box.high, box.high) - np.maximum(other.box.low, box.low))
@@ -62,7 +62,7 @@ def _takes_precedence(other: SceneObject, box: Box) -> bool:
 
 
 def points_of(scene: Scene, geometry: Geometry, object_id: int, box: Box) -> Array:
-    """For each point, by the scan's masks. Without them: what is in the box, and is no surface or other object."""
+    """Return a mask of an object's points: its instance mask, or else its box less surfaces and other objects."""
     item = scene.by_id.get(object_id)
     is_true_object = item is not None and item.box == box
     if is_true_object and geometry.instances is not None:

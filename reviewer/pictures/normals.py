@@ -1,11 +1,11 @@
-"""Which way the surface faces at each point of a cloud, so that it can be shaded and a near wall left out."""
+"""Estimates a point cloud's normals, so that it can be shaded and a near wall left out."""
 
 import numpy as np
 
 from reviewer.core.box import Array
 
 _NEIGHBOURS = 14  # that a plane is fitted to
-_AGREEMENTS = 6  # rounds in which neighbours settle which side is the front
+_AGREEMENTS = 6  # rounds of voting among neighbours on which side is the front
 
 # A room is scanned from inside, by someone who walks where there is room to stand.
 _PLACES_TRIED = 400
@@ -28,7 +28,7 @@ _SHEEN = 30  # of 255, without which a black sofa would have no shape
 
 
 def _planes(neighbourhoods: Array) -> Array:
-    """Each one's normal, to either side."""
+    """Fit a plane to each neighbourhood, and return its normal, which may point to either side."""
     centred = neighbourhoods - neighbourhoods.mean(axis=1, keepdims=True)
     _, directions = np.linalg.eigh(centred.transpose(0, 2, 1) @ centred)
     return np.asarray(directions[:, :, 0])
@@ -48,7 +48,7 @@ def _standing_places(points: Array) -> Array:
 
 
 def _votes_from(place: Array, points: Array, normals: Array) -> Array:
-    """For each point, how surely its normal faces one place."""
+    """Return how surely each point's normal faces `place`. The vote is negative if it faces away."""
     rays = points - place
     distances = np.linalg.norm(rays, axis=1) + 1e-9
     rays /= distances[:, None]
@@ -63,7 +63,7 @@ def _votes_from(place: Array, points: Array, normals: Array) -> Array:
 
 
 def cloud_normals(points: Array) -> Array:
-    """Unit vectors towards the side that was scanned."""
+    """Return a unit normal for each point, facing the side that was scanned."""
     from scipy.spatial import KDTree
 
     if len(points) <= _NEIGHBOURS:
@@ -78,7 +78,7 @@ def cloud_normals(points: Array) -> Array:
 
 
 def shaded(colours: Array, normals: Array) -> Array:
-    """A cloud is too sparse for its own colours to show a shape, so a light is added to them."""
+    """Add directional light to a cloud's colours, since it is too sparse for them alone to show a shape."""
     facing = (normals @ _LIGHT)[:, None]
     sheen = _SHEEN * ((1 + facing) / 2) ** 2
     return np.asarray((colours * (_AMBIENT + _DIFFUSE * facing) + sheen).clip(0, 255), np.uint8)

@@ -27,7 +27,7 @@ class Orbit:
 
     @classmethod
     def of(cls, camera: Camera, towards: Vector) -> "Orbit":
-        """The camera's own place and direction, turning about a spot as deep as `towards`."""
+        """Return the orbit with this camera's position and direction, about a spot at the depth of `towards`."""
         x, y, z = camera.forward
         depth = float(np.dot(np.subtract(towards, camera.position), camera.forward))
         distance = max(depth, _LEAST_FIRST_DISTANCE)
@@ -57,12 +57,12 @@ class Orbit:
         )
 
     def turned(self, dx: float, dy: float) -> "Orbit":
-        """After a drag of some pixels."""
+        """Return the orbit rotated by a drag of (dx, dy) pixels."""
         pitch = float(np.clip(self.pitch + _DEGREES_PER_PIXEL * dy, *_PITCH_RANGE))
         return replace(self, heading=self.heading - _DEGREES_PER_PIXEL * dx, pitch=pitch)
 
     def panned(self, dx: float, dy: float, camera: Camera) -> "Orbit":
-        """After a drag of some pixels, so that what is at the focus follows the pointer."""
+        """Return the orbit shifted by a drag of (dx, dy) pixels, so that the focus follows the pointer."""
         shift: Array = np.array([dx, dy, 0]) @ camera.axes * self.distance / camera.focal[0]
         return replace(self, focus=vector(self.focus - shift))
 

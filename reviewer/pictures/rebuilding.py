@@ -51,36 +51,36 @@ def _file(pictures: ScenePictures, what: str) -> Path:
     )
 
 
-def _keep(file: Path, arrays: dict[str, Array]) -> None:
+def _save_arrays(file: Path, arrays: dict[str, Array]) -> None:
     data = io.BytesIO()
     np.savez(data, allow_pickle=False, **arrays)
     write_to_cache(file, data.getvalue())
 
 
-def _kept(file: Path) -> dict[str, Array]:
-    """Empty where the file is missing or damaged."""
+def _load_arrays(file: Path) -> dict[str, Array]:
+    """Load cached arrays. Return an empty dict if the file is missing or damaged."""
     with suppress(OSError, ValueError, EOFError, zipfile.BadZipFile), np.load(file, allow_pickle=False) as arrays:
         return dict(arrays)
     return {}
 
 
 def normals_of(pictures: ScenePictures, cloud: Geometry) -> Array:
-    """For a scene's cloud, which may have been thinned. A dense one takes them from a sparser copy."""
+    """Return the cached normals of a scene's cloud, thinned or not. A dense one gets them from a sparser copy."""
     from scipy.spatial import KDTree
 
     file = _file(pictures, f"normals{len(cloud.points)}")
-    normals = _kept(file).get("normals")
+    normals = _load_arrays(file).get("normals")
     if normals is None:
         sparse = thinned(cloud, _MOST_POINTS)
         normals = cloud_normals(sparse.points).astype(np.float32)
         if sparse is not cloud:
             normals = normals[KDTree(sparse.points).query(cloud.points, workers=-1)[1]]
-        _keep(file, {"normals": normals})
+        _save_arrays(file, {"normals": normals})
     return normals
 
 
 def _surface_of(cloud: Geometry, normals: Array) -> dict[str, Array]:
-    """By Poisson's method."""
+    """Build a coloured mesh from a cloud by Poisson surface reconstruction."""
     import open3d
     from scipy.spatial import KDTree
 
@@ -119,16 +119,16 @@ def can_be_rebuilt(geometry: Geometry | None) -> bool:
 
 
 def rebuild(scene: Scene, cache: Path) -> None:
-    """Put a scene's surface in the cache. It takes seconds and holds Python's lock, so give it a process of its own."""
+    """Rebuild and cache a scene's surface. This takes seconds and holds the GIL, so run it in its own process."""
     pictures = ScenePictures(scene, cache)
     assert pictures.geometry is not None
     cloud = thinned(pictures.geometry, _MOST_POINTS)
-    _keep(_file(pictures, "mesh"), _surface_of(cloud, normals_of(pictures, cloud)))
+    _save_arrays(_file(pictures, "mesh"), _surface_of(cloud, normals_of(pictures, cloud)))
 
 
 def rebuilt_surface(pictures: ScenePictures) -> Rebuilt | None:
-    """None until `rebuild` has made it."""
-    arrays = _kept(_file(pictures, "mesh"))
+    """Return the cached surface, or None until `rebuild` has made it."""
+    arrays = _load_arrays(_file(pictures, "mesh"))
     if not len(arrays.get("faces", ())):
         return None
     mesh = Geometry(arrays["points"], arrays["colours"], arrays["faces"], arrays.get("instances"))

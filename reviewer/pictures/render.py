@@ -1,4 +1,4 @@
-"""Drawing geometry on the processor: a mesh by casting rays, and points as small discs."""
+"""Renders geometry on the CPU: a mesh by ray casting, and points as small discs."""
 
 import logging
 from functools import cached_property
@@ -63,7 +63,7 @@ class Renderer:
         return point_spacing(self._geometry.points)
 
     def unhidden(self, camera: Camera, points: Array) -> Array:
-        """Which of the points nothing stands in front of."""
+        """Return a mask of the points that nothing occludes."""
         if self._caster is not None:
             to_points = points - camera.position
             distances = np.linalg.norm(to_points, axis=1)
@@ -76,7 +76,7 @@ class Renderer:
         return np.asarray(depth_image[y, x] > depth - _ROUGH_TOLERANCE)
 
     def picture(self, camera: Camera, ceiling: float = np.inf) -> Array:
-        """Rows of RGB pixels. All that is higher than `ceiling` is cut away."""
+        """Render rows of RGB pixels, cutting away everything above `ceiling`."""
         if self._caster is not None:
             return self._draw_mesh(camera, ceiling)
         indices = self.nearest_points(camera, ceiling)
@@ -85,7 +85,7 @@ class Renderer:
         return image
 
     def nearest_points(self, camera: Camera, ceiling: float = np.inf) -> Array:
-        """For each pixel, the index of a point of the surface that shows there, or NOTHING."""
+        """Return, for each pixel, the index of a point of the surface that shows there, or NOTHING."""
         if self._caster is None:
             return self._nearest_discs(camera, ceiling, _MAX_DRAWN)[0]
         assert self._geometry.faces is not None
@@ -100,7 +100,7 @@ class Renderer:
         return {name: hits.numpy() for name, hits in self._caster.cast_rays(rays.astype(np.float32)).items()}
 
     def _cast_through_pixels(self, camera: Camera, ceiling: float) -> tuple[Array, dict[str, Array]]:
-        """Each pixel's ray, and what it hits."""
+        """Cast a ray through each pixel, and return the rays and their hits."""
         pixel_centres = np.stack(np.meshgrid(np.arange(camera.width), np.arange(camera.height)), axis=-1) + 0.5
         rays = camera.rays(pixel_centres)
         origins = np.array(camera.position)
@@ -127,7 +127,7 @@ class Renderer:
         return image
 
     def _nearest_discs(self, camera: Camera, ceiling: float, most: int) -> tuple[Array, Array]:
-        """At each pixel, the index of the point that shows and its depth. About `most` points are drawn."""
+        """Draw about `most` points as discs, and return the index and depth of the point seen at each pixel."""
         step = max(1, len(self._geometry.points) // most)
         points = self._geometry.points[::step]
         pixels, depth = camera.project(points)
@@ -143,7 +143,7 @@ class Renderer:
 
 
 def _first_disc_at_each_pixel(camera: Camera, centres: Array, radii: Array) -> Array:
-    """The lowest index among the discs that cover a pixel, or the number of discs where none does."""
+    """Return, for each pixel, the lowest index of a disc that covers it, or the disc count if none does."""
     x, y = centres.astype(int).T
     first = np.full(camera.height * camera.width, len(radii))
     largest = int(radii.max(initial=0))
@@ -156,7 +156,7 @@ def _first_disc_at_each_pixel(camera: Camera, centres: Array, radii: Array) -> A
 
 
 def point_spacing(points: Array, neighbour: int = 2) -> float:
-    """The usual distance from a point to its n-th nearest neighbour."""
+    """Return the median distance from a point to its n-th nearest neighbour."""
     from scipy.spatial import KDTree
 
     if len(points) <= neighbour:

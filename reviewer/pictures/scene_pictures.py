@@ -36,7 +36,7 @@ _RECENT_OBJECTS = 32
 # A photo's depth hides a point only where it is nearer than this share of the point's depth, less the margin.
 _DEPTH_SHARE = 0.96
 _DEPTH_MARGIN = 0.08  # metres
-_MUCH_UNMEASURED = 0.2  # the share of points without a depth, above which the scan is asked
+_MUCH_UNMEASURED = 0.2  # the share of points without a depth, above which the scan decides for them
 
 _log = logging.getLogger(__name__)
 
@@ -53,7 +53,7 @@ def write_to_cache(file: Path, data: bytes) -> None:
 
 
 class ScenePictures:
-    """Gives the unmarked views of one scene, and tells which points they show."""
+    """Draws the unmarked views of one scene, and finds which points they show."""
 
     def __init__(self, scene: Scene, cache: Path) -> None:
         self.scene = scene
@@ -68,18 +68,18 @@ class ScenePictures:
 
     @cached_property
     def _files(self) -> SceneFiles:
-        """With the photos as they are on disk now."""
+        """The scene's files, with the checksum of the photos as they are on disk now."""
         return self.scene.files.with_photos_checksum(photos_checksum(self.scene.files.photos))
 
     @cached_property
     def name(self) -> str:
-        """Stands for all that the scene's pictures are drawn from. Stored replies are found by it."""
+        """A hash of everything that the scene's pictures are drawn from. Stored replies are looked up by it."""
         files = self._files
         return digest(_NAMING, self.scene.id, files.checksum, files.alignment, files.photos_edition)
 
     @cached_property
     def folder(self) -> Path:
-        """Where its pictures are cached."""
+        """The folder in which the scene's pictures are cached."""
         checksum = self._files.photos_checksum
         return self.cache / "views" / (f"{self.name}-{checksum}" if checksum else self.name)
 
@@ -101,7 +101,7 @@ class ScenePictures:
 
     @cached_property
     def photo_cameras(self) -> dict[int, Camera]:
-        """By frame number, in the aligned frame."""
+        """The photos' cameras by frame number, in the aligned scene's coordinates."""
         photos = self.photos
         if photos is None:
             return {}
@@ -125,12 +125,12 @@ class ScenePictures:
         return cameras
 
     def photo_views(self) -> list[View]:
-        """Without those that have turned out to be damaged."""
+        """Return a view for each photo, except those that have turned out to be damaged."""
         cameras = self.photo_cameras.items()
         return [View("photo", camera, frame) for frame, camera in cameras if self._is_readable.get(frame, True)]
 
     def can_show(self, view: View) -> bool:
-        """It reads a photo to find out, so ask only of those that are wanted."""
+        """Return whether a view's photo is readable. This reads the photo, so ask only about views to be used."""
         if view.frame is None or self.photos is None:
             return True
         if view.frame not in self._is_readable:
@@ -151,7 +151,7 @@ class ScenePictures:
         return None if depth is None else depth.astype(np.float32)
 
     def _measured_depths(self, view: View, pixels: Array) -> Array | None:
-        """What a photo's depth image holds at some of its pixels; 0 where nothing was measured."""
+        """Return the values of a photo's depth image at these pixels, with 0 where nothing was measured."""
         if view.frame is None or self.photos is None:
             return None
         image = self._depth_image(view.frame)
@@ -165,7 +165,7 @@ class ScenePictures:
         return np.asarray(image[y, x])
 
     def _unhidden(self, view: View, points: Array, pixels: Array, depth: Array) -> Array:
-        """By the photo's own depth image where there is one, and otherwise by the scan."""
+        """Return a mask of the unoccluded points, by the photo's depth image if it has one, or else by the scan."""
         measured = self._measured_depths(view, pixels)
         if measured is None:
             return self.renderer.unhidden(view.camera, points) if self.renderer else np.ones(len(points), bool)
@@ -177,7 +177,7 @@ class ScenePictures:
         return unhidden
 
     def sees(self, view: View, points: Array) -> Array:
-        """Which points show in a view: inside its frame, and not behind something."""
+        """Return a mask of the points that show in a view: inside its frame, and not occluded."""
         pixels, depth = view.camera.project(points)
         seen = view.camera.frames(pixels, depth)
         if view.kind not in _FROM_ABOVE and seen.any():
@@ -185,11 +185,11 @@ class ScenePictures:
         return seen
 
     def ceiling_in(self, view: View) -> float:
-        """The height above which the scan is cut away."""
+        """Return the height above which the scan is cut away in a view."""
         return ceiling_height(self.scene) if view.kind in _FROM_ABOVE else math.inf
 
     def _find_shown_points(self, camera: Camera, ceiling: float) -> Array:
-        """For each pixel, the index of the scan's point that shows there."""
+        """Return, for each pixel, the index of the scan's point that shows there."""
         assert self.renderer is not None
         return self.renderer.nearest_points(camera, ceiling).astype(np.int32)
 
@@ -204,7 +204,7 @@ class ScenePictures:
         return Image.fromarray(self.renderer.picture(camera, self.ceiling_in(view)))
 
     def _part_of_photo(self, frame: int, camera: Camera) -> Image.Image:
-        """What a camera in the photo's own place sees of it."""
+        """Crop and resize a photo to what `camera`, which is at the photo's own position, sees of it."""
         if self.photos is None or frame not in self.photos.poses:
             raise ReviewerError(f"{self.scene.id}: photo {frame} is gone. See `reviewer relocate`.")
         photo = self.photos.colour(frame)
@@ -216,7 +216,7 @@ class ScenePictures:
         return photo.resize((camera.width, camera.height), Image.Resampling.LANCZOS, box=(left, top, right, bottom))
 
     def plain(self, view: View) -> Image.Image:
-        """A photo, a rendering or the ground of a plan, without its tags."""
+        """Return a view's photo, rendering or floor-plan background, without its tags."""
         return self._unmarked(replace(view, tags=())).copy()
 
     def _read_or_draw(self, view: View) -> Image.Image:

@@ -9,10 +9,14 @@ from reviewer.pictures.render import NOTHING
 from reviewer.pictures.scene_pictures import ScenePictures
 
 _NEAR = 0.1  # metres from the camera, where an edge is cut
+_WIDTH = 320  # pixels; the scan is rendered no wider than this to find a silhouette
+_SMALLEST_PATCH = 0.15  # of an object's largest; smaller ones are noise
+_LEAST_SHARE_OF_BOX = 0.12  # where the scan shows less of an object, as with glass, its box is used instead
+_SHADE = 150  # of 255
 
 
 def segments_of(camera: Camera, corners: Array, edges: tuple[tuple[int, int], ...]) -> list[Array]:
-    """The edges in pixels, cut where they pass behind the camera."""
+    """Project edges to pixels, clipping them where they pass behind the camera."""
     pixels, depth = camera.project(corners)
     if depth.min() > _NEAR:
         return list(pixels[np.array(edges)])
@@ -27,14 +31,8 @@ def segments_of(camera: Camera, corners: Array, edges: tuple[tuple[int, int], ..
     return segments
 
 
-_WIDTH = 320  # pixels at the most, at which the scan is looked at
-_SMALLEST_PATCH = 0.15  # of an object's largest; smaller ones are noise
-_LEAST_SHARE_OF_BOX = 0.12  # where the scan shows less of an object, as with glass, its box stands in
-_SHADE = 150  # of 255
-
-
 def _smoothed(mask: Array) -> Array:
-    """Without specks, cracks and holes."""
+    """Remove specks, cracks and holes from a mask."""
     from scipy import ndimage
 
     closed = ndimage.binary_closing(np.pad(mask, 2, "edge"), iterations=2)[2:-2, 2:-2]
@@ -76,7 +74,7 @@ def _find_silhouette(pictures: ScenePictures, view: View, tag: Tag) -> Array:
 
 
 def silhouette_of(pictures: ScenePictures, view: View, tag: Tag) -> Array:
-    """A mask as large as the view. A room's samples ask for the same few again and again."""
+    """Return an object's mask, the size of the view. It is cached, as a room's samples need the same few."""
     key = (view.kind, view.camera, tag.object_id, tag.box)
     if key not in pictures.silhouettes:
         pictures.silhouettes[key] = np.packbits(_find_silhouette(pictures, view, tag), axis=1)
@@ -91,6 +89,6 @@ def _ring(mask: Array, width: int) -> Array:
 
 
 def draw_outline(image: Image.Image, mask: Array, colour: str, width: int) -> None:
-    """Just outside the silhouette, so that none of the object is covered. A dark edge shows it on a white wall."""
+    """Outline a mask from outside, covering none of the object. A dark edge makes it show on a white wall."""
     image.paste("black", mask=Image.fromarray(_ring(mask, width + 1).astype(np.uint8) * _SHADE))
     image.paste(colour, mask=Image.fromarray(_ring(mask, width)))

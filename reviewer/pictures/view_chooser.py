@@ -17,7 +17,7 @@ from reviewer.pictures.scene_pictures import ScenePictures, write_to_cache
 
 # An object's visibility is tested on a few of its points.
 _TEST_POINTS = 80
-_FEWEST_OWN_POINTS = 5  # with fewer in the scan, points in its box stand in
+_FEWEST_OWN_POINTS = 5  # with fewer in the scan, random points in its box are used
 _SCAN_POINTS = 60_000  # among which they are drawn
 
 # The share of those points that a view must show, for the object to be...
@@ -69,7 +69,7 @@ class ChosenView:
         return self.share_of(object_id) >= _SHOWN
 
     def tagged(self, tags: Iterable[Tag]) -> View:
-        """With the tags of those objects that can be seen, so that no box is drawn through a wall."""
+        """Return the view with the tags of visible objects only, so that no box is drawn through a wall."""
         return replace(self.view, tags=tuple(tag for tag in tags if self.share_of(tag.object_id) >= _TAGGED))
 
 
@@ -85,7 +85,7 @@ class _RatedView:
 
 
 def _framing_quality(camera: Camera, points: Array) -> float:
-    """Best when the object is whole, central and large enough, with some of its surroundings."""
+    """Rate a view from 0 to 1. It is best with the object whole, central, large and with some surroundings."""
     pixels, depth = camera.project(points)
     inside = camera.frames(pixels, depth)
     if not inside.any():
@@ -97,7 +97,7 @@ def _framing_quality(camera: Camera, points: Array) -> float:
 
 
 def _camera_places(scene: Scene, box: Box) -> Array:
-    """Round a box, and moved into the room where they would be outside it."""
+    """Return camera positions round a box, moving into the room any that would be outside it."""
     reach = max(_REACH * box.radius, _LEAST_REACH)
     outer = framing.ring(box, reach, _OUTER_ELEVATIONS, _HEADINGS)
     inner = framing.ring(box, _INNER_REACH * reach, _INNER_ELEVATIONS, _HEADINGS)
@@ -142,7 +142,7 @@ class ViewChooser:
         self._chosen: dict[tuple[int, ...], list[ChosenView]] = {}
 
     def views_of(self, *ids: int) -> list[ChosenView]:
-        """Views that show these objects together, best first, from varied directions."""
+        """Return views that show these objects together, best first, from varied directions."""
         ids = tuple(sorted(set(ids)))
         with self.scene_pictures.lock:
             if ids not in self._chosen:
@@ -150,7 +150,7 @@ class ViewChooser:
             return self._chosen[ids]
 
     def covering(self, ids: Sequence[int], most: int, *, besides: Sequence[ChosenView] = ()) -> list[ChosenView]:
-        """Up to `most` views that between them show each object, the earlier objects first."""
+        """Return up to `most` views that between them show each object, the earlier objects first."""
         chosen: list[ChosenView] = []
         for object_id in ids:
             if len(chosen) >= most:
@@ -188,7 +188,7 @@ class ViewChooser:
         return _best_from_varied_sides(rated, box)
 
     def _rated(self, views: Iterable[View], ids: Sequence[int], most: int) -> list[_RatedView]:
-        """The `most` best framed views, each rated by the object that it shows least of."""
+        """Rate the `most` best framed views, each by the object that it shows least of."""
         points = np.concatenate([self._test_points[object_id] for object_id in ids])
         framed = [_RatedView(view, _framing_quality(view.camera, points)) for view in views]
         framed.sort(key=lambda one: -one.quality)
@@ -200,7 +200,7 @@ class ViewChooser:
         return rated
 
     def _shares_seen(self, view: View, points: Array) -> Array:
-        """A share for each object, given their test points one object after another."""
+        """Return each object's visible share. `points` holds their test points, one object after another."""
         return np.asarray(self.scene_pictures.sees(view, points).reshape(-1, _TEST_POINTS).mean(axis=1))
 
     def with_shares(self, view: View) -> ChosenView:
@@ -209,7 +209,7 @@ class ViewChooser:
         return ChosenView(view, {object_id: round(share, 2) for object_id, share in by_object if share})
 
     def _thinned_scan(self) -> Geometry | None:
-        """Without its masks where the objects are a finder's, whose ids are not the masks'."""
+        """Return a subsample of the scan. Masks are dropped for a finder's objects, whose ids do not match them."""
         geometry = self.scene_pictures.geometry
         if geometry is None:
             return None
@@ -220,7 +220,7 @@ class ViewChooser:
 
     @cached_property
     def _test_points(self) -> dict[int, Array]:
-        """For each object. They are drawn at random, but the same every time."""
+        """Each object's points for testing visibility, drawn at random with a fixed seed."""
         scan = self._thinned_scan()
         random = np.random.default_rng(0)
         points = {}
