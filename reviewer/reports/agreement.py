@@ -32,7 +32,7 @@ def _is_independent(decision: Decision) -> bool:
 
 
 def independent_firsts(histories: Mapping[str, Sequence[Decision]]) -> FirstDecisions:
-    """Leaving out unsure, and whatever was decided with a colleague's decision in view."""
+    """Return each curator's first decision by key, except unsure ones and those made with a colleague's in view."""
     firsts = {}
     for key, history in histories.items():
         independent = [decision for decision in first_decisions(history).values() if _is_independent(decision)]
@@ -42,7 +42,7 @@ def independent_firsts(histories: Mapping[str, Sequence[Decision]]) -> FirstDeci
 
 
 def _measured(raters: str, ratings: Sequence[Sequence[Hashable]], *, categories: int | None) -> Agreement:
-    """`ratings` are by sample. AC1 needs a fixed number of categories."""
+    """Measure agreement on `ratings`, a list for each sample. AC1 needs a fixed number of `categories`."""
     counts = statistics.rating_counts(ratings)
     interval = None
     if len(counts) >= statistics.FEWEST:
@@ -58,7 +58,7 @@ def _measured(raters: str, ratings: Sequence[Sequence[Hashable]], *, categories:
 
 
 def agreements(firsts: FirstDecisions, models: Mapping[str, Mapping[str, bool]]) -> list[Agreement]:
-    """`models` says, for each, which samples it calls toxic."""
+    """Measure agreement among curators, and with each model. `models` maps name, then key, to "is toxic"."""
     actions = []
     targets = []
     faults = {}
@@ -78,7 +78,7 @@ def agreements(firsts: FirstDecisions, models: Mapping[str, Mapping[str, bool]])
 
 
 def confusion(firsts: FirstDecisions) -> dict[Action, dict[Action, int]]:
-    """Pairs of curators on one sample. It is symmetric, since no curator comes first."""
+    """Count pairs of curators' decisions on the same sample. The matrix is symmetric, as neither comes first."""
     pairs: Counter[frozenset[Action]] = Counter()
     for decisions in firsts.values():
         pairs.update(frozenset((one.stance, other.stance)) for one, other in combinations(decisions, 2))

@@ -1,4 +1,4 @@
-"""What an audit says of the samples that nobody looked at."""
+"""Estimates from an audit how many toxic samples are left among those that nobody reviewed."""
 
 import math
 from collections.abc import Collection, Mapping, Sequence, Set
@@ -34,7 +34,7 @@ class AuditEstimate:
 
     @property
     def has_enough(self) -> bool:
-        """Answers, for its figures to be printed."""
+        """Whether the audit has enough answers for its figures to be printed."""
         return self.left is not None
 
     @property
@@ -43,7 +43,7 @@ class AuditEstimate:
 
 
 def _answers_to_halve(rate: float, effective_size: float, answered: int) -> int:
-    """How many answers in all would make the interval half as wide."""
+    """Return the total number of answers that would make the interval half as wide."""
 
     def width(size: float) -> float:
         low, high = wilson(rate, size)
@@ -56,7 +56,7 @@ def _answers_to_halve(rate: float, effective_size: float, answered: int) -> int:
 def estimate(
     strata: Sequence[Stratum], findings: Mapping[str, bool | None], decided_since: Sequence[bool] = ()
 ) -> AuditEstimate:
-    """A Wilson interval, on Kish's effective sample size where strata were answered unevenly.
+    """Estimate the toxic rate with a Wilson interval, on Kish's effective sample size for uneven strata.
 
     `decided_since` says of each other member that has been decided whether it was toxic. Those are no longer left.
     """
@@ -93,13 +93,13 @@ def estimate(
 
 
 def answers_to(audit: Audit, histories: Mapping[str, Sequence[Decision]]) -> dict[str, bool]:
-    """By key, whether the blind answer missed the target."""
+    """Return, by key, whether the blind answer missed the target."""
     findings = {key: blind_finding(histories.get(key, ())) for key in audit.keys}
     return {key: found for key, found in findings.items() if found is not None}
 
 
 def _within(strata: Sequence[Stratum], keys: Collection[str]) -> list[Stratum]:
-    """A random sample of the whole is one of each part too."""
+    """Restrict the strata to `keys`. A random sample of the whole is also a random sample of any part."""
     parts = []
     for stratum in strata:
         if members := tuple(key for key in stratum.members if key in keys):
@@ -111,7 +111,7 @@ def _within(strata: Sequence[Stratum], keys: Collection[str]) -> list[Stratum]:
 def audit_estimate(
     project: Project, audit: Audit, source: str | None = None, *, without: Set[str] = frozenset()
 ) -> AuditEstimate:
-    """Of the whole project, or of one source file. `without` are the samples that an export's threshold takes."""
+    """Estimate for the project or for one source file, leaving out `without`: the keys that an export drops."""
     histories = project.decisions.by_key()
     of_source = Selection(sources=(source,) if source else ())
     strata: Sequence[Stratum] = audit.strata
@@ -122,7 +122,7 @@ def audit_estimate(
     findings = (fault_found(standing(histories[key])) for key in members.intersection(histories) - answers.keys())
     found = estimate(strata, answers, [toxic for toxic in findings if toxic is not None])
 
-    last_words = [standing(histories[key]) for stratum in strata for key in stratum.keys if answers.get(key)]
+    of_misses = [standing(histories[key]) for stratum in strata for key in stratum.keys if answers.get(key)]
     pending = project.states.scores_by_key(replace(of_source, statuses=("pending",)))
     pending = {key: score for key, score in pending.items() if key not in without}
     if members or not strata:
@@ -131,8 +131,8 @@ def audit_estimate(
         outside = [score for score in pending.values() if score is None or score <= audit.threshold]
     return replace(
         found,
-        waiting=sum(any(word.is_blind_miss for word in words) for words in last_words),
-        overturned=sum(fault_found(words) is False for words in last_words),
+        waiting=sum(any(decision.is_blind_miss for decision in decisions) for decisions in of_misses),
+        overturned=sum(fault_found(decisions) is False for decisions in of_misses),
         unscored_outside=outside.count(None),
         others_outside=len(outside) - outside.count(None),
     )

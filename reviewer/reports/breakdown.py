@@ -65,7 +65,7 @@ class _Census:
         self.targets.update((sample.scene_id, target) for target in sample.targets)
 
     def groups(self, facet: _Facet) -> Sequence[str]:
-        """The groups that get a row in a table."""
+        """Return the groups that get a row in a facet's table."""
         counts = self.counts[facet]
         if facet == "class":
             return [label for label, _ in counts.most_common(_CLASSES_SHOWN)]
@@ -93,7 +93,7 @@ def _flagged_share_table(facet: _Facet, scored: _Census, flagged: _Census, note:
 
 
 def toxic_share_tables(project: Project, source: Source, scores: Mapping[str, float], threshold: float) -> list[Table]:
-    """The share of each group of one file that is flagged. There are no tables before any sample has a score."""
+    """Tabulate the flagged share of each group in one file. Return no tables if no sample has a score."""
     scored = _Census()
     flagged = _Census()
     for state, dataset, labels in _every_sample(project, source):
@@ -129,7 +129,7 @@ def _shift_table(facet: _Facet, before: _Census, after: _Census) -> Table:
 
 
 def shift_tables(project: Project, source: Source, dropped: Collection[str]) -> list[Table]:
-    """Each group's share of the source and of the cleaned split, which lacks the keys that are `dropped`."""
+    """Tabulate each group's share of the source and of the cleaned split, which lacks the `dropped` keys."""
     before = _Census()
     after = _Census()
     for state, dataset, labels in _every_sample(project, source):
@@ -140,7 +140,7 @@ def shift_tables(project: Project, source: Source, dropped: Collection[str]) -> 
 
 
 def flow_table(plan: ExportPlan) -> Table:
-    """How many rows of each file meet each outcome."""
+    """Tabulate how many rows of each file have each outcome."""
     totals = plan.counts
     by_file = [Counter(row.outcome for row in file.rows) for file in plan.files]
 

@@ -1,4 +1,4 @@
-"""One run against another, on the samples as imported."""
+"""Compares two runs on the samples as imported."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -34,7 +34,7 @@ class Side:
 
 @dataclass(frozen=True)
 class RunComparison:
-    """The first run's groups are the rows."""
+    """A cross-tabulation of two runs, with the first's groups as rows and the second's as columns."""
 
     first: Side
     second: Side
@@ -80,7 +80,7 @@ def _agreement_table(first: Side, second: Side, both: list[str]) -> Table:
 
 
 def _against_the_curators(project: Project, run: Run, threshold: float) -> tuple[dict[str, str], list[str]]:
-    """Its figures, and what would give those that are lacking."""
+    """Return a jury's precision and recall against the curators, and advice on any that are missing."""
     try:
         quality = jury_quality(project, run, reference_of(project), threshold)
     except ReviewerError:

@@ -103,7 +103,7 @@ def _truth(sample: Sample, scene: Scene | None, *, unique: bool) -> Truth:
 
 
 def truths(project: Project, selection: Selection) -> list[Truth]:
-    """Samples without a target have no box to hit, and are left out."""
+    """Return the ground truth of the selected samples, except those with no target and so no box to hit."""
     chosen = set(project.states.select(selection))
     label_map = project.meta.get(meta.LABEL_MAP)
     scene_of = cache(project.scenes.as_imported)
@@ -125,7 +125,7 @@ def _best_iou(pick: Box | None, boxes: Iterable[Box]) -> float:
 
 
 def ious(rows: Iterable[Truth], picks: Picks) -> dict[str, float]:
-    """By key. A sample without a pick has 0."""
+    """Return each sample's best IoU by key, with 0 for a sample that has no pick."""
     return {row.key: _best_iou(picks.get(row.key), row.boxes) for row in rows}
 
 
@@ -156,7 +156,7 @@ def _by_uniqueness(rows: Sequence[Truth], overlaps: Mapping[str, float]) -> ByUn
 
 
 def _by_nouns(rows: Sequence[Truth], overlaps: Mapping[str, float]) -> dict[str, Accuracy]:
-    """A description without a known noun is counted as having one."""
+    """Group the accuracy by number of nouns. A description without a known noun counts as having one."""
     groups = {"1": [row for row in rows if row.nouns <= 1]}
     for count in range(2, _MOST_NOUNS):
         groups[str(count)] = [row for row in rows if row.nouns == count]
@@ -180,7 +180,7 @@ def _by_threshold(
 
 
 def evaluate(name: str, rows: Sequence[Truth], picks: Picks, scores: Mapping[str, float]) -> ModelFigures:
-    """`scores` are a jury's, and decide what is purified and what is toxic."""
+    """Compute one model's figures. `scores` are a jury's, and split the samples into toxic and purified."""
     overlaps = ious(rows, picks)
     return {
         "name": name,
@@ -199,7 +199,7 @@ def evaluate(name: str, rows: Sequence[Truth], picks: Picks, scores: Mapping[str
 
 
 def gather_picks(project: Project, files: Sequence[Path], runs: Sequence[str]) -> dict[str, Picks]:
-    """Each model's boxes under a name of its own. With neither files nor runs, those of the leading run."""
+    """Return each model's boxes under a unique name. With no files or runs, use the leading grounding run."""
     chosen_runs = [project.runs.find(name, "ground") for name in runs]
     if not files and not runs:
         chosen_runs = [project.runs.find(None, "ground")]
@@ -221,7 +221,7 @@ def evaluate_all(
     *,
     answered_only: bool = False,
 ) -> Evaluation:
-    """With `answered_only`, only on the samples for which every model has a box."""
+    """Evaluate every model. With `answered_only`, count only the samples for which all of them have a box."""
     rows = truths(project, selection)
     if answered_only:
         rows = [row for row in rows if all(picks.get(row.key) for picks in models.values())]
@@ -241,7 +241,7 @@ def evaluate_all(
 
 
 def _cell(value: float | None, interval: Interval, baseline: float | None) -> str:
-    """An accuracy and, where there is a baseline, how many points it lies above that."""
+    """Format an accuracy and, if there is a baseline, its difference from that in percentage points."""
     text = percent(value, interval)
     if value is not None and baseline is not None:
         text += f"  {100 * (value - baseline):+z.1f}"
@@ -255,7 +255,7 @@ def _cells(accuracy: Accuracy, baseline: Accuracy | None = None) -> tuple[str, s
 
 
 def _table(title: str, models: Sequence[ModelFigures], groups: Mapping[str, Sequence[Accuracy]], note: str) -> Table:
-    """`groups` has every model's accuracy on each group of samples. Later models are compared with the first."""
+    """Tabulate `groups`, which hold each model's accuracy. Later models are compared with the first."""
     first_name, *other_names = (model["name"] for model in models)
     rows: list[tuple[str, ...]] = []
     sizes = []

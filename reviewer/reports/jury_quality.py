@@ -51,8 +51,8 @@ class JuryQuality(TypedDict):
     curve: list[CurvePoint]
     scored: int  # the samples that the figures are about
     labelled: dict[str, int]  # how many of `n` are flagged or not, and toxic or sound, without any weights
-    from_audit: int  # labels that stand for others
-    audited: int  # the samples that they stand for
+    from_audit: int  # audit answers, which are weighted to represent other samples
+    audited: int  # the samples that they represent
     to_do: list[str]  # what would give the figures that are null
 
 
@@ -95,7 +95,7 @@ def _to_do(labels: WeightedLabels) -> list[str]:
 
 
 def quality_of(name: str, scores: Mapping[str, float], reference: Reference, threshold: float) -> JuryQuality:
-    """Among the samples that have one of `scores`."""
+    """Measure `scores` against a reference, among the samples that have a score."""
     labels = WeightedLabels(reference, scores, threshold)
     curve = [
         _curve_point(labels if level == threshold else _by_side(reference, scores, level), level)
@@ -129,7 +129,7 @@ def quality_of(name: str, scores: Mapping[str, float], reference: Reference, thr
 def jury_quality(
     project: Project, run: Run, reference: Reference, threshold: float, *, source: str | None = None
 ) -> JuryQuality:
-    """On the samples as imported, of the whole project or of one source file."""
+    """Measure a jury run on the samples as imported, in the whole project or in one source file."""
     scores = project.runs.scores(run)
     unseen = set(project.runs.only_as_edited(run)).intersection(reference.labels)
     if source:
@@ -171,7 +171,7 @@ def _class_rows(positive: str, figures: ClassFigures) -> list[tuple[str, ...]]:
 
 
 def _basis(quality: JuryQuality) -> str:
-    """What the figures rest on."""
+    """Say which samples and labels the figures rest on."""
     if not quality["scored"]:
         return ""
     labelled = quality["labelled"]
@@ -220,5 +220,5 @@ def _curve_table(quality: JuryQuality) -> Table:
 
 
 def jury_tables(quality: JuryQuality, reference: str) -> list[Table]:
-    """`reference` says in words what the jury was measured against."""
+    """Return the tables of a jury's quality. `reference` names what it was measured against."""
     return [table for table in (_measures_table(quality, reference), _curve_table(quality)) if table.rows]

@@ -1,4 +1,4 @@
-"""The overview's four charts as figures, each bar with the queue of the samples that it counts."""
+"""The data of the overview's four charts. Each bar carries the queue of the samples that it counts."""
 
 import math
 from collections import Counter
@@ -27,7 +27,7 @@ class Bar:
 
 @dataclass(frozen=True)
 class Overview:
-    """How a project stands at one threshold."""
+    """A project's figures at one threshold."""
 
     threshold: float
     engines: str

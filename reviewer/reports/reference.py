@@ -1,7 +1,7 @@
-"""The labels against which a jury is measured, and the samples that each stands for.
+"""The labels against which a jury is measured, and the samples that each represents.
 
-Curators choose what they review, so a decision speaks for its own sample alone. Only an audit's answers, which were
-drawn at random, speak for others.
+Curators choose what they review, so a decision represents only its own sample. Only an audit's answers, which were
+drawn at random, represent others.
 """
 
 from collections.abc import Mapping, Sequence
@@ -17,7 +17,7 @@ from reviewer.store.project import Project
 
 @dataclass(frozen=True)
 class Reference:
-    """Labels by key."""
+    """Reference labels by key, with the strata and answers of an audit if there is one."""
 
     title: str
     labels: Mapping[str, Label]
@@ -36,7 +36,7 @@ def _labels(histories: Mapping[str, Sequence[Decision]], *, blind_only: bool) ->
 
 
 def reference_of(project: Project, *, blind_only: bool = False) -> Reference:
-    """The curators' decisions, with the newest audit that has enough answers."""
+    """Build a reference from the curators' decisions and the newest audit that has enough answers."""
     histories = project.decisions.by_key()
     title = "blind answers" if blind_only else "curators' decisions"
     labels = _labels(histories, blind_only=blind_only)

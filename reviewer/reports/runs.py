@@ -24,7 +24,7 @@ class RunFigures(TypedDict):
     cost: float  # US dollars, with `uncounted`
     uncounted: float  # the most that calls without token counts could have cost
     hidden: bool
-    chosen: bool  # to give the scores
+    chosen: bool  # as a source of the project's scores
     set_aside: float  # for batches whose results are awaited; not part of `cost`
 
 
@@ -65,7 +65,7 @@ def _of_loose_calls(project: Project, loose: LooseCalls) -> RunFigures:
 
 
 def run_figures(project: Project) -> list[RunFigures]:
-    """The runs, newest first, and then the calls that were made outside any."""
+    """Return figures for each run, newest first, and then for the calls made outside any run."""
     of_runs = [figures_of_run(project, run) for run in project.runs.all()]
     return of_runs + [_of_loose_calls(project, loose) for loose in project.calls.loose()]
 

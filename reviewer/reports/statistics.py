@@ -28,7 +28,7 @@ def wilson(rate: float, count: float) -> Interval:
 
 
 def auc(scores: Array, toxic: Array) -> float | None:
-    """The chance that a toxic sample scores lower than a sound one; ties count half."""
+    """Return the chance that a toxic sample scores lower than a sound one; ties count half."""
     of_toxic = scores[toxic]
     of_sound = np.sort(scores[~toxic])
     pairs = len(of_toxic) * len(of_sound)
@@ -38,7 +38,7 @@ def auc(scores: Array, toxic: Array) -> float | None:
 
 
 def bootstrap(measure: Callable[[Array], float | None], groups: Sequence[Hashable]) -> Interval | None:
-    """`measure` takes row numbers. Rows of one group, such as a scene, are drawn together."""
+    """Bootstrap an interval for `measure`, which takes row indices. A group, such as a scene, is drawn whole."""
     members: dict[Hashable, list[int]] = {}
     for row, group in enumerate(groups):
         members.setdefault(group, []).append(row)
@@ -59,7 +59,7 @@ def bootstrap(measure: Callable[[Array], float | None], groups: Sequence[Hashabl
 
 
 def rating_counts(units: Sequence[Sequence[Hashable]]) -> Array:
-    """For each unit that has two ratings or more, how many fell in each category."""
+    """Count the ratings in each category, with a row for each unit that has two ratings or more."""
     rated = [Counter(unit) for unit in units if len(unit) > 1]
     categories = list(dict.fromkeys(category for counts in rated for category in counts))
     table = np.array([[counts[category] for category in categories] for counts in rated], float)
@@ -67,7 +67,7 @@ def rating_counts(units: Sequence[Sequence[Hashable]]) -> Array:
 
 
 def _agreeing_pairs(counts: Array) -> Array:
-    """For each unit, the share of its pairs of raters that agree."""
+    """Return, for each unit, the share of its pairs of raters that agree."""
     raters = counts.sum(axis=1)
     return np.asarray((counts * (counts - 1)).sum(axis=1) / (raters * (raters - 1)))
 
@@ -77,7 +77,7 @@ def raw_agreement(counts: Array) -> float | None:
 
 
 def krippendorff_alpha(counts: Array) -> float | None:
-    """For nominal categories."""
+    """Return Krippendorff's alpha for nominal categories."""
     totals = counts.sum(axis=0)
     raters = counts.sum(axis=1)
     expected_disagreement = totals.sum() ** 2 - totals @ totals
@@ -88,7 +88,7 @@ def krippendorff_alpha(counts: Array) -> float | None:
 
 
 def gwet_ac1(counts: Array, categories: int) -> float | None:
-    """Unlike alpha, it stays meaningful when one category dominates."""
+    """Return Gwet's AC1, which unlike alpha stays meaningful when one category dominates."""
     if not len(counts):
         return None
     shares = (counts / counts.sum(axis=1, keepdims=True)).mean(axis=0)

@@ -20,7 +20,7 @@ class Table:
     sizes: Sequence[int] = ()  # where its rows are estimates: the samples behind each
 
     def with_at_least(self, fewest: int) -> "Table":
-        """Without the rows that rest on fewer samples. Its note says how many those are."""
+        """Return the table without the rows that rest on under `fewest` samples, noting how many were dropped."""
         sizes = [size for size in self.sizes if size >= fewest]
         if len(sizes) == len(self.sizes):
             return self

@@ -1,4 +1,4 @@
-"""The team's standing in figures, for the overview, the command line and the report alike."""
+"""The team's progress, agreement and audits in figures, for the overview, the command line and the report."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -19,7 +19,7 @@ _THRESHOLDS = range(1, 7)
 
 @dataclass(frozen=True)
 class Outlook:
-    """What reviewing down to a threshold would bring."""
+    """The work and the expected yield of reviewing every pending sample that a threshold flags."""
 
     threshold: int
     flagged: int
@@ -38,7 +38,7 @@ class FaultRate:
 
 @dataclass(frozen=True)
 class Team:
-    """`reviewer stats --json` prints these fields."""
+    """The team's figures, as `reviewer stats --json` prints them."""
 
     statuses: dict[Status, int]
     seconds_per_sample: float | None
@@ -56,7 +56,7 @@ def _flag_in_words(score: float | None, threshold: float) -> str:
 
 
 def _fault_rates(firsts: FirstDecisions, scores: Mapping[str, float], threshold: float) -> dict[str, FaultRate]:
-    """Flagged and unflagged apart, since blind and assisted work seldom see the same mix."""
+    """Count blind and assisted toxic calls, for flagged and unflagged samples apart, as their mixes differ."""
     rates: dict[str, FaultRate] = {}
     for key, decisions in firsts.items():
         flag = _flag_in_words(scores.get(key), threshold)
@@ -75,7 +75,7 @@ def _count_between(counts: Mapping[float | None, int], above: float, top: float)
 
 
 def _outlook(project: Project, findings: Sequence[tuple[float, bool]], pace: float | None) -> list[Outlook]:
-    """`findings` are the score of each decided sample, and whether it was toxic."""
+    """Forecast each threshold from `findings`: each decided sample's score, and whether it was toxic."""
     everything = project.states.count_scores()
     pending = project.states.count_scores(Selection(statuses=("pending",)))
     rows = []
@@ -102,7 +102,7 @@ def _outlook(project: Project, findings: Sequence[tuple[float, bool]], pace: flo
 def _findings(
     histories: Mapping[str, Sequence[Decision]], firsts: FirstDecisions, scores: Mapping[str, float]
 ) -> list[tuple[float, bool]]:
-    """A blind answer counts before an assisted one."""
+    """Return (score, is toxic) for each decided sample, preferring a blind answer to an assisted one."""
     findings = []
     for key, decisions in firsts.items():
         is_toxic = blind_finding(histories[key])
@@ -120,7 +120,7 @@ def _pace(histories: Mapping[str, Sequence[Decision]]) -> float | None:
 
 
 def _models_as_raters(project: Project, threshold: float) -> dict[str, dict[str, bool]]:
-    """Which samples each calls toxic: a jury those that it flags, a grounder those in which it misses the target."""
+    """Return which samples each model calls toxic: a jury by flagging them, a grounder by missing the target."""
     models: dict[str, dict[str, bool]] = {}
     for run in project.runs.shown("jury"):
         if not project.runs.only_as_edited(run):  # it would be rated without most of the toxic samples

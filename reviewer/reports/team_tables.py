@@ -94,13 +94,13 @@ def _outlook_table(team: Team) -> Table:
 
 
 def agreement_tables(team: Team) -> list[Table]:
-    """For a report, which measures the models in a better way than as raters of the samples that they chose."""
+    """Return the report's tables on agreement. Models are left out, since they chose the samples reviewed."""
     people = replace(team, agreement=[each for each in team.agreement if not each.has_model])
     return [_agreement_table(people), _pairs_table(team), _fault_rate_table(team)]
 
 
 def team_tables(team: Team) -> list[Table]:
-    """Those that have anything to show."""
+    """Return all of the team's tables that have rows."""
     tables = [audit_table(name, found) for name, found in team.audits.items()]
     tables += [_agreement_table(team), _pairs_table(team), _fault_rate_table(team), _outlook_table(team)]
     return [table for table in tables if table.rows]

@@ -1,8 +1,8 @@
 """Weighted labels, and the precision, recall and other figures of a jury that are computed from them.
 
-The samples fall into groups: those that speak for themselves, and each stratum of an audit, both split by whether the
-jury flags them. An interval comes from drawing every group's weights again and again, by the Bayesian bootstrap with
-Jeffreys' prior. Samples for which no label speaks widen it by the worst that they could be.
+The samples fall into groups: those with labels of their own, and each stratum of an audit, both split by whether the
+jury flags them. An interval comes from resampling every group's weights, by the Bayesian bootstrap with
+Jeffreys' prior. Samples that no label represents widen it by their worst case.
 """
 
 from collections import Counter
@@ -19,10 +19,10 @@ from reviewer.formats.results.predictions import Label
 from reviewer.reports.reference import Reference
 from reviewer.reports.table import Interval
 
-MOST_UNKNOWN = 0.05  # the share of the flagged, or of the unflagged, for which no label need speak
+MOST_UNKNOWN = 0.05  # the share of the flagged, or of the unflagged, that may be left with no label to represent them
 _DRAWS = 1000
 _PRIOR = 0.5  # samples of each kind, toxic and sound, that are added to a group
-_FEWEST_IN_A_GROUP = 3  # answers, for them to speak for others
+_FEWEST_IN_A_GROUP = 3  # answers, for them to represent the other samples
 _DECIMALS = 2  # of the scores that share a cell
 
 
@@ -34,7 +34,7 @@ class Estimate(TypedDict):
 
 
 class _Cell(NamedTuple):
-    """Samples that are alike to every measure."""
+    """A class of samples that every measure treats alike."""
 
     score: float
     is_flagged: bool
@@ -44,7 +44,7 @@ class _Cell(NamedTuple):
 
 @dataclass(frozen=True)
 class Cells:
-    """The columns of all cells."""
+    """The fields of all cells, as one array for each."""
 
     scores: Array
     flagged: Array
@@ -56,13 +56,15 @@ Measure: TypeAlias = Callable[[Cells, Array], Array]  # from weights, draws by c
 
 
 class _Group(NamedTuple):
+    """Labelled samples that are weighted together."""
+
     keys: list[str]  # of its labelled samples
     labels: Mapping[str, Label]
-    population: int | None = None  # None where they speak for themselves
+    population: int | None = None  # how many samples they represent; None if only themselves
 
 
 def _groups(reference: Reference, scores: Mapping[str, float], threshold: float) -> Iterator[_Group]:
-    """No sample is in two."""
+    """Yield the groups of labelled samples. No sample is in two."""
     audited: set[str] = set()
     for stratum, is_flagged in product(reference.strata, (True, False)):
         members = [key for key in stratum.members if key in scores and (scores[key] <= threshold) == is_flagged]
@@ -77,7 +79,7 @@ def _groups(reference: Reference, scores: Mapping[str, float], threshold: float)
 
 
 def _cell(score: float, label: Label, threshold: float) -> _Cell:
-    """Where a label has no graded score, sound counts as 10 and toxic as 0."""
+    """Return a labelled sample's cell. If the label has no graded score, sound counts as 10 and toxic as 0."""
     is_toxic = label.toxic
     if is_toxic is None:
         is_toxic = label.score is not None and label.score <= threshold
@@ -96,8 +98,8 @@ class WeightedLabels:
         self._cells: list[_Cell] = []
         self._weights: list[Array] = []  # for each group: its best weights, and then the draws
         self.labelled: Counter[tuple[bool, bool]] = Counter()  # by whether flagged, and whether toxic
-        self.from_audit = 0  # labels that speak for others
-        self.audited = 0  # the samples that they speak for
+        self.from_audit = 0  # labels that represent other samples
+        self.audited = 0  # the samples that they represent
         self.totals = Counter(score <= threshold for score in scores.values())  # by whether flagged
         self.unknown = Counter(self.totals)
         groups = list(_groups(reference, scores, threshold))
@@ -134,7 +136,7 @@ class WeightedLabels:
             self.labelled[cell.is_flagged, cell.is_toxic] += count
 
     def _add_the_unknown(self) -> list[Array]:
-        """Cells at the ends of the scale. Returns their weights, for each side being all toxic or all sound."""
+        """Add extreme cells for unrepresented samples. Return their weights with each side all toxic or all sound."""
         kinds = list(product((True, False), repeat=2))
         self._cells += [
             _cell(0 if flagged else TOP_SCORE + 0.001, Label(toxic), self._threshold) for flagged, toxic in kinds
@@ -145,11 +147,11 @@ class WeightedLabels:
         ]
 
     def lacks(self, *, flagged: bool) -> bool:
-        """Whether no label speaks for too many of the flagged samples, or of the others."""
+        """Return whether too many of the flagged samples, or of the unflagged, have no label to represent them."""
         return self.unknown[flagged] > MOST_UNKNOWN * self.totals[flagged]
 
     def estimate(self, measure: Measure, *, of_flagged: bool | None = None) -> Estimate:
-        """`of_flagged` is given for a measure that looks only at the flagged samples, or only at the others."""
+        """Estimate a measure. Pass `of_flagged` if it looks only at the flagged samples, or only at the others."""
         sides = (True, False) if of_flagged is None else (of_flagged,)
         if not self._weights or any(self.lacks(flagged=side) for side in sides):
             return Estimate(value=None, interval=None)
@@ -176,7 +178,7 @@ def agreement(cells: Cells, weights: Array) -> Array:
 
 
 def precision(*, toxic: bool) -> Measure:
-    """Of the class that `toxic` names; so are the next two."""
+    """Return the measure of precision. As in `recall` and `f1`, `toxic` chooses the positive class."""
     return lambda cells, weights: _share(weights, cells.toxic == toxic, cells.flagged == toxic)
 
 
@@ -202,7 +204,7 @@ def rmse(cells: Cells, weights: Array) -> Array:
 
 
 def auc(cells: Cells, weights: Array) -> Array:
-    """The chance that a toxic sample scores lower than a sound one; ties count half."""
+    """Return, for each draw, the chance that a toxic sample scores lower than a sound one; ties count half."""
     order = np.argsort(cells.scores)
     _, starts = np.unique(cells.scores[order], return_index=True)
     toxic = np.add.reduceat((weights * cells.toxic)[:, order], starts, axis=1)  # draws by scores, the lowest first

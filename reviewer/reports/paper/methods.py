@@ -14,7 +14,7 @@ from reviewer.store.project import Project
 
 
 def _scoring(project: Project, plan: ExportPlan, decisions: Sequence[Decision]) -> str:
-    """The runs that the curators went by are named too, since later ones may have taken their place."""
+    """Write the sentence on scoring. It also names the runs that curators used, if later ones replaced them."""
     now = scoring_entry(project, plan.policy)["in_words"]
     went_by = {decision.scored_by for decision in decisions}
     earlier = dict.fromkeys(run.name for run in project.runs.all("jury") if run.id in went_by and run.name not in now)

@@ -17,7 +17,7 @@ _NEARLY_ALL = 0.9  # of a file, that a grounder must have tried for its accuracy
 
 
 def present_runs(project: Project, kind: RunKind) -> list[Run]:
-    """Those that are shown, without the built-in engines' outdated versions. The oldest comes first."""
+    """Return the shown runs, oldest first, without outdated versions of the built-in engines."""
     shown = project.runs.shown(kind)
     latest = [run for place, run in enumerate(shown) if not any(later.replaces(run) for later in shown[:place])]
     return latest[::-1]

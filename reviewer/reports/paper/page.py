@@ -56,7 +56,7 @@ class ReportOptions:
 
 @dataclass(frozen=True)
 class _Section:
-    """All on one source file."""
+    """The report's charts and tables for one source file."""
 
     title: str
     charts: Sequence[Chart]
@@ -66,7 +66,7 @@ class _Section:
 
 @dataclass(frozen=True)
 class _RunDetails:
-    """What it takes to repeat a run."""
+    """The settings and prompts needed to repeat a run."""
 
     run: Run
     settings: str  # as JSON
@@ -89,7 +89,7 @@ def _example(project: Project, state: State, *, pictures: bool) -> _Example:
 
 
 def _examples(project: Project, *, pictures: bool) -> list[_Example]:
-    """Drawn at random, so that they are not the most flattering."""
+    """Draw edited and discarded samples at random, so that the examples are not the most flattering."""
     examples = []
     for status in ("edited", "discarded"):
         ids = project.states.select(Selection(statuses=(status,)))
@@ -99,7 +99,7 @@ def _examples(project: Project, *, pictures: bool) -> list[_Example]:
 
 
 class _Sections:
-    """Makes the section of each file, and notes what is left out for want of data."""
+    """Builds each file's section, and notes what is left out for lack of data."""
 
     def __init__(self, project: Project, plan: ExportPlan, scores: Mapping[str, float]) -> None:
         self._project = project
@@ -110,18 +110,18 @@ class _Sections:
         self.left_out: list[str] = []
 
     def with_enough(self, tables: Iterable[Table], about: str = "") -> list[Table]:
-        """Those that have rows left, without the rows that rest on too few samples."""
+        """Drop the rows that rest on too few samples, and return the tables that have rows left."""
         thinned = [table.with_at_least(FEWEST) for table in tables if table.rows]
         if emptied := [table.title.lower() for table in thinned if not table.rows]:
             self.left_out.append(f"With fewer than {FEWEST} samples in every row{about}: {'; '.join(emptied)}.")
         return [table for table in thinned if table.rows]
 
     def _reason_charts(self, file: PlannedFile) -> list[Chart]:
-        """A reason counts once for a sample, however many curators gave it."""
+        """Chart the reasons for edits and discards. Each counts once a sample, however many curators gave it."""
         counts: Counter[str] = Counter()
         for row in file.rows:
-            last_words = standing(self._histories[row.key]) if row.key in self._histories else []
-            faults = [decision for decision in last_words if decision.action in ("edit", "discard")]
+            decisions = standing(self._histories[row.key]) if row.key in self._histories else []
+            faults = [decision for decision in decisions if decision.action in ("edit", "discard")]
             for reason in dict.fromkeys(decision.reason or "not given" for decision in faults):
                 counts[REASONS.get(reason, spoken(reason))] += 1
         if not counts:
@@ -129,7 +129,7 @@ class _Sections:
         return [bar_chart("Reasons for edits and discards", dict(counts.most_common(_REASONS_SHOWN)), lying=True)]
 
     def _score_charts(self, file: PlannedFile) -> list[Chart]:
-        """Each bar includes its upper end, as a threshold does. The first also has the scores of 0."""
+        """Chart the scores. Each bar includes its upper end, as a threshold does, and the first includes 0."""
         ends = Counter(max(math.ceil(self._scores[row.key]), 1) for row in file.rows if row.key in self._scores)
         if not ends:
             return []
@@ -164,7 +164,7 @@ def _run_details(project: Project, run: Run) -> _RunDetails:
 def write_report(
     project: Project, path: Path, policy: Policy, team: Sequence[Table], *, options: ReportOptions, progress: Progress
 ) -> str:
-    """`team` holds the tables on agreement. Returns which split the report is about, in words."""
+    """Write the report, with `team` as its agreement tables. Return a sentence on which export it describes."""
     require_replaceable(path, _REPORT)
     if options.latex:
         require_replaceable(options.latex, latex.LATEX_FILE)

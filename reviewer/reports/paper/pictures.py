@@ -1,4 +1,4 @@
-"""The report's charts and pictures of samples, as addresses that hold the image itself."""
+"""The report's charts and pictures of samples, as data URLs."""
 
 import base64
 import io
@@ -32,17 +32,17 @@ _LEAST_LANDMARK_RADIUS = 0.6  # metres; smaller objects would crowd a floor plan
 
 @dataclass(frozen=True)
 class Chart:
-    """A drawn chart."""
+    """A chart's title, and its image as a data URL."""
 
     title: str
     picture: str
 
 
-def _data_address(image_format: str, data: bytes) -> str:
+def _data_url(image_format: str, data: bytes) -> str:
     return f"data:image/{image_format};base64,{base64.b64encode(data).decode()}"
 
 
-def _draw_lying(axes: "Axes", names: list[str], counts: list[int], colours: list[str]) -> "BarContainer":
+def _draw_horizontal(axes: "Axes", names: list[str], counts: list[int], colours: list[str]) -> "BarContainer":
     axes.spines[["top", "right", "bottom"]].set_visible(False)
     axes.xaxis.set_visible(False)
     axes.set_xmargin(_ROOM_FOR_COUNTS)
@@ -50,7 +50,7 @@ def _draw_lying(axes: "Axes", names: list[str], counts: list[int], colours: list
     return axes.barh(names, counts, color=colours)
 
 
-def _draw_upright(axes: "Axes", names: list[str], counts: list[int], colours: list[str]) -> "BarContainer":
+def _draw_vertical(axes: "Axes", names: list[str], counts: list[int], colours: list[str]) -> "BarContainer":
     axes.spines[["top", "right", "left"]].set_visible(False)
     axes.yaxis.set_visible(False)
     axes.set_ymargin(_ROOM_FOR_COUNTS)
@@ -58,24 +58,24 @@ def _draw_upright(axes: "Axes", names: list[str], counts: list[int], colours: li
 
 
 def bar_chart(title: str, bars: Mapping[str, int], *, lying: bool = False, stressed: int = 0) -> Chart:
-    """Each bar carries its count, so there is no axis for them. The first `stressed` bars have another colour."""
+    """Draw bars labelled with their counts, with no value axis. The first `stressed` have another colour."""
     from matplotlib.figure import Figure
 
     figure = Figure(figsize=_CHART_INCHES, layout="constrained")
     axes = figure.subplots()
     names = [name.replace("$", r"\$") for name in bars]  # or matplotlib would read a formula
     colours = [_ORANGE if index < stressed else _BLUE for index in range(len(bars))]
-    draw = _draw_lying if lying else _draw_upright
+    draw = _draw_horizontal if lying else _draw_vertical
     drawn = draw(axes, names, list(bars.values()), colours)
     axes.bar_label(drawn, fmt="{:,.0f}", fontsize=_FONT_SIZE, padding=2)
     axes.tick_params(labelsize=_FONT_SIZE)
     png = io.BytesIO()
     figure.savefig(png, format="png", dpi=_CHART_DPI)
-    return Chart(title, _data_address("png", png.getvalue()))
+    return Chart(title, _data_url("png", png.getvalue()))
 
 
 def _target_tags(scene: Scene, state: State) -> list[Tag]:
-    """The source's targets and any new ones. Empty where the scene lacks one of them."""
+    """Return tags for the source's targets and any new ones, or no tags if the scene lacks one of them."""
     new_targets = state.edit.targets or ()
     tags = []
     for target in dict.fromkeys(state.source.targets + new_targets):
@@ -95,7 +95,7 @@ def _rival_tags(scene: Scene, target_ids: list[int]) -> list[Tag]:
 
 
 def _landmark_tags(scene: Scene, target_label: str) -> list[Tag]:
-    """The large objects, by which a floor plan can be read."""
+    """Return tags for the large objects, which make a floor plan readable."""
     return [
         Tag(item.id, item.label, item.box, "landmark")
         for item in scene.distinct
@@ -104,7 +104,7 @@ def _landmark_tags(scene: Scene, target_label: str) -> list[Tag]:
 
 
 def sample_picture(project: Project, state: State) -> str | None:
-    """The sample's targets in their room: in a photo or a render where there is one, else on a floor plan."""
+    """Return a data URL that shows a sample's targets in a photo or a rendering, or else on a floor plan."""
     scene = project.scenes.get(state.source.scene_id)
     if scene is None:
         return None
@@ -121,6 +121,6 @@ def sample_picture(project: Project, state: State) -> str | None:
             if chosen
             else plan_view(scene, tags + _landmark_tags(scene, scene.by_id[target_ids[0]].label))
         )
-        return _data_address("jpeg", jpeg_of(pictures, view))
+        return _data_url("jpeg", jpeg_of(pictures, view))
     except ReviewerError:  # a scan that has gone only costs its picture
         return None

@@ -43,7 +43,7 @@ class FileSummary:
 
 
 def _under_the_threshold(file: PlannedFile, scores: Mapping[str, float], threshold: float | None) -> set[str]:
-    """Those that it drops, and those that it would have dropped but for a decision."""
+    """Return the keys that the threshold drops, and those that it would have dropped but for a decision."""
     if threshold is None:
         return set()
     low = {key for key, score in scores.items() if score <= threshold}
@@ -52,7 +52,7 @@ def _under_the_threshold(file: PlannedFile, scores: Mapping[str, float], thresho
 
 
 def _newest_estimate(project: Project, source: Source, without: set[str]) -> AuditEstimate | None:
-    """From the newest audit that gives one; failing that, the counts of the newest."""
+    """Return the estimate of the newest audit with enough answers, or else the newest audit's counts."""
     estimates = [audit_estimate(project, audit, source.name, without=without) for audit in project.audits.all()]
     return next((found for found in estimates if found.has_enough), next(iter(estimates), None))
 
@@ -77,7 +77,7 @@ def summaries(project: Project, plan: ExportPlan, scores: Mapping[str, float]) -
 
 
 def _counts(files: Sequence[FileSummary], lines: Mapping[str, Callable[[FileSummary], int]]) -> list[tuple[str, ...]]:
-    """A line of noughts is left out."""
+    """Return table rows with a count for each file, leaving out any row that is all zeros."""
     return [(name, *(f"{of(file):,}" for file in files)) for name, of in lines.items() if any(map(of, files))]
 
 
