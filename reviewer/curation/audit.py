@@ -24,7 +24,7 @@ def _edges(threshold: float, *, stratified: bool, everything: bool) -> list[floa
 def draw_strata(
     scores: Mapping[str, float], size: int, threshold: float, seed: int, *, stratified: bool, everything: bool = False
 ) -> tuple[Stratum, ...]:
-    """Strata get their share of `size` in proportion, so every sample has about the same chance."""
+    """Draw about `size` samples, split in proportion between strata so that each has about the same chance."""
     edges = _edges(threshold, stratified=stratified, everything=everything)
     total = sum(score > edges[0] for score in scores.values())
     rng = random.Random(seed)
@@ -42,7 +42,7 @@ def draw_strata(
 def draw_audit(
     project: Project, size: int, threshold: float, seed: int, *, stratified: bool = False, everything: bool = False
 ) -> Audit:
-    """From the undecided samples that score above a threshold, or from all. It is for the caller to store."""
+    """Draw an audit from the undecided samples above `threshold`, or from all of them. The caller stores it."""
     run = project.runs.find(None, "jury")
     pending = project.states.each(Selection(statuses=("pending",)))
     scores = {state.source.key: UNSCORED if state.score is None else state.score for state in pending}

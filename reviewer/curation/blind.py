@@ -31,7 +31,7 @@ FILTERS = ("scenes", "sources", "search")  # any other would tell the curator so
 
 
 def concealed(state: State) -> State:
-    """Only the scene and the source's description are left. The key goes too, since it names the target."""
+    """Strip a sample to its scene and its source description. The key goes too, since it names the target."""
     source = state.source
     return State(state.id, Sample(key="", scene_id=source.scene_id, description=source.description, targets=()))
 
@@ -41,13 +41,13 @@ def harmless_filters(selection: Selection) -> Selection:
 
 
 def shuffled_ids(states: Iterable[State]) -> list[int]:
-    """By scene, to save loading; within it in no order that scores or the source file could explain."""
+    """Order ids by scene, to save loading, and within it by a hash, which reveals no score or file order."""
     lots = {state.id: (digest(state.source.scene_id), digest(state.source.key)) for state in states}
     return sorted(lots, key=lots.__getitem__)
 
 
 def fault_in(clicked: Collection[int], targets: Collection[int]) -> str | None:
-    """The reason to discard a sample that a blind answer amounts to. None where the answer is the target."""
+    """Return the discard reason that a blind answer implies, or None if the answer is the target."""
     if set(clicked) == set(targets):
         return None
     if set(clicked) > set(targets):

@@ -1,4 +1,4 @@
-"""Dealing a queue to curators as bundles that open without the dataset, and merging their work back."""
+"""Splits a queue between curators as bundles that open without the dataset, and merges their work back."""
 
 import math
 import random
@@ -32,7 +32,7 @@ _NAME_LENGTH = 60  # of a curator's folder
 
 @dataclass(frozen=True)
 class Assignment:
-    """Which samples are dealt to whom."""
+    """The samples to assign, and the curators who share them."""
 
     curators: Sequence[str]
     selection: Selection
@@ -51,7 +51,7 @@ class Bundle:
 
 
 def _shared_scenes(scenes: Sequence[str], sizes: Mapping[str, int], wanted: float) -> set[str]:
-    """About `wanted` samples' worth. After the first, a scene is taken only if that brings the total nearer."""
+    """Choose scenes with about `wanted` samples. After the first, each must bring the total no further off."""
     shared: set[str] = set()
     missing = wanted
     for scene in scenes:
@@ -62,7 +62,7 @@ def _shared_scenes(scenes: Sequence[str], sizes: Mapping[str, int], wanted: floa
 
 
 def deal(sizes: Mapping[str, int], curators: Sequence[str], overlap: float, seed: int) -> dict[str, list[str]]:
-    """Each curator's scenes. The overlap is whole scenes, which look like any others."""
+    """Return each curator's scenes. The overlap is made of whole scenes, so curators cannot recognise it."""
     scenes = sorted(sizes)
     random.Random(seed).shuffle(scenes)
     shared = _shared_scenes(scenes, sizes, overlap * sum(sizes.values())) if len(curators) > 1 else set()
@@ -179,7 +179,7 @@ def _renumbered_scenes(project: Project, other: Project) -> dict[str, NewIds]:
 
 
 def _merge(project: Project, path: Path, progress: Progress) -> Merged:
-    """A colleague may have worked on a scan whose objects have other ids here."""
+    """Merge one project file, mapping its object ids if a colleague's scan numbers the objects differently."""
     with Project(path, read_only=True) as other:
         new_ids = _renumbered_scenes(project, other)
     known = transfer.record_ids(project) if new_ids else set()
@@ -192,7 +192,7 @@ def _merge(project: Project, path: Path, progress: Progress) -> Merged:
 
 
 def merge_all(project: Project, paths: Sequence[Path], progress: Progress) -> Iterator[tuple[Path, Merged]]:
-    """Merge project files and folders of bundles, one at a time. What goes stale by that is judged again."""
+    """Merge project files and folders of bundles, one at a time. Results that go stale are computed again."""
     with telling_of_takeovers(project, progress.note):
         for path in transfer.mergeable(project, paths):
             progress.raise_if_cancelled()

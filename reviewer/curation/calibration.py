@@ -25,9 +25,12 @@ from reviewer.formats.descriptions.annotations import dataset_of
 from reviewer.store import meta
 from reviewer.store.project import Project
 
+LEAST = 20  # toxic decisions, and as many sound ones, needed to fit the score
+_FOLDS = 5
+
 
 def _weights(project: Project) -> dict[int, float]:
-    """By sample id, the weight that its dataset gives it."""
+    """Return, by sample id, the fitting weight of the sample's dataset."""
     weights = {}
     for source in project.samples.sources():
         sample_ids = project.states.select(Selection(sources=(source.name,)))
@@ -36,9 +39,9 @@ def _weights(project: Project) -> dict[int, float]:
 
 
 def examples_of(project: Project, selection: Selection) -> Iterator[Example]:
-    """The samples with one known target, as edited, and without those that were discarded.
+    """Yield the samples that have one known target, as edited, except those that were discarded.
 
-    They come scene by scene, so that a room's measurements can be let go before the next are made.
+    They come scene by scene, so that a room's measurements can be freed before the next are made.
     """
     chosen_ids = project.states.by_scene(project.states.select(selection))
     weights = _weights(project)
@@ -55,12 +58,8 @@ def examples_of(project: Project, selection: Selection) -> Iterator[Example]:
                 yield Example(sample.key, room, sample.description, target, weight=weights[state.id])
 
 
-LEAST = 20  # toxic decisions, and sound ones
-_FOLDS = 5
-
-
 class DecidedSample(NamedTuple):
-    """A sample as it was imported, and what the team made of it."""
+    """The signs of a sample as it was imported, and whether the team found it toxic."""
 
     scene_id: str
     signs: Signs
@@ -69,7 +68,7 @@ class DecidedSample(NamedTuple):
 
 @dataclass(frozen=True)
 class Calibration:
-    """A team's standard, and of how many of their decisions a flag agrees with each standard."""
+    """A standard fitted to a team's decisions, and how many of them it and the shipped standard agree with."""
 
     standard: Standard
     examples: int
@@ -86,7 +85,7 @@ class Calibration:
 
 
 def _findings(project: Project) -> dict[str, bool]:
-    """By key, whether the team found a sample toxic. Audits stay out, so that they still measure what is missed."""
+    """Return, by key, whether the team found a sample toxic. Audits are left out, so they still measure misses."""
     audited = {key for audit in project.audits.all() for key in audit.keys}
     findings = {}
     for key, history in project.decisions.by_key().items():
@@ -97,7 +96,7 @@ def _findings(project: Project) -> dict[str, bool]:
 
 
 def _examples(project: Project, progress: Progress) -> Iterator[DecidedSample]:
-    """Without the samples whose score the standard does not set."""
+    """Yield the decided samples, except those whose score does not depend on the standard."""
     findings = _findings(project)
     states = project.states.read(project.states.by_scene(project.samples.ids(list(findings))))
     for scene_id, of_scene in groupby(states, key=lambda state: state.source.scene_id):
@@ -116,7 +115,7 @@ def _examples(project: Project, progress: Progress) -> Iterator[DecidedSample]:
                 assessment = assess(sample, scene, room)
                 if not is_toxic_by_logic(assessment):
                     yield DecidedSample(scene_id, signs_of(assessment), findings[sample.key])
-            except Exception:  # the run that follows counts it aloud, as no opinion
+            except Exception:  # the run that follows reports it as no opinion
                 continue
 
 
@@ -133,7 +132,7 @@ def _agreements(standard: Standard, examples: Sequence[DecidedSample]) -> int:
 
 
 def _held_out_agreements(examples: Sequence[DecidedSample]) -> int:
-    """Scenes are dealt into folds; where there is only one, its samples are."""
+    """Count cross-validated agreements. Folds are split by scene, or by sample if there is only one scene."""
     scene_ids = sorted({example.scene_id for example in examples}, key=digest)
     numbers = [scene_ids.index(example.scene_id) for example in examples] if scene_ids[1:] else range(len(examples))
     folds = [number % _FOLDS for number in numbers]
@@ -163,6 +162,6 @@ def calibration_of(project: Project, progress: Progress) -> Calibration:
 
 
 def adopt(project: Project, standard: Standard, progress: Progress) -> None:
-    """Keep a standard in the project, and judge all samples by it. An empty one stands for the shipped."""
+    """Store a standard in the project, and judge all samples by it. An empty one means the shipped standard."""
     project.meta.set(meta.STANDARD, {sign.value: weight for sign, weight in standard.items()})
     run_engine(project, RunRequest("jury"), progress)

@@ -1,4 +1,4 @@
-"""What an edit would do to a row of its split, told while it can still be changed."""
+"""Warns of what an edit would do to a row of its split, while the edit can still be changed."""
 
 from functools import cached_property
 
@@ -26,7 +26,7 @@ class SourceRecord:
         return dataset_of(file), fields_of(file.layout, samples.record(self._source.key, file.name))
 
     def cautions(self, wanted: Sample, scene: Scene | None) -> list[str]:
-        """Only what the edit brings about, and not what was so before it."""
+        """Return the warnings that an edit causes, without those that applied to the row before it."""
         has_new_text = wanted.description != self._source.description
         has_new_targets = set(wanted.targets) != set(self._source.targets)
         if not (has_new_text or has_new_targets):

@@ -1,4 +1,4 @@
-"""What is missing or odd in a set of samples and scenes. It is listed, and nothing is dropped for it."""
+"""Finds what is missing or odd in samples and scenes. Findings are only listed; nothing is dropped for them."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -94,7 +94,7 @@ def check_project(project: Project) -> list[Finding]:
 
 
 def by_kind(findings: Iterable[Finding]) -> dict[str, list[Finding]]:
-    """With the serious kinds first."""
+    """Group findings by kind, with the serious kinds first."""
     groups: dict[str, list[Finding]] = {kind: [] for kind in SERIOUS_KINDS}
     for finding in findings:
         groups.setdefault(finding.kind, []).append(finding)

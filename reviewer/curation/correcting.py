@@ -20,7 +20,7 @@ _LARGEST = 1e5  # metres
 
 @dataclass(frozen=True)
 class ObjectChanges:
-    """What an object should be. None leaves a part as it stands."""
+    """New values for an object's box, label and other names. None leaves a part unchanged."""
 
     box: Box | None = None
     label: str | None = None
@@ -41,7 +41,7 @@ def scene_with(project: Project, scene_id: str, object_id: int) -> Scene:
 
 
 def _tidied(name: str) -> str:
-    """In lower case and with single spaces, as imported labels are."""
+    """Validate a name, and return it in lower case with single spaces, like the imported labels."""
     require_unicode(name)
     tidy = " ".join(name.lower().replace("_", " ").split())
     if not WORD.search(tidy) or len(tidy) > MAX_NAME:
@@ -74,7 +74,7 @@ def _blank(scene_id: str, object_id: int, aspect: Aspect, curator: str) -> Corre
     )
 
 
-def _saying(blank: Correction, changes: ObjectChanges, imported: SceneObject) -> Correction:
+def _with_value(blank: Correction, changes: ObjectChanges, imported: SceneObject) -> Correction:
     if blank.aspect == "box":
         return replace(blank, box=None if changes.box == imported.box else changes.box)
     if blank.aspect == "label":
@@ -85,7 +85,7 @@ def _saying(blank: Correction, changes: ObjectChanges, imported: SceneObject) ->
 def correct(
     project: Project, scene_id: str, object_id: int, changes: ObjectChanges, *, curator: str, ruling: bool = False
 ) -> list[Correction]:
-    """One record for each aspect that is given, all on disk when this returns, or none. The room is judged again."""
+    """Store a correction for each given aspect in one transaction, and judge the room again."""
     if not changes.aspects:
         raise ReviewerError("A correction needs a box (--box), a label (--label) or another name (--name).")
     with project.db.writing():
@@ -96,31 +96,31 @@ def correct(
         history = project.corrections.of_object(scene_id, object_id)
         corrections = []
         for aspect in changes.aspects:
-            word = _saying(_blank(scene_id, object_id, aspect, curator), changes, imported)
+            new = _with_value(_blank(scene_id, object_id, aspect, curator), changes, imported)
             earlier = [correction for correction in history if correction.aspect == aspect]
-            corrections.append(replace(word, replaces=replaced_by(earlier, word.curator, ruling=ruling), ruling=ruling))
+            corrections.append(replace(new, replaces=replaced_by(earlier, new.curator, ruling=ruling), ruling=ruling))
         project.corrections.append(corrections)
         renew(project, [scene_id])
     return corrections
 
 
-def as_changes(project: Project, word: Correction) -> ObjectChanges:
-    """What to say, to say the same as one side in a conflict over a box or a label."""
-    imported = scene_with(project, word.scene_id, word.object_id).as_imported().by_id[word.object_id]
-    if word.aspect == "box":
-        return ObjectChanges(box=word.box or imported.box)
-    return ObjectChanges(label=word.label or imported.label)
+def as_changes(project: Project, side: Correction) -> ObjectChanges:
+    """Return the changes that repeat one side's correction, in a conflict over a box or a label."""
+    imported = scene_with(project, side.scene_id, side.object_id).as_imported().by_id[side.object_id]
+    if side.aspect == "box":
+        return ObjectChanges(box=side.box or imported.box)
+    return ObjectChanges(label=side.label or imported.label)
 
 
 def with_names_added(project: Project, scene_id: str, object_id: int, names: Sequence[str]) -> list[str] | None:
-    """For a script, which names only what is new. None where there is nothing to add."""
+    """Return an object's other names plus `names`, for a script that gives only new ones. None if it gave none."""
     if not names:
         return None
     return [*scene_with(project, scene_id, object_id).by_id[object_id].other_names, *names]
 
 
 def undo(project: Project, corrections: Sequence[Correction], curator: str) -> list[Correction]:
-    """Withdraw records with further records. Undoing what this returns is a redo."""
+    """Withdraw corrections by appending undo records. Undoing the returned records is a redo."""
     records = [
         replace(_blank(each.scene_id, each.object_id, each.aspect, curator), undoes=each.id) for each in corrections
     ]
@@ -131,7 +131,7 @@ def undo(project: Project, corrections: Sequence[Correction], curator: str) -> l
 
 
 def undo_all(project: Project, scene_id: str, object_id: int, curator: str) -> None:
-    """Withdraw all that one curator has said of one object."""
+    """Withdraw all of one curator's corrections to one object."""
     with project.db.writing():
         scene = scene_with(project, scene_id, object_id)
         history = project.corrections.of_object(scene_id, scene.original(object_id))
@@ -146,5 +146,5 @@ def last_words_on(project: Project, scene_id: str, object_id: int) -> list[Corre
 
 
 def conflicts_in_words(project: Project) -> str:
-    """The objects on which curators contradict each other. Empty where there is none."""
+    """List the objects on which curators contradict each other, or return "" if there are none."""
     return listed((f"{item.scene_id} #{item.object_id}" for item in project.corrections.settled() if item.conflicts), 3)

@@ -83,8 +83,8 @@ def _edit_to_build_on(project: Project, state: State, curator: str) -> Edit:
     """Return the edit that applies to a sample or, where curators are in conflict over it, this curator's own."""
     if state.status != "conflict":
         return state.edit
-    last_words = standing(project.decisions.of(state.source.key))
-    return latest_edit(decision for decision in last_words if decision.curator == curator)
+    decisions = standing(project.decisions.of(state.source.key))
+    return latest_edit(decision for decision in decisions if decision.curator == curator)
 
 
 def _amended(source: Sample, earlier: Edit, changes: Changes) -> Edit:
@@ -115,7 +115,7 @@ def decide(
     edit: Edit = NO_EDIT,
     remarks: Remarks | None = None,
 ) -> list[Decision]:
-    """Record one decision for each key, all on disk when this returns, or none.
+    """Record one decision for each key, in one transaction that is on disk when this returns.
 
     To accept is to take the source row, whatever was edited; `confirm` accepts a sample as it stands.
     """
@@ -147,7 +147,7 @@ def decide(
 
 
 def _confirm_edit(project: Project, key: str, edit: Edit, curator: str, *, remarks: Remarks) -> list[Decision]:
-    """The reason for the edit, and the engine that proposed it, are those of the decision that made it."""
+    """Record an edit again, with the reason and the proposing engine of the decision that first made it."""
     for earlier in reversed(in_force(project.decisions.of(key))):
         if earlier.action == "edit" and earlier.edit == edit:
             remarks = replace(remarks, reason=earlier.reason, proposal=earlier.proposal)
@@ -158,7 +158,7 @@ def _confirm_edit(project: Project, key: str, edit: Edit, curator: str, *, remar
 def confirm(project: Project, keys: Sequence[str], curator: str, remarks: Remarks) -> list[Decision]:
     """Accept samples as they stand, so that one that has been edited keeps its edit.
 
-    In a conflict, a ruling accepts the source row, and any other word confirms the curator's own edit.
+    In a conflict, a ruling accepts the source row, and any other decision confirms the curator's own edit.
     """
     with project.db.writing():
         edits = {
@@ -175,7 +175,7 @@ def confirm(project: Project, keys: Sequence[str], curator: str, remarks: Remark
 
 
 def warnings_about(project: Project, decision: Decision) -> Iterator[str]:
-    """What a script's author should hear of a decision that has been recorded."""
+    """Yield the warnings to show a script's author about a decision that has been recorded."""
     if decision.reason and decision.reason not in {*REASONS, *CAUSES}:
         yield f"Recorded {decision.reason!r}, which is not among the guideline's reasons: {', '.join(REASONS)}."
     if decision.action != "edit" or (decision.edit.text is None and decision.edit.targets is None):
@@ -218,14 +218,14 @@ def decide_one(
 
 
 def undo(project: Project, decisions: Sequence[Decision], curator: str) -> list[Decision]:
-    """Withdraw records with further records. Undoing what this returns is a redo."""
+    """Withdraw decisions by appending undo records. Undoing the returned records is a redo."""
     records = [replace(_bare_decision(decision.key, "undo", curator), undoes=decision.id) for decision in decisions]
     _append(project, records)
     return records
 
 
 def undo_last(project: Project, key: str, curator: str) -> Decision:
-    """Withdraw the curator's last word on one sample, and return it."""
+    """Withdraw the curator's latest decision on one sample, and return it."""
     with project.db.writing():
         project.samples.get(key)
         own = [decision for decision in in_force(project.decisions.of(key)) if decision.curator == curator]

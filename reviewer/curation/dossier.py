@@ -99,7 +99,7 @@ class Dossier:
 
 
 def dossier(project: Project, key: str, endpoint: "Endpoint | None" = None, landmark: int | None = None) -> Dossier:
-    """With a landmark's id, the repairs are those that name it. With an endpoint, its model drafts one more."""
+    """Gather a sample's dossier. `landmark` asks for repairs that name it, and `endpoint` for a model's draft too."""
     scene_id = project.samples.get(key).scene_id
     notice_photos(project, [scene_id])
     state = project.state_of(key)

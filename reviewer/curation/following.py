@@ -1,4 +1,4 @@
-"""Keeping curators' work with the objects that they saw, when a scene's objects have been renumbered."""
+"""Moves curators' decisions and corrections to the new ids when a scene's objects have been renumbered."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
@@ -18,19 +18,19 @@ _SIGNED_BY = "Reviewer"
 
 
 def _edit_that_follows(source: Sample, seen: Sample, new_ids: NewIds) -> Edit:
-    """Where a target is gone, only the text of an edit stays."""
+    """Return the edit with its targets' new ids. If a target is gone, keep only the edit's text."""
     targets = [new_ids.get(target, target) for target in seen.targets]
     if None in targets:
         return Edit.between(source, replace(seen, targets=source.targets, box=None))
     return Edit.between(source, replace(seen, targets=tuple(target for target in targets if target is not None)))
 
 
-def _reopening(source: Sample, history: Sequence[Decision], word: Decision, new_ids: NewIds) -> Decision | None:
+def _reopening(source: Sample, history: Sequence[Decision], decision: Decision, new_ids: NewIds) -> Decision | None:
     """Return the record that opens a sample again, if one of its decisions was about a renumbered object."""
-    seen = word.edit.applied(source)
+    seen = decision.edit.applied(source)
     moved = [target for target in seen.targets if target in new_ids]
-    has_a_say = word.action == "accept" or word.edit
-    if not moved or not has_a_say or word.action == "discard":
+    is_accept_or_has_edit = decision.action == "accept" or decision.edit
+    if not moved or not is_accept_or_has_edit or decision.action == "discard":
         return None
     signature = new_signature(_SIGNED_BY)
     return Decision(
@@ -40,7 +40,7 @@ def _reopening(source: Sample, history: Sequence[Decision], word: Decision, new_
         curator=signature.curator,
         time=signature.time,
         edit=_edit_that_follows(source, seen, new_ids),
-        note=f"Opened again: {word.curator} saw {numbered(moved)} before the scan's objects were renumbered.",
+        note=f"Opened again: {decision.curator} saw {numbered(moved)} before the scan's objects were renumbered.",
         replaces=replaced_by(history, signature.curator, ruling=True),
         ruling=True,
         scored_by="",
@@ -51,8 +51,8 @@ def _reopen(project: Project, scene_id: str, new_ids: NewIds, known: Collection[
     records = []
     for state in project.states.of_scene(scene_id):
         history = project.decisions.of(state.source.key) if state.status != "pending" else []
-        words = (word for word in standing(history) if word.id not in known)
-        reopenings = (_reopening(state.source, history, word, new_ids) for word in words)
+        decisions = (decision for decision in standing(history) if decision.id not in known)
+        reopenings = (_reopening(state.source, history, decision, new_ids) for decision in decisions)
         if record := next(filter(None, reopenings), None):
             records.append(record)
     project.decisions.append(records)
@@ -93,6 +93,6 @@ def follow_objects(project: Project, scene_id: str, new_ids: NewIds, known: Coll
         return 0
     with project.db.writing():
         histories = (project.corrections.of_object(scene_id, object_id) for object_id in new_ids)
-        corrections = [word for history in histories for word in in_force(history) if word.id not in known]
+        corrections = [record for history in histories for record in in_force(history) if record.id not in known]
         project.corrections.append(_moved(corrections, new_ids))
         return _reopen(project, scene_id, new_ids, known)

@@ -1,4 +1,4 @@
-"""Bringing descriptions and scenes into a project. All is read before anything is written."""
+"""Imports descriptions and scenes into a project. Everything is read before anything is written."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -30,7 +30,7 @@ from reviewer.store.rereading import replace_texts
 
 @dataclass(frozen=True)
 class ImportOptions:
-    """What a user may add to the files and folders of an import."""
+    """The optional settings of an import."""
 
     encoding: str | None = None  # of the files of descriptions; by default it is recognised
     label_map: Path | None = None
@@ -103,9 +103,9 @@ def _read_files(plan: Import, project: Project | None, files: Sequence[Path], en
         annotations = read_annotations(path, encoding)
         source = annotations.source
         if same := next((known for known in sources if known.sha256 == source.sha256), None):
-            known_as = same.layout.source_encoding or "utf-8"  # which no bytes are by chance
-            is_in_other_letters = encoding and known_as not in ("utf-8", "utf-8-sig", source.layout.source_encoding)
-            if project and is_in_other_letters and same in project.samples.sources():
+            known_as = same.layout.source_encoding or "utf-8"  # bytes are not valid UTF-8 by chance
+            has_new_encoding = encoding and known_as not in ("utf-8", "utf-8-sig", source.layout.source_encoding)
+            if project and has_new_encoding and same in project.samples.sources():
                 _read_again(plan, project, same, annotations)
             else:
                 plan.repeats.append(source.name)
@@ -129,7 +129,7 @@ def _measured_like(stored: Scene, found: Scene) -> Scene:
 
 
 def _combined(stored: Scene | None, found: Scene) -> Scene:
-    """A folder that has gone, or a poorer one, takes nothing away from a scene."""
+    """Merge a scene just read with the stored one, so that a missing or poorer folder takes nothing away."""
     if stored is None:
         return found
     would_lose_geometry = stored.files.geometry and not found.files.geometry
@@ -147,7 +147,7 @@ def _combined(stored: Scene | None, found: Scene) -> Scene:
 
 
 def _read_scene(plan: Import, scene_id: str, parts: SceneParts, stored: Scene | None) -> None:
-    """A damaged scene is left out if nothing of it can be used, or if the project has it from before."""
+    """Add a scene to the plan. Skip a damaged one if none of it is usable, or if the project already has it."""
     try:
         found = read_scene(scene_id, parts)
     except ReviewerError as error:
@@ -180,7 +180,7 @@ def _read_scenes(plan: Import, project: Project | None, index: Mapping[str, Scen
 
 
 def _scan_folders(project: Project | None, scans: Sequence[Path]) -> list[Path]:
-    """The folders that are named now, then those of earlier imports that are still there."""
+    """Return the folders that are named now, then those of earlier imports that still exist."""
     folders = [path.resolve() for path in scans]
     if project:
         earlier = map(Path, project.meta.get(meta.SCAN_FOLDERS) or [])
@@ -189,7 +189,7 @@ def _scan_folders(project: Project | None, scans: Sequence[Path]) -> list[Path]:
 
 
 def _scenes_in_use(plan: Import, project: Project | None) -> set[str]:
-    """Those that a description is about, or that the project has already."""
+    """Return the ids of the scenes that a description is about, or that the project already has."""
     scene_ids = {sample.scene_id for annotations in plan.files for sample in annotations.samples}
     if project:
         scene_ids.update(project.states.count_scenes(), project.scenes.sizes())
@@ -225,7 +225,7 @@ def prepare(
 
 
 def commit(project: Project, plan: Import) -> None:
-    """Write a prepared import, whole or not at all. What goes stale by that is judged again."""
+    """Write a prepared import in one transaction, then compute again the results that it made stale."""
     with project.db.writing():
         known = {source.sha256 for source in project.samples.sources()}  # another import may have got in first
         for annotations in plan.files:

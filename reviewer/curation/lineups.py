@@ -31,12 +31,12 @@ class Lineup:
 
 @cache
 def _family_of(label: str) -> str:
-    """An office chair and a dining chair are both chairs, and a sofa is a couch."""
+    """Return a label's general noun: an office chair and a dining chair are chairs, and a sofa is a couch."""
     return "".join(kind_of(noun_words(label))[-1:])
 
 
 def _families(labels: Mapping[int, ObjectLabel]) -> dict[int, str]:
-    """By object. A kind joins a more general one that the room has too, as armchairs join chairs."""
+    """Return each object's family. A kind joins a more general one in the room, as armchairs join chairs."""
     present = {_family_of(item.label) for item in labels.values()}
     joins: dict[str, str] = {}
     for general, special in sorted(lexicon().general):
@@ -48,7 +48,7 @@ def _families(labels: Mapping[int, ObjectLabel]) -> dict[int, str]:
 
 
 def _name_of(labels: Iterable[str]) -> str:
-    """In the plural: their one label, or else its one or two commonest last words."""
+    """Name a line-up in the plural, by its objects' shared label or else their two commonest last words."""
     names = [noun_words(label) for label in labels]
     if len(set(names)) == 1:
         return plural(" ".join(names[0]))
@@ -57,7 +57,7 @@ def _name_of(labels: Iterable[str]) -> str:
 
 
 def _in_order(samples: Iterable[Outline], object_ids: Sequence[int]) -> tuple[int, ...]:
-    """Those about other objects, or about none, come last."""
+    """Sort sample ids by target, then worst score first. Samples about other objects, or none, come last."""
     places: dict[tuple[int, ...], int] = {(object_id,): place for place, object_id in enumerate(object_ids)}
 
     def rank(sample: Outline) -> tuple[int, tuple[int, ...], bool, float, int]:
@@ -72,7 +72,7 @@ def _chance(score: float | None) -> float:
 
 
 def _of_room(samples: Sequence[Outline], labels: Mapping[int, ObjectLabel], chosen: Collection[int]) -> list[Lineup]:
-    """Those that hold a chosen sample, with the most toxic first."""
+    """Return a room's line-ups that hold a chosen sample, with the most expected toxic samples first."""
     families = _families(labels)
     members = defaultdict(list)
     for object_id, item in labels.items():
@@ -115,7 +115,7 @@ def _of_rooms(project: Project, scene_ids: list[str], chosen: Collection[int], r
 
 
 def lineups_holding(project: Project, chosen: Collection[int], run: str | None) -> list[Lineup]:
-    """Room by room, the room with the most toxic samples first. `run` gives the scores, if it is set."""
+    """Return the line-ups that hold `chosen` samples, the most toxic room first. `run`, if set, gives the scores."""
     scene_ids = project.states.scenes_of(chosen)
     rooms = []
     for start in range(0, len(scene_ids), _ROOMS_AT_ONCE):
@@ -125,12 +125,12 @@ def lineups_holding(project: Project, chosen: Collection[int], run: str | None) 
 
 
 def worst_room(project: Project, chosen: Collection[int], run: str | None) -> str:
-    """The scene with the most toxic of some samples."""
+    """Return the scene that is expected to have the most toxic samples among `chosen`."""
     scores = project.states.scores_by_scene(chosen, run)
     return max(scores, key=lambda scene_id: sum(map(_chance, scores[scene_id])))
 
 
 def regrouped(project: Project, lineup: Lineup, run: str | None) -> Lineup:
-    """After some of its samples have been given other targets. They stay in it, so that nothing leaves the screen."""
+    """Sort a line-up again after targets have changed. Its samples all stay, so nothing leaves the screen."""
     samples = [sample for sample in project.states.outlines([lineup.scene_id], run) if sample.id in lineup.ids]
     return replace(lineup, ids=_in_order(samples, lineup.object_ids))

@@ -86,7 +86,7 @@ def listed_object(item: CorrectedObject) -> ListedObject:
         "box": item.box.numbers if item.box else None,
         "label": item.label,
         "other_names": list(item.names),
-        "conflicts": sorted({word.aspect for word in item.conflicts}),
+        "conflicts": sorted({correction.aspect for correction in item.conflicts}),
     }
 
 
@@ -110,16 +110,16 @@ def changes_in_words(item: ListedObject) -> str:
     return "; ".join(parts) or "as imported"
 
 
-def correction_in_words(word: Correction) -> str:
-    if word.label:
-        return f"labelled {word.label}"
-    if word.names:
-        return f"also called {listed(word.names)}"
-    if word.box:
-        centre = ", ".join(f"{value:.2f}" for value in word.box.center)
-        size = " × ".join(f"{value:.2f}" for value in word.box.size)
+def correction_in_words(correction: Correction) -> str:
+    if correction.label:
+        return f"labelled {correction.label}"
+    if correction.names:
+        return f"also called {listed(correction.names)}"
+    if correction.box:
+        centre = ", ".join(f"{value:.2f}" for value in correction.box.center)
+        size = " × ".join(f"{value:.2f}" for value in correction.box.size)
         return f"a box of {size} m at ({centre})"
-    return f"{word.aspect} as imported"
+    return f"{correction.aspect} as imported"
 
 
 def object_line(item: ListedObject) -> str:

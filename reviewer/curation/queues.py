@@ -25,7 +25,7 @@ from reviewer.store.project import Project
 Mode: TypeAlias = Literal["review", "blind", "audit", "adjudicate", "second look"]
 
 _WORST_FIRST = Selection(order="score")
-_MOSTLY = 0.9  # the share of a queue that must have chances, for them to speak for it
+_MOSTLY = 0.9  # the share of a queue that the geometry engine must have scored, for a forecast
 MOST_SORTED_AT_ONCE = 20_000  # samples. A longer queue of line-ups begins with one room, and the others follow
 
 
@@ -48,14 +48,14 @@ class QueueSpec:
         return self.mode in ("blind", "audit")
 
     def takes_filter(self, name: str) -> bool:
-        """Whether the field of `selection` with this name narrows the queue."""
+        """Return whether the field of `selection` with this name narrows the queue."""
         if self.mode == "blind":
             return name in blind.FILTERS
         return self.mode == "review"
 
 
 class Rest(NamedTuple):
-    """What a long queue lacks at first."""
+    """The line-ups and the forecast of a long queue, which are computed after it opens."""
 
     lineups: list[Lineup]
     forecast: str
@@ -63,7 +63,7 @@ class Rest(NamedTuple):
 
 @dataclass(frozen=True)
 class Queue:
-    """The samples that a spec stands for, as they were when it was built."""
+    """The samples that a spec selects, as they were when the queue was built."""
 
     spec: QueueSpec
     ids: list[int]
@@ -86,7 +86,7 @@ class Queue:
         return [0, *accumulate(len(lineup.ids) for lineup in self.lineups)]
 
     def lineup_index(self, position: int) -> int | None:
-        """Of the line-up that holds a position. None in a queue that lists none."""
+        """Return the index of the line-up that holds a position, or None if the queue lists no line-ups."""
         return bisect_right(self._starts, position) - 1 if self.lineups else None
 
     def positions_of(self, lineup_index: int) -> range:
@@ -96,7 +96,7 @@ class Queue:
         return replace(self, lineups=lineups, ids=[sample_id for lineup in lineups for sample_id in lineup.ids])
 
     def with_the_rest(self, rest: Rest) -> "Queue":
-        """The line-ups of `unsorted` go last, so that no position changes."""
+        """Return the queue with the line-ups of `unsorted` appended, so that no position changes."""
         lacking = [lineup for lineup in rest.lineups if not self.unsorted.isdisjoint(lineup.ids)]
         queue = self.with_lineups([*self.lineups, *lacking])
         extras = set(queue.ids[len(self.ids) :]) - self.unsorted
@@ -104,7 +104,7 @@ class Queue:
 
 
 def default_spec(project: Project) -> QueueSpec:
-    """A bundle holds just what is to be done; a project without scores has nothing flagged."""
+    """Return the queue to start with: the flagged samples, or all in a bundle or a project without scores."""
     bundle = project.meta.get(meta.BUNDLE)
     if bundle is None:
         return QueueSpec(flagged_only=bool(project.runs.all("jury")), by_lineup=True)
@@ -134,7 +134,7 @@ def selection_of(project: Project, spec: QueueSpec) -> Selection:
 
 
 def _forecast(project: Project, ids: set[int], run: str | None) -> str:
-    """How many of some samples are toxic. Only the geometry engine's scores stand for chances."""
+    """Say how many of the samples are likely toxic. Only the geometry engine's scores map to probabilities."""
     scores = project.states.scores_by(GEOMETRY, ids, run)
     if not scores or len(scores) < _MOSTLY * len(ids):
         return ""
@@ -142,7 +142,7 @@ def _forecast(project: Project, ids: set[int], run: str | None) -> str:
 
 
 def _to_sort_first(project: Project, queue: Queue, key: str | None) -> set[int]:
-    """Of a long queue, only the samples of the room that the curator will start in."""
+    """Return the ids to sort into line-ups now: all, or in a long queue those of the room to start in."""
     asked_for = set(queue.ids)
     if len(asked_for) <= MOST_SORTED_AT_ONCE:
         return asked_for
@@ -161,7 +161,7 @@ def _in_lineups(project: Project, queue: Queue, key: str | None) -> Queue:
 
 
 def build_queue(project: Project, spec: QueueSpec, curator: str, key: str | None = None) -> Queue:
-    """`key` is that of the sample to start at. A long queue of line-ups is left for `work_out_the_rest` to finish."""
+    """Build a queue that starts at sample `key`. `work_out_the_rest` finishes a long queue of line-ups."""
     selection = selection_of(project, spec)
     if spec.lists_lineups and selection.limit is None:
         selection = replace(selection, order="source")  # it takes no sorting, and line-ups have their own
@@ -181,12 +181,12 @@ def build_queue(project: Project, spec: QueueSpec, curator: str, key: str | None
 
 def work_out_the_rest(project: Project, queue: Queue) -> Rest:
     run = queue.spec.selection.run
-    undecided = queue.open.copy()  # the curator is at work on it
+    undecided = queue.open.copy()  # the curator's decisions change it meanwhile
     return Rest(lineups_holding(project, queue.unsorted, run), _forecast(project, undecided, run))
 
 
 def still_open(project: Project, spec: QueueSpec, ids: Sequence[int]) -> set[int]:
-    """Which of some samples of a queue that is not blind want a decision."""
+    """Return those of `ids` that still need a decision, in a queue that is not blind."""
     if spec.mode == "review":
         return {state.id for state in project.states.read(ids) if state.status == "pending"}
     return set(project.states.select(selection_of(project, spec))).intersection(ids)
@@ -200,7 +200,7 @@ def with_lineup_regrouped(project: Project, queue: Queue, index: int) -> Queue:
 
 
 def _with_room_sorted_again(project: Project, queue: Queue, scene_id: str, wanted: set[int]) -> Queue:
-    """A room that the queue lacks goes last."""
+    """Return the queue with one room's line-ups rebuilt. A room that the queue lacks goes last."""
     places = [index for index, lineup in enumerate(queue.lineups) if lineup.scene_id == scene_id]
     listed = {sample_id for index in places for sample_id in queue.lineups[index].ids}
     of_room = lineups_holding(project, listed | wanted, queue.spec.selection.run)
@@ -211,7 +211,7 @@ def _with_room_sorted_again(project: Project, queue: Queue, scene_id: str, wante
 
 
 def with_room_renewed(project: Project, queue: Queue, scene_id: str) -> Queue:
-    """After a room has been judged again. No sample leaves the queue, and the room keeps its place in it."""
+    """Update the queue after a room has been judged again. No sample leaves it, and the room keeps its place."""
     spec = queue.spec
     if spec.mode != "review":
         return queue

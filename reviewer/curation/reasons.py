@@ -7,7 +7,7 @@ from reviewer.core.verdict import Cause, SpanRole, Verdict
 from reviewer.core.words import WORD
 from reviewer.engines.geometry.lexicon import corrected
 
-_LIKE_A_TYPO = 0.8  # the share of their letters that a word and its mending have in common
+_LIKE_A_TYPO = 0.8  # the share of their letters that a word and its correction have in common
 
 # Where the edit takes words out.
 _BY_CAUSE: dict[Cause | None, str] = {
@@ -29,7 +29,7 @@ _BY_ROLE: dict[SpanRole, str] = {"target": "wrong_class", "attribute": "false_at
 
 
 def _is_typo(old: str, new: str) -> bool:
-    """Each may be a few words, or none. Spaces do not count."""
+    """Return whether `new` only fixes the spelling of `old`. Each is a few words or none; spaces are ignored."""
     old = old.replace(" ", "")
     new = new.replace(" ", "")
     return corrected(old) == new or SequenceMatcher(None, old, new).ratio() >= _LIKE_A_TYPO
@@ -47,7 +47,7 @@ def _for_words_at(start: int, check: Verdict | None) -> str:
 
 
 def reason_for_edit(source: Sample, wanted: Sample, cause: Cause | None, check: Verdict | None) -> str:
-    """One of the guideline's. `cause` is what a jury found in the source, and `check` tells the parts of its text."""
+    """Infer an edit's reason code. `cause` is what a jury found in the source, and `check` has its text's spans."""
     if set(wanted.targets) != set(source.targets):
         return _for_targets(wanted.targets)
     if wanted.description == source.description:
@@ -71,5 +71,5 @@ def reason_for_edit(source: Sample, wanted: Sample, cause: Cause | None, check: 
 
 
 def reason_for_discard(cause: Cause | None) -> str | None:
-    """The guideline's word for what a jury found."""
+    """Return the guideline's reason code for the cause that a jury found."""
     return _FOR_DISCARDING.get(cause)

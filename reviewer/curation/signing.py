@@ -1,4 +1,4 @@
-"""Who a new record is from, when it was made, and the id that no other copy of the project will give."""
+"""Signs a new record with its curator, its time, and an id that is unique across copies of the project."""
 
 import getpass
 import uuid
@@ -19,7 +19,7 @@ class Signature(NamedTuple):
 
 
 def default_curator(project: Project | None = None) -> str:
-    """A bundle's own curator; otherwise the login name."""
+    """Return the curator that a bundle was made for, or else the login name."""
     if project and (bundle := project.meta.get(meta.BUNDLE)):
         return bundle.curator
     try:
