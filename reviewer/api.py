@@ -1,4 +1,4 @@
-"""The Python API: the main job from a notebook or a script. It is the only public Python surface."""
+"""The Python API, for notebooks and scripts. Nothing else in the package is public."""
 
 import logging
 import os
@@ -66,7 +66,7 @@ def _box(value: object) -> Box:
 
 
 class Project:
-    """A project file, made if it does not exist. A user's mistake raises `ReviewerError`."""
+    """A project file, which is created if it does not exist. A user's mistake raises `ReviewerError`."""
 
     def __init__(self, path: _Path) -> None:
         self._project = open_project(arguments.path(path, "path"), create=True)
@@ -75,7 +75,7 @@ class Project:
     def import_files(
         self, files: _Path | Iterable[_Path], *, scans: _Path | Iterable[_Path] = ()
     ) -> list[dict[str, str]]:
-        """Add descriptions and their scenes. Returns what is missing or odd: `kind`, `subject` and `detail`."""
+        """Import descriptions and scenes, and return the problems found, each with `kind`, `subject` and `detail`."""
         file_paths = arguments.paths(files, "files")
         scan_paths = arguments.paths(scans, "scans")
         if not file_paths and not scan_paths and not self._project.samples.sources():
@@ -100,10 +100,10 @@ class Project:
         scenes: str | Iterable[str] = (),
         limit: int | None = None,
     ) -> dict[str, Any]:
-        """Score samples: with the geometry engine, or with a named `endpoint` or a `model`.
+        """Score samples with the geometry engine, or with a model if `endpoint` or `model` is given.
 
-        The model sits as the jury unless `lineup` is set. With `spend`, in dollars, it reads line-ups, and then sits
-        as the jury on the most doubtful samples until the money is used.
+        The model acts as the jury unless `lineup` is set. With `spend`, in dollars, it first reads line-ups, and then
+        acts as the jury on the most doubtful samples until the money runs out.
         """
         choice = EngineChoice(
             name=arguments.optional_text(engine, "engine"),
@@ -153,14 +153,14 @@ class Project:
         }
 
     def samples(self, *, scenes: str | Iterable[str] = ()) -> list[dict[str, Any]]:
-        """The rows of `reviewer list --json`."""
+        """Return the rows that `reviewer list --json` prints."""
         selection = _selection(scenes)
         self._project.states.require_known(selection)
         self._notice_changes()
         return [dict(row) for row in listing(self._project, selection)]
 
     def sample(self, key: str) -> dict[str, Any]:
-        """One sample as `reviewer show --json` gives it."""
+        """Return one sample as `reviewer show --json` prints it."""
         self._notice_changes()
         return dossier(self._project, arguments.text(key, "key")).as_json()
 

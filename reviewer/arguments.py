@@ -1,4 +1,4 @@
-"""Checking what a script passes to the Python API, as click does for the command line."""
+"""Validation of the arguments of the Python API, as click does for the command line."""
 
 import math
 import os
@@ -18,7 +18,7 @@ def _mistake(name: str, value: object, expected: str) -> ReviewerError:
 
 
 def _items(value: object) -> list[object]:
-    """One thing stands for a list of one."""
+    """Return the value's items as a list. A single value becomes a list of one."""
     if isinstance(value, str | bytes | Mapping) or not isinstance(value, Iterable):
         return [value]
     is_scalar_array = getattr(value, "ndim", None) == 0
@@ -53,7 +53,7 @@ def choice(value: object, name: str, choices: Sequence[Choice]) -> Choice:
 
 
 def path(value: object, name: str) -> Path:
-    """With `~` expanded, as a shell would have done."""
+    """Validate a path, and expand `~` as a shell would."""
     if not isinstance(value, str | os.PathLike) or "\0" in os.fsdecode(value) or not os.fsdecode(value):
         raise _mistake(name, value, "a path")
     return Path(os.path.expanduser(os.fsdecode(value)))  # noqa: PTH111 (pathlib's raises for an unknown user)
@@ -64,7 +64,7 @@ def paths(value: object, name: str) -> list[Path]:
 
 
 def number(value: object, name: str, low: float = -math.inf, high: float = math.inf) -> float:
-    is_truth = str(value) in ("True", "False")  # NumPy's are no bools
+    is_truth = str(value) in ("True", "False")  # isinstance(value, bool) would miss NumPy's booleans
     try:
         result = float(value) if isinstance(value, str | SupportsFloat) and not is_truth else math.nan
     except (TypeError, ValueError, OverflowError):
@@ -88,5 +88,5 @@ def whole_number(value: object, name: str) -> int:
 
 
 def object_ids(value: object, name: str) -> list[int]:
-    """`12`, `"12"` and `[12]` are all the one object 12."""
+    """Return a list of object ids. `12`, `"12"` and `[12]` all give `[12]`."""
     return [whole_number(item, name) for item in _items(value)]

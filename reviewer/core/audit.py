@@ -2,32 +2,32 @@
 
 from dataclasses import dataclass
 
-UNSCORED = -1.0  # stands for the score of a sample that has none; so 0 is above it too
+UNSCORED = -1.0  # used as the score of an unscored sample, and as a lower bound that includes 0
 
 
 @dataclass(frozen=True, slots=True)
 class Stratum:
     """One band of scores: how many samples it had, and those that were drawn from it."""
 
-    low: float  # its scores are above this
+    low: float  # exclusive
     high: float
     population: int
     keys: tuple[str, ...]
-    members: tuple[str, ...] = ()  # all that it had, where that is known
+    members: tuple[str, ...] = ()  # the keys of the whole population, if known
 
 
 @dataclass(frozen=True, slots=True)
 class Audit:
-    """Samples drawn from the undecided ones: those that were not flagged, or all."""
+    """A stratified random draw from the undecided samples: either the unflagged ones, or all of them."""
 
     id: str
     time: str
-    run_id: str  # the first of those that gave the scores
+    run_id: str  # the first of the runs that gave the scores
     threshold: float
     seed: int
     strata: tuple[Stratum, ...]
-    scored_by: str = ""  # in words
-    of_everything: bool = False  # flagged and unscored samples are among its strata
+    scored_by: str = ""  # those runs, described for display
+    of_everything: bool = False  # whether the strata include flagged and unscored samples
 
     @property
     def keys(self) -> tuple[str, ...]:

@@ -23,7 +23,7 @@ def vector(values: Iterable[float]) -> Vector:
 
 @dataclass(frozen=True, slots=True)
 class Box:
-    """A box by its centre and its whole extent along x, y and z."""
+    """An axis-aligned box, given by its centre and its full extent along x, y and z."""
 
     center: Vector
     size: Vector
@@ -42,7 +42,7 @@ class Box:
 
     @classmethod
     def of(cls, numbers: Sequence[float]) -> Self:
-        """The box `[cx, cy, cz, dx, dy, dz]`."""
+        """Build a box from `[cx, cy, cz, dx, dy, dz]`."""
         return cls(vector(numbers[:3]), vector(numbers[3:6]))
 
     @property
@@ -78,7 +78,7 @@ class Box:
         return np.asarray(((points >= self.low - margin) & (points <= self.high + margin)).all(axis=-1))
 
     def _overlaps(self, other: "Box") -> list[float]:
-        """Along each axis, the length that both boxes cover; negative where they are apart."""
+        """Return the length of the overlap along each axis, which is negative where the boxes are apart."""
         overlaps = []
         for centre, size, other_centre, other_size in zip(
             self.center, self.size, other.center, other.size, strict=True
@@ -93,7 +93,7 @@ class Box:
         return shared / (self.volume + other.volume - shared) if shared else 0.0
 
     def gap(self, other: "Box") -> float:
-        """The distance between the two surfaces; 0 where they touch."""
+        """Return the distance between the two boxes' surfaces, or 0 if they touch or overlap."""
         return math.hypot(*(min(0.0, length) for length in self._overlaps(other)))
 
 
@@ -103,7 +103,7 @@ def transformed(points: Array, matrix: Array) -> Array:
 
 
 def entry_distances(origins: Array, directions: Array, low: Array, high: Array) -> Array:
-    """How far along each ray a box is first met, or infinity. The arguments broadcast."""
+    """Return the distance along each ray at which it enters a box, or infinity for a miss. The arguments broadcast."""
     steps = np.where(np.abs(directions) < 1e-12, 1e-12, directions)
     to_low = (low - origins) / steps
     to_high = (high - origins) / steps

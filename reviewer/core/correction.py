@@ -1,4 +1,4 @@
-"""Curators' corrections of objects, the objects that follow from them, and the samples that they bear on."""
+"""Curators' corrections of objects: how they are combined and applied, and which samples they affect."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -18,9 +18,9 @@ ASPECTS: tuple[Aspect, ...] = get_args(Aspect)
 
 @dataclass(frozen=True, slots=True)
 class Correction:
-    """One record in the append-only log: a curator's word on one aspect of an object, or the undoing of a record.
+    """A record in the append-only log: a curator's correction of one aspect of an object, or an undo.
 
-    Only the field that `aspect` names is set. Left empty, it says that the import had it right.
+    Only the field that `aspect` names is set. If that is empty too, the imported value was right.
     """
 
     id: str
@@ -31,7 +31,7 @@ class Correction:
     time: str
     box: Box | None = None
     label: str | None = None
-    names: tuple[str, ...] = ()  # by which writers call it, besides its label
+    names: tuple[str, ...] = ()  # what writers call the object, besides its label
     replaces: tuple[str, ...] = ()
     undoes: str | None = None
     ruling: bool = False
@@ -39,14 +39,14 @@ class Correction:
 
 @dataclass(frozen=True, slots=True)
 class CorrectedObject:
-    """What the corrections of one object amount to. An aspect that is in conflict stays as it was imported."""
+    """The net effect of one object's corrections. An aspect that is in conflict keeps its imported value."""
 
     scene_id: str
     object_id: int
     box: Box | None = None
     label: str | None = None
     names: tuple[str, ...] = ()
-    conflicts: tuple[Correction, ...] = ()  # the last words that contradict each other
+    conflicts: tuple[Correction, ...] = ()  # the standing corrections that contradict each other
 
     @property
     def is_changed(self) -> bool:
@@ -57,12 +57,12 @@ class CorrectedObject:
 
 
 def _settle_object(corrections: Sequence[Correction]) -> CorrectedObject:
-    """Two names contradict each other no more than two writers do, so all curators' names count."""
-    last_words = standing(corrections)
-    of_box = [word for word in last_words if word.aspect == "box"]
-    of_label = [word for word in last_words if word.aspect == "label"]
-    boxes = {word.box for word in of_box}
-    labels = {word.label for word in of_label}
+    """Combine one object's corrections. Boxes and labels can conflict; names cannot, so all curators' names count."""
+    latest = standing(corrections)
+    of_box = [record for record in latest if record.aspect == "box"]
+    of_label = [record for record in latest if record.aspect == "label"]
+    boxes = {record.box for record in of_box}
+    labels = {record.label for record in of_label}
     conflicts = []
     if len(boxes) > 1:
         conflicts += of_box
@@ -73,13 +73,13 @@ def _settle_object(corrections: Sequence[Correction]) -> CorrectedObject:
         object_id=corrections[0].object_id,
         box=boxes.pop() if len(boxes) == 1 else None,
         label=labels.pop() if len(labels) == 1 else None,
-        names=tuple(sorted({name for word in last_words for name in word.names})),
+        names=tuple(sorted({name for record in latest for name in record.names})),
         conflicts=tuple(conflicts),
     )
 
 
 def settle_objects(corrections: Iterable[Correction]) -> list[CorrectedObject]:
-    """Those that are changed or in conflict, by scene and id."""
+    """Return the objects that are changed or in conflict, sorted by scene and id."""
     by_object: dict[tuple[str, int], list[Correction]] = {}
     for correction in corrections:
         by_object.setdefault((correction.scene_id, correction.object_id), []).append(correction)
@@ -88,7 +88,7 @@ def settle_objects(corrections: Iterable[Correction]) -> list[CorrectedObject]:
 
 
 def corrected_scene(scene: Scene, corrections: Iterable[Correction]) -> Scene:
-    """An object that the scan lists twice is corrected in both places."""
+    """Return the scene with corrections applied. An object that the scan lists twice is corrected in both places."""
     changed = {item.object_id: item for item in settle_objects(corrections) if item.is_changed}
     objects = []
     originals = []
@@ -123,7 +123,7 @@ def _is_named_in(text: str, item: SceneObject) -> bool:
 
 
 def _bears_on(sample: Sample, scene: Scene, item: SceneObject) -> bool:
-    """An object counts if it is a target or a given candidate, is of a target's kind, or is named in the text."""
+    """Return whether the object is a target or a given candidate, is of a target's kind, or is named in the text."""
     if scene.original(item.id) in map(scene.original, (*sample.targets, *sample.candidates)):
         return True
     targets = [scene.by_id[target] for target in sample.targets if target in scene.by_id]
@@ -132,10 +132,7 @@ def _bears_on(sample: Sample, scene: Scene, item: SceneObject) -> bool:
 
 
 def corrections_bearing_on(sample: Sample, scene: Scene) -> str:
-    """Return a fingerprint of the corrected objects that bear on a sample, as they were or as they are.
-
-    It is empty where there are none.
-    """
+    """Return a hash of the corrected objects that bear on a sample, before or after correction, or "" if none does."""
     bearing = []
     for imported in scene.uncorrected:
         corrected = scene.by_id[imported.id]

@@ -30,7 +30,7 @@ Visible: TypeAlias = Literal[
 
 @dataclass(frozen=True, slots=True)
 class Edit:
-    """How a sample should differ from its source. None leaves a part as the source has it."""
+    """The changes to make to a source sample. A field that is None is left unchanged."""
 
     text: str | None = None
     targets: tuple[int, ...] | None = None
@@ -65,7 +65,7 @@ NO_EDIT = Edit()
 
 @dataclass(frozen=True, slots=True)
 class Decision:
-    """One record in the append-only log: a curator's word on a sample, or the undoing of another record."""
+    """A record in the append-only log: a curator's decision on a sample, or an undo of another record."""
 
     id: str
     key: str
@@ -83,8 +83,8 @@ class Decision:
     proposal: str | None = None  # the engine whose repair this edit began as
     seconds: float | None = None
     guideline: str | None = None
-    score: float | None = None  # that the sample had at the time
-    scored_by: str | None = None  # the id of the run that gave it; empty for none
+    score: float | None = None  # the sample's score at the time
+    scored_by: str | None = None  # the id of the run that gave that score; empty for none
 
     @property
     def blind(self) -> bool:
@@ -92,47 +92,47 @@ class Decision:
 
     @property
     def is_blind_miss(self) -> bool:
-        """A blind answer that differs from the target. It is recorded as unsure, so that it drops no row."""
+        """Whether this is a blind answer that missed the target. It is recorded as unsure, so that it drops no row."""
         return self.action == "unsure" and self.fits is not None
 
     @property
     def stance(self) -> Action:
-        """Its action, where opinions are compared."""
+        """The action to use when comparing curators: a blind miss counts as a discard."""
         return "discard" if self.is_blind_miss else self.action
 
     @property
     def finds_fault(self) -> bool | None:
-        """Whether it calls the source sample toxic. A mended typo does not; unsure says nothing."""
+        """Whether the decision calls the source sample toxic, or None if it is unsure. Fixing a typo does not."""
         if self.stance == "unsure":
             return None
         return self.action != "accept" and self.reason != "typo"
 
 
 def first_decisions(decisions: Sequence[Decision]) -> dict[str, Decision]:
-    """Each curator's first word on one sample. Rulings and undone slips do not count."""
-    own_words = [decision for decision in in_force(decisions) if not decision.ruling]
-    # A curator's later decisions replace more. The earliest goes into the dict last, and so stays.
-    latest_first = sorted(own_words, key=lambda decision: (len(decision.replaces), decision.id), reverse=True)
+    """Return each curator's first decision on one sample, ignoring rulings and undone decisions."""
+    own = [decision for decision in in_force(decisions) if not decision.ruling]
+    # A later decision replaces more records. The earliest is put into the dict last, so it wins.
+    latest_first = sorted(own, key=lambda decision: (len(decision.replaces), decision.id), reverse=True)
     return {decision.curator: decision for decision in latest_first}
 
 
 def latest_edit(decisions: Iterable[Decision]) -> Edit:
-    """Return the edit of the latest of some decisions that holds one."""
+    """Return the edit of the latest decision that has one."""
     holding = [decision for decision in decisions if decision.edit]
     return max(holding, key=lambda decision: (decision.time, decision.id)).edit if holding else NO_EDIT
 
 
 def settle(decisions: Sequence[Decision]) -> tuple[Status, Edit]:
-    """Return one sample's status, and the edit that applies. Being unsure contradicts nobody.
+    """Return a sample's status and the edit that applies. An unsure decision conflicts with no other.
 
     A discard or an unsure holds the edit that it replaced, so that the edit is still there if the sample is kept.
     """
-    last_words = standing(decisions)
-    if not last_words:
+    latest = standing(decisions)
+    if not latest:
         return "pending", NO_EDIT
-    settled = [decision for decision in last_words if decision.action != "unsure"]
+    settled = [decision for decision in latest if decision.action != "unsure"]
     if not settled:
-        return "unsure", latest_edit(last_words)
+        return "unsure", latest_edit(latest)
     positions = {(each.action, NO_EDIT if each.action == "discard" else each.edit) for each in settled}
     if len(positions) > 1:
         return "conflict", NO_EDIT
@@ -140,7 +140,7 @@ def settle(decisions: Sequence[Decision]) -> tuple[Status, Edit]:
 
 
 def fault_found(decisions: Iterable[Decision]) -> bool | None:
-    """What most of some decisions say of a sample being toxic; None where they are split or silent."""
+    """Return the majority vote on whether a sample is toxic, or None for a tie or no votes."""
     votes = [decision.finds_fault for decision in decisions]
     toxic = votes.count(True)
     sound = votes.count(False)
@@ -148,7 +148,7 @@ def fault_found(decisions: Iterable[Decision]) -> bool | None:
 
 
 def blind_finding(decisions: Sequence[Decision]) -> bool | None:
-    """From first, blind answers. A ruling settles it only where they are split."""
+    """Return whether the curators' first, blind decisions call a sample toxic. A ruling only breaks a tie."""
     blind = [decision for decision in first_decisions(decisions).values() if decision.blind]
     found = fault_found(blind)
     if blind and found is None:

@@ -1,4 +1,4 @@
-"""Errors that are the user's to fix, and what becomes of those that are not."""
+"""Errors that the user can fix, and how unexpected ones are reported."""
 
 import textwrap
 import traceback
@@ -13,7 +13,7 @@ class ReviewerError(Exception):
 
 @contextmanager
 def os_errors_about(path: Path | str) -> Iterator[None]:
-    """Turn the operating system's refusal to read or write into a message about `path`."""
+    """Convert an OSError into a ReviewerError that names `path`."""
     try:
         yield
     except OSError as error:
@@ -25,11 +25,11 @@ class FatalError(ReviewerError):
 
 
 class Cancelled(FatalError):
-    """Whoever started a job has withdrawn it."""
+    """The job was cancelled by whoever started it."""
 
 
 def reason_for(error: Exception) -> str:
-    """Why one sample got no opinion. A FatalError is not one sample's, so it is raised again."""
+    """Return the message for an error that left one sample without an opinion. Re-raise a FatalError."""
     if isinstance(error, FatalError):
         raise error
     if isinstance(error, ReviewerError):

@@ -1,4 +1,4 @@
-"""Writing files and folders safely: whole or not at all, and never over something of the user's.
+"""Atomic writes of files and folders, which never overwrite something of the user's.
 
 `write_file` is for Reviewer's own files. A path that the user names goes through `output_file` or `output_folder`,
 which write into a hidden staging folder and then rename. A lock there shows that its writer is alive, so the next
@@ -17,9 +17,40 @@ from typing import TypeAlias
 
 from reviewer.core.errors import ReviewerError, os_errors_about
 
+_ENDING = ".reviewer.partial"
+_LOCK = "lock"
+_WAIT = 1.0  # seconds; long enough for another command to check whether a staging folder is abandoned
+
+_HEAD_BYTES = 1 << 20
+
+# A callback that lists the removable files in an existing folder, or raises ReviewerError to refuse the folder.
+Replaceable: TypeAlias = Callable[[Path], list[str]]
+
+MANIFEST = "manifest.json"  # removed first and added last, so a folder that has one is complete
+_LITTER = (".DS_Store", "Thumbs.db", "desktop.ini")
+
+# Inside the staging folder:
+_NEW = "new"  # the folder of new files
+_TO_REMOVE = "to-remove.json"  # exists from when the new files are written until the old ones are removed
+_TO_MOVE = "to-move"  # exists from then until the new files are in place
+
+# The magic bytes of each file extension.
+_SIGNATURES = {
+    ".png": (b"\x89PNG",),
+    ".jpg": (b"\xff\xd8\xff",),
+    ".jpeg": (b"\xff\xd8\xff",),
+    ".bmp": (b"BM",),
+    ".ppm": (b"P6",),
+    ".tif": (b"II*\0", b"MM\0*"),
+    ".tiff": (b"II*\0", b"MM\0*"),
+    ".webp": (b"RIFF",),
+    ".pdf": (b"%PDF-",),
+    ".svg": (b"<?xml", b"<svg"),
+}
+
 
 def write_file(path: Path, content: bytes | Iterable[bytes], *, durable: bool = True) -> None:
-    """Replace `path` in one step. What can be made again need not be `durable` against a power cut."""
+    """Replace `path` atomically. `durable=False` skips the fsync, for files that can be made again."""
     real = Path(os.path.realpath(path))
     partial = real.with_name(f".{real.name}.{secrets.token_hex(4)}.partial")
     with os_errors_about(path):
@@ -37,23 +68,18 @@ def write_file(path: Path, content: bytes | Iterable[bytes], *, durable: bool = 
             partial.unlink(missing_ok=True)
 
 
-_ENDING = ".reviewer.partial"
-_LOCK = "lock"
-_WAIT = 1.0  # seconds; enough for another command to look whether the folder is abandoned
-
-
 def staging_beside(path: Path) -> Path:
     return path.with_name(f".{path.name}{_ENDING}")
 
 
 def staging_inside(folder: Path) -> Path:
-    """For a folder that exists: it may be a mount point, or the only writable thing in its parent."""
+    """Return the staging path inside an existing folder, which may be a mount point or have a read-only parent."""
     return folder / _ENDING
 
 
 @contextmanager
 def locked(staging: Path, output: Path, wait: float = _WAIT) -> Iterator[None]:
-    """Make the folder if need be, and keep other writers out of it."""
+    """Create the staging folder if needed, and hold its lock to keep other writers out."""
     import filelock
 
     staging.mkdir(parents=True, exist_ok=True)
@@ -78,17 +104,14 @@ def clear_abandoned_beside(path: Path) -> None:
     """Remove what killed commands left in the folder that holds `path`."""
     for leftover in path.parent.glob(f".*{_ENDING}"):
         if leftover.name != _ENDING and not leftover.is_symlink():
-            # Not if its writer is alive, or it is another user's.
+            # Skip it if its writer is alive, or if it is another user's.
             with suppress(ReviewerError, OSError), locked(leftover, path, wait=0):
                 remove(leftover)
 
 
-_HEAD_BYTES = 1 << 20
-
-
 @dataclass(frozen=True)
 class FileKind:
-    """What is being written, and how to know another of the same."""
+    """A kind of output file, with a test for whether an existing file is of that kind and so may be replaced."""
 
     name: str  # completes "x exists and is not ..."
     recognises: Callable[[Path], bool]
@@ -98,7 +121,7 @@ ONLY_NEW = FileKind("to be replaced", lambda path: False)
 
 
 def same_as(content: bytes) -> FileKind:
-    """For a file that may be written again, but not over anything different."""
+    """Return a kind that lets a file be replaced only if it already holds `content`."""
 
     def is_equal(path: Path) -> bool:
         return path.stat().st_size == len(content) and path.read_bytes() == content
@@ -107,13 +130,13 @@ def same_as(content: bytes) -> FileKind:
 
 
 def head_of(path: Path) -> bytes:
-    """Enough of a file to know its kind by."""
+    """Return the start of a file, which is enough to recognise its kind."""
     with path.open("rb") as file:
         return file.read(_HEAD_BYTES)
 
 
 def require_replaceable(path: Path, kind: FileKind) -> None:
-    """Writing checks this too. Call it beforehand where the content takes long to make."""
+    """Raise if `path` may not be replaced. Writing checks this too; call it first if the content is slow to make."""
     with os_errors_about(path):
         if not path.exists():
             return
@@ -125,17 +148,17 @@ def require_replaceable(path: Path, kind: FileKind) -> None:
 
 @contextmanager
 def output_file(path: Path, kind: FileKind) -> Iterator[Path]:
-    """Yield a path to write to. It takes the place of `path` if the block ends well.
+    """Yield a temporary path to write to, which replaces `path` unless the block raises.
 
     A link is followed and stays a link, and a file that is replaced passes on its mode.
     """
     require_replaceable(path, kind)
     real = Path(os.path.realpath(path))
-    aside = staging_beside(real)
-    draft = aside / f"draft{path.suffix}"
+    staging = staging_beside(real)
+    draft = staging / f"draft{path.suffix}"
     with os_errors_about(path):
         clear_abandoned_beside(real)
-        with locked(aside, path):
+        with locked(staging, path):
             try:
                 yield draft
                 with draft.open("rb+") as file:
@@ -145,7 +168,7 @@ def output_file(path: Path, kind: FileKind) -> Iterator[Path]:
                     shutil.copymode(real, draft)
                 draft.replace(real)
             finally:
-                remove(aside)
+                remove(staging)
 
 
 def write_output(path: Path, content: bytes | Iterable[bytes], kind: FileKind) -> None:
@@ -154,23 +177,11 @@ def write_output(path: Path, content: bytes | Iterable[bytes], kind: FileKind) -
 
 
 def write_unless_different(files: dict[Path, bytes]) -> None:
-    """Write all of them, or none if any would replace something else."""
+    """Write all the files, or none if any of them exists with different content."""
     for path, content in files.items():
         require_replaceable(path, same_as(content))
     for path, content in files.items():
         write_output(path, content, same_as(content))
-
-
-# Given a folder that exists, names the files in it that may go. It raises ReviewerError to refuse the folder.
-Replaceable: TypeAlias = Callable[[Path], list[str]]
-
-MANIFEST = "manifest.json"  # the first to go and the last to come, so a folder that has one is whole
-_LITTER = (".DS_Store", "Thumbs.db", "desktop.ini")
-
-# Inside the staging folder:
-_NEW = "new"  # the files to come
-_TO_REMOVE = "to-remove.json"  # there once they are all written, until the old ones have gone
-_TO_MOVE = "to-move"  # there from then on
 
 
 def is_empty(folder: Path) -> bool:
@@ -187,7 +198,7 @@ def files_under(folder: Path) -> list[str]:
 
 
 def _require_room(folder: Path, name: str, outgoing: list[str]) -> None:
-    """Nothing that stays may be in the way of the file `name`."""
+    """Raise if something that is not in `outgoing` is in the way of the file `name`."""
     path = folder / name
     if os.path.lexists(path) and name not in outgoing:
         raise ReviewerError(f"{folder} holds a {name} that Reviewer did not write. Move it, or choose a new folder.")
@@ -204,24 +215,24 @@ def _remove_with_empty_parents(folder: Path, name: str, incoming: Path) -> None:
             path.rmdir()
 
 
-def _finish_exchange(aside: Path, folder: Path) -> None:
-    """Old files out, then new files in, so the two never mix. After a kill it goes on from where it was."""
-    if (aside / _TO_REMOVE).exists():
-        outgoing = json.loads((aside / _TO_REMOVE).read_bytes())
+def _finish_exchange(staging: Path, folder: Path) -> None:
+    """Remove the old files, then move in the new ones, so that they never mix. This resumes an interrupted exchange."""
+    if (staging / _TO_REMOVE).exists():
+        outgoing = json.loads((staging / _TO_REMOVE).read_bytes())
         for name in sorted(outgoing, key=lambda name: name != MANIFEST):
             if is_plainly_inside(folder, name):
-                _remove_with_empty_parents(folder, name, aside / _NEW)
-        (aside / _TO_REMOVE).rename(aside / _TO_MOVE)
-    if (aside / _TO_MOVE).exists():
-        for name in sorted(files_under(aside / _NEW), key=lambda name: name == MANIFEST):
+                _remove_with_empty_parents(folder, name, staging / _NEW)
+        (staging / _TO_REMOVE).rename(staging / _TO_MOVE)
+    if (staging / _TO_MOVE).exists():
+        for name in sorted(files_under(staging / _NEW), key=lambda name: name == MANIFEST):
             _require_room(folder, name, outgoing=[])
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (aside / _NEW / name).rename(folder / name)
-        (aside / _TO_MOVE).unlink()
+            (staging / _NEW / name).rename(folder / name)
+        (staging / _TO_MOVE).unlink()
 
 
 def is_plainly_inside(folder: Path, name: str) -> bool:
-    """Whether `name` leads through no link and no `..`. It may come from a file, so it cannot be trusted."""
+    """Return whether the untrusted `name` stays inside `folder`, and goes through no symlink and no `..`."""
     real = Path(os.path.realpath(folder))
     path = real / name
     return path.is_relative_to(real) and Path(os.path.realpath(path)) == path
@@ -229,11 +240,11 @@ def is_plainly_inside(folder: Path, name: str) -> bool:
 
 @contextmanager
 def _refilled(folder: Path, replaceable: Replaceable) -> Iterator[Path]:
-    aside = staging_inside(folder)
-    new = aside / _NEW
-    with locked(aside, folder):
+    staging = staging_inside(folder)
+    new = staging / _NEW
+    with locked(staging, folder):
         try:
-            _finish_exchange(aside, folder)
+            _finish_exchange(staging, folder)
             replaceable(folder)  # so that a refusal comes before the work
             remove(new)
             new.mkdir()
@@ -243,29 +254,29 @@ def _refilled(folder: Path, replaceable: Replaceable) -> Iterator[Path]:
                 _require_room(folder, name, outgoing)
                 if name in outgoing:
                     shutil.copymode(folder / name, new / name)
-            write_file(aside / _TO_REMOVE, json.dumps(outgoing).encode())
-            _finish_exchange(aside, folder)
+            write_file(staging / _TO_REMOVE, json.dumps(outgoing).encode())
+            _finish_exchange(staging, folder)
         finally:
-            is_midway = (aside / _TO_REMOVE).exists() or (aside / _TO_MOVE).exists()
+            is_midway = (staging / _TO_REMOVE).exists() or (staging / _TO_MOVE).exists()
             if not is_midway:
-                remove(aside)
+                remove(staging)
 
 
 @contextmanager
 def _created(folder: Path) -> Iterator[Path]:
-    aside = staging_beside(folder)
-    with locked(aside, folder):
+    staging = staging_beside(folder)
+    with locked(staging, folder):
         try:
-            (aside / _NEW).mkdir()
-            yield aside / _NEW
-            (aside / _NEW).rename(folder)
+            (staging / _NEW).mkdir()
+            yield staging / _NEW
+            (staging / _NEW).rename(folder)
         finally:
-            remove(aside)
+            remove(staging)
 
 
 @contextmanager
 def output_folder(folder: Path, replaceable: Replaceable) -> Iterator[Path]:
-    """Yield an empty folder. If the block ends well, its files become those of `folder`."""
+    """Yield an empty folder, whose files are moved to `folder` unless the block raises."""
     real = Path(os.path.realpath(folder))
     with os_errors_about(folder):
         if real.exists() and not real.is_dir():
@@ -276,28 +287,13 @@ def output_folder(folder: Path, replaceable: Replaceable) -> Iterator[Path]:
             yield new
 
 
-# What the files of each ending start with.
-_SIGNATURES = {
-    ".png": (b"\x89PNG",),
-    ".jpg": (b"\xff\xd8\xff",),
-    ".jpeg": (b"\xff\xd8\xff",),
-    ".bmp": (b"BM",),
-    ".ppm": (b"P6",),
-    ".tif": (b"II*\0", b"MM\0*"),
-    ".tiff": (b"II*\0", b"MM\0*"),
-    ".webp": (b"RIFF",),
-    ".pdf": (b"%PDF-",),
-    ".svg": (b"<?xml", b"<svg"),
-}
-
-
 def figure_kind(path: Path) -> FileKind:
-    """A picture in the format that the ending names; without an ending, PNG."""
+    """Return the kind for a picture in the format of the path's extension, or PNG if it has none."""
     ending = path.suffix.lower() or ".png"
 
     def recognises(existing: Path) -> bool:
         head = head_of(existing)
-        if ending == ".svg" and b"<svg" not in head:  # any XML file starts as an SVG may
+        if ending == ".svg" and b"<svg" not in head:  # any XML file may start with <?xml
             return False
         return head.startswith(_SIGNATURES.get(ending, ()))
 

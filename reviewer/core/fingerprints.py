@@ -1,4 +1,4 @@
-"""Short names for what files hold, by which a change to them is noticed."""
+"""Fast hashes of files' content, for noticing that they have changed."""
 
 import hashlib
 import os
@@ -7,7 +7,7 @@ from pathlib import Path
 
 from reviewer.core.words import digest
 
-_READ_WHOLE = 4 << 20  # bytes; more than this in all is sampled, since a scene's photos can fill gigabytes
+_READ_WHOLE = 4 << 20  # bytes; above this total only blocks are read, since a scene's photos can fill gigabytes
 _BLOCKS = 64
 _BLOCK_BYTES = 4096
 
@@ -22,9 +22,9 @@ def _blocks_of(path: Path, size: int, count: int) -> bytes:
 
 
 def files_fingerprint(paths: Sequence[Path]) -> str:
-    """Of every name and size, and of the content or blocks from all over it.
+    """Hash the files' names, sizes and content, reading only evenly spaced blocks of large content.
 
-    Times and folders play no part, so a copy has the same fingerprint. Raises OSError.
+    Timestamps and folders are ignored, so a copy has the same fingerprint. Raises OSError.
     """
     sizes = [os.stat(path).st_size for path in paths]  # noqa: PTH116 (faster, over thousands of photos)
     content = hashlib.sha256()

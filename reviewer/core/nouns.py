@@ -1,4 +1,4 @@
-"""The names of objects, as the vocabulary in assets/lexicon has them."""
+"""Object names and their synonyms, from the vocabulary in assets/lexicon."""
 
 import tomllib
 from functools import cache, lru_cache
@@ -9,7 +9,7 @@ from reviewer.core.words import WORD
 
 Words: TypeAlias = tuple[str, ...]
 
-_SHORTEST_PLURAL = 4  # letters; "gas" and "its" are no plurals
+_SHORTEST_PLURAL = 4  # letters; "gas" and "its" are not plurals
 
 
 @cache

@@ -1,4 +1,4 @@
-"""Doing work in parallel: computing in processes, and waiting in threads.
+"""Parallel maps: process pools for computing, and threads for waiting on calls.
 
 The threads do not use concurrent.futures, which joins them at exit: Ctrl-C would hang until every call had returned.
 """
@@ -25,7 +25,10 @@ R = TypeVar("R")
 
 MAX_WORKERS = 8
 _AHEAD = 6  # items waiting for each worker
-_OBJECTS_BETWEEN_COLLECTIONS = 100_000  # at the usual 700, a worker spends a tenth of its time looking for garbage
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000  # at the default of 700, a worker spends a tenth of its time in gc
+
+_ENDED = object()  # a sentinel for the end of the items, and for a worker that has ended
+_LONGEST_WAIT = 0.2  # seconds; Windows delivers Ctrl-C only between waits
 
 
 def cores() -> int:
@@ -36,8 +39,8 @@ def cores() -> int:
     return min(MAX_WORKERS, usable or 1)
 
 
-def _serve_the_parent() -> None:
-    """Ctrl-C is the parent's to deal with, and a parent that is killed must leave no worker behind."""
+def _set_up_worker() -> None:
+    """Set up a worker process to collect garbage rarely, ignore Ctrl-C, and exit if its parent is killed."""
 
     def follow() -> None:
         if parent := multiprocessing.parent_process():
@@ -49,21 +52,21 @@ def _serve_the_parent() -> None:
     threading.Thread(target=follow, daemon=True).start()
 
 
-def _work_for_the_parent(work: Callable[[], object]) -> None:
-    _serve_the_parent()
+def _run_as_worker(work: Callable[[], object]) -> None:
+    _set_up_worker()
     work()
 
 
 def start_process(work: Callable[[], object]) -> BaseProcess:
-    """For work that leaves its result on disk. The caller watches the process, and may end it."""
-    process = multiprocessing.get_context("spawn").Process(target=_work_for_the_parent, args=(work,), daemon=True)
+    """Start a process for work that leaves its result on disk. The caller watches it, and may terminate it."""
+    process = multiprocessing.get_context("spawn").Process(target=_run_as_worker, args=(work,), daemon=True)
     process.start()
     return process
 
 
 @contextmanager
 def _main_module_hidden() -> Iterator[None]:
-    """Keep a new worker from running the user's script again, as it would to import the parent's main module."""
+    """Hide `__main__`, so that a spawned worker does not import the user's script and run it again."""
     main = sys.modules["__main__"]
     sys.modules["__main__"] = ModuleType("__main__")
     try:
@@ -73,8 +76,8 @@ def _main_module_hidden() -> Iterator[None]:
 
 
 def in_processes(work: Callable[[T], R], items: Iterable[T], workers: int) -> Iterator[R]:
-    """Results in order. Only a few items are taken ahead, so memory does not grow with their number."""
-    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _serve_the_parent)
+    """Map `work` over `items` in a process pool, in order. Only a few are queued ahead, so memory stays bounded."""
+    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _set_up_worker)
     try:
         pending: deque[Future[R]] = deque()
         for item in items:
@@ -85,14 +88,10 @@ def in_processes(work: Callable[[T], R], items: Iterable[T], workers: int) -> It
         yield from (future.result() for future in pending)
     except BrokenExecutor:
         raise FatalError(
-            "A worker process was killed, perhaps for want of memory. The same command goes on from there."
+            "A worker process was killed, perhaps for lack of memory. Run the same command again to resume."
         ) from None
     finally:
         pool.shutdown(cancel_futures=True)
-
-
-_ENDED = object()  # stands for the end of the items, and for a worker that has ended
-_LONGEST_WAIT = 0.2  # seconds; Windows delivers Ctrl-C only between waits
 
 
 def _until_all_ended(results: queue.SimpleQueue[Any], workers: int) -> Iterator[Any]:
@@ -108,7 +107,7 @@ def _until_all_ended(results: queue.SimpleQueue[Any], workers: int) -> Iterator[
 
 
 def in_threads(work: Callable[[T], R], items: Iterable[T], workers: int) -> Iterator[R]:
-    """Results as they come. After an error no further item is begun, and it is raised once all have ended."""
+    """Map `work` over `items` in threads, unordered. An error stops new items, and is raised once all threads end."""
     remaining = iter(items)
     taking = threading.Lock()
     results: queue.SimpleQueue[Any] = queue.SimpleQueue()
@@ -131,7 +130,7 @@ def in_threads(work: Callable[[T], R], items: Iterable[T], workers: int) -> Iter
         threading.Thread(target=worker, daemon=True).start()
     try:
         yield from _until_all_ended(results, workers)
-    except BaseException as error:  # Ctrl-C, or a caller that wants no more: this stops the workers too
+    except BaseException as error:  # Ctrl-C, or the caller closed the iterator: stop the workers too
         errors.append(error)
         raise
     if errors:

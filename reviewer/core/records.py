@@ -9,7 +9,7 @@ from typing import Protocol, TypeVar
 
 
 class Record(Protocol):
-    """A curator's word, or the undoing of another record. Undoing an undo is a redo."""
+    """A curator's decision or correction, or an undo of another record. Undoing an undo is a redo."""
 
     @property
     def id(self) -> str: ...
@@ -28,14 +28,14 @@ R = TypeVar("R", bound=Record)
 
 
 def in_force(records: Sequence[R]) -> list[R]:
-    """The words that have not been undone."""
+    """Return the records that have not been undone, leaving out the undo records themselves."""
     undoers: dict[str, list[str]] = {}
     for record in records:
         if record.undoes:
             undoers.setdefault(record.undoes, []).append(record.id)
 
     def stands(record_id: str) -> bool:
-        """A record stands unless one that undoes it stands. A long run of undo and redo must not recurse."""
+        """Return whether no standing record undoes this one. It iterates, since undo chains can be long."""
         chain = [record_id]
         for link in chain:  # grows as it is read
             chain.extend(undoers.get(link, ()))
@@ -48,12 +48,12 @@ def in_force(records: Sequence[R]) -> list[R]:
 
 
 def standing(records: Sequence[R]) -> list[R]:
-    """The words in force that no other in force replaces: each curator's last, or a ruling."""
+    """Return the records in force that no other in force replaces: each curator's latest, or a ruling."""
     live = in_force(records)
     replaced = {earlier for record in live for earlier in record.replaces}
     return sorted((record for record in live if record.id not in replaced), key=lambda record: record.id)
 
 
 def replaced_by(records: Sequence[R], curator: str, *, ruling: bool) -> tuple[str, ...]:
-    """What a new word replaces: the curator's own earlier ones or, for a ruling, everyone's."""
+    """Return the ids that a new record replaces: the curator's own earlier records or, for a ruling, everyone's."""
     return tuple(sorted(record.id for record in in_force(records) if ruling or record.curator == curator))

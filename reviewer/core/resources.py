@@ -1,4 +1,4 @@
-"""Where the files that ship with Reviewer, and the user's own settings, are."""
+"""The locations of the files that ship with Reviewer, and of the user's settings."""
 
 import os
 from pathlib import Path

@@ -10,7 +10,17 @@ from typing import Literal, Self, TypeAlias, get_args
 from reviewer.core.errors import Cancelled
 from reviewer.core.words import counted, digest, listed
 
-_NOTHING = 5e-5  # dollars; less than this prints as 0
+_NEGLIGIBLE = 5e-5  # dollars; less than this prints as 0
+
+GEOMETRY = "geometry"
+MODEL = "model"  # selects the papers' own methods; their runs are named after the model
+LINEUP = "lineup"
+LINEUP_THEN_JURY = "lineup+jury"
+NO_AGENT = "no agent"
+REWRITE_STEP = "rewrite"  # the ledger's step name for a rewrite that is drafted outside any run
+
+RunKind: TypeAlias = Literal["jury", "ground"]
+Setting: TypeAlias = str | float | Mapping[str, str] | None
 
 
 @dataclass(frozen=True)
@@ -18,42 +28,31 @@ class Spending:
     """In dollars. A budget is held to the sum of all three."""
 
     counted: float = 0.0  # by the server's own token counts
-    uncounted: float = 0.0  # the most that calls without such counts could come to
+    uncounted: float = 0.0  # the most that calls without token counts could cost
     in_batches: float = 0.0  # set aside for requests whose results are awaited
 
     def in_words(self) -> str:
         parts = [f"${self.counted:.4f} spent in all"]
-        if self.uncounted > _NOTHING:
+        if self.uncounted > _NEGLIGIBLE:
             parts.append(f"up to ${self.uncounted:.4f} more for calls that brought no token counts")
-        if self.in_batches > _NOTHING:
+        if self.in_batches > _NEGLIGIBLE:
             parts.append(f"${self.in_batches:.4f} set aside for batches")
         return ", ".join(parts)
 
 
-GEOMETRY = "geometry"
-MODEL = "model"  # the name by which the papers' own methods are chosen; their runs carry the model's name
-LINEUP = "lineup"
-LINEUP_THEN_JURY = "lineup+jury"
-NO_AGENT = "no agent"
-REWRITE_STEP = "rewrite"  # what the ledger calls a rewrite that is drafted outside any run
-
-RunKind: TypeAlias = Literal["jury", "ground"]
-Setting: TypeAlias = str | float | Mapping[str, str] | None
-
-
 @dataclass(frozen=True)
 class Run:
-    """An engine with its settings. Runs stand side by side in a project."""
+    """An engine with its settings. A project can hold many runs."""
 
     kind: RunKind
     engine: str
     settings: Mapping[str, Setting] = field(default_factory=dict)
     given_name: str = field(default="", compare=False)  # by a curator
-    is_hidden: bool = field(default=False, compare=False)  # it is kept, and gives no scores or picks
+    is_hidden: bool = field(default=False, compare=False)  # a hidden run is kept, but gives no scores or picks
 
     @cached_property
     def id(self) -> str:
-        """Follows from the settings alone, so a repeated command resumes and shards merge into one run."""
+        """A hash of the kind, engine and settings, so a repeated command resumes and shards merge into one run."""
         return digest(self.kind, self.engine, dict(self.settings))[:10]
 
     @property
@@ -62,18 +61,18 @@ class Run:
 
     @property
     def own_name(self) -> str:
-        """The engine, with its server, method, finder and preset where they are not the defaults."""
+        """The default name: the engine, with any server, method, finder or preset that is not the default."""
         variants = [self.settings.get(name) for name in ("server", "method", "finder", "preset")]
         unusual = [str(variant) for variant in variants if variant not in (None, "objects", "default")]
         return " · ".join([self.engine, *unusual])
 
     @property
     def is_built_in(self) -> bool:
-        """Whether one of Reviewer's free engines made it, rather than a model or another program."""
+        """Whether one of Reviewer's free engines made the run, rather than a model or another program."""
         return "version" in self.settings and "prompts" not in self.settings
 
     def replaces(self, earlier: "Run") -> bool:
-        """Whether it is the same built-in engine in another version or fit."""
+        """Return whether this run is the same built-in engine as `earlier`, ignoring version and fitted weights."""
         is_built_in = self.is_built_in and earlier.is_built_in
         others = [{name: run.settings.get(name) for name in ("folder", "encoder")} for run in (self, earlier)]
         return is_built_in and (self.kind, self.own_name, others[0]) == (earlier.kind, earlier.own_name, others[1])
@@ -81,7 +80,7 @@ class Run:
 
 @dataclass
 class Progress:
-    """How far a long job has come. The job updates it; whoever started the job watches, and may cancel."""
+    """The progress of a long job. The job updates it; the caller watches it, and may set `cancelled`."""
 
     total: int = 0
     done: int = 0
@@ -90,7 +89,7 @@ class Progress:
     skipped: int = 0
     spent: Spending | None = None
     stage: str = ""  # what a job of several stages is doing now
-    besides: list[str] = field(default_factory=list)  # what else it has done, for the summary
+    besides: list[str] = field(default_factory=list)  # further phrases for the summary
     notes: list[str] = field(default_factory=list)  # what the user should know, each a sentence or two
     cancelled: bool = False
     on_note: Callable[[str], None] | None = None
@@ -99,7 +98,7 @@ class Progress:
 
     @property
     def rate(self) -> float:
-        """Items a second."""
+        """Items done per second."""
         return self.done / max(time.monotonic() - self.started, 1e-6)
 
     @property
@@ -124,14 +123,14 @@ class Progress:
         self.first_failure = self.first_failure or f"The first without an opinion is {key}: {reason}"
 
     def note(self, text: str) -> None:
-        """Tell the user something, once."""
+        """Add a note for the user, unless it is a repeat."""
         if text not in self.notes:
             self.notes.append(text)
             if self.on_note:
                 self.on_note(text)
 
     def resume_from(self, earlier: "Progress") -> None:
-        """Go back to the counts of a copy that was taken before a side job used this."""
+        """Restore the counts from a copy that was taken before a side job reused this object."""
         self.total = earlier.total
         self.done = earlier.done
         self.failed = earlier.failed
@@ -140,7 +139,7 @@ class Progress:
         self.stage = earlier.stage
 
     def raise_if_cancelled(self) -> None:
-        """For a job that is done whole or not at all."""
+        """Raise Cancelled if the job was cancelled. Its message suits only all-or-nothing jobs."""
         if self.cancelled:
             raise Cancelled("Cancelled. Nothing was changed.")
 
@@ -160,13 +159,13 @@ RULES: tuple[Rule, ...] = get_args(Rule)
 
 @dataclass(frozen=True)
 class Scoring:
-    """A project's choice. With no runs, a sample's score is a model's, or else the geometry engine's."""
+    """A project's choice of the runs that give its scores. With none, a model outranks the geometry engine."""
 
     runs: tuple[str, ...] = ()  # their ids
     rule: Rule = "ranked"
 
     def in_words(self, names: Mapping[str, str]) -> str:
-        """`names` are by id."""
+        """Describe the choice for display. `names` maps run ids to names."""
         chosen = list(dict.fromkeys(names.get(run_id, run_id) for run_id in self.runs))
         if not chosen:
             return "no run"
@@ -185,16 +184,16 @@ class Basis:
     """
 
     objects: str | None = None  # as they were imported
-    # The objects with all their corrections, for an engine that costs nothing to run again. Without it, a result
-    # belongs only to the corrections that bear on its sample.
+    # The objects with all their corrections, for an engine that is free to run again. If this is None, a result
+    # depends only on the corrections that bear on its sample.
     corrected: str | None = None
     pictures: str | None = None  # the scan and its photos
     finder: str | None = None  # a folder of proposals or features
-    twins: bool = False  # whether it took each sample's twins into account
+    twins: bool = False  # whether the engine took each sample's twins into account
 
 
 class Staleness(StrEnum):
-    """Which input of a result has changed. Where several have, the first of these is named."""
+    """The input whose change made a result stale. If several have changed, the first listed here is reported."""
 
     EDIT = "edit"
     OBJECTS = "objects"
@@ -232,11 +231,11 @@ class FinderSettings:
 
     @property
     def recorded(self) -> dict[str, Setting]:
-        """As part of a run's settings."""
+        """The fields that are set, to be stored among a run's settings."""
         return {name: value for name, value in asdict(self).items() if value is not None}
 
     @classmethod
     def of_run(cls, settings: Mapping[str, Setting]) -> Self:
-        """The finder that a stored run was made with."""
+        """Read the finder's settings from those of a stored run."""
         own = {part.name: settings[part.name] for part in fields(cls) if part.name in settings}
         return cls(**own)  # type: ignore[arg-type]

@@ -13,6 +13,8 @@ from reviewer.core.words import WORD
 Listener: TypeAlias = Literal["found", "missed"]
 LISTENERS: tuple[Listener, ...] = get_args(Listener)
 
+MAX_DESCRIPTION = 10_000  # characters
+
 
 @dataclass(frozen=True, slots=True)
 class Stimulus:
@@ -20,9 +22,6 @@ class Stimulus:
 
     candidates: tuple[int, ...] = ()
     listener: Listener | None = None
-
-
-MAX_DESCRIPTION = 10_000  # characters
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,9 +42,9 @@ class Sample:
     targets: tuple[int, ...]
     label: str = ""  # the class that the source record names
     box: Box | None = None  # a curator's correction of the target's box
-    # The other objects that samples of this scene describe in the very same words.
+    # The other objects that samples of this scene describe in exactly the same words.
     twins: tuple[int, ...] = field(default=(), compare=False)
-    # The only objects that the writer had to tell the target from, with the target, where the dataset says.
+    # The objects that the writer had to distinguish, including the target, if the dataset lists them.
     candidates: tuple[int, ...] = field(default=(), compare=False)
 
     @property
@@ -54,12 +53,12 @@ class Sample:
 
     @property
     def version(self) -> str:
-        """Names the text and target, so that a verdict or trace of another version shows as stale."""
+        """A hash of the text and targets, so that a verdict or trace of another version shows as stale."""
         return _short_hash(f"{self.targets}{self.description}")
 
 
 def wording_of(description: str) -> str:
-    """The same for descriptions that differ only in case, spacing and punctuation."""
+    """Hash a description, ignoring case, spacing and punctuation."""
     return _short_hash(" ".join(WORD.findall(description.lower())))
 
 
@@ -68,16 +67,16 @@ def _short_hash(text: str) -> str:
 
 
 def twins_among(own_targets: Iterable[int], worded_alike: Iterable[Iterable[int]]) -> tuple[int, ...]:
-    """A sample's twins, given the targets of all the samples that share its scene and wording."""
+    """Return a sample's twins, given the targets of all the samples that share its scene and wording."""
     described = {target for targets in worded_alike for target in targets}
     return tuple(sorted(described.difference(own_targets)))
 
 
 class Wordings:
-    """Finds a sample's twins, which are other objects given its sentence, and the samples that it repeats."""
+    """An index of samples by wording, which finds twins (other objects given the same sentence) and duplicates."""
 
     def __init__(self, entries: Iterable[tuple[str, str, tuple[int, ...]]] = ()) -> None:
-        """Each entry is a sample's key, wording and targets."""
+        """Index entries of (key, wording, targets)."""
         self._targets: dict[str, dict[str, tuple[int, ...]]] = defaultdict(dict)
         for key, wording, targets in entries:
             self._targets[wording][key] = targets
@@ -94,7 +93,7 @@ class Wordings:
         return replace(sample, twins=twins_among(sample.targets, self._others(sample).values()))
 
     def repeated_by(self, sample: Sample) -> str | None:
-        """The key of another sample that says the same of the same targets."""
+        """Return the key of another sample with the same wording and targets, if there is one."""
         others = self._others(sample)
         return next((key for key, targets in others.items() if set(targets) == set(sample.targets)), None)
 
@@ -104,13 +103,13 @@ Container: TypeAlias = Literal["json", "jsonl", "csv", "xlsx"]
 
 @dataclass(frozen=True, slots=True)
 class Layout:
-    """All of a file except its records."""
+    """Everything about a file except its records, so that it can be written back in the same form."""
 
     container: Container
     head: str = ""  # the text before the first record
     separator: str = "\n"  # the text between two records
     tail: str = ""  # the text after the last record
-    encoding: str = "utf-8"  # in which it is written back
+    encoding: str = "utf-8"  # used to write the file back
     delimiter: str = ","  # between the cells of delimited text
     columns: tuple[str, ...] = ()
     json_code_page: str | None = None  # of a JSON file that was not in Unicode; it is written back as UTF-8
@@ -121,7 +120,7 @@ class Layout:
 
     @property
     def source_encoding(self) -> str | None:
-        """What to read the source file with again. None for a workbook, and for JSON in Unicode."""
+        """The encoding in which to read the source file again. None for a workbook, and for JSON in Unicode."""
         return self.encoding if self.container == "csv" else self.json_code_page
 
 

@@ -54,6 +54,9 @@ _PATH_FIELDS = ("geometry", "segments", "aggregation", "instances", "photos", "v
 _FINGERPRINT_STEPS_PER_METRE = 10_000
 _MEMBER_MARGIN = 0.005  # metres around a box within which a point still belongs to it
 
+_SAME_OBJECT = 0.7  # the least IoU between an object's box in one import and in another
+_IOU_MARGIN = 0.1  # how much higher another id's IoU must be for an object to count as renumbered
+
 
 class Tone(NamedTuple):
     """One of an object's main colours."""
@@ -72,17 +75,17 @@ class SceneObject:
     rgb: Rgb | None = None
     score: float | None = None  # a detector's confidence; true objects have none
     copy_of: int | None = None  # set where the scan lists one object twice
-    # Where the scene has points.
+    # These two are set only if the scene has points.
     tones: tuple[Tone, ...] = ()  # the commonest first
-    facing: tuple[float, float] | None = None  # away from its back, where it has one that rises above the rest
-    other_names: tuple[str, ...] = ()  # by which writers call it, as curators have said
+    facing: tuple[float, float] | None = None  # the direction away from its back, if a back rises above the rest
+    other_names: tuple[str, ...] = ()  # what writers call it, as added by curators
 
     @property
     def names(self) -> tuple[str, ...]:
         return (self.label, *self.other_names)
 
     def in_words(self) -> dict[str, object]:
-        """For a prompt: to the centimetre, and without the id."""
+        """Describe the object for a prompt, rounded to centimetres and without its id."""
         centre = [round(value, 2) for value in self.box.center]
         size = [round(value, 2) for value in self.box.size]
         return {"label": " or ".join(self.names), "centre": centre, "size": size}
@@ -90,7 +93,7 @@ class SceneObject:
 
 @dataclass(frozen=True, slots=True)
 class SceneFiles:
-    """Where the parts of a scene that are too large for the project lie."""
+    """The paths and checksums of the parts of a scene that are too large to store in the project."""
 
     geometry: str | None = None  # the mesh or the points
     segments: str | None = None  # the segment of each vertex
@@ -101,13 +104,13 @@ class SceneFiles:
     checksum: str | None = None  # of the geometry file, to notice a scan that changed
     alignment: tuple[float, ...] | None = None  # raw to aligned frame, 4x4, row-major
     geometry_is_aligned: bool = False
-    photos_checksum: str | None = None  # of the photos when they were last looked at
-    first_photos_checksum: str | None = None  # of the photos that the project had first
+    photos_checksum: str | None = None  # of the photos when they were last checked
+    first_photos_checksum: str | None = None  # of the project's first photos of the scene
     first_photos_edition: str = ""  # in a bundle, the edition of the photos that its own were thinned from
 
     @property
     def photos_edition(self) -> str | bool:
-        """Tells one set of photos from another, in the names of pictures and in fingerprints.
+        """A value that identifies the set of photos, for use in pictures' names and in fingerprints.
 
         It is False without photos, True for a project's first photos, and a checksum for later ones. Stored results
         depend on these values.
@@ -119,7 +122,7 @@ class SceneFiles:
         return self.photos_checksum or True
 
     def with_photos_checksum(self, checksum: str | None) -> Self:
-        """The checksum is None for photos that cannot be read now, and then nothing changes."""
+        """Return a copy with the photos' checksum updated. None, for photos that cannot be read, changes nothing."""
         if checksum is None:
             return self
         return replace(self, photos_checksum=checksum, first_photos_checksum=self.first_photos_checksum or checksum)
@@ -129,7 +132,7 @@ class SceneFiles:
         return np.eye(4) if self.alignment is None else np.array(self.alignment).reshape(4, 4)
 
     def with_paths(self, change: Callable[[str], str]) -> Self:
-        """With `change` applied to every path that is set."""
+        """Return a copy with `change` applied to every path that is set."""
         paths = {name: getattr(self, name) for name in _PATH_FIELDS}
         changed = {name: change(path) for name, path in paths.items() if path}
         return replace(self, **changed)  # type: ignore[arg-type]
@@ -146,7 +149,7 @@ class Finding:
 
 @dataclass(frozen=True)
 class Scene:
-    """A room. A project stores it as it was imported, and gives it with the curators' corrections."""
+    """A room. A project stores it as imported, and applies the curators' corrections when it is read."""
 
     id: str
     objects: tuple[SceneObject, ...]
@@ -156,7 +159,7 @@ class Scene:
     uncorrected: tuple[SceneObject, ...] = ()  # the corrected objects, as they were imported
 
     def __hash__(self) -> int:
-        return hash((self.id, self.files.checksum))  # scenes key caches, and hashing every object is slow
+        return hash((self.id, self.files.checksum))  # scenes are cache keys, and hashing every object is slow
 
     @cached_property
     def by_id(self) -> dict[int, SceneObject]:
@@ -164,7 +167,7 @@ class Scene:
 
     @cached_property
     def distinct(self) -> tuple[SceneObject, ...]:
-        """The objects, with those that the scan lists twice taken once."""
+        """The objects, without the copies of those that the scan lists twice."""
         return tuple(item for item in self.objects if item.copy_of is None)
 
     @cached_property
@@ -175,7 +178,7 @@ class Scene:
 
     @cached_property
     def objects_fingerprint(self) -> str:
-        """To a tenth of a millimetre, since machines differ in the last digits of a box. Results store it."""
+        """A hash of the objects, which results store. Boxes are rounded to 0.1 mm, as machines differ in rounding."""
         boxes = np.array([item.box.numbers for item in self.objects], float)
         rounded = (boxes * _FINGERPRINT_STEPS_PER_METRE).round().astype(np.int64).tolist()
         rest = [(item.id, item.label, item.rgb, item.score, item.copy_of) for item in self.objects]
@@ -190,7 +193,7 @@ class Scene:
 
     @property
     def pictures_fingerprint(self) -> str:
-        """Of the scan and its photos. Results store it."""
+        """A hash of the scan and its photos, which results store."""
         return digest(self.files.checksum, self.files.alignment, self.files.photos_edition)
 
     def as_imported(self) -> "Scene":
@@ -200,18 +203,18 @@ class Scene:
         return replace(self, objects=tuple(imported.get(item.id, item) for item in self.objects), uncorrected=())
 
     def original(self, object_id: int) -> int:
-        """The id under which an object is first listed."""
+        """Return the id under which an object is first listed. It differs only for a copy."""
         item = self.by_id.get(object_id)
         return object_id if item is None or item.copy_of is None else item.copy_of
 
     def shown_to_writer(self, sample: Sample) -> list[int]:
-        """The ids of a sample's given candidates. Empty where it has none, or they no longer hold its targets."""
+        """Return the ids of a sample's given candidates, or [] if it has none or they no longer include its targets."""
         shown = {self.original(object_id) for object_id in sample.candidates if object_id in self.by_id}
         holds_targets = bool(sample.targets) and shown.issuperset(map(self.original, sample.targets))
         return sorted(shown) if holds_targets and len(shown) > 1 else []
 
     def classmates(self, object_id: int) -> list[SceneObject]:
-        """The other objects that carry the same label."""
+        """Return the other objects with the same label."""
         item = self.by_id[self.original(object_id)]
         return [other for other in self.distinct if other.label == item.label and other is not item]
 
@@ -231,7 +234,7 @@ class Geometry:
     instances: Array | None = None  # n object ids, or UNLABELLED
 
     def members(self, item: SceneObject) -> Array:
-        """Which points belong to an object: by its mask where the scan has one, else by its box."""
+        """Return a boolean mask of an object's points: its instance mask if the scan has one, else its box."""
         if self.instances is not None:
             original_id = item.id if item.copy_of is None else item.copy_of
             mask: Array = self.instances == original_id
@@ -240,12 +243,8 @@ class Geometry:
         return item.box.contains(self.points, _MEMBER_MARGIN)
 
 
-_SAME_OBJECT = 0.7  # the least IoU between an object's box in one import and in another
-_BETTER = 0.1  # IoU by which another id must fit better, for an object to have left its own
-
-
 def _successor(item: SceneObject, after: Scene) -> int | None:
-    """Return the id of the object that now stands where this one stood, if any does."""
+    """Return the id of the object in `after` whose box matches this one's, or None."""
     own = after.by_id.get(item.id)
     if own and own.box == item.box:
         return item.id
@@ -253,7 +252,7 @@ def _successor(item: SceneObject, after: Scene) -> int | None:
     best = max(overlaps, key=overlaps.__getitem__, default=None)
     if best is None or overlaps[best] < _SAME_OBJECT:
         return None
-    return item.id if own and item.box.iou(own.box) > overlaps[best] - _BETTER else best
+    return item.id if own and item.box.iou(own.box) > overlaps[best] - _IOU_MARGIN else best
 
 
 def renumbered(before: Scene, after: Scene) -> dict[int, int | None]:

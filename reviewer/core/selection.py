@@ -1,4 +1,4 @@
-"""Which samples a queue or a run is about."""
+"""The filters that choose the samples of a queue or a run."""
 
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
@@ -11,7 +11,7 @@ Order: TypeAlias = Literal["score", "scene", "source"]
 
 @dataclass(frozen=True, slots=True)
 class Selection:
-    """Every part that is set narrows the choice."""
+    """Filters on samples, with an order and a limit. Every filter that is set narrows the choice."""
 
     keys: tuple[str, ...] = ()
     scenes: tuple[str, ...] = ()

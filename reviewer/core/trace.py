@@ -11,7 +11,7 @@ from reviewer.core.view import View
 StepKind: TypeAlias = Literal["plan", "thought", "targets", "landmarks", "relation", "look", "error", "choice"]
 Outcome: TypeAlias = Literal["chosen", "several_fit", "nothing_fits", "failed"]
 
-AGREEING_IOU = 0.25  # from which a box counts as the target
+AGREEING_IOU = 0.25  # the least IoU at which a box counts as the target
 MAX_RANKING = 5  # boxes that a trace keeps in its ranking
 
 
@@ -65,13 +65,13 @@ class Trace:
 
     @property
     def failure(self) -> str | None:
-        """Why it is no opinion, if it is none."""
+        """The reason why the grounder failed, or None if it did not."""
         if self.outcome != "failed":
             return None
         return self.steps[-1].text if self.steps else "No reason was given."
 
     def agrees(self, targets: Sequence[int], scene: Scene | None) -> bool:
-        """Whether it came to a target: the same object, or a box with an IoU of AGREEING_IOU or more."""
+        """Return whether the pick is a target: the same object, or a box with an IoU of AGREEING_IOU or more."""
         if scene is None or self.pick is None or not targets:
             return self.outcome == "nothing_fits" and not targets
         if self.pick.object_id is not None:

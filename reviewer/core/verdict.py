@@ -39,7 +39,7 @@ CAUSES: dict[Cause, str] = {
     "cannot_tell": "The evidence does not settle it.",
 }
 
-# The guideline's. A script may record a reason of its own, so these are not a closed type.
+# The guideline's reasons for a decision. A script may record its own, so they are not a Literal type.
 REASONS = {
     "several_fit": "Several objects fit",
     "wrong_target": "Wrong target",
@@ -54,12 +54,6 @@ REASONS = {
     "nothing_fits": "Nothing fits",
 }
 
-
-def cause_named(name: str) -> Cause | None:
-    """For a name that a model or a file gave."""
-    return next((cause for cause in CAUSES if cause == name), None)
-
-
 TOP_SCORE = 10  # sound; 0 is toxic
 Juror: TypeAlias = Literal["logic", "consistency", "distinguishability", "ambiguity"]
 JURORS: tuple[Juror, ...] = get_args(Juror)
@@ -69,9 +63,14 @@ SpanRole: TypeAlias = Literal[
     "attribute",  # says something of them without a landmark
     "landmark",
     "facing",  # names what the reader is told to face
-    "standing",  # or to stand at
+    "standing",  # names where the reader is told to stand
     "unchecked",
 ]
+
+
+def cause_named(name: str) -> Cause | None:
+    """Return the cause with this name, or None. Use it to validate a name from a model or a file."""
+    return next((cause for cause in CAUSES if cause == name), None)
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,7 +85,7 @@ class ViewOpinion:
 
 @dataclass(frozen=True)
 class Opinion:
-    """What one juror says. Without a score it is "cannot tell", or, with a failure, no opinion at all."""
+    """One juror's opinion. A score of None means "cannot tell" or, if `failure` is set, that the juror failed."""
 
     juror: Juror
     score: float | None
@@ -108,7 +107,7 @@ class Deliberation:
 
 @dataclass(frozen=True)
 class Fit:
-    """One candidate against every clause: how true each is, and the landmarks that make it so."""
+    """How well one candidate fits: the truth of each clause, and the landmarks that make it true."""
 
     object_id: int
     chance: float
@@ -117,7 +116,7 @@ class Fit:
 
 
 class TextSpan(NamedTuple):
-    """A stretch of the description, in characters, and the part that it plays.
+    """A range of characters in the description, and its role.
 
     It is a tuple so that it is stored without its field names, which would double its size.
     """
@@ -144,7 +143,7 @@ class Verdict:
     views: tuple[View, ...] = ()
     steps: tuple[Deliberation, ...] = ()
     evidence: str = ""  # what the jury was given
-    spans: tuple[TextSpan, ...] = ()  # where two overlap, the later one holds
+    spans: tuple[TextSpan, ...] = ()  # where two overlap, the later one wins
     comparisons: tuple[int, ...] = ()  # the indices of the clauses that compare distances, as "closest to" does
     rewrite: str | None = None  # a new description, from which the engine found the target without being told it
     gaze: Gaze | None = None  # where the description tells its reader which way to look
@@ -155,7 +154,7 @@ class Verdict:
 
     @property
     def failure(self) -> str | None:
-        """Why it is no opinion, if it is none."""
+        """The reason why the jury failed, or None if it gave a score."""
         if self.score is not None:
             return None
         return self.rationale or "No reason was given."
@@ -164,6 +163,6 @@ class Verdict:
         return next((opinion for opinion in self.opinions if opinion.juror == juror), None)
 
     def views_of(self, juror: str) -> tuple[int, ...]:
-        """The indices of the views that a juror last saw. Where one step stands for all jurors, they are its views."""
+        """Return the indices of the views that a juror last saw. A verdict's only step counts for every juror."""
         own_steps = [step for step in self.steps if step.name.startswith(juror) or len(self.steps) == 1]
         return own_steps[-1].views if own_steps else ()

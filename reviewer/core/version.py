@@ -1,3 +1,3 @@
-"""The release that this is."""
+"""Reviewer's version number."""
 
 __version__ = "1.2.0"

@@ -13,7 +13,7 @@ import numpy as np
 from reviewer.core.box import Array, Box, Vector, vector
 from reviewer.core.words import counted, listed
 
-# Keyed by plain text, since a Tag's role is hashed as such.
+# The keys are plain strings, not an enum, since a Tag's role is hashed as a string.
 ROLE_COLOURS = {
     "target": "#F0E442",
     "candidate": "#F0E442",
@@ -37,9 +37,9 @@ ViewKind: TypeAlias = Literal[
     "top",  # from above with perspective
 ]
 
-Gaze: TypeAlias = tuple[float, float]  # the way that someone looks, seen from above
+Gaze: TypeAlias = tuple[float, float]  # a viewing direction in the floor plane
 
-VERTICAL = 0.999  # the z of a unit direction, from which it counts as straight up or down
+VERTICAL = 0.999  # a unit direction with at least this |z| counts as straight up or down
 _NEAREST = 0.05  # metres; anything closer to a camera is out of its frame
 
 
@@ -57,13 +57,13 @@ class Camera:
 
     @classmethod
     def looking(cls, position: Array, at: Array, degrees: float = 65, *, width: int = 640, height: int = 480) -> Self:
-        """A level camera that sees `degrees` from left to right."""
+        """Return a camera at `position` that looks at `at`, with no roll and a horizontal field of `degrees`."""
         forward = (at - position) / max(float(np.linalg.norm(at - position)), 1e-9)
         upwards = (0, 0, 1) if abs(forward[2]) < VERTICAL else (0, 1, 0)
         right = np.cross(forward, upwards)
         up = np.cross(right / np.linalg.norm(right), forward)
         focal = round(float(width / 2 / np.tan(np.radians(degrees) / 2)), 2)
-        # Rounded, so that the last digits of one machine's arithmetic do not give a picture another name.
+        # Rounded, so that floating-point differences between machines do not change a picture's hash.
         return cls(
             position=vector(position.round(5)),
             forward=vector(forward.round(5)),
@@ -86,7 +86,7 @@ class Camera:
 
     @property
     def axes(self) -> Array:
-        """Rows: right, down, forward."""
+        """The 3x3 matrix whose rows are the camera's right, down and forward directions."""
         fx, fy, fz = self.forward
         ux, uy, uz = self.up
         right = (fy * uz - fz * uy, fz * ux - fx * uz, fx * uy - fy * ux)  # np.cross is slow for one vector
@@ -98,20 +98,20 @@ class Camera:
         return float(np.degrees(2 * np.arctan(self.height / 2 / self.focal[1])))
 
     def project(self, points: Array) -> tuple[Array, Array]:
-        """Pixel positions, and depths that are negative behind the camera."""
+        """Return the points' pixel positions and their depths, which are negative behind the camera."""
         local = (points - self.position) @ self.axes.T
         depth = local[..., 2]
         on_image_plane = local[..., :2] / np.maximum(depth, 1e-6)[..., None]
         return on_image_plane * self.focal + self.principal, depth
 
     def rays(self, pixels: Array) -> Array:
-        """The directions in which pixels lie, each scaled to a depth of one."""
+        """Return the ray direction through each pixel, scaled to a depth of one."""
         on_image_plane = (pixels - self.principal) / self.focal
         depth = np.ones((*pixels.shape[:-1], 1))
         return np.asarray(np.concatenate([on_image_plane, depth], axis=-1) @ self.axes)
 
     def frames(self, pixels: Array, depth: Array) -> Array:
-        """Which of some projected points lie inside the picture."""
+        """Return a boolean mask of the projected points that lie inside the picture."""
         inside = ((pixels >= 0) & (pixels < (self.width, self.height))).all(axis=-1)
         return np.asarray(inside & (depth > _NEAREST))
 
@@ -145,7 +145,7 @@ _KIND_NAMES: dict[ViewKind, str] = {
 
 
 def views_in_words(views: Sequence[View]) -> str:
-    """What a model was given, for a verdict."""
+    """Describe what a model was shown, for a verdict's `evidence`."""
     if not views:
         return "the object table as text, and saw no picture"
     counts = Counter(view.kind for view in views)

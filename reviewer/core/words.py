@@ -1,4 +1,4 @@
-"""Small helpers for text that people read, and for naming things by their content."""
+"""Small helpers for wording messages, and a hash of JSON-like values."""
 
 import hashlib
 import json
@@ -9,7 +9,7 @@ WORD = re.compile(r"[^\W_]+")
 
 
 def digest(*parts: object) -> str:
-    """A short, stable name for JSON-like values."""
+    """Return the SHA-256 of the values as JSON, cut to 20 hex digits."""
     return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()[:20]
 
 
@@ -20,12 +20,12 @@ def _plural(noun: str) -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    """As in "1 box" and "1,200 boxes"."""
+    """Return a count with its noun, as in "1 box" and "1,200 boxes"."""
     return f"{count:,} {noun if count == 1 else _plural(noun)}"
 
 
 def listed(items: Iterable[object], most: int = 6) -> str:
-    """As in "a, b and c", or "a, b and 7 more"."""
+    """Join items as in "a, b and c", or as in "a, b and 7 more" if there are more than `most`."""
     words = [str(item) for item in items]
     if len(words) > most:
         words = [*words[:most], f"{len(words) - most:,} more"]
@@ -39,7 +39,7 @@ def numbered(object_ids: Iterable[int], most: int = 6) -> str:
 
 
 def coded(words: str) -> str:
-    """From "Several fit" to `several_fit`; `spoken` goes back."""
+    """Convert words to snake case: "Several fit" becomes `several_fit`. `spoken` converts back."""
     return "_".join(words.lower().replace("-", " ").split())
 
 
@@ -48,7 +48,7 @@ def spoken(code: str) -> str:
 
 
 def as_sentence(text: str) -> str:
-    """With a capital letter and a full stop."""
+    """Return the text with a capital first letter and closing punctuation."""
     text = text.strip()
     if not text:
         return text
@@ -57,13 +57,13 @@ def as_sentence(text: str) -> str:
 
 
 def shortened(value: object, most: int = 60) -> str:
-    """A value quoted on one line, for an error message."""
+    """Return the value's repr, cut to `most` characters, for an error message."""
     text = repr(value)
     return text if len(text) <= most else text[: most - 1] + "…"
 
 
 def in_ten(chance: float) -> str:
-    """A chance as people say it: "about 7 in 10"."""
+    """Word a probability as in "about 7 in 10"."""
     tenths = round(10 * chance)
     if tenths == 0:
         return "under 1 in 10"

@@ -1,4 +1,4 @@
-"""Files whose entry i belongs to row i of a split, as BUTD-DETR's spans do. They must lose the same rows."""
+"""Companion files, whose entry i belongs to row i of a split (like BUTD-DETR's spans), and must be cut to match."""
 
 import json
 from collections.abc import Collection, Mapping, Sequence
@@ -14,8 +14,8 @@ from reviewer.formats.scenes.preprocessed import array_bytes, read_array
 from reviewer.formats.text import read_bytes, read_json
 
 _TEXT_FIELDS = ("utterance", "description", "text", "caption")
-_SHARED_WORDS = 0.8  # of a row's words, that an entry about it has
-_LEAST_ALIKE = 0.5  # of the entries that have a text, whose row must have much the same words
+_SHARED_WORDS = 0.8  # the least share of a row's words that a matching entry has
+_LEAST_ALIKE = 0.5  # the least share of the entries with a text that must match their rows
 
 
 class Companion:
@@ -46,12 +46,12 @@ class Companion:
 
 
 def _is_alike(text: str, sample: Sample) -> bool:
-    """Loaders change case and punctuation, and add a word or two."""
+    """Return whether `text` has most of the sample's words. Loaders change case and punctuation, and add a few."""
     own = set(WORD.findall(sample.description.lower()))
     return len(own.intersection(WORD.findall(text.lower()))) >= _SHARED_WORDS * len(own)
 
 
-def _follows(companion: Companion, samples: Sequence[Sample]) -> bool:
+def _matches_rows(companion: Companion, samples: Sequence[Sample]) -> bool:
     if len(companion.entries) != len(samples):
         return False
     alike = []
@@ -62,12 +62,12 @@ def _follows(companion: Companion, samples: Sequence[Sample]) -> bool:
 
 
 def paired_with(companion: Companion, sources: Mapping[str, Sequence[Sample]]) -> str:
-    """The name of the one source file that has as many rows and, where the entries have texts, the same ones."""
-    names = [name for name, samples in sources.items() if _follows(companion, samples)]
+    """Return the name of the one source file whose rows match the entries in number and, if they have any, in text."""
+    names = [name for name, samples in sources.items() if _matches_rows(companion, samples)]
     if len(names) == 1:
         return names[0]
     entries = counted(len(companion.entries), "item")
     if names:
-        raise ReviewerError(f"{companion.path}: its {entries} could belong to {listed(names)}. Export those apart.")
+        raise ReviewerError(f"{companion.path}: its {entries} could belong to {listed(names)}. Export them separately.")
     sizes = listed(f"{name} has {len(samples):,}" for name, samples in sources.items())
     raise ReviewerError(f"{companion.path}: its {entries} match no source file in number and order ({sizes} rows).")

@@ -1,4 +1,4 @@
-"""Unique and multiple: whether a target has others of its class to be confused with."""
+"""The "unique" and "multiple" subsets: whether a target has others of its class to be confused with."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -31,7 +31,7 @@ _CLASSES = frozenset(
 
 
 def rule_name(label_map: Mapping[str, str] | None) -> str:
-    """In words, the rule that `unique_flags` follows."""
+    """Describe the rule that `unique_flags` follows, for the manifest."""
     if label_map:
         return "ScanRefer's rule: 18 classes, counted among the objects that the source file describes"
     return "raw labels, counted among the objects that the source file describes (no label map was found)"
@@ -45,7 +45,7 @@ def _class_of(label: str, label_map: Mapping[str, str] | None) -> str:
 
 
 def unique_flags(samples: Iterable[Sample], label_map: Mapping[str, str] | None) -> dict[str, bool]:
-    """By key, whether a sample's target is the only one of its class and scene that the samples describe."""
+    """Return, by key, whether a sample's target is the only described object of its class in its scene."""
     described: dict[tuple[str, str], set[int]] = defaultdict(set)
     groups = {}
     for sample in samples:

@@ -20,7 +20,7 @@ _SCENES_CACHED = 16
 
 @dataclass(frozen=True)
 class EditedRecord:
-    """A record's new values, with what the user should know of them."""
+    """An edited record's new values, with any warnings about them."""
 
     changes: Changes
     new_key: str | None  # None where the record keeps its key
@@ -98,7 +98,7 @@ class RecordEditor:
         )
 
     def _values_in(self, source: Source, column: str) -> Iterator[object]:
-        """The distinct texts of a column. The file is read only if one is asked for, and then once."""
+        """Yield the distinct texts of a column. The file is read lazily, and the result is cached."""
         if (source.name, column) not in self._values:
             rows = (records.fields_of(source.layout, raw) for raw in self._project.samples.records(source.name))
             texts = (value for fields in rows if isinstance(value := fields.get(column), str))
@@ -107,7 +107,7 @@ class RecordEditor:
 
     @cached_property
     def _highest_ids(self) -> dict[str, int]:
-        """For each `scene/object_id`, the highest `ann_id` that is in use."""
+        """The highest `ann_id` in use for each `scene/object_id`."""
         highest: dict[str, int] = {}
         for key in self._project.samples.keys():  # noqa: SIM118 (not a dict)
             target, _, ann_id = key.rpartition("/")
@@ -116,7 +116,7 @@ class RecordEditor:
         return highest
 
     def _claim_id(self, key: str, target: str) -> int:
-        """An `ann_id` that no source row has under this target, so that no old key ever means a new sentence."""
+        """Return an `ann_id` that no source row has under this target, so that no old key names a new sentence."""
         if key not in self._claimed:
             self._highest_ids[target] = self._highest_ids.get(target, -1) + 1
             self._claimed[key] = self._highest_ids[target]

@@ -10,7 +10,7 @@ _MANIFEST_FIELDS = ["reviewer", "policy", "files", "warnings", "unique_rule", "g
 
 
 def is_unsealed_manifest(manifest: Mapping[str, object]) -> bool:
-    """That release wrote no hash into a manifest, so only its fields can show that it is unchanged."""
+    """Return whether a manifest is from release 1.0, which wrote no seal, and has exactly that release's fields."""
     return manifest["reviewer"] == "1.0.0" and list(manifest) == _MANIFEST_FIELDS
 
 
@@ -19,9 +19,9 @@ def _with_dates_as_text(raw: str) -> str:
 
 
 def other_forms(layout: Layout, records: list[str]) -> Iterator[tuple[Layout, list[str]]]:
-    """Yield the forms in which that release may have written a file, and which its patches therefore promise.
+    """Yield the forms in which release 1.0 may have written a file, one of which its patch's hash matches.
 
-    It kept a workbook's dates as text, and wrote UTF-8 where an edit did not fit the source's encoding.
+    That release kept a workbook's dates as text, and wrote UTF-8 if an edit did not fit the source's encoding.
     """
     if layout.container == "xlsx":
         yield replace(layout, head=_with_dates_as_text(layout.head)), list(map(_with_dates_as_text, records))

@@ -51,7 +51,7 @@ class FileEntry(TypedDict):
     source_rows: int
     rows: int
     counts: dict[RowOutcome, int]
-    edited: dict[str, str]  # each key, and the key that its row has now
+    edited: dict[str, str]  # the old key of each edited row, mapped to its new key
     relabelled: list[str]  # the keys of other rows that took the corrected label of their target
     dropped: dict[str, RowOutcome]
 
@@ -73,12 +73,12 @@ class Manifest(TypedDict):
     policy: PolicyEntry
     scoring: ScoringEntry
     files: list[FileEntry]
-    warnings: dict[str, list[str]]  # each with the keys concerned
+    warnings: dict[str, list[str]]  # each warning, with the keys that it concerns
     unique_rule: str
     guidelines: list[str]
     runs: list[RunEntry]
     sha256: dict[str, str]  # of every other file of the export
-    manifest_sha256: NotRequired[str]  # the seal: of all the fields above, so that a change by hand shows
+    manifest_sha256: NotRequired[str]  # the seal: a hash of all the fields above, which reveals a change by hand
 
 
 def _file_entry(file: PlannedFile) -> FileEntry:
@@ -113,7 +113,7 @@ def scoring_entry(project: Project, policy: Policy) -> ScoringEntry:
 
 
 def _guidelines(project: Project) -> list[str]:
-    """Those under which any decision was made."""
+    """Return the guidelines under which any decision was made."""
     decisions = (decision for history in project.decisions.by_key().values() for decision in history)
     return sorted({decision.guideline for decision in decisions if decision.guideline})
 
@@ -146,7 +146,7 @@ def manifest_of(project: Project, plan: ExportPlan, hashes: dict[str, str], cont
 
 
 def is_as_written(manifest: Mapping[str, object], data: bytes) -> bool:
-    """Whether a manifest that was parsed from `data` is just as an export wrote it."""
+    """Return whether a manifest that was parsed from `data` is byte for byte as an export wrote it."""
     if first_release.is_unsealed_manifest(manifest):
         return data == json_bytes(manifest)
     unsealed = {name: value for name, value in manifest.items() if name != _SEAL}
@@ -159,7 +159,7 @@ def _sha256(path: Path) -> str:
 
 
 def fingerprints(folder: Path) -> dict[str, str]:
-    """Each file's SHA-256 by its name, the manifest aside."""
+    """Return the SHA-256 of every file except the manifest, by name."""
     return {name: _sha256(folder / name) for name in files_under(folder) if name != MANIFEST}
 
 
@@ -168,7 +168,7 @@ def _refusal(folder: Path, obstacle: str) -> ReviewerError:
 
 
 def _earlier_export(folder: Path, sources: Sequence[Source]) -> list[str]:
-    """The files that an earlier export wrote and that may be replaced. Each must still be as it was written."""
+    """Return the files of an earlier export that may be replaced. Raise if there is none, or if it was changed."""
     if is_empty(folder):
         return []
     try:

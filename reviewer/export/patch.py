@@ -35,7 +35,7 @@ class FilePatch(BaseModel):
     change: dict[int, Changes]
 
     def applied(self, layout: Layout, raws: Iterable[str]) -> bytes:
-        """Both an export and `apply` make their bytes here, so the two cannot drift apart."""
+        """Return the cleaned file's bytes. Both `export` and `apply` use this, so they cannot drift apart."""
         dropped = set(self.drop)
         kept = []
         for row, raw in enumerate(raws):
@@ -55,7 +55,7 @@ class Patch(BaseModel):
         return self.model_dump(mode="json", exclude=None if self.objects else {"objects"})
 
     def object_files(self) -> dict[str, bytes]:
-        """By name; empty where no object was corrected."""
+        """Return the file of corrected objects as {name: content}, or {} if no object was corrected."""
         entries = [entry.model_dump(mode="json") for entry in self.objects]
         return {OBJECTS_FILE: json_bytes(entries)} if entries else {}
 
@@ -82,7 +82,7 @@ def read_patch(path: Path) -> Patch:
 
 
 def _cleaned(file: FilePatch, annotations: Annotations) -> bytes | None:
-    """Return the cleaned file, or None if the source does not give the bytes that the patch promises."""
+    """Return the cleaned file, or None if patching the source does not give the hash in the patch."""
     as_read = (annotations.source.layout, annotations.records)
     for layout, raws in chain([as_read], first_release.other_forms(*as_read)):
         with suppress(UnicodeEncodeError):
@@ -99,7 +99,7 @@ def _side_files(file: FilePatch, annotations: Annotations) -> dict[str, bytes]:
 
 
 def apply_patch(path: Path, sources: Sequence[Path], folder: Path, companions: Sequence[Path] = ()) -> list[str]:
-    """Rebuild the cleaned files from the reader's own copies of the sources. Returns their names."""
+    """Rebuild the cleaned files from the user's own copies of the sources, and return their names."""
     patch = read_patch(path)
     by_source_hash = {file.source_sha256: file for file in patch.files}
     rebuilt = {}
@@ -112,7 +112,7 @@ def apply_patch(path: Path, sources: Sequence[Path], folder: Path, companions: S
         annotations = read_annotations(source, file.encoding)
         cleaned = _cleaned(file, annotations)
         if cleaned is None:
-            raise ReviewerError(f"{path}: it does not rebuild {file.name} as promised. Get the patch again.")
+            raise ReviewerError(f"{path}: the rebuilt {file.name} has the wrong hash. Get the patch again.")
         rebuilt[file.name] = cleaned
         rebuilt |= _side_files(file, annotations)
         dropped[file.name] = file.drop
@@ -131,7 +131,7 @@ def _check(path: Path, wanted_sha256: str) -> FileCheck:
 
 
 def verify_patch(path: Path, folder: Path) -> dict[str, FileCheck]:
-    """By name, whether each file in the folder is the one that the patch describes."""
+    """Check each file in the folder against its hash in the patch, and return the results by name."""
     patch = read_patch(path)
     hashes = {file.name: file.sha256 for file in patch.files}
     hashes |= {name: sha256(content) for name, content in patch.object_files().items()}

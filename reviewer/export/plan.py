@@ -25,27 +25,6 @@ from reviewer.store.states import State
 
 OBJECTS_FILE = "changes/objects.json"
 
-
-class ObjectEntry(BaseModel):
-    """What curators say of one object. A part that they left alone is null or empty."""
-
-    scene_id: str
-    object_id: int
-    box: list[float] | None = None
-    label: str | None = None
-    other_names: list[str] = []
-
-
-def object_entry(item: CorrectedObject) -> ObjectEntry:
-    return ObjectEntry(
-        scene_id=item.scene_id,
-        object_id=item.object_id,
-        box=item.box.numbers if item.box else None,
-        label=item.label,
-        other_names=list(item.names),
-    )
-
-
 DoubtRule: TypeAlias = Literal["refuse", "keep", "drop"]  # for samples that are in conflict, or lack a score
 RowOutcome: TypeAlias = Literal[
     "unreviewed",
@@ -62,7 +41,27 @@ RowOutcome: TypeAlias = Literal[
 KEPT: tuple[RowOutcome, ...] = ("unreviewed", "unsure", "accepted", "edited", "conflict kept")
 DROPPED: tuple[RowOutcome, ...] = ("discarded", "below threshold", "unscored", "conflict dropped", "not one target")
 
-_OBJECTS_ASIDE = f"corrected objects are in {OBJECTS_FILE}; the usual loaders take their boxes from the scans"
+_OBJECTS_WARNING = f"corrected objects are in {OBJECTS_FILE}; the usual loaders take their boxes from the scans"
+
+
+class ObjectEntry(BaseModel):
+    """The curators' corrections of one object. An uncorrected field is null or empty."""
+
+    scene_id: str
+    object_id: int
+    box: list[float] | None = None
+    label: str | None = None
+    other_names: list[str] = []
+
+
+def object_entry(item: CorrectedObject) -> ObjectEntry:
+    return ObjectEntry(
+        scene_id=item.scene_id,
+        object_id=item.object_id,
+        box=item.box.numbers if item.box else None,
+        label=item.label,
+        other_names=list(item.names),
+    )
 
 
 @dataclass(frozen=True)
@@ -118,7 +117,7 @@ class ExportPlan:
     files: list[PlannedFile] = field(default_factory=list)
     edited: dict[str, State] = field(default_factory=dict)  # by key
     objects: list[CorrectedObject] = field(default_factory=list)
-    # Each with the keys concerned or, for objects, with their scenes and ids.
+    # Each warning, with the keys that it concerns or, for objects, their scenes and ids.
     warnings: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
 
     def rows(self) -> Iterator[Row]:
@@ -142,7 +141,7 @@ def _dropped_by_score(why_not_above: str | None, policy: Policy) -> RowOutcome |
 
 
 def _outcome(source: Source, state: State | None, policy: Policy) -> RowOutcome:
-    """`state` is None for a sample without a decision."""
+    """Return a row's outcome, ignoring scores. `state` is None for a sample without a decision."""
     if state is None:
         return "unreviewed"
     targets = state.edit.targets
@@ -159,7 +158,7 @@ def _outcome(source: Source, state: State | None, policy: Policy) -> RowOutcome:
 
 
 def _add_changes(plan: ExportPlan, row: Row, source: Source, state: State | None, *, editor: RecordEditor) -> None:
-    """An edit goes with a row that is kept, even one that a curator has since become unsure of."""
+    """Apply a kept row's edit or corrected label. The edit applies even if a curator has since become unsure."""
     if state and state.edit and (row.is_kept or row.outcome == "not one target"):
         plan.edited[row.key] = state
         row.is_edited = row.is_kept
@@ -200,11 +199,11 @@ def _add_objects(plan: ExportPlan, objects: Sequence[CorrectedObject]) -> None:
         plan.warnings["corrections that are in conflict were left out"] = contested
     plan.objects = [item for item in objects if item.is_changed]
     if plan.objects:
-        plan.warnings[_OBJECTS_ASIDE] = [f"{item.scene_id}/{item.object_id}" for item in plan.objects]
+        plan.warnings[_OBJECTS_WARNING] = [f"{item.scene_id}/{item.object_id}" for item in plan.objects]
 
 
 def _decided(project: Project) -> dict[str, State]:
-    """By key, the samples that have a decision in force."""
+    """Return, by key, the states of the samples that have a decision in force."""
     statuses = tuple(status for status in STATUSES if status != "pending")
     return {state.source.key: state for state in project.states.each(Selection(statuses=statuses))}
 
@@ -228,7 +227,7 @@ def _decided_in_another_file(
 
 
 def _not_above_threshold(project: Project, policy: Policy) -> Mapping[str, str]:
-    """By key, why an undecided sample does not pass: its score is `low` or `stale`, or it is `unscored`."""
+    """Return, by key, why each undecided sample fails the threshold: `low`, `stale` or `unscored`."""
     if policy.threshold is None:
         return {}
     run = one_jury_run(project, policy.run) if policy.run else project.runs.find(None, "jury")

@@ -1,4 +1,4 @@
-"""The files that an export adds, for what the datasets' own formats have no field for."""
+"""The extra files of an export, which hold what the datasets' own formats have no field for."""
 
 import csv
 import io
@@ -87,7 +87,7 @@ def row_map(project: Project, plan: ExportPlan) -> RowMap:
 
 
 def edited_boxes(plan: ExportPlan) -> list[dict[str, object]]:
-    """The records of `changes/boxes.json`."""
+    """Return the records of `changes/boxes.json`."""
     samples = [state.sample for state in plan.edited.values()]
     return [
         {"key": sample.key, "scene_id": sample.scene_id, "object_id": sample.targets[0], "box": sample.box.numbers}
@@ -97,7 +97,7 @@ def edited_boxes(plan: ExportPlan) -> list[dict[str, object]]:
 
 
 def as_multi3drefer(project: Project, plan: ExportPlan) -> list[dict[str, object]]:
-    """The samples that now have several targets or none, where their own format has room for exactly one."""
+    """Return Multi3DRefer records for samples that now have several targets or none, which their format forbids."""
     keys = {row.key for row in plan.rows() if row.outcome == "not one target"}
     next_ann_ids: Counter[str] = Counter()
     converted = []
@@ -111,7 +111,7 @@ def as_multi3drefer(project: Project, plan: ExportPlan) -> list[dict[str, object
 
 
 def _boxes_by_scene(plan: ExportPlan) -> dict[str, dict[int, Box]]:
-    """The edited boxes, by scene and object id. What is said of the object outranks what one sample says."""
+    """Return the edited boxes by scene and object id. A correction of the object outranks a sample's edit."""
     by_scene: dict[str, dict[int, Box]] = defaultdict(dict)
     corrected = {(item.scene_id, item.object_id): item.box for item in plan.objects if item.box}
     for (scene_id, object_id), box in corrected.items():
@@ -137,8 +137,8 @@ def _patched_box_array(path: Path, boxes: dict[int, Box]) -> bytes:
 
 
 def patched_box_arrays(plan: ExportPlan, folder: Path) -> dict[str, bytes]:
-    """By name, copies of ScanRefer's `_aligned_bbox.npy` files with the edited boxes put in."""
-    # Looked up among the folder's files, so that a scene id can never steer a path.
+    """Return, by name, copies of ScanRefer's `_aligned_bbox.npy` files that hold the edited boxes."""
+    # Looked up among the folder's files, so that a scene id cannot cause path traversal.
     files = {path.name: path for path in folder.glob(f"*{_BOX_ARRAY_ENDING}")}
     patched = {}
     for scene_id, boxes in _boxes_by_scene(plan).items():
@@ -149,8 +149,8 @@ def patched_box_arrays(plan: ExportPlan, folder: Path) -> dict[str, bytes]:
     return patched
 
 
-def _rows(project: Project) -> Iterator[dict[str, object]]:
-    """One for each sample, with every jury's score of it as imported. Curators are given numbers, not names."""
+def _score_rows(project: Project) -> Iterator[dict[str, object]]:
+    """Yield a row for each sample, with every jury's score of it as imported. Curators are numbered, not named."""
     juries = sorted(project.runs.all("jury"), key=lambda run: run.id)
     scores_by_column = {f"score_{run.engine}_{run.id}": project.runs.scores(run) for run in juries}
     histories = project.decisions.by_key()
@@ -181,7 +181,7 @@ def _rows(project: Project) -> Iterator[dict[str, object]]:
 
 
 def _header_and_values(project: Project) -> Iterator[Sequence[object]]:
-    for number, row in enumerate(_rows(project)):
+    for number, row in enumerate(_score_rows(project)):
         if number == 0:
             yield list(row)
         yield list(row.values())
@@ -192,4 +192,4 @@ def as_csv(project: Project) -> bytes:
 
 
 def as_json_lines(project: Project) -> bytes:
-    return b"".join(f"{json.dumps(row)}\n".encode() for row in _rows(project))
+    return b"".join(f"{json.dumps(row)}\n".encode() for row in _score_rows(project))

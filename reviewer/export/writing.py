@@ -33,7 +33,7 @@ class Extras:
     subsets: bool = False  # toxic/ and control/
     seed: int = 0  # of the control split
     tables: bool = False  # tables/
-    box_arrays: Path | None = None  # the folder of the arrays of which boxes/ gets patched copies
+    box_arrays: Path | None = None  # the folder of box arrays, of which patched copies go to boxes/
     companions: Sequence[Path] = ()  # files with an entry for each row of a source
 
 
@@ -53,7 +53,7 @@ def _cleaning_patch(file: PlannedFile) -> FilePatch:
 
 
 def _subsets(project: Project, file: PlannedFile, companions: Sequence[Companion], seed: int) -> _Files:
-    """The dropped rows alone, and the source with as many rows dropped at random."""
+    """Yield the toxic split (the dropped rows) and the control split (as many rows dropped at random)."""
     source, rows = file
     kept = [number for number, row in enumerate(rows) if row.is_kept]
     at_random = random.Random(f"{seed} {source.sha256}").sample(range(len(rows)), len(rows) - len(kept))
@@ -70,7 +70,7 @@ def _companions_by_source(plan: ExportPlan, paths: Sequence[Path]) -> dict[str, 
     return by_source
 
 
-def _carried(plan: ExportPlan, file: PlannedFile, companions: Sequence[Companion], drop: list[int]) -> _Files:
+def _cut_companions(plan: ExportPlan, file: PlannedFile, companions: Sequence[Companion], drop: list[int]) -> _Files:
     edited = [row.key for row in file.rows if row.changes and row.is_edited]
     for companion in companions:
         yield companion.name, companion.without(drop)
@@ -82,7 +82,7 @@ def _carried(plan: ExportPlan, file: PlannedFile, companions: Sequence[Companion
 
 
 def _splits(project: Project, plan: ExportPlan, extras: Extras) -> _Files:
-    """The cleaned files, and the patch that rebuilds them."""
+    """Yield the cleaned files, and the patch that rebuilds them."""
     patches = []
     companions = _companions_by_source(plan, extras.companions)
     for file in plan.files:
@@ -94,7 +94,7 @@ def _splits(project: Project, plan: ExportPlan, extras: Extras) -> _Files:
         yield source.name, cleaned
         scene_ids = {row.sample.scene_id for row in file.rows if row.is_kept}
         yield from dataset_of(source).side_files(source.name, scene_ids).items()
-        yield from _carried(plan, file, companions[source.name], patch.drop)
+        yield from _cut_companions(plan, file, companions[source.name], patch.drop)
         if extras.subsets:
             yield from _subsets(project, file, companions[source.name], extras.seed)
     whole_patch = Patch(reviewer_patch=1, files=patches, objects=[object_entry(item) for item in plan.objects])
@@ -103,7 +103,7 @@ def _splits(project: Project, plan: ExportPlan, extras: Extras) -> _Files:
 
 
 def _files(project: Project, plan: ExportPlan, extras: Extras) -> _Files:
-    """Every file but the manifest. A warning that only shows on the way is added to the plan."""
+    """Yield every file except the manifest. Warnings that arise meanwhile are added to the plan."""
     yield from _splits(project, plan, extras)
     row_map = sidecars.row_map(project, plan)
     yield "changes/rows.csv", row_map.content

@@ -70,7 +70,7 @@ def read_text(path: Path) -> str:
 
 
 def json_error(path: Path, error: ValueError | RecursionError) -> ReviewerError:
-    """What to tell the user when the JSON parser gives up."""
+    """Convert an error of the JSON parser into a message for the user."""
     if isinstance(error, json.JSONDecodeError):
         where = f"line {error.lineno}, column {error.colno}"
         return ReviewerError(f"{path}, {where}: not valid JSON ({error.msg}). Mend it or save it again.")

@@ -1,4 +1,4 @@
-"""Files that torch saved, read with its own loader for plain data. Nothing in them is ever run."""
+"""Files that torch saved, read with `weights_only` so that no code in them is run."""
 
 import importlib
 from pathlib import Path
@@ -21,7 +21,7 @@ def from_vision_extra(module: str) -> ModuleType:
 
 
 def _numpy_builders() -> list[object]:
-    """What torch must be allowed to call to load numpy's arrays and numbers."""
+    """Return the globals that torch must be allowed to call to unpickle numpy's arrays and numbers."""
     builders = {"_reconstruct": np.empty(0).__reduce__()[0], "scalar": np.int64(0).__reduce__()[0]}
     named = [
         (builder, f"numpy.{core}.multiarray.{name}")

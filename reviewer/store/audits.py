@@ -1,4 +1,4 @@
-"""Audits as they were drawn."""
+"""The stored audits, each as it was drawn."""
 
 from reviewer.core.audit import Audit
 from reviewer.store import codec
@@ -15,6 +15,6 @@ class Audits:
         self._db.insert("audits", [{"id": audit.id, "body": codec.dump(audit)}], ignore=True)
 
     def all(self) -> list[Audit]:
-        """Newest first."""
+        """Return every audit, newest first."""
         audits = [codec.load(Audit, body) for body in self._db.column("SELECT body FROM audits")]
         return sorted(audits, key=lambda audit: (audit.time, audit.id), reverse=True)

@@ -1,4 +1,4 @@
-"""Copying a project away, and putting such a copy back."""
+"""Backing up a project file, and restoring it."""
 
 import shutil
 from datetime import datetime
@@ -11,7 +11,7 @@ from reviewer.store.project import Project
 
 
 def _is_project(path: Path) -> bool:
-    """One that is damaged down to its header can only be known by its name."""
+    """Return whether a file is a project, going by its extension if even its header is damaged."""
     owner = owner_of(path)
     return owner == "reviewer" or (owner == "unknown" and path.suffix == ".reviewer")
 
@@ -28,7 +28,7 @@ def back_up(project: Project, path: Path | None = None) -> Path:
 
 
 def restore(backup: Path, path: Path) -> Path | None:
-    """Put a backup in the place of a project. Returns where the file that stood there was kept."""
+    """Replace the project at `path` with a backup. Return where the replaced file was kept, if there was one."""
     require_replaceable(path, _PROJECT)
     with Project(backup, read_only=True) as sound, os_errors_about(path):
         sound.db.check()
@@ -41,7 +41,7 @@ def restore(backup: Path, path: Path) -> Path | None:
         try:
             with Project(path) as present:
                 present.db.copy_to(kept)
-                # Through SQLite, so that a window that has the project open follows.
+                # Copy through SQLite, so that a window that has the project open sees the change.
                 sound.db.connection.backup(present.db.connection)
         except Locked:
             raise

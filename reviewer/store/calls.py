@@ -1,4 +1,4 @@
-"""The record of model calls, which is also the cache of replies and what a budget is held to."""
+"""The log of model calls, which is also the reply cache and the spending that a budget is checked against."""
 
 import json
 import uuid
@@ -13,18 +13,20 @@ from reviewer.store.database import Database
 from reviewer.store.opinions import NO_OPINION
 
 # sent: no reply yet, or none was ever recorded. failed: no answer came. unusable: it failed validation.
-# spoilt: it led nowhere, and is no longer taken from the cache.
+# spoilt: its reply led to no result, and is no longer served from the cache.
 # refused: it failed in a batch, and is not staged again until that run of stages has ended.
 CallState: TypeAlias = Literal["sent", "answered", "unusable", "failed", "spoilt", "refused"]
 
 _HAS_REPLY = "state IN ('answered', 'unusable')"
 _AMONG_RUNS = "run_id IN (SELECT value FROM json_each(?))"
-_UNCOUNTED = f"input_tokens IS NULL AND {_AMONG_RUNS}"  # there is an index of these
+_UNCOUNTED = f"input_tokens IS NULL AND {_AMONG_RUNS}"  # matches the partial index `uncounted_calls`
+
+_AWAITED = "input_tokens IS NULL AND state = 'sent' AND run_id = ? AND batch IS NOT NULL"
 
 
 @dataclass(frozen=True, slots=True)
 class Usage:
-    """What some calls took."""
+    """A number of calls, and the tokens that they used."""
 
     calls: int
     input_tokens: int
@@ -33,7 +35,7 @@ class Usage:
 
 @dataclass(frozen=True, slots=True)
 class Charge:
-    """What one call counts as. Without token counts, that is the most that it could have cost."""
+    """The cost of one call. Without token counts, it is the most that the call could have cost."""
 
     cost: float
     input_tokens: int | None = None
@@ -52,8 +54,8 @@ class NewCall:
     step: str
     request_hash: str
     request: str
-    cost: float  # the most that it could come to
-    owner: str  # the presence of the process that sends it, or is writing its batch file
+    cost: float  # the most that it could cost
+    owner: str  # the `Locks.presence` name of the process that sends it, or is writing its batch file
     batch: str | None = None  # the path of that file
 
 
@@ -79,7 +81,7 @@ class Call:
 
 @dataclass(frozen=True, slots=True)
 class LooseCalls:
-    """Calls that were made outside any run, such as rewrites, under one id."""
+    """A group of calls that were made outside any run, such as rewrites, and share one id."""
 
     run_id: str
     model: str
@@ -97,7 +99,7 @@ class Calls:
         self._db = db
 
     def committed(self, run_ids: Sequence[str]) -> float:
-        """Dollars that are spent or set aside."""
+        """Return the dollars that these runs have spent or set aside."""
         return max(
             0.0, float(self._db.value(f"SELECT total(cost) FROM spending WHERE {_AMONG_RUNS}", [json.dumps(run_ids)]))
         )
@@ -125,39 +127,39 @@ class Calls:
         )
 
     def set_costs(self, costs: Iterable[tuple[float, str]]) -> None:
-        """Each with the id of its call."""
+        """Update calls' costs from pairs of (cost, call id)."""
         self._db.execute_many("UPDATE calls SET cost = ? WHERE id = ?", costs)
 
     def reply(self, request_hash: str) -> str | None:
-        """The stored reply to this very request; a usable one where there is one."""
+        """Return the cached reply to a request, preferring one that passed validation."""
         sql = f"SELECT reply FROM calls WHERE request_hash = ? AND {_HAS_REPLY} ORDER BY state, time DESC LIMIT 1"
         reply: str | None = self._db.value(sql, [request_hash])
         return reply
 
     def give_up(self, request_hashes: list[str]) -> None:
-        """Take replies that led nowhere out of the cache, so that the next run asks afresh."""
+        """Take replies that led to no result out of the cache, so that the next run asks again."""
         self._db.execute_many(
             f"UPDATE calls SET state = 'spoilt' WHERE request_hash = ? AND {_HAS_REPLY}",
             ([request_hash] for request_hash in request_hashes),
         )
 
     def failures(self, request_hash: str, *, before: str) -> int:
-        """How often a request had led nowhere by some time."""
+        """Count the failed or spoilt calls of a request that were made before a time."""
         sql = "SELECT count(*) FROM calls WHERE request_hash = ? AND state IN ('failed', 'spoilt') AND time < ?"
         return int(self._db.value(sql, [request_hash, before]))
 
     def senders_of(self, request_hash: str) -> list[str]:
-        """Who has sent this request, and recorded no reply. They may have been killed."""
+        """Return the owners that have sent this request and recorded no reply. They may have been killed."""
         sql = "SELECT owner FROM calls WHERE request_hash = ? AND owner IS NOT NULL AND batch IS NULL"
         return self._db.column(sql, [request_hash])
 
     def senders_in(self, run_ids: Sequence[str]) -> list[str]:
-        """The same for any request of some runs."""
+        """Return the owners that have sent any request of these runs and recorded no reply."""
         sql = f"SELECT DISTINCT owner FROM calls WHERE {_UNCOUNTED} AND owner IS NOT NULL AND batch IS NULL"
         return self._db.column(sql, [json.dumps(run_ids)])
 
     def keys_of(self, run_id: str) -> set[str]:
-        """The samples for which a run has made a call."""
+        """Return the keys of the samples for which a run has made a call."""
         return set(self._db.column("SELECT DISTINCT key FROM calls WHERE run_id = ?", [run_id]))
 
     def usage(self, run_id: str) -> Usage:
@@ -172,7 +174,7 @@ class Calls:
         return [LooseCalls(*row) for row in self._db.rows(sql)]
 
     def where(self, condition: str, *values: str) -> list[Call]:
-        """For the store's own use."""
+        """Return the calls that match an SQL condition, oldest first. Only the store package may call this."""
         columns = ", ".join(part.name for part in fields(Call))
         return [
             Call(*row) for row in self._db.rows(f"SELECT {columns} FROM calls WHERE {condition} ORDER BY time", values)
@@ -200,31 +202,28 @@ class Calls:
         return next(iter(self.where("id = ?", call_id)), None)
 
     def uncounted(self, run_ids: Sequence[str]) -> list[Call]:
-        """Those that are under way, lost, or came without token counts."""
+        """Return the calls without token counts: those in flight, lost, or answered without counts."""
         return self.where(_UNCOUNTED, json.dumps(run_ids))
 
     def unpriced(self, run_ids: Sequence[str]) -> list[Call]:
-        """Those that have token counts, and were made while there was no price."""
+        """Return the calls that have token counts, but were made while no price was set."""
         return self.where(f"cost = 0 AND input_tokens + output_tokens > 0 AND {_AMONG_RUNS}", json.dumps(run_ids))
 
 
-_AWAITED = "input_tokens IS NULL AND state = 'sent' AND run_id = ? AND batch IS NOT NULL"
-
-
 class StagedCalls:
-    """A call is recorded, with its owner, before its file is written. Once the file is whole it has no owner."""
+    """The calls in batch files. Each is recorded before its file is written, and has an owner until that is done."""
 
     def __init__(self, db: Database, calls: Calls) -> None:
         self._db = db
         self._calls = calls
 
     def files(self, run_id: str) -> list[Path]:
-        """Those with requests whose results are awaited."""
+        """Return the run's batch files that still await results."""
         sql = f"SELECT DISTINCT batch FROM calls WHERE {_AWAITED} ORDER BY batch"
         return [Path(name) for name in self._db.column(sql, [run_id])]
 
     def files_asking(self, request_hash: str, run_ids: Sequence[str], key: str, step: str) -> list[Path]:
-        """Return the awaited files that hold this very request, or the same step of some runs for a sample or room."""
+        """Return the awaited batch files that hold this request, or the same step and key in one of these runs."""
         sql = """SELECT DISTINCT batch FROM calls WHERE state = 'sent' AND batch IS NOT NULL AND rowid IN (
                      SELECT rowid FROM calls WHERE request_hash = ? UNION ALL
                      SELECT rowid FROM calls
@@ -242,7 +241,7 @@ class StagedCalls:
         return self._db.value(sql, [run_id, str(file)]) is not None
 
     def withdraw(self, call_ids: list[str]) -> None:
-        """Forget calls that no server has worked on, and free their money."""
+        """Delete calls that no server has worked on, and release the money set aside for them."""
         rows = [[call_id] for call_id in call_ids]
         with self._db.writing():
             self._db.execute_many("UPDATE calls SET cost = 0 WHERE id = ? AND state = 'sent'", rows)
@@ -262,13 +261,13 @@ class StagedCalls:
 
 
 class Answers:
-    """Pieces of JSON text, each under a hash of all that it was made from."""
+    """A cache of JSON texts, each keyed by a hash of everything that it was made from."""
 
     def __init__(self, db: Database) -> None:
         self._db = db
 
     def get(self, ids: Iterable[str]) -> dict[str, str]:
-        """Those that are there."""
+        """Return the cached text for each id, leaving out the ids that have none."""
         sql = "SELECT id, body FROM answers WHERE id IN (SELECT value FROM json_each(?))"
         return dict(self._db.rows(sql, [json.dumps(list(ids))]))
 

@@ -1,4 +1,4 @@
-"""Core's frozen types as JSON text, and back."""
+"""JSON serialisation of the frozen types in `reviewer.core`."""
 
 from collections.abc import Iterable
 from functools import cache
@@ -18,7 +18,7 @@ def _adapter(kind: type) -> TypeAdapter[Any]:
 
 
 def dump(value: object) -> str:
-    """Defaults are left out, so a stored field's default must never change."""
+    """Serialise a value as JSON. Defaults are left out, so a stored field's default must never change."""
     kind: type = type(value)
     return _adapter(kind).dump_json(value, exclude_defaults=True).decode()
 

@@ -1,4 +1,4 @@
-"""The connection: opening safely, transactions, and SQLite's errors in a curator's words."""
+"""The SQLite connection: safe opening, transactions, and SQLite's errors as messages for the user."""
 
 import json
 import os
@@ -27,7 +27,7 @@ Row: TypeAlias = Mapping[str, str | float | None]  # by column name
 _SQLITE_MARK = b"SQLite format 3\0"
 _APPLICATION_ID_BYTES = slice(68, 72)  # of the file's header
 
-# The rollback journal stays: many Pythons link an SQLite whose WAL can lose commits.
+# WAL mode is not used: many Pythons link an SQLite whose WAL can lose commits.
 _PRAGMAS = (
     "foreign_keys = ON",
     "recursive_triggers = ON",
@@ -56,7 +56,7 @@ class Locked(StoreError):
 
 
 def owner_of(path: Path) -> Literal["reviewer", "another program", "unknown"]:
-    """Whose SQLite file this is, by its header alone. Unknown is also all that is not SQLite."""
+    """Return which program owns an SQLite file, going by its header. A file that is not SQLite is "unknown"."""
     with path.open("rb") as file:
         header = file.read(100)
     if not header.startswith(_SQLITE_MARK):
@@ -89,7 +89,7 @@ class Database:
     def __init__(
         self, path: Path, *, create: bool = False, read_only: bool = False, wait: float = WAIT_SECONDS
     ) -> None:
-        """With `read_only` the file is left as it is, as it is anyway where it cannot be written."""
+        """Open the file. With `read_only`, or if the file is not writable, `updating` works on a private copy."""
         self.path = path.resolve()
         self.file = self.path  # what the connection reads: a private copy, once `updating` has needed one
         self._read_only = read_only
@@ -143,13 +143,13 @@ class Database:
 
     @contextmanager
     def writing(self) -> Iterator[None]:
-        """All or nothing. IMMEDIATE, since a plain BEGIN that later writes fails at once instead of waiting."""
+        """Open a write transaction. It is IMMEDIATE, since a plain BEGIN that later writes fails instead of waiting."""
         with self._transaction("BEGIN IMMEDIATE"):
             yield
 
     @contextmanager
     def snapshot(self) -> Iterator[None]:
-        """Reads that agree with each other. Writers wait meanwhile, so keep it short."""
+        """Open a read transaction, for consistent reads. It blocks writers, so keep it short."""
         with self._transaction("BEGIN"):
             yield
 
@@ -161,9 +161,9 @@ class Database:
 
     @contextmanager
     def updating(self) -> Iterator[None]:
-        """A write that nobody asked for, such as a migration, and that reading must therefore not fail on.
+        """Open a transaction for an implicit write, such as a migration, which must not make reading fail.
 
-        Where the file is to stay as it is, this goes to a private copy, which is read from then on.
+        If the file is read-only, the write goes to a private copy, which is read from then on.
         """
         with self._guarded():
             if not self.is_writable and self._scratch is None:
@@ -199,7 +199,7 @@ class Database:
         self._tables = None
 
     def rows(self, sql: str, values: Sequence[Any] = ()) -> list[Any]:
-        """Fetched whole: a cursor left open would keep every writer waiting."""
+        """Fetch all the rows of a query at once, since an open cursor would block every writer."""
         with self._guarded():
             return self.connection.execute(sql, values).fetchall()
 
@@ -208,7 +208,7 @@ class Database:
             return [row[0] for row in self.connection.execute(sql, values)]
 
     def ids(self, sql: str, values: Sequence[Any] = ()) -> list[int]:
-        """A query's `sample_id`s in one step: row by row, a thread would wait for the interpreter at each."""
+        """Fetch a query's `sample_id` column as one JSON array, since fetching by row waits for the GIL at each."""
         found: list[int] = json.loads(self.value(f"SELECT json_group_array(sample_id) FROM ({sql})", values))
         return found
 
@@ -225,15 +225,15 @@ class Database:
 
     @property
     def tables(self) -> "sqlite_utils.Database":
-        """Use it only within `writing` or `snapshot`."""
+        """The connection as a sqlite-utils database. Use it only within `writing` or `snapshot`."""
         if self._tables is None:
-            import sqlite_utils  # only now: it loads pandas where that is installed, which would slow every start
+            import sqlite_utils  # imported late: it loads pandas where that is installed, which would slow every start
 
             self._tables = sqlite_utils.Database(self.connection, execute_plugins=False)
         return self._tables
 
     def insert(self, table: str, rows: Iterable[Row], *, replace: bool = False, ignore: bool = False) -> None:
-        """`replace` and `ignore` say what becomes of a row whose key the table has already."""
+        """Insert rows. `replace` and `ignore` say what to do with a row whose key is already in the table."""
         with self.writing():
             self.tables.table(table).insert_all(map(dict, rows), replace=replace, ignore=ignore)
 
@@ -251,11 +251,11 @@ class Database:
             raise StoreError(f"{self.path}: {_CAUSES['SQLITE_CORRUPT']}.")
 
     def copy_to(self, path: Path, replaces: FileKind = ONLY_NEW) -> None:
-        """A consistent copy of what has been committed, even while others write."""
+        """Write a consistent copy of what has been committed, even while others write."""
         with (
             output_file(path, replaces) as draft,
             self._guarded(),
-            closing(_connect(self.file, self._wait)) as source,  # this connection may be amid a write
+            closing(_connect(self.file, self._wait)) as source,  # self.connection may be in a transaction
             closing(sqlite3.connect(draft)) as copy,
         ):
             source.backup(copy)

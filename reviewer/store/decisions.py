@@ -43,7 +43,7 @@ class Decisions:
         self._samples = samples
 
     def append(self, decisions: Sequence[Decision]) -> None:
-        """On disk when this returns; if it raises, none of them is."""
+        """Store decisions and update their samples' states, in one durable transaction."""
         with self._db.writing():
             self._db.insert("decisions", map(_row, decisions))
             self._db.execute_many(

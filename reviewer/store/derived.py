@@ -1,4 +1,4 @@
-"""Keeping `states` true to what it follows from, in the transaction that changes that."""
+"""Updates of the derived table `states`, each made in the transaction that changes its inputs."""
 
 import json
 from collections import defaultdict
@@ -17,7 +17,7 @@ _OF_A_TRACE = "run_id, object_id, box, stale, CASE WHEN stale IS NULL THEN agree
 
 
 def refresh_where(db: Database, condition: str, values: Sequence[Any] = ()) -> None:
-    """Point some states at the opinions that stand for them, and say whether those are stale."""
+    """Recompute the score, the pick and their staleness for the states that match an SQL condition."""
     db.execute(
         f"""UPDATE states SET
             (jury_run, score, cause, score_stale) = ({verdict_sql(db, _OF_A_VERDICT, "states")}),
@@ -49,7 +49,7 @@ def refresh_all(db: Database) -> None:
 
 
 def find_twins(db: Database, scene_ids: Iterable[str]) -> None:
-    """Work out the twins in these scenes anew. A discarded sample is nobody's twin."""
+    """Recompute the twins in these scenes. A discarded sample is nobody's twin."""
     changed: list[tuple[str, int]] = []
     for scene_id in scene_ids:
         states = db.rows(
@@ -71,7 +71,7 @@ def find_twins(db: Database, scene_ids: Iterable[str]) -> None:
 
 
 def rebuild(db: Database) -> None:
-    """After a migration: fill in all of `states` that follows from the samples, their edits and their results."""
+    """Recompute, after a migration, the columns of `states` that derive from samples, edits and results."""
     scene_ids = db.column("SELECT DISTINCT scene_id FROM states")
     sql = """SELECT id, key, description, s.targets, edit FROM states t JOIN samples s ON s.id = t.sample_id
              WHERE t.scene_id = ?"""

@@ -18,7 +18,7 @@ from reviewer.store.scenes import Scenes
 
 
 def _fingerprint_finders(db: Database) -> None:
-    """A trace is taken to be made from what its finder's folder holds now. Without the folder, it never goes stale."""
+    """Fingerprint old traces with what their finder's folder holds now. If it is gone, they never go stale."""
     for run_id, scene_id in db.rows("SELECT run_id, scene_id FROM finder_inputs WHERE finder = ''"):
         files = FinderFiles(FinderSettings.of_run(Runs(db).find(run_id, "ground").settings))
         values = [files.fingerprint(scene_id) if files.are_there else None, run_id, scene_id]
@@ -32,7 +32,7 @@ def _fingerprint_finders(db: Database) -> None:
 
 
 def _score_decisions(db: Database, decisions: list[Decision]) -> None:
-    """A decision gets the score of the last run that was started before it, or else of the first after."""
+    """Give each decision the score of the last run that was started before it, or else of the first after it."""
     runs = Runs(db)
     started = db.rows("SELECT id, used FROM runs WHERE kind = 'jury' ORDER BY used") if decisions else []
     oldest_first = [(start, runs.scores(runs.find(run_id, "jury"))) for run_id, start in started]
@@ -48,7 +48,7 @@ def _score_decisions(db: Database, decisions: list[Decision]) -> None:
 def _add_members(db: Database, audit: Audit, histories: dict[str, list[Decision]]) -> None:
     """Work out which samples an audit was drawn from. It stays without members if their number comes out wrong."""
     scores = Runs(db).scores(Runs(db).find(audit.run_id, "jury"))
-    decided = {key for key, history in histories.items() if any(word.time < audit.time for word in in_force(history))}
+    decided = {key for key, history in histories.items() if any(each.time < audit.time for each in in_force(history))}
     strata = []
     for stratum in audit.strata:
         members = [key for key, score in scores.items() if stratum.low < score <= stratum.high and key not in decided]
@@ -66,7 +66,7 @@ def fill_in(db: Database) -> None:
     _fingerprint_finders(db)
     histories = Decisions(db, samples, Scenes(db)).by_key()
     unscored = [
-        word for history in histories.values() for word in history if word.scored_by is None and not word.undoes
+        each for history in histories.values() for each in history if each.scored_by is None and not each.undoes
     ]
     with db.rewriting("decisions", "audits"):
         _score_decisions(db, unscored)

@@ -9,13 +9,13 @@ from reviewer.store.derived import refresh_run, refresh_scenes
 
 
 class Inputs:
-    """Telling the project that an input has changed makes the results that read it stale."""
+    """The last seen state of external inputs. Recording a change makes the results that read the input stale."""
 
     def __init__(self, db: Database) -> None:
         self._db = db
 
     def set_outdated(self, run: Run, *, outdated: bool) -> None:
-        """Whether another version of its engine made the run."""
+        """Record whether the run was made by another version of its engine."""
         if bool(self._db.value("SELECT outdated FROM runs WHERE id = ?", [run.id])) != outdated:
             with self._db.updating():
                 self._db.execute("UPDATE runs SET outdated = ? WHERE id = ?", [outdated, run.id])
@@ -23,7 +23,7 @@ class Inputs:
                 meta.Meta(self._db).set(meta.RENEWAL_DUE, value=True)
 
     def finder_fingerprints(self, run: Run) -> dict[str, str]:
-        """For each scene in which the run has read a finder's files."""
+        """Return the fingerprint of the finder's files for each scene in which the run has read them."""
         return dict(self._db.rows("SELECT scene_id, finder FROM finder_inputs WHERE run_id = ?", [run.id]))
 
     def set_finder_fingerprints(self, run: Run, by_scene: Mapping[str, str]) -> None:
@@ -37,7 +37,7 @@ class Inputs:
             refresh_scenes(self._db, changed)
 
     def scenes_seen_in_pictures(self) -> list[str]:
-        """The scenes whose pictures some result was made from."""
+        """Return the ids of the scenes whose pictures some result was made from."""
         return self._db.column(
             """SELECT DISTINCT scene_id FROM states WHERE sample_id IN (
                    SELECT sample_id FROM verdicts WHERE pictures IS NOT NULL

@@ -10,12 +10,12 @@ from filelock import BaseFileLock, FileLock, Timeout
 from reviewer.core.errors import os_errors_about
 from reviewer.core.words import digest
 
-_PATIENCE = 0.1  # seconds between looks at whether a lock is still wanted
+_TIMEOUT = 0.1  # seconds between calls of `while_waiting`
 _POLL = 0.01
 
 
 class Locks:
-    """They are empty files in the project's cache, and hold between threads as well."""
+    """Named file locks, kept as empty files in the project's cache folder. They also work between threads."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
@@ -23,18 +23,18 @@ class Locks:
     def _lock(self, name: str) -> BaseFileLock:
         return FileLock(self._folder / f"{digest(name)}.lock", thread_local=False)
 
-    def _take(self, lock: BaseFileLock, patience: float) -> bool:
+    def _take(self, lock: BaseFileLock, timeout: float) -> bool:
         with os_errors_about(self._folder):
             self._folder.mkdir(parents=True, exist_ok=True)
             with suppress(Timeout):
-                lock.acquire(timeout=patience, poll_interval=_POLL)
+                lock.acquire(timeout=timeout, poll_interval=_POLL)
         return lock.is_locked
 
     @contextmanager
     def held(self, name: str, while_waiting: Callable[[], None] = lambda: None) -> Iterator[None]:
         """Wait for a lock, and hold it. `while_waiting` may raise, to give up."""
         lock = self._lock(name)
-        while not self._take(lock, _PATIENCE):
+        while not self._take(lock, _TIMEOUT):
             while_waiting()
         try:
             yield
@@ -43,7 +43,7 @@ class Locks:
 
     @contextmanager
     def presence(self) -> Iterator[str]:
-        """A new name, of which `is_present` is true until the block ends or the process dies."""
+        """Yield a unique name for which `is_present` is true until the block ends or the process dies."""
         name = uuid.uuid4().hex
         with self.held(name):
             yield name

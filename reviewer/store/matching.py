@@ -1,4 +1,4 @@
-"""A selection as SQL. Every command and queue chooses its samples through this."""
+"""Translation of a Selection into SQL. Every command and queue chooses its samples through this module."""
 
 import json
 import re
@@ -28,7 +28,7 @@ class Sql:
 
 
 def _with_verdicts(row_sql: str) -> str:
-    """`states`, with the verdicts whose row numbers a subquery gives."""
+    """Return SQL for `states` with its score columns taken from the verdict whose rowid `row_sql` selects."""
     return f"""(
         SELECT t.sample_id, t.scene_id, t.label, t.status, t.edit, t.targets, t.twins, t.spread,
                t.ground_run, t.grounded_id, t.grounded_box, t.pick_stale, t.agrees,
@@ -37,7 +37,7 @@ def _with_verdicts(row_sql: str) -> str:
 
 
 def states_through(run_id: str | None) -> Sql:
-    """`states` with one run's scores; for None, as it is."""
+    """Return SQL for `states` with one run's scores, or for the plain table if `run_id` is None."""
     row_sql = """SELECT row FROM (
                      SELECT v.rowid AS row, v.version != t.version AS edited, v.version
                      FROM verdicts v WHERE v.sample_id = t.sample_id AND v.run_id = ?)
@@ -46,12 +46,12 @@ def states_through(run_id: str | None) -> Sql:
 
 
 def states_without(db: Database, run_id: str) -> Sql:
-    """`states` as it would be if a run had never been made."""
+    """Return SQL for `states` as it would be if a run had never been made."""
     return Sql(_with_verdicts(verdict_sql(db, "row", "t", without=run_id)))
 
 
 def _require_words(sql: Sql, search: str) -> None:
-    """Words of a description, or the start of a key or of a scene's id."""
+    """Add the search filter, which matches words of a description, or a prefix of a key or a scene id."""
     # Only letters and digits reach FTS, each word in quotes, so nothing typed is query syntax.
     words = " ".join(f'"{word}"*' for word in re.findall(r"[^\W_]+", search)) or '""'
     starting_with = (search, search + _HIGHEST_CHARACTER)
@@ -66,7 +66,7 @@ def _require_words(sql: Sql, search: str) -> None:
 
 
 def _require_opinions(sql: Sql, selection: Selection) -> None:
-    """The filters on what models and people have said."""
+    """Add the filters on scores, disagreement, second looks and listeners."""
     if selection.min_score is not None:
         sql.require("score >= ?", selection.min_score)
     if selection.max_score is not None:
@@ -80,7 +80,7 @@ def _require_opinions(sql: Sql, selection: Selection) -> None:
 
 
 def matching(selection: Selection, states: Sql | None = None) -> Sql:
-    """The FROM and WHERE parts for a selection's filters. The table is called `t`."""
+    """Return the FROM and WHERE clauses for a selection's filters, with the table aliased as `t`."""
     states = states or states_through(selection.run)
     sql = Sql(f"FROM {states.text} t WHERE 1", list(states.values))
     sources = f"SELECT id FROM sources WHERE name {_AMONG}"

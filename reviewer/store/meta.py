@@ -1,4 +1,4 @@
-"""What a project knows of itself, apart from its samples: small values, each kept under a name."""
+"""A project's metadata: small typed values, each stored under a name."""
 
 import json
 from dataclasses import asdict, dataclass, field, is_dataclass
@@ -21,7 +21,7 @@ class Entry(Generic[T]):
 
 @dataclass(frozen=True)
 class BundleInfo:
-    """Whose share of a queue a project is."""
+    """The curator whom a bundle was made for, and whether their review is blind."""
 
     curator: str
     blind: bool
@@ -29,17 +29,17 @@ class BundleInfo:
 
 @dataclass(frozen=True)
 class EndpointHabits:
-    """What earlier calls have shown of a server."""
+    """The limits and quirks of a server, as learnt from earlier calls."""
 
     rejected: list[str] = field(default_factory=list)  # request parameters that it refuses
-    # How far its token counts have passed our bound: for calls without pictures, and with.
+    # The factor by which its token counts have exceeded our bound: for calls without pictures, and with.
     excess: list[float] = field(default_factory=lambda: [1.0, 1.0])
-    # The least that it has counted, as a share of our estimate, in the same order. None until it has replied.
+    # Its lowest token count as a share of our estimate, in the same order. None until it has replied.
     least_share: list[float | None] = field(default_factory=lambda: [None, None])
     longest_reply: int = 0  # tokens; kept only where thinking may not count towards the cap
     thinking: int = 0  # tokens by which the cap on a reply has been raised
-    most_thinking: int | None = None  # by which the server lets it be raised
-    # Limits, each under the setting that was too high, so that they are forgotten when the user changes that.
+    most_thinking: int | None = None  # the most that the server allows `thinking` to be
+    # Learnt limits, each keyed by the setting that was too high, so that changing the setting resets it.
     most_pictures: dict[int, int] = field(default_factory=dict)
     batch_tokens: dict[int, int] = field(default_factory=dict)
 
@@ -56,7 +56,7 @@ RENEWAL_DUE = Entry("renewal due", bool)  # set by an upgrade, until the geometr
 
 
 def prompts_of(run_id: str) -> Entry[dict[str, str]]:
-    """The text of a run's templates, by role. Those that it went on with are under their role and hash."""
+    """Return the entry for a run's prompt templates, keyed by role. Later versions are keyed by role and hash."""
     return Entry(f"prompts {run_id}", dict[str, str])
 
 
@@ -65,7 +65,7 @@ def habits_of(base_url: str, model: str) -> Entry[EndpointHabits]:
 
 
 def addresses_of(host: str, model: str) -> Entry[list[str]]:
-    """The URLs of the first server on a host, which needs no name."""
+    """Return the entry for the URLs of the first server on a host, which is the one that needs no name."""
     return Entry(f"addresses {host} {model}", list[str])
 
 

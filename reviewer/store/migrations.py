@@ -43,7 +43,7 @@ _TABLES = (
     "CREATE INDEX calls_by_request ON calls (request_hash)",
     "CREATE INDEX calls_by_key ON calls (key)",
     "CREATE TABLE audits (id TEXT PRIMARY KEY, body TEXT NOT NULL)",
-    # The rest is derived, and is kept up to date in the transaction that changes what it follows from.
+    # The rest is derived, and is updated in the transaction that changes its inputs.
     "CREATE TABLE spending (run_id TEXT PRIMARY KEY, cost REAL NOT NULL)",
     """CREATE TRIGGER spend_on_insert AFTER INSERT ON calls BEGIN
         INSERT INTO spending VALUES (new.run_id, new.cost)
@@ -77,7 +77,7 @@ def m001_first_format(db: Database) -> None:
 
 
 def _add_basis(db: Database, name: str, own_columns: dict[str, type]) -> None:
-    """Remake a table of results with the columns of a basis. They stand before `body`, so they are read without it."""
+    """Recreate a results table with the basis columns. They precede `body`, so SQLite can read them without it."""
     keys = {"sample_id": int, "run_id": str, "version": str}
     basis = {"objects": str, "pictures": str, "finder": str, "twins": str}
     db.rename_table(name, "old_results")
@@ -147,7 +147,7 @@ def m002_results_know_their_basis(db: Database) -> None:
     db.table("corrections").create(columns, pk="id", not_null=list(columns)).create_index(["scene_id"])
     _make_append_only(db, "corrections")
 
-    db.table("blind_misses").create({"sample_id": int}, pk="sample_id")  # derived: those that still stand
+    db.table("blind_misses").create({"sample_id": int}, pk="sample_id")  # derived: samples with a standing miss
 
     db.table("stimuli").create({"sample_id": int, "candidates": str, "listener": str}, pk="sample_id")
 
@@ -160,7 +160,7 @@ def m002_results_know_their_basis(db: Database) -> None:
 
 
 def _add_rank_and_corrections(db: Database, name: str, own_columns: dict[str, type]) -> None:
-    """Remake a table of results, which fills in neither `measured_box` nor `measured_agrees`."""
+    """Recreate a results table with `rank` and `corrections`. The `measured_` columns are left for the caller."""
     keys = {"sample_id": int, "run_id": str, "version": str}
     basis = {"objects": str, "corrections": str, "pictures": str, "finder": str, "twins": str}
     db.rename_table(name, "old_results")
@@ -193,7 +193,7 @@ def _add_rank_and_corrections(db: Database, name: str, own_columns: dict[str, ty
 @migrations()
 def m003_results_keep_their_place(db: Database) -> None:
     db.table("scene_inputs").add_column("corrections", str)
-    db.table("scene_inputs").add_column("changed", str)  # when any of them last did
+    db.table("scene_inputs").add_column("changed", str)  # when any of the inputs last changed
     db.execute(
         """UPDATE scene_inputs SET corrections = objects,
            changed = (SELECT max(time) FROM corrections WHERE scene_id = scene_inputs.scene_id)"""

@@ -1,9 +1,9 @@
 """SQL for whether a result is stale, and for which of a sample's results gives its score or its pick.
 
-Each function returns a part of a statement about the row of `states` that the statement calls `state`.
+The functions return SQL fragments. `state` is the enclosing statement's alias for its row of `states`.
 
-A result's `rank` is the time from which it has counted. A trial's is that time with a minus sign, so that the higher
-rank always stands: the latest of the other results, and the earliest of the trials.
+A result's `rank` is the time from which it has counted. A trial's rank is that time negated, so the highest rank
+always wins: the latest of the ordinary results, or else the earliest of the trials.
 """
 
 from reviewer.core.run import GEOMETRY, Staleness
@@ -12,6 +12,9 @@ from reviewer.store.database import Database
 
 NO_OPINION = 2  # in a result's `failed` column; 1 is a verdict that lacks a juror
 BASIS = ("objects", "corrections", "pictures", "finder", "twins")  # the columns that say what a result was made from
+
+_PLACES = {"any": "1", "most": "voters / 2 + 1"}  # among the runs' scores, counted from the lowest
+_LATEST = "outdated, rank DESC, run_id, version"
 
 
 def staleness_sql(state: str, *, with_corrections: bool = True) -> str:
@@ -39,16 +42,12 @@ def staleness_sql(state: str, *, with_corrections: bool = True) -> str:
     END"""
 
 
-_PLACES = {"any": "1", "most": "voters / 2 + 1"}  # among the runs' scores, counted from the lowest
-_LATEST = "outdated, rank DESC, run_id, version"
-
-
 def _quoted(text: str) -> str:
     return "'{}'".format(text.replace("'", "''"))
 
 
 def _voters(db: Database, run_ids: tuple[str, ...]) -> dict[str, int]:
-    """By run id, its place in the choice. The geometry engine's other versions and fits share the chosen one's."""
+    """Map each run id to its position in the choice. All versions of the geometry engine share the chosen one's."""
     built_in = db.column(
         "SELECT id FROM main.runs WHERE kind = 'jury' AND engine = ? AND json_extract(settings, '$.imported') IS NULL",
         [GEOMETRY],
@@ -59,7 +58,7 @@ def _voters(db: Database, run_ids: tuple[str, ...]) -> dict[str, int]:
 
 
 def is_shown_sql(db: Database, without: str | None = None) -> str:
-    """A condition on a result `o`."""
+    """Return an SQL condition that the result `o` belongs neither to a hidden run nor to the run `without`."""
     left_out = [*(meta.Meta(db).get(meta.HIDDEN_RUNS) or ()), *filter(None, [without])]
     return f"o.run_id NOT IN ({', '.join(map(_quoted, left_out))})"
 
@@ -78,7 +77,7 @@ def _opinions(db: Database, table: str, state: str, without: str | None) -> str:
 
 
 def unchosen_sql(db: Database, table: str, columns: str, state: str, *, without: str | None = None) -> str:
-    """Select the result that stands where nothing is chosen, preferring one about the present text and target.
+    """Select the result that counts when no runs are chosen, preferring one for the current text and target.
 
     A model's stale result keeps its place, so that an export stops for it instead of going by another engine.
     """
@@ -87,7 +86,7 @@ def unchosen_sql(db: Database, table: str, columns: str, state: str, *, without:
 
 
 def verdict_sql(db: Database, columns: str, state: str, without: str | None = None) -> str:
-    """Select the verdict that gives the score. `without` is a run that is taken never to have been made."""
+    """Select the verdict that gives the score, ignoring the run `without`."""
     scoring = meta.Meta(db).get(meta.SCORING)
     if not (scoring and scoring.runs):
         return unchosen_sql(db, "verdicts", columns, state, without=without)

@@ -18,12 +18,12 @@ from reviewer.store.upgrading import bring_up_to_date
 
 
 class Project:
-    """An open project file, in today's format. Its parts are its attributes."""
+    """An open project file in the current format, with an attribute for each part of the store."""
 
     def __init__(
         self, path: Path, *, create: bool = False, read_only: bool = False, wait: float = WAIT_SECONDS
     ) -> None:
-        """With `read_only`, a file of an older format is read through a copy, and stays as it is."""
+        """Open and upgrade the file. With `read_only`, an older file is left unchanged, and a copy is upgraded."""
         self.db = Database(path, create=create, read_only=read_only, wait=wait)
         try:
             bring_up_to_date(self.db, create=create)

@@ -1,4 +1,4 @@
-"""Putting right the letters of a file that was imported in the wrong encoding: the one change to imported samples."""
+"""Replacing the text of a file that was imported in the wrong encoding. Nothing else changes imported samples."""
 
 from collections.abc import Sequence
 
@@ -8,7 +8,7 @@ from reviewer.store.project import Project
 
 
 def replace_texts(project: Project, source: Source, samples: Sequence[Sample], records: Sequence[str]) -> None:
-    """`samples` have the keys that the project knows. Decisions stay, and results for the old letters become stale."""
+    """Replace a source's texts. `samples` must have the stored keys. Decisions stay, and old results become stale."""
     db = project.db
     with db.rewriting("samples", "records", "copies"):
         changed = [new for old, new in zip(project.samples.of_source(source.name), samples, strict=True) if old != new]

@@ -23,18 +23,18 @@ from reviewer.store.states import State
 T = TypeVar("T", Verdict, Trace)
 
 TABLES = {"jury": "verdicts", "ground": "traces"}
-_LACKS_A_JUROR = 1  # in the `failed` column. The next run tries these again too
+_LACKS_A_JUROR = 1  # in the `failed` column; the next run retries these too
 _LONGEST_NAME = 60  # characters
-_NEXT_TURN = 1e-3  # seconds; the least by which one command's results are later than the last one's
-_JUST_ABOVE = 1e-4  # less than a turn
+_RANK_STEP = 1e-3  # seconds; the least gap between the ranks of two successive commands
+_JUST_ABOVE = 1e-4  # less than _RANK_STEP
 _STANDING = {"jury": "jury_run", "ground": "ground_run"}  # columns of `states`
 _AS_IMPORTED = "(SELECT id, id AS sample_id, key, scene_id, version, NULL AS twins FROM samples)"
-_OF_THE_SCENE = (Staleness.OBJECTS, Staleness.PICTURES, Staleness.FINDER)
+_SCENE_CHANGES = (Staleness.OBJECTS, Staleness.PICTURES, Staleness.FINDER)
 
 
 @dataclass(frozen=True)
 class Result(Generic[T]):
-    """One run's stored word on a sample."""
+    """One run's stored verdict or trace for a sample."""
 
     run: Run
     value: T
@@ -61,7 +61,7 @@ def _verdict_columns(verdict: Verdict) -> Row:
 
 
 def _trace_columns(trace: Trace, result: NewResult) -> Row:
-    """Figures go by the dataset as it was imported, so a corrected object is measured with its old box."""
+    """Return a trace's columns. The `measured_` ones use the boxes as imported, since figures ignore corrections."""
     pick = trace.pick
     targets = result.state.sample.targets
     uncorrected = result.scene.as_imported() if result.scene else None
@@ -171,12 +171,12 @@ class Runs:
         return dict(self._db.rows(f"SELECT sample_id, {column} FROM states WHERE {column} IS NOT NULL"))
 
     def scoring_in_words(self) -> str:
-        """Where nothing is chosen, it names the runs that are in use."""
+        """Describe the chosen runs for display or, if none is chosen, the runs in use."""
         scoring = self.scoring if self.scoring.runs else Scoring(tuple(run.id for run in self.in_use()))
         return scoring.in_words({run.id: run.name for run in self.all()})
 
     def choose(self, scoring: Scoring) -> None:
-        """A run that is chosen is no longer hidden."""
+        """Set the runs that give the scores, and unhide them."""
         with self._db.writing():
             hidden = self._meta.get(meta.HIDDEN_RUNS) or []
             self._meta.set(meta.HIDDEN_RUNS, [run_id for run_id in hidden if run_id not in scoring.runs])
@@ -192,7 +192,7 @@ class Runs:
             refresh_run(self._db, run.id)
 
     def rename(self, run: Run, name: str) -> None:
-        """An empty name brings back its own."""
+        """Name a run. An empty name restores its default name."""
         name = " ".join(name.split())
         if len(name) > _LONGEST_NAME or not name.isprintable():
             raise ReviewerError(f"A run's name is at most {_LONGEST_NAME} printable characters.")
@@ -203,7 +203,7 @@ class Runs:
             self._meta.set(meta.RUN_NAMES, {run_id: given for run_id, given in names.items() if given})
 
     def find_any(self, name: str) -> Run:
-        """Of either kind. It is an error if the name could mean a jury or a grounder."""
+        """Return the run of either kind with this id or name. Raise if both a jury and a grounder match."""
         found = [run for run in self.all() if name in (run.id, run.name)]
         if not found:
             raise ReviewerError(f"No run is called {name!r}. `reviewer runs` lists them.")
@@ -233,7 +233,7 @@ class Runs:
         """
         with self._db.writing():
             last_used = self._db.value("SELECT coalesce(max(used), 0) FROM runs")
-            now = max(time.time(), float(last_used) + _NEXT_TURN)  # the latest, even where the clock has been set back
+            now = max(time.time(), float(last_used) + _RANK_STEP)  # the latest, even where the clock has been set back
             settings = json.dumps(dict(run.settings), sort_keys=True)
             row: Row = {"id": run.id, "kind": run.kind, "engine": run.engine, "settings": settings, "used": now}
             earlier = self.all(run.kind)
@@ -262,10 +262,10 @@ class Runs:
                 refresh_run(self._db, run.id)
 
     def to_renew(self, runs: Sequence[Run], scene_ids: Collection[str] | None) -> dict[str, bool]:
-        """Find the samples that some runs of one kind have been given, and of which they have no result in force.
+        """Find the samples that these runs, all of one kind, were given and have no result in force for.
 
-        Returns, by key, whether only trials were given the sample. A failure for want of a scene is in force only
-        until the scene is there.
+        Return, by key, whether only trials were given the sample. A failure caused by a missing scene stays in force
+        only until that scene is imported.
         """
         scene_has_come = "o.objects IS NULL AND t.scene_id IN (SELECT scene_id FROM scene_inputs)"
         in_scenes = "?2 IS NULL" if scene_ids is None else "t.scene_id IN (SELECT value FROM json_each(?2))"
@@ -278,10 +278,7 @@ class Runs:
         return {key: bool(is_trial) for key, is_trial in rows}
 
     def finished(self, run: Run, keys: Sequence[str] = (), *, as_imported: bool = False) -> set[int]:
-        """Return the samples of which the run has an opinion in force; with `keys`, only among those.
-
-        Failures are to be tried again.
-        """
+        """Return the ids of the samples, or of those in `keys`, that have a result in force that did not fail."""
         states = _AS_IMPORTED if as_imported else "states"
         sql = f"""SELECT t.sample_id FROM {states} t JOIN {TABLES[run.kind]} o USING (sample_id, version)
                   WHERE o.run_id = ? AND NOT o.failed AND {staleness_sql("t")} IS NULL"""
@@ -291,14 +288,14 @@ class Runs:
         return set(self._db.column(sql, [run.id, json.dumps(keys)]))
 
     def confidences(self, run: Run) -> dict[int, float]:
-        """By sample, how sure each of a jury run's verdicts that are in force is."""
+        """Return, by sample id, the confidence of each of a jury run's verdicts in force."""
         sql = f"""SELECT t.sample_id, coalesce(json_extract(body, '$.confidence'), 0)
                   FROM states t JOIN verdicts o USING (sample_id, version)
                   WHERE o.run_id = ? AND NOT o.failed AND {staleness_sql("t")} IS NULL"""
         return dict(self._db.rows(sql, [run.id]))
 
     def counts(self, run: Run) -> tuple[int, int]:
-        """How many results the run has, and how many of them are failures."""
+        """Return how many results the run has, and how many of them are failures."""
         sql = f"SELECT count(*), coalesce(sum(failed = ?), 0) FROM {TABLES[run.kind]} WHERE run_id = ?"
         total, failed = self._db.rows(sql, [NO_OPINION, run.id])[0]
         return total, failed
@@ -323,11 +320,11 @@ class Runs:
             self.add(run, results, self.start(run, is_trial=is_trial))
 
     def results(self, state: State, kind: type[T]) -> list[Result[T]]:
-        """Each run's word on one sample, newest run first. Hidden runs are among them."""
+        """Return each run's result for one sample, newest run first, including hidden runs."""
         run_kind: RunKind = "jury" if kind is Verdict else "ground"
         sql = f"""SELECT run_id, {staleness_sql("t")}, body FROM states t JOIN {TABLES[run_kind]} o USING (sample_id)
                   WHERE sample_id = ? ORDER BY o.version = t.version, o.version DESC"""
-        # A run may have results for several versions of the sample. That for the present one comes last, and stays.
+        # A run may have results for several versions of the sample. The current version's sorts last, so it wins.
         best = {run_id: (stale, body) for run_id, stale, body in self._db.rows(sql, [state.id])}
         results = []
         for run in self.all(run_kind):
@@ -337,7 +334,7 @@ class Runs:
         return results
 
     def findings(self, states: Sequence[State]) -> dict[int, tuple[str, tuple[int, ...]]]:
-        """By sample id, the rationale and the rivals of the verdict that gives each its score."""
+        """Return, by sample id, the rationale and the rivals of the verdict that gives each sample its score."""
         sql = """SELECT sample_id, json_extract(body, '$.rationale'), json_extract(body, '$.rivals')
                  FROM json_each(?) j CROSS JOIN verdicts o
                    ON sample_id = json_extract(j.value, '$[0]') AND run_id = json_extract(j.value, '$[1]')
@@ -346,10 +343,10 @@ class Runs:
         rows = self._db.rows(sql, [wanted])
         return {sample_id: (why or "", tuple(json.loads(rivals or "[]"))) for sample_id, why, rivals in rows}
 
-    def _of_sources(self, run: Run, columns: str) -> Iterator[tuple[Any, ...]]:
-        """A run's results for samples as imported, which is what evaluation is about.
+    def _results_as_imported(self, run: Run, columns: str) -> Iterator[tuple[Any, ...]]:
+        """Yield the key and `columns` of a run's results for the samples as imported, which evaluation uses.
 
-        Those that were made from another import of their scene are left out. A correction leaves out none.
+        Results that were made from another import of their scene are left out. Corrections leave none out.
         """
         sql = f"""SELECT s.id, {staleness_sql("s", with_corrections=False)}, s.key, {columns}
                   FROM {_AS_IMPORTED} s CROSS JOIN {TABLES[run.kind]} o
@@ -358,25 +355,25 @@ class Runs:
         last_id = 0
         while page := self._db.rows(sql, [run.id, last_id]):
             last_id = page[-1][0]
-            yield from (tuple(values) for _, stale, *values in page if stale not in _OF_THE_SCENE)
+            yield from (tuple(values) for _, stale, *values in page if stale not in _SCENE_CHANGES)
 
     def scores(self, run: Run) -> dict[str, float]:
-        return {key: score for key, score in self._of_sources(run, "o.score") if score is not None}
+        return {key: score for key, score in self._results_as_imported(run, "o.score") if score is not None}
 
     def only_as_edited(self, run: Run) -> list[str]:
-        """The keys of the samples of which a run has seen only an edited version."""
+        """Return the keys of the samples of which a run has seen only an edited version."""
         sql = f"""SELECT key FROM {TABLES[run.kind]} o JOIN samples s ON s.id = sample_id
                   WHERE run_id = ? AND sample_id IN (SELECT samples.id FROM decisions JOIN samples USING (key))
                   GROUP BY sample_id HAVING NOT max(o.version = s.version)"""
         return self._db.column(sql, [run.id])
 
     def verdicts(self, run: Run) -> Iterator[tuple[str, Verdict]]:
-        return ((key, codec.load(Verdict, body)) for key, body in self._of_sources(run, "o.body"))
+        return ((key, codec.load(Verdict, body)) for key, body in self._results_as_imported(run, "o.body"))
 
     def picks(self, run: Run) -> dict[str, Box | None]:
-        boxes = self._of_sources(run, "o.measured_box")
+        boxes = self._results_as_imported(run, "o.measured_box")
         return {key: Box.of(json.loads(box)) if box else None for key, box in boxes}
 
     def agreements(self, run: Run) -> dict[str, bool]:
-        rows = self._of_sources(run, "o.measured_agrees, o.failed")
+        rows = self._results_as_imported(run, "o.measured_agrees, o.failed")
         return {key: bool(agrees) for key, agrees, failed in rows if not failed}

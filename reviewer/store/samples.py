@@ -12,7 +12,7 @@ from reviewer.store import codec
 from reviewer.store.database import Database, Row
 from reviewer.store.derived import find_twins
 
-PAGE = 2_000  # rows to a read, so that a long listing never keeps a writer waiting
+PAGE = 2_000  # rows per read, so that a long listing never blocks a writer
 COLUMNS = "s.key, s.scene_id, s.description, s.targets, s.label"
 _SOURCE_ID = "(SELECT id FROM sources WHERE name = ?1)"
 _RECORD = f"""coalesce((SELECT text FROM copies WHERE sample_id = s.id AND source_id = {_SOURCE_ID}),
@@ -20,7 +20,7 @@ _RECORD = f"""coalesce((SELECT text FROM copies WHERE sample_id = s.id AND sourc
 
 
 def sample_of(row: Sequence[str]) -> Sample:
-    """From the values of COLUMNS."""
+    """Build a sample from the values of COLUMNS."""
     key, scene_id, description, targets, label = row
     return Sample(key=key, scene_id=scene_id, description=description, targets=codec.load_ids(targets), label=label)
 
@@ -103,7 +103,7 @@ class Samples:
         return set(self._db.column("SELECT key FROM samples"))
 
     def ids(self, keys: Sequence[str]) -> list[int]:
-        """In the order of `keys`. Keys that the project lacks are passed over."""
+        """Return the sample ids in the order of `keys`, skipping unknown keys."""
         sql = "SELECT s.id FROM json_each(?) j CROSS JOIN samples s ON s.key = j.value ORDER BY j.key"
         return self._db.column(sql, [json.dumps(list(keys))])
 

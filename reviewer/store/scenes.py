@@ -24,7 +24,7 @@ from reviewer.store.states import States
 
 
 class ObjectLabel(NamedTuple):
-    """What tells an object's look-alikes."""
+    """The two fields of an object that are needed to find its look-alikes."""
 
     label: str
     copy_of: int | None
@@ -46,13 +46,13 @@ def corrections_in(db: Database, scene_id: str) -> list[Correction]:
 
 
 class Scenes:
-    """The scenes of one project. They are given with the curators' corrections."""
+    """The scenes of one project, which are read with the curators' corrections applied."""
 
     def __init__(self, db: Database) -> None:
         self._db = db
 
     def _portable(self, path: str) -> str:
-        """Files under the project's own folder are named from there, so the folder can move as a whole."""
+        """Make a path under the project's folder relative, so that the folder can be moved as a whole."""
         folder = self._db.path.parent
         return Path(path).relative_to(folder).as_posix() if Path(path).is_relative_to(folder) else path
 
@@ -69,11 +69,11 @@ class Scenes:
                 self._note_inputs([self._corrected(scene) for scene in changed])
 
     def note_changes(self, scene_ids: Iterable[str]) -> None:
-        """Within the transaction that has added corrections to these scenes."""
+        """Update these scenes' fingerprints. Call it in the transaction that adds corrections to them."""
         self._note_inputs([scene for scene in map(self.get, scene_ids) if scene])
 
     def _note_inputs(self, scenes: list[Scene]) -> None:
-        """Results that were made from what the scenes had before become stale."""
+        """Store the scenes' current fingerprints, which makes results with other fingerprints stale."""
         self._db.execute_many(
             """INSERT INTO scene_inputs (scene_id, objects, corrections, pictures)
                VALUES (:scene_id, :objects, :corrections, :pictures)
@@ -111,7 +111,7 @@ class Scenes:
         return corrected_scene(scene, corrections_in(self._db, scene.id))
 
     def _compare_imported_picks(self, scene: Scene) -> None:
-        """A pick that was made elsewhere stays in force, but whether it hits the target follows the boxes."""
+        """Recompute whether imported picks hit their targets. They never go stale, but the boxes can change."""
         imported = self._db.rows(
             """SELECT o.rowid, o.body, s.targets FROM states t
                JOIN samples s ON s.id = t.sample_id JOIN traces o ON o.sample_id = t.sample_id
@@ -139,7 +139,7 @@ class Scenes:
         return scene.as_imported() if scene else None
 
     def labels(self, scene_ids: Collection[str]) -> dict[str, dict[int, ObjectLabel]]:
-        """By scene and object, as corrected. It is far quicker than reading the scenes."""
+        """Return the corrected labels by scene id and object id. This is much faster than loading the scenes."""
         sql = """SELECT s.id, json_extract(o.value, '$.id'), json_extract(o.value, '$.label'),
                         json_extract(o.value, '$.copy_of')
                  FROM json_each(?) j CROSS JOIN scenes s ON s.id = j.value
@@ -161,7 +161,7 @@ class Scenes:
         return dict(self._db.rows("SELECT scene_id, objects FROM main.scene_inputs"))
 
     def sizes(self) -> dict[str, int]:
-        """Each scene's number of objects."""
+        """Return each scene's number of objects."""
         return dict(self._db.rows("SELECT id, objects FROM scenes ORDER BY id"))
 
     def __iter__(self) -> Iterator[Scene]:
@@ -185,16 +185,16 @@ class Corrections:
         self._scenes = scenes
 
     def append(self, corrections: Sequence[Correction]) -> None:
-        """On disk when this returns, and the results of their scenes stale; if it raises, none of them is."""
+        """Store corrections and mark the results that they affect as stale, in one durable transaction."""
         with self._db.writing():
             self._db.insert("corrections", map(_row, corrections))
             self._scenes.note_changes({correction.scene_id for correction in corrections})
 
     def of_object(self, scene_id: str, object_id: int) -> list[Correction]:
-        """The oldest first."""
+        """Return an object's corrections, oldest first."""
         return [correction for correction in corrections_in(self._db, scene_id) if correction.object_id == object_id]
 
     def settled(self) -> list[CorrectedObject]:
-        """Every object that is changed or in conflict."""
+        """Return every object that is changed or in conflict."""
         bodies = self._db.column("SELECT body FROM main.corrections")
         return settle_objects(codec.load(Correction, body) for body in bodies)

@@ -1,4 +1,4 @@
-"""Where each sample stands now: its status, its edit, and the opinions that stand for it."""
+"""Each sample's current state: its status, its edit, its score and its pick."""
 
 import json
 from collections.abc import Collection, Iterator, Sequence
@@ -30,7 +30,7 @@ _OWN_COLUMNS = """edit, status, twins, jury_run, score, cause, score_stale,
 
 @dataclass(frozen=True, slots=True)
 class State:
-    """One sample with what the curators decided, and the score and pick that stand for it."""
+    """One sample with its status and edit, and its current score and pick."""
 
     id: int
     source: Sample  # as imported
@@ -49,7 +49,7 @@ class State:
 
     @property
     def sample(self) -> Sample:
-        """With the edit applied, and its twins."""
+        """The sample with its edit applied and its twins filled in."""
         sample = self.edit.applied(self.source)
         return replace(sample, twins=self.twins) if self.twins else sample
 
@@ -58,7 +58,7 @@ class State:
 
 
 class Outline(NamedTuple):
-    """As much of a state as it takes to sort a whole dataset into line-ups."""
+    """The fields of a state that are needed to sort a whole dataset into line-ups."""
 
     id: int
     scene_id: str
@@ -68,7 +68,7 @@ class Outline(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Gaps:
-    """How many samples a further run would have to make up for."""
+    """The numbers of samples whose results are stale or failed, and so need another run."""
 
     stale_scores: int = 0
     stale_picks: int = 0
@@ -110,7 +110,7 @@ def _state(row: Sequence[Any]) -> State:
 
 @lru_cache(maxsize=2)
 def _wordings_in(rows_as_json: str) -> Wordings:
-    """Kept, since every sample of a room asks for the same."""
+    """Build a scene's wordings. The result is cached, since every sample of the scene asks for it."""
     return Wordings((key, wording, codec.load_ids(targets)) for key, wording, targets in json.loads(rows_as_json))
 
 
@@ -121,12 +121,12 @@ class States:
         self._db = db
 
     def select(self, selection: Selection = EVERYTHING) -> list[int]:
-        """The ids of the chosen samples, in the selection's order."""
-        return self._cut(matching(selection), selection)
+        """Return the ids of the selected samples, in the selection's order."""
+        return self._draw_and_limit(matching(selection), selection)
 
-    def _cut(self, matches: Sql, selection: Selection) -> list[int]:
+    def _draw_and_limit(self, matches: Sql, selection: Selection) -> list[int]:
         """Apply a selection's random draw, order and limit."""
-        if selection.sample is not None:  # lots are drawn by key, so every copy of a project draws alike
+        if selection.sample is not None:  # the draw hashes keys, so it is the same in every copy of a project
             lot = "lot(?, (SELECT key FROM samples WHERE id = t.sample_id))"
             matches = Sql(
                 f"FROM (SELECT t.* {matches.text} ORDER BY {lot} LIMIT ?) t",
@@ -137,7 +137,7 @@ class States:
         return self._db.ids(sql, [*matches.values, limit])
 
     def select_for_run(self, selection: Selection, run_id: str, finished: Collection[int]) -> list[int]:
-        """As `select`, but a sample that a jury run has scored out of the filter keeps its place in a limit or draw.
+        """Select like `select`, but count samples that the run has scored out of the filter towards a limit or draw.
 
         Otherwise the same command, given again, would go on to further samples and pay for them.
         """
@@ -148,10 +148,12 @@ class States:
         before = matching(selection, states_without(self._db, run_id))
         before.require("t.sample_id IN (SELECT value FROM json_each(?))", json.dumps(list(finished)))
         either = f"SELECT t.sample_id {now.text} UNION SELECT t.sample_id {before.text}"
-        return self._cut(Sql(f"FROM states t WHERE sample_id IN ({either})", now.values + before.values), selection)
+        return self._draw_and_limit(
+            Sql(f"FROM states t WHERE sample_id IN ({either})", now.values + before.values), selection
+        )
 
     def require_known(self, selection: Selection) -> None:
-        """A mistyped filter must not pass for one that matches nothing."""
+        """Raise if the selection names an unknown scene, file, key or cause, so that a typo is not an empty result."""
         for what, names, sql in (
             ("scene", selection.scenes, "SELECT 1 FROM states WHERE scene_id = ?"),
             ("source file", selection.sources, "SELECT 1 FROM sources WHERE name = ?"),
@@ -176,7 +178,7 @@ class States:
         return self.read(self.select(selection), selection.run)
 
     def _count_by(self, column: str, selection: Selection) -> dict[Any, int]:
-        """How many of the samples that pass the filters have each value."""
+        """Count the samples that pass the filters, grouped by a column."""
         matches = matching(selection)
         return dict(self._db.rows(f"SELECT t.{column}, count(*) {matches.text} GROUP BY 1", matches.values))
 
@@ -199,7 +201,7 @@ class States:
         return bool(self._db.value("SELECT 1 FROM stimuli WHERE listener IS NOT NULL LIMIT 1"))
 
     def scores_by(self, engine: str, ids: Collection[int], run: str | None) -> list[float]:
-        """Those scores of some samples that are in force and come from one engine."""
+        """Return these samples' scores, leaving out any that is stale or comes from another engine."""
         states = states_through(run)
         sql = f"""SELECT score FROM json_each(?) CROSS JOIN {states.text} t ON t.sample_id = value
                   WHERE score IS NOT NULL AND score_stale IS NULL
@@ -219,7 +221,7 @@ class States:
         return dict(self._db.rows(sql, matches.values))
 
     def not_above(self, selection: Selection, threshold: float) -> dict[str, Literal["low", "stale", "unscored"]]:
-        """By key, the chosen samples that are not known to score more than a threshold, and why."""
+        """Return the selected samples that are not known to score above `threshold`: by key, the reason why."""
         matches = matching(selection)
         matches.require("(score IS NULL OR score_stale IS NOT NULL OR score <= ?)", threshold)
         why = "CASE WHEN score IS NULL THEN 'unscored' WHEN score_stale IS NOT NULL THEN 'stale' ELSE 'low' END"
@@ -227,7 +229,7 @@ class States:
         return dict(self._db.rows(sql, matches.values))
 
     def gaps(self) -> Gaps:
-        """Among the samples that are still to be decided."""
+        """Count the stale and failed results among the undecided samples."""
         was_asked = "EXISTS (SELECT 1 FROM verdicts WHERE sample_id = states.sample_id)"
         sql = f"""SELECT count(score_stale), count(pick_stale), count(*) FILTER (WHERE score IS NULL AND {was_asked})
                   FROM states WHERE status IN ('pending', 'unsure')"""
@@ -244,12 +246,12 @@ class States:
         return list(self.read(self._db.column("SELECT sample_id FROM states WHERE scene_id = ?", [scene_id])))
 
     def scenes_of(self, ids: Collection[int]) -> list[str]:
-        """In the order of their first samples."""
+        """Return the ids of these samples' scenes, ordered by each scene's first sample."""
         sql = "SELECT scene_id FROM json_each(?) CROSS JOIN states ON sample_id = value GROUP BY 1 ORDER BY min(value)"
         return self._db.column(sql, [json.dumps(list(ids))])
 
     def outlines(self, scene_ids: Sequence[str], run: str | None) -> list[Outline]:
-        """Of every sample in some scenes."""
+        """Return the outline of every sample in these scenes."""
         states = states_through(run)
         sql = f"""SELECT t.sample_id, t.scene_id, t.targets, t.score FROM {states.text} t
                   WHERE t.scene_id IN (SELECT value FROM json_each(?)) ORDER BY t.sample_id"""
@@ -258,7 +260,7 @@ class States:
         return [Outline(sample_id, scene_id, load_ids(targets), score) for sample_id, scene_id, targets, score in rows]
 
     def wordings(self, scene_id: str) -> Wordings:
-        """Of the scene's samples as they stand, the discarded aside."""
+        """Return the wordings of a scene's samples as edited, without the discarded ones."""
         sql = """SELECT key, wording, t.targets FROM states t JOIN samples ON id = sample_id
                  WHERE t.scene_id = ?1 AND status != 'discarded'
                  UNION ALL SELECT key, wording, targets FROM left_out WHERE scene_id = ?1"""

@@ -35,8 +35,8 @@ class Merged:
         return f"{listed(counted(count, noun) for noun, count in counts.items())} are new"
 
 
-def _merit_sql(table: str) -> str:
-    """Orders the results of one run for one sample, the best first, the same way in every copy of a project."""
+def _preference_sql(table: str) -> str:
+    """Return an SQL sort key that puts the better copy of a result first, identically in every copy of a project."""
     basis = ", ".join(f"{table}.{column} AS {column}" for column in ("sample_id", "run_id", "version", *BASIS))
     is_stale = f"""(SELECT {staleness_sql("t")} IS NOT NULL FROM main.states t, (SELECT {basis}) o
                     WHERE t.sample_id = {table}.sample_id)"""
@@ -45,12 +45,12 @@ def _merit_sql(table: str) -> str:
 
 
 def _progress_sql(table: str) -> str:
-    """Of two copies of a call, the one that has come further has the higher number."""
+    """Return an SQL expression that is higher for the copy of a call that has progressed further."""
     return f"CASE {table}.state WHEN 'sent' THEN 0 WHEN 'refused' THEN 1 WHEN 'spoilt' THEN 3 ELSE 2 END"
 
 
 def _take_results(db: Database, table: str, columns: Sequence[str]) -> int:
-    """Of two copies of a result the better is kept, with the higher rank that either has as an opinion."""
+    """Merge a results table. Of two copies keep the better, with the highest rank that a successful one has."""
     taken = db.execute(
         f"""INSERT INTO main.{table} (sample_id, run_id, version, rank, {", ".join(columns)})
             SELECT ours.id, o.run_id, o.version, o.rank, {", ".join(f"o.{column}" for column in columns)}
@@ -58,7 +58,7 @@ def _take_results(db: Database, table: str, columns: Sequence[str]) -> int:
             ON CONFLICT (sample_id, run_id, version)
             DO UPDATE SET {", ".join(f"{column} = excluded.{column}" for column in columns)},
                           rank = CASE WHEN failed = {NO_OPINION} THEN excluded.rank ELSE rank END
-            WHERE {_merit_sql("excluded")} < {_merit_sql(table)}"""
+            WHERE {_preference_sql("excluded")} < {_preference_sql(table)}"""
     )
     db.execute(
         f"""UPDATE main.{table} AS kept SET rank = o.rank FROM other.{table} o {_SAME_SAMPLE}
@@ -69,7 +69,7 @@ def _take_results(db: Database, table: str, columns: Sequence[str]) -> int:
 
 
 def _take_runs(db: Database) -> tuple[int, int]:
-    """Returns how many verdicts and traces were taken."""
+    """Merge runs, results and audits, and return how many verdicts and traces were taken."""
     db.execute(
         """INSERT INTO main.runs SELECT * FROM other.runs WHERE 1
            ON CONFLICT (id) DO UPDATE SET used = excluded.used WHERE excluded.used > used"""
@@ -83,7 +83,7 @@ def _take_runs(db: Database) -> tuple[int, int]:
 
 
 def _take_corrections(project: Project, condition: str = "1") -> int:
-    """Returns how many were taken."""
+    """Copy the new corrections that match an SQL condition, and return their number."""
     db = project.db
     new = f"FROM other.corrections WHERE id NOT IN (SELECT id FROM main.corrections) AND {condition}"
     scene_ids = db.column(f"SELECT DISTINCT scene_id {new} ORDER BY scene_id")
@@ -107,7 +107,7 @@ def _require_same_sources(db: Database, other: Path) -> None:
 
 
 def mergeable(project: Project, paths: Sequence[Path]) -> list[Path]:
-    """The project files among some files and bundle folders, all checked before any is merged."""
+    """Return the project files among these files and bundle folders. Raise if any has other source data."""
     files: list[Path] = []
     for path in paths:
         found = sorted([*path.glob("*.reviewer"), *path.glob("*/*.reviewer")]) if path.is_dir() else [path]
@@ -158,10 +158,7 @@ def merge(project: Project, path: Path, then: Callable[[], None] = lambda: None)
 
 
 def copy_samples(origin: Project, bundle: Project, ids: Sequence[int], curator: str) -> None:
-    """Fill an empty project with some samples, their results and their rooms' corrections.
-
-    Of the decisions it takes only the curator's own.
-    """
+    """Fill an empty project with some samples, their results, their rooms' corrections and one curator's decisions."""
     db = bundle.db
     with db.attached(origin.db), db.writing():
         db.execute("INSERT INTO main.sources SELECT * FROM other.sources")

@@ -1,4 +1,4 @@
-"""Bringing a project file to today's format: backed up first, and whole or not at all."""
+"""Upgrading a project file to the current format, in one transaction and after a backup."""
 
 import logging
 from pathlib import Path
@@ -15,7 +15,7 @@ _log = logging.getLogger(__name__)
 
 
 def _backup_path(project: Path, version: int) -> Path:
-    """The first that is free of `p.format1.backup`, `p.format1-2.backup` and so on."""
+    """Return the first unused path of `p.format1.backup`, `p.format1-2.backup` and so on."""
     path = project.with_name(f"{project.name}.format{version}.backup")
     number = 1
     while path.exists():
@@ -25,7 +25,7 @@ def _backup_path(project: Path, version: int) -> Path:
 
 
 def bring_up_to_date(db: Database, *, create: bool) -> None:
-    """Refuses a file that is no project, or is of a later release."""
+    """Migrate the file if needed. Raise if it is not a project, or has a newer format."""
     is_new = create and not db.value("SELECT count(*) FROM sqlite_master")
     if not is_new and db.value("PRAGMA application_id") != APPLICATION_ID:
         raise db.refusal()

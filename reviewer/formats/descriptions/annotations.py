@@ -13,7 +13,7 @@ from reviewer.formats.descriptions import embodiedscan, multi3drefer, plain, ref
 from reviewer.formats.descriptions.dataset import Dataset
 from reviewer.formats.tables.records import open_records
 
-# The first that recognises a file reads it, so the more particular a dataset's columns, the earlier it stands.
+# The first dataset that recognises a file reads it, so those with more specific columns come first.
 _IN_ORDER = (
     multi3drefer.DATASET,
     scanrefer.DATASET,
@@ -51,7 +51,7 @@ def _datasets_with(columns: Collection[str]) -> list[Dataset]:
 
 
 def _with_whole_key(sample: Sample, dataset: Dataset, file_stem: str, seen: Counter[str]) -> Sample:
-    """Add to a sample's key what its record lacks. `seen` counts the keys of the earlier rows."""
+    """Add a row number or the file's name to a key that is not unique alone. `seen` counts earlier rows' keys."""
     key = sample.key
     if not dataset.has_row_ids:
         key = f"{key}/{seen[sample.key]}"
@@ -87,21 +87,21 @@ def read_annotations(path: Path, encoding: str | None = None) -> Annotations:
 
 
 def numbered_key(key: str, number: int) -> str:
-    """The key under which the second, third or later sample with the same key is kept."""
+    """Return the key under which the second or a later sample with the same key is stored."""
     return f"{key}~{number}"
 
 
 def repeated_key(key: str) -> str | None:
-    """The key that a `numbered_key` repeats. None for any other key."""
+    """Return the original key of a `numbered_key`, or None for any other key."""
     first, _, number = key.rpartition("~")
     return first if number.isdigit() else None
 
 
 def row_identities(source: Source, samples: Iterable[Sample]) -> Iterator[RowIdentity]:
-    """Yield for each of a file's rows what is the same for that row in any file that holds it.
+    """Yield an identity for each of a file's rows, which is the same in any file that holds the row.
 
-    That is its scene, text and targets, with its key or, where a key depends on the file, with its dataset. A file's
-    second row of that kind is the second of another file.
+    It is the scene, text and targets, with the key or, if keys depend on the file, the dataset. A count of earlier
+    identical rows is added, so that a file's second such row matches another file's second.
     """
     has_global_keys = dataset_of(source).has_global_keys
     seen: Counter[RowIdentity] = Counter()

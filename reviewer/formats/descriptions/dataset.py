@@ -20,12 +20,12 @@ def has_view_word(description: str) -> bool:
 
 
 def is_easy(distractors: Collection[int]) -> bool:
-    """By ReferIt3D's rule."""
+    """Return whether ReferIt3D calls a sample easy: it has at most one distractor."""
     return len(distractors) <= 1
 
 
 def _is_structure(label: str) -> bool:
-    """By its NYU40 class, under which "shower walls" are a wall."""
+    """Return whether a label's NYU40 class is wall, floor or ceiling. "shower walls" counts as a wall."""
     return label.rpartition(" ")[2].removesuffix("s") in STRUCTURE
 
 
@@ -45,7 +45,7 @@ class Retarget:
     scene: Scene
     targets: tuple[int, ...]
     free_id: Callable[[], int]  # claims an `ann_id` that is unused under the new target
-    values_in: Callable[[str], Iterable[object]] = lambda column: ()  # of all the file's rows, to learn its style
+    values_in: Callable[[str], Iterable[object]] = lambda column: ()  # a column's values, to copy the file's style
 
     @property
     def labels(self) -> list[str]:
@@ -60,7 +60,7 @@ class Retarget:
 
 @dataclass(frozen=True, kw_only=True)
 class Dataset:
-    """All that sets one dataset's records apart. Each is registered in `annotations.DATASETS`."""
+    """The rules for reading and editing one dataset's records. Each is registered in `annotations.DATASETS`."""
 
     name: str
 
@@ -82,9 +82,9 @@ class Dataset:
     record_warnings: Callable[[Fields], list[str]] = lambda fields: []  # about an edited record
     target_warnings: Callable[[Scene, Sequence[int]], list[str]] = warn_of_unloaded_box  # about new targets
     label_warnings: tuple[str, ...] = ()  # about a record that takes a corrected label
-    # The files that they read beside a split, by name, given the split's name and the ids of its scenes.
+    # The files that loaders read beside a split, by name, given the split's name and the ids of its scenes.
     side_files: Callable[[str, Collection[str]], dict[str, bytes]] = lambda name, scene_ids: {}
-    derives_unique_flags: bool = False  # whether they work out unique and multiple from the rows that are left
+    derives_unique_flags: bool = False  # whether loaders work out unique and multiple from the remaining rows
 
     # Figures and fitting
     is_view_dependent: Callable[[str], bool] = has_view_word  # of a description

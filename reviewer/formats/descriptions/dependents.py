@@ -1,6 +1,6 @@
-"""Fields that follow from a row's text, its target or the target's label, in whichever dataset they turn up.
+"""Fields that are derived from a row's text, its target or the target's label, in any dataset.
 
-An edit brings up to date those that can be worked out, and names the rest.
+An edit updates those that can be recomputed, and reports the rest as stale.
 """
 
 import ast
@@ -30,8 +30,11 @@ _LOST_WITH_THE_TEXT = (
 _LOST_WITH_THE_TARGET = ("bbox", "gt_bbox", "target_box")
 _LOST_WITH_THE_CLASS = ("unique", "sub_class", "entities")
 
+_OWN_NAME_FIELDS = ("object_name", "instance_type", "label", "class")  # each dataset spells these in its own way
+_OTHER_NAME_FIELDS = ("target", "obj_name")
 
-class _UnknownError(Exception):
+
+class _CannotUpdateError(Exception):
     """A field's new value cannot be worked out."""
 
 
@@ -61,14 +64,14 @@ class EditedRow:
 
 @dataclass(frozen=True)
 class Followed:
-    """What became of a record's dependent fields."""
+    """The new values of a record's dependent fields, and the fields that could not be updated."""
 
     changes: Changes
     stale: list[str]  # their names, or the pattern that they share
 
 
 def _parsed(value: object) -> Any:
-    """A table's cell holds a list as text. Only literals are read."""
+    """Parse a list that a table's cell holds as text. Only Python literals are evaluated."""
     return ast.literal_eval(value.strip()) if isinstance(value, str) else value
 
 
@@ -85,21 +88,21 @@ def _matcher(old: Sequence[str], new: Sequence[str]) -> SequenceMatcher[str]:
 
 
 def _moves(old: Sequence[str], new: Sequence[str]) -> dict[int, int]:
-    """Where each word that stays has gone."""
+    """Map the old index of each unchanged word to its new index."""
     blocks = _matcher(old, new).get_matching_blocks()
     return {start + step: to + step for start, to, size in blocks for step in range(size)}
 
 
 def _in_place_of(places: Sequence[int], old: Sequence[str], new: Sequence[str]) -> range:
-    """Where a name stands that has replaced exactly these words."""
+    """Return the new indices of a short name that replaced exactly the words at `places`."""
     for change, start, end, new_start, new_end in _matcher(old, new).get_opcodes():
         if change == "replace" and list(range(start, end)) == places and new_end - new_start <= _LONGEST_NAME:
             return range(new_start, new_end)
-    raise _UnknownError
+    raise _CannotUpdateError
 
 
 def _moved_span(span: Sequence[int], old: str, new: str) -> list[int]:
-    """Of characters. Where its words have not stayed together, they are looked for anywhere."""
+    """Map a character span to the new text. If an end word has moved, find the phrase or its replacement."""
     start, end = span
     old_words = list(_WORD.finditer(old))
     new_words = list(_WORD.finditer(new))
@@ -116,7 +119,7 @@ def _moved_span(span: Sequence[int], old: str, new: str) -> list[int]:
 
 
 def _moved_spans(spans: Any, old: str, new: str) -> Any:
-    """A span, or lists of them to any depth, or a mapping from object ids to those."""
+    """Map spans to the new text. `spans` is a span, nested lists of spans, or a mapping from object ids to those."""
     if isinstance(spans, Mapping):
         return {object_id: _moved_spans(own, old, new) for object_id, own in spans.items()}
     if spans and isinstance(spans[0], int):
@@ -131,26 +134,26 @@ def _tokens_positive(row: EditedRow, old: object) -> object:
     if row.retarget is None:
         return spans
     if len(row.source.targets) != 1 or len(row.retarget.targets) != 1:
-        raise _UnknownError
+        raise _CannotUpdateError
     if not isinstance(spans, Mapping):
         return spans
     (new_id,) = row.retarget.targets
     if str(new_id) in map(str, spans):  # it was a landmark
-        raise _UnknownError
+        raise _CannotUpdateError
     return {type(key)(new_id) if str(key) == str(row.source.targets[0]) else key: own for key, own in spans.items()}
 
 
 def _with_new_target(entities: list[Any], row: EditedRow, retarget: Retarget) -> list[Any]:
-    """Whatever named the old target alone now names the new one."""
+    """Point every entity that named only the old target at the new targets."""
     if len(row.source.targets) != 1 or not retarget.targets:
-        raise _UnknownError
+        raise _CannotUpdateError
     new = [f"{target}_{underscored(label)}" for target, label in zip(retarget.targets, retarget.labels, strict=True)]
     old = f"{row.source.targets[0]}_"
     return [[places, new if len(names) == 1 and names[0].startswith(old) else names] for places, names in entities]
 
 
 def _entities(row: EditedRow, old: object) -> object:
-    """ScanEnts3D's: positions in `token`, each with the objects that it names. One whose words are gone goes too."""
+    """Update ScanEnts3D's entities, which pair positions in `token` with objects. Drop any whose words are gone."""
     entities = _parsed(old)
     if row.has_new_text:
         moves = _moves(_parsed(row.before["token"]), _parsed(row.after["token"]))
@@ -185,7 +188,7 @@ def _view_dependence(row: EditedRow, old: object) -> object:
     return _truth_like(old, value=has_view_word(row.text_in(row.after))) if row.has_new_text else old
 
 
-_WORKED_OUT: dict[str, Callable[[EditedRow, object], object]] = {
+_UPDATERS: dict[str, Callable[[EditedRow, object], object]] = {
     "tokens_positive": _tokens_positive,
     "entities": _entities,
     "target": _class_name,
@@ -217,29 +220,25 @@ def _lost_patterns(row: EditedRow) -> list[str]:
 
 
 def follow(row: EditedRow) -> Followed:
-    """Fields that the dataset has changed by its own rules are left to it."""
+    """Update a record's dependent fields, except those that its dataset's own rules have already changed."""
     untouched = {name: value for name, value in row.before.items() if row.after[name] is value}
     filled = [name for name, value in untouched.items() if not cells.is_blank(value)]
     stale = [pattern for pattern in _lost_patterns(row) if any(fnmatch(name, pattern) for name in filled)]
     changes: Changes = {}
-    for name in _WORKED_OUT.keys() & untouched.keys():
+    for name in _UPDATERS.keys() & untouched.keys():
         old = untouched[name]
         is_the_object_column = name == "target" and str(old).strip("[] ")[:1].isdigit()
         if is_the_object_column or (cells.is_blank(old) and name != "distractor_ids"):
             continue
         try:
-            changes[name] = _WORKED_OUT[name](row, old)
-        except (_UnknownError, ValueError, TypeError, KeyError, IndexError, AttributeError, SyntaxError):
-            stale.append(name)  # the others: it is not laid out as its name suggests
+            changes[name] = _UPDATERS[name](row, old)
+        except (_CannotUpdateError, ValueError, TypeError, KeyError, IndexError, AttributeError, SyntaxError):
+            stale.append(name)  # the built-in errors mean that the field has an unexpected form
     return Followed(changes, sorted(set(stale)))
 
 
-_OWN_NAME_FIELDS = ("object_name", "instance_type", "label", "class")  # each dataset spells these in its own way
-_OTHER_NAME_FIELDS = ("target", "obj_name")
-
-
 def _renamed_entities(old: Any, labels: dict[int, str]) -> object:
-    """ScanEnts3D names the objects of a phrase as in `12_office_chair`."""
+    """Put new labels into ScanEnts3D's entities, which name objects as in `12_office_chair`."""
     renamed = {str(object_id): f"{object_id}_{underscored(label)}" for object_id, label in labels.items()}
     entities = ast.literal_eval(old.strip()) if isinstance(old, str) else old
     return [[places, [renamed.get(name.partition("_")[0], name) for name in names]] for places, names in entities]
@@ -264,6 +263,6 @@ def with_labels(fields: Fields, dataset: Dataset, scene: Scene, targets: Sequenc
     parts = str(fields.get("stimulus_id")).split("-", 2)
     if len(parts) > 2:  # the scene, the class, and the objects that the writer was shown
         changes["stimulus_id"] = "-".join([parts[0], underscored(same_targets.labels[0]).replace("-", "_"), parts[2]])
-    with suppress(KeyError, ValueError, TypeError, AttributeError, SyntaxError):  # there are none, or in another form
+    with suppress(KeyError, ValueError, TypeError, AttributeError, SyntaxError):  # no entities, or another form
         changes["entities"] = _renamed_entities(fields["entities"], labels)
     return {name: value for name, value in changes.items() if name in fields and value != fields[name]}

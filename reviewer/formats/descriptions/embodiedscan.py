@@ -9,7 +9,7 @@ from reviewer.formats.tables.cells import Fields
 
 
 def _sample(fields: Fields) -> Sample:
-    """The label lets the import notice a scene whose ids are ScanNet's, and not EmbodiedScan's own."""
+    """Read a sample. Its label lets the import notice a scene that has ScanNet's ids instead of EmbodiedScan's."""
     sample = plain.DATASET.sample(fields)
     _, *names = sample.scene_id.split("/")
     label = cells.label(fields, "target") if isinstance(fields.get("target"), str) else sample.label

@@ -21,7 +21,7 @@ def _sample(fields: Fields) -> Sample:
 
 
 def _eval_type(target_count: int, *, has_distractors: bool) -> str:
-    """Multi3DRefer's code for multiple targets, or for a single or zero target with or without distractors."""
+    """Return Multi3DRefer's code for multiple targets, or for one or no target with or without distractors."""
     if target_count > 1:
         return "mt"
     targets = "st" if target_count == 1 else "zt"
@@ -44,7 +44,7 @@ def _with_target(fields: Fields, retarget: Retarget) -> Changes:
 
 
 def record(sample: Sample, scene: Scene, ann_id: int) -> Changes:
-    """A sample of any dataset in this layout."""
+    """Convert a sample of any dataset to a Multi3DRefer record."""
     return {
         "scene_id": sample.scene_id,
         "ann_id": ann_id,

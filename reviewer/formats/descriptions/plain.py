@@ -22,7 +22,7 @@ _USUAL_NAMES: dict[_Role, tuple[str, ...]] = {
 
 
 def _column(columns: Collection[str], role: _Role) -> str:
-    """The column that plays a role. Where there is none, the role's own name, for a message to quote."""
+    """Return the column that has a role or, if there is none, the role's name for an error message to quote."""
     return next((name for name in _USUAL_NAMES[role] if name in columns), role)
 
 
@@ -46,7 +46,7 @@ def _sample(fields: Fields) -> Sample:
 
 
 def _is_tokenized(text: str) -> bool:
-    """As ZSVG3D and its heirs give ScanRefer's sentences."""
+    """Return whether the text is space-separated tokens, as in ZSVG3D's and later copies of ScanRefer."""
     return " ." in text and text.strip() == " ".join(scanrefer.tokenize(text))
 
 

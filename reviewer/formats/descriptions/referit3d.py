@@ -18,7 +18,7 @@ from reviewer.formats.tables import cells
 from reviewer.formats.tables.cells import Changes, Fields
 
 MAX_TOKENS = 24
-_MOST_DISTRACTORS = 6  # that its loader has room for
+_MOST_DISTRACTORS = 6  # that ReferIt3D's loader has room for
 _COLUMNS = {"scan_id", "target_id", "utterance"}
 _STIMULUS_ID = re.compile(r"[^-]+-[^-]+-\d+((?:-\d{1,9})+)")  # scene, class, count, the target, its distractors
 _GUESSES: dict[str, Listener] = {"true": "found", "1": "found", "false": "missed", "0": "missed"}
@@ -37,7 +37,7 @@ _CONTRACTIONS = (
 
 
 def tokenize(text: str) -> list[str]:
-    """Lower case, contractions expanded, no punctuation. ReferIt3D also corrected spelling; this does not."""
+    """Tokenize as ReferIt3D did (lower case, contractions expanded, no punctuation), but correct no spelling."""
     text = text.lower().replace("’", "'")
     for pattern, expansion in _CONTRACTIONS:
         text = re.sub(pattern, expansion, text)
@@ -67,7 +67,7 @@ def _played_stimulus(fields: Fields) -> Stimulus:
 
 
 def _mentions(text: str, label: str) -> bool:
-    """Whether the text has the label's last word, in the singular or the plural."""
+    """Return whether the text has the label's last word, in the singular or the plural."""
     stem = label.rpartition(" ")[2].removesuffix("s")
     return any(token.startswith(stem) for token in tokenize(text))
 

@@ -27,7 +27,7 @@ def _with_text(tokenize: Callable[[str], list[str]], fields: Fields, text: str) 
 
 
 def _with_target(fields: Fields, retarget: Retarget) -> Changes:
-    """3D-VisTA asserts that the class is the scan's label of the target."""
+    """Set the target and its class, since 3D-VisTA asserts that the class is the scan's label of the target."""
     changes: Changes = {"target_id": ids_like(fields["target_id"], retarget.targets, retarget.values_in("target_id"))}
     if retarget.targets:
         changes["instance_type"] = retarget.labels[0]

@@ -25,7 +25,7 @@ _SPACE_BEFORE_CLITIC = re.compile(rf"(?<=\w) (?={_CLITIC})")
 
 
 def tokenize(text: str) -> list[str]:
-    """ScanRefer published no tokenizer; this rule reproduces nearly all of its rows."""
+    """Tokenize as ScanRefer did. It published no tokenizer, but this rule reproduces nearly all of its rows."""
     lowered = text.lower().replace("’", "'")
     # Some copies give the description already split, as in "it 's".
     return _TOKEN.findall(_SPACE_BEFORE_CLITIC.sub("", lowered))
@@ -68,7 +68,7 @@ def _warnings(fields: Fields) -> list[str]:
 
 
 def _scene_list(split_name: str, scene_ids: Collection[str]) -> dict[str, bytes]:
-    """ScanRefer's code reads the scenes of `split.json` from `split.txt`."""
+    """Return the scene list `split.txt` that ScanRefer's code reads beside `split.json`."""
     if not split_name.endswith(".json"):
         return {}
     name = split_name.removesuffix(".json") + ".txt"

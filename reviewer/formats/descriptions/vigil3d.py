@@ -7,7 +7,7 @@ from reviewer.formats.tables.cells import Changes, Fields
 
 
 def _targets(fields: Fields) -> tuple[int, ...]:
-    """A comma is never a decimal comma here."""
+    """Read the target ids. A comma always separates ids here, and is never a decimal comma."""
     if "object_id" in fields and cells.is_blank(fields["object_id"]):
         return ()
     return cells.integers({"object_id": str(cells.present(fields, "object_id")).replace(",", " ")}, "object_id")
@@ -24,7 +24,7 @@ def _sample(fields: Fields) -> Sample:
 
 
 def _with_target(fields: Fields, retarget: Retarget) -> Changes:
-    """Its parser skips whatever is not a bare number, so there must be no brackets."""
+    """Write the target ids without brackets, since ViGiL3D's parser skips whatever is not a bare number."""
     changes: Changes = {"object_id": ",".join(map(str, retarget.targets))}
     if retarget.targets:
         changes["object_name"] = ",".join(dict.fromkeys(retarget.labels))

@@ -1,4 +1,4 @@
-"""Per-point features as OpenScene and LERF write them. Nothing in these files is ever run."""
+"""Per-point features as OpenScene and LERF write them. Loading these files never runs code from them."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -20,7 +20,7 @@ class _Features(NamedTuple):
 
     vertices: Array  # the index of each row's vertex
     rows: Array
-    mesh_size: int  # how many vertices the mesh had that they were made for
+    mesh_size: int  # the number of vertices in the mesh that they were made for
 
 
 def _from_torch(path: Path) -> _Features:
@@ -57,7 +57,7 @@ def _checked(path: Path, vertices: int) -> _Features:
 
 
 def read_openscene(paths: Sequence[Path], vertices: int) -> tuple[Array, Array]:
-    """The vertices that have a feature, and their features. `vertices` is how many the scene's mesh has.
+    """Return the indices of the vertices that have a feature, and their features. The mesh has `vertices` in all.
 
     A training scene has five files, each for a random part of it.
     """

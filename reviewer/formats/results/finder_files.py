@@ -21,7 +21,7 @@ def _without_number(path: Path, scene_id: str) -> Path:
 
 
 class FinderFiles:
-    """The folder of a run's finder, as it was when it was first asked about."""
+    """The files in the folder of a run's finder. The folder is listed once, on first use."""
 
     def __init__(self, settings: FinderSettings) -> None:
         self._settings = settings
@@ -42,15 +42,15 @@ class FinderFiles:
         return sorted(path for path in paths if path.suffix in endings)
 
     def table(self, scene_id: str) -> Path | None:
-        """Proposals as an object table."""
+        """Return the scene's proposals file, if it is an object table."""
         return next(iter(self._proposals.get(scene_id, {}).get("table", [])), None)
 
     def mask_index(self, scene_id: str) -> Path | None:
-        """Proposals as a list of mask files."""
+        """Return the scene's proposals file, if it is an index of mask files."""
         return next(iter(self._proposals.get(scene_id, {}).get("info", [])), None)
 
     def features(self, scene_id: str) -> list[Path]:
-        """The first file found and, for OpenScene, the others that differ from it only in their number."""
+        """Return the scene's first feature file and, for OpenScene, those that differ from it only in their number."""
         files = [
             path
             for path in self._feature_files
@@ -70,7 +70,7 @@ class FinderFiles:
         return []
 
     def fingerprint(self, scene_id: str) -> str | None:
-        """Of all that the finder reads for a scene; None for a finder without a folder."""
+        """Hash the files that the finder reads for a scene. Return None for a finder without a folder."""
         if not self._settings.folder:
             return None
         with suppress(OSError, ReviewerError):

@@ -19,7 +19,7 @@ class GrounderLog:
     scene_id: str
     description: str  # it may have other words around it
     phrase: str
-    turns: list[tuple[str, str]]  # what the model was told, and its raw reply
+    turns: list[tuple[str, str]]  # each prompt, and the model's raw reply
     candidates: dict[str, Box]
     landmark: Box | None
     scores: dict[str, float]
@@ -36,7 +36,7 @@ class _Choice(NamedTuple):
 
 
 def _box(value: Any) -> Box | None:
-    """From six numbers, a centre and a size, or a record of centroid and extent."""
+    """Parse a box from six numbers, a (centre, size) pair, or a record of centroid and extent."""
     if not value:
         return None
     if isinstance(value, dict):
@@ -51,7 +51,7 @@ def _box(value: Any) -> Box | None:
 
 
 def _boxes(values: Any) -> dict[str, Box]:
-    """By name. Those of a list are named by their place in it."""
+    """Parse boxes into a dict by name. Those in a list are named by their index."""
     by_name = dict(enumerate(values)) if isinstance(values, list) else values
     boxes = {}
     for name, value in by_name.items():
@@ -70,7 +70,7 @@ def _choice_of_agent(log: _Log) -> _Choice:
 
 
 def _choice_of_baseline(log: _Log) -> _Choice:
-    """Without an agent, the candidate with the highest score is taken."""
+    """Read the choice of a run without an agent, which is the candidate with the highest score."""
     candidates = _boxes(list(zip(log["center_list"], log["box_size_list"], strict=True)))
     scores = {str(index): float(value) for index, value in enumerate(log.get("values_list") or [])}
     return _Choice(candidates, scores, max(scores, key=lambda name: scores[name], default="0"))
@@ -79,7 +79,7 @@ def _choice_of_baseline(log: _Log) -> _Choice:
 def read_log(path: Path) -> GrounderLog:
     log = read_json(path)
     try:
-        turns = [(str(told), str(reply)) for told, reply in log.get("chat_history_for_llm") or []]
+        turns = [(str(prompt), str(reply)) for prompt, reply in log.get("chat_history_for_llm") or []]
         choice = _choice_of_baseline(log) if log.get("center_list") else _choice_of_agent(log)
         # The query is the description only until the agent has run, which overwrites it with the target phrase.
         query = str(log.get("grounding_query") or "")

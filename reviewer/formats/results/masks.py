@@ -59,7 +59,7 @@ def _mean_colour(geometry: Geometry, inside: Array) -> Rgb | None:
 
 
 def read_masks(index: Path, geometry: Geometry, names: Mapping[int, str]) -> list[SceneObject]:
-    """The proposals whose masks are not empty. Each one's id is its line in the index, counted from 0."""
+    """Return the proposals whose masks are not empty. Each one's id is its line in the index, counted from 0."""
     lines = read_text(index).splitlines()
     if len(lines) > MAX_OBJECTS:
         raise ReviewerError(f"{index}: {len(lines):,} masks are past the limit of {MAX_OBJECTS:,}.")
@@ -81,7 +81,7 @@ def read_masks(index: Path, geometry: Geometry, names: Mapping[int, str]) -> lis
 
 
 def mask_files(index: Path) -> list[Path]:
-    """The masks that an index names, as far as they are in its folder."""
+    """Return the mask files that an index names, leaving out any that is missing or outside its folder."""
     folder = index.parent.resolve()
     lines = read_text(index).splitlines()[:MAX_OBJECTS]
     paths = [_mask_path(folder, line.rsplit(maxsplit=2)[0]) for line in lines if line.strip()]

@@ -60,7 +60,7 @@ class Label:
 
 
 class Wording(NamedTuple):
-    """How a row without an id names its sample."""
+    """The fields that identify the sample of a row that has no id."""
 
     scene_id: str | None  # None where the row does not say
     target: int
@@ -68,7 +68,7 @@ class Wording(NamedTuple):
     file_stem: str  # which may be the scene's id
 
 
-# The keys of the samples that a wording means. Each call takes the next of several alike, and the last takes the rest.
+# Returns the keys that a wording matches. Of identical samples each call takes the next, and the last call the rest.
 Matcher: TypeAlias = Callable[[Wording], list[str]]
 
 
@@ -91,7 +91,7 @@ def _open(path: Path, value_columns: Sequence[str], values: str) -> RecordFile:
 
 
 def _keys(fields: Fields, file: RecordFile, match: Matcher) -> list[str]:
-    """A row that matches no sample gets a key that describes it."""
+    """Return the keys of a row's samples. A row that matches none gets a made-up key that describes it."""
     if "key" not in fields and _SCANREFER_ID.issubset(file.columns):
         return [scanrefer.key_of(fields)]
     if _has_id(file.columns):
@@ -110,7 +110,7 @@ def _by_key(file: RecordFile, read: Callable[[Fields], T], match: Matcher) -> di
     values: dict[str, T] = {}
     for keys, value in file.read_all(lambda fields: (_keys(fields, file, match), read(fields))):
         if _has_id(file.columns) and values.get(keys[0], value) != value:
-            raise ReviewerError(f"{file.path}: {keys[0]} stands twice with different values. Keep one.")
+            raise ReviewerError(f"{file.path}: {keys[0]} appears twice with different values. Keep one.")
         values |= dict.fromkeys(keys, value)
     return values
 
@@ -133,14 +133,14 @@ def _box(fields: Fields) -> Box | None:
 
 
 def holds_lists(folder: Path) -> bool:
-    """Whether a folder has a file of results for each room, as SeeGround writes them, and not logs."""
+    """Return whether a folder has a list of results for each room, as SeeGround writes them, rather than logs."""
     first = next(iter(sorted(folder.glob("*.json"))), None)
     rows = read_json(first) if first else None
     return isinstance(rows, list) and all(isinstance(row, dict) and _first_of(row, _BOX_COLUMNS) for row in rows)
 
 
 def read_predictions(path: Path, match: Matcher) -> tuple[str, dict[str, Box | None]]:
-    """The hash of a file or of a folder of them, and the boxes by key."""
+    """Return the hash of a file or a folder of predictions, and the predicted boxes by key."""
     hashes = []
     boxes: dict[str, Box | None] = {}
     for each in sorted(path.glob("*.json")) if path.is_dir() else [path]:
@@ -162,7 +162,7 @@ def _score(fields: Fields, scale: Scale = OWN_SCALE) -> float | None:
 
 
 def read_scores(path: Path, match: Matcher, scale: Scale = OWN_SCALE) -> tuple[str, dict[str, Scored]]:
-    """The file's hash, and its scores by key, from 0 to 10."""
+    """Return the file's hash, and its scores by key, rescaled to run from 0 to 10."""
 
     def scored(fields: Fields) -> Scored:
         return Scored(_score(fields, scale), cells.label(fields, "cause"), cells.optional_text(fields, "rationale"))
@@ -200,6 +200,6 @@ def read_labels(path: Path, match: Matcher) -> dict[str, Label]:
 
 
 def holds_boxes(path: Path) -> bool:
-    """Whether a file of results has predictions, and not scores."""
+    """Return whether a file of results has predicted boxes rather than scores."""
     file = _open(path, [*_BOX_COLUMNS, "score"], "bbox, pred_bbox or score")
     return _first_of(file.columns, _BOX_COLUMNS) is not None

@@ -22,7 +22,7 @@ _FRAME_FOLDERS = frozenset({"color", "depth", "pose", "intrinsic", "label", "ins
 
 
 class SceneFile(NamedTuple):
-    """A file or folder, and what it is to which scene."""
+    """A file or folder, with its scene and its kind."""
 
     scene_id: str
     kind: str
@@ -30,7 +30,7 @@ class SceneFile(NamedTuple):
 
 
 class FileNames:
-    """Tells what a file is by its folder, or by how its name ends. Of the endings that fit, the longest decides."""
+    """Identifies a file's scene and kind by its folder, or else by the longest known ending of its name."""
 
     def __init__(self) -> None:
         kinds: dict[str, str | None] = {ending: kind for kind, ending in _COMMON_ENDINGS.items()}
@@ -53,7 +53,7 @@ class FileNames:
 
 
 def _entries(folder: Path, depth: int) -> list[os.DirEntry[str]]:
-    """Only the folder that the user named must be readable."""
+    """List a folder. An unreadable one is an error only if the user named it."""
     try:
         return sorted(os.scandir(folder), key=lambda entry: entry.name)
     except OSError as error:
@@ -85,7 +85,7 @@ def _walk(folder: Path, file_names: FileNames, depth: int) -> Iterator[SceneFile
 
 
 def discover(folders: Iterable[Path]) -> dict[str, SceneParts]:
-    """Index files by scene id. Ids come from file names, so a record can never steer a path."""
+    """Index files by scene id. Ids come from file names, so a record cannot cause path traversal."""
     file_names = FileNames()
     index: dict[str, SceneParts] = {}
     for folder in folders:
@@ -96,5 +96,5 @@ def discover(folders: Iterable[Path]) -> dict[str, SceneParts]:
 
 
 def is_scene(parts: SceneParts) -> bool:
-    """Photos or a stray text file alone make no scene."""
+    """Return whether the files include objects or geometry. Photos or a stray text file alone are not a scene."""
     return any(source.makes_a_scene(parts) for source in SCENE_SOURCES.values())

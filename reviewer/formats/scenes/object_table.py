@@ -62,7 +62,7 @@ def _object(record: object) -> SceneObject:
 
 
 def with_copies_marked(objects: Iterable[SceneObject]) -> list[SceneObject]:
-    """An object with the label and box of an earlier one is its copy."""
+    """Set `copy_of` on each object that has the label and box of an earlier one."""
     first_ids: dict[tuple[str, Box], int] = {}
     marked = []
     for item in objects:

@@ -30,7 +30,7 @@ T = TypeVar("T")
 
 @dataclass(frozen=True, eq=False)
 class Photos:
-    """A scan's frames. Their pictures are read when they are asked for, by frame number."""
+    """A scan's frames. Their images are read on demand, by frame number."""
 
     poses: dict[int, Array]  # camera to the raw frame; only the finite ones
     intrinsic: Array  # 3 x 3, for an image of `size`
@@ -72,10 +72,10 @@ def _image(data: bytes, name: Path | str) -> Image.Image:
 
 
 def fitted(intrinsic: Array, size: tuple[int, int]) -> Array:
-    """The 3 x 3 intrinsic for an image of this size.
+    """Return the 3 x 3 intrinsic matrix, scaled to an image of this size.
 
-    Exports resize the images but not the intrinsics. The principal point, being the middle of the image, tells the size
-    that the intrinsic was made for.
+    Exports resize the images but not the intrinsics. The principal point is the middle of the image, so it gives the
+    size that the intrinsic was made for.
     """
     implied_size = 2 * intrinsic[:2, 2] + 1
     scale = np.array(size) / implied_size
@@ -90,12 +90,12 @@ def _numbered(folder: Path, *endings: str) -> dict[int, Path]:
 
 
 def _usable(poses: dict[int, Array]) -> dict[int, Array]:
-    """In order, and without the frames in which tracking was lost."""
+    """Sort the poses by frame number, and drop those for which tracking was lost."""
     return {number: pose for number, pose in sorted(poses.items()) if pose.shape == (4, 4) and np.isfinite(pose).all()}
 
 
 def _intrinsic_file(folder: Path, camera: str) -> Path:
-    """Where ScanNet's exporter puts it, where its 25,000 frames have it, and where other scripts do."""
+    """Find a camera's intrinsics where ScanNet's exporter, its 25,000-frame subset or other scripts put them."""
     names = [f"intrinsic/intrinsic_{camera}.txt", f"intrinsics_{camera}.txt", f"intrinsic_{camera}.txt"]
     return next((folder / name for name in (*names, "intrinsic.txt") if (folder / name).is_file()), folder / names[0])
 
@@ -119,7 +119,7 @@ def _files_in(folder: Path) -> _FolderFiles:
 
 
 def _readable(read: Callable[[int], T], numbers: Iterable[int]) -> Iterator[tuple[int, T]]:
-    """A damaged file costs only its frame. Where all are damaged, the last one's error is raised."""
+    """Yield (number, value) for each frame, skipping damaged ones. If all are damaged, raise the last error."""
     failure = None
     has_any = False
     for number in numbers:
@@ -188,12 +188,12 @@ def _from_sens(path: Path) -> Photos | None:
 
 
 def open_photos(path: Path) -> Photos | None:
-    """None where there is no frame with a usable pose."""
+    """Open a .sens file or a folder of frames. Return None if no frame has a usable pose."""
     return _from_sens(path) if path.is_file() else _from_folder(_files_in(path))
 
 
 def usable_photos(path: Path) -> Photos | None:
-    """None too where they cannot be read, so that rendered views take their place."""
+    """Open photos, or warn and return None if they cannot be read, so that rendered views are used instead."""
     try:
         return open_photos(path)
     except ReviewerError as error:
@@ -202,7 +202,7 @@ def usable_photos(path: Path) -> Photos | None:
 
 
 def problem_with(path: Path) -> str | None:
-    """Why some photos cannot be used, judged quickly from a few frames."""
+    """Check a few frames, and return why the photos cannot be used, or None if they can."""
     try:
         if path.is_file():
             photos = _from_sens(path)
@@ -233,7 +233,7 @@ def _write_image(path: Path, image: Image.Image, image_format: str, **options: i
 
 
 def write_photos(photos: Photos, numbers: Iterable[int], folder: Path) -> None:
-    """Some frames, as exported folders."""
+    """Write some frames in the layout of ScanNet's exporter."""
     _write_matrix(folder / "intrinsic/intrinsic_color.txt", photos.intrinsic)
     _write_matrix(folder / "intrinsic/intrinsic_depth.txt", photos.depth_intrinsic)
     for number in numbers:
@@ -246,7 +246,7 @@ def write_photos(photos: Photos, numbers: Iterable[int], folder: Path) -> None:
 
 
 def photos_checksum(path: str | None) -> str | None:
-    """Changes with the photos, their depths, poses and intrinsics. None where there are none to be read."""
+    """Hash the photos with their depths, poses and intrinsics. Return None if there are none that can be read."""
     if path is None:
         return None
     try:

@@ -2,8 +2,7 @@
 
 This reader is kept because it is faster than plyfile. On four real ScanNet meshes plyfile 1.1.5 took 1.4 to 2.3 times
 as long when told that every face is a triangle, and over 100 times as long when not; on an ASCII copy, 3.5 times.
-open3d is no choice either: importing it takes a second. Here a header is also checked against the file's size before
-anything is allocated.
+Importing open3d alone takes a second. This reader also checks the header against the file's size before it allocates.
 """
 
 from dataclasses import dataclass, field
@@ -24,7 +23,7 @@ MAX_VERTICES = 50_000_000
 MAX_PLY_BYTES = 4 << 30
 _MAX_HEADER_BYTES = 1 << 16
 _LEAST_ASCII_VALUE_BYTES = 2  # a digit and a space
-_UNWRITTEN_END = bytes(256)  # as a download leaves it that had set its whole size aside
+_UNWRITTEN_END = bytes(256)  # how an unfinished, preallocated download ends
 _DEFAULT_GREY = 180
 
 _NUMPY_TYPES = {
@@ -78,7 +77,7 @@ class _Element:
 
 @dataclass
 class _Header:
-    """What a file says it holds."""
+    """A parsed PLY header."""
 
     body_start: int
     byte_order: str = ""  # empty for ASCII
@@ -106,7 +105,7 @@ def _read_header(data: bytes) -> _Header:
 
 
 def _least_row_bytes(element: _Element, header: _Header) -> int:
-    """The size of a row whose lists are all empty, but for the three corners of a face."""
+    """Return the least size of a row: its lists are all empty, except for the three corners of a face."""
     if not header.byte_order:
         return _LEAST_ASCII_VALUE_BYTES * len(element.properties)
     corners = [column for column in element.properties if column.name in _CORNER_NAMES]
@@ -127,7 +126,7 @@ def _require_room_for_elements(header: _Header, file_size: int) -> None:
 
 
 def _row_type(data: bytes, at: int, element: _Element, byte_order: str) -> np.dtype[Any]:
-    """The layout of the row that starts at `at`, with the lengths that its lists have there."""
+    """Return the dtype of the row at offset `at`, using the lengths that its lists have there."""
     parts: list[Any] = []
     for column in element.properties:
         value_type = byte_order + column.value_type
@@ -142,7 +141,7 @@ def _row_type(data: bytes, at: int, element: _Element, byte_order: str) -> np.dt
 
 
 def _read_binary(data: bytes, at: int, element: _Element, byte_order: str) -> tuple[_Columns, int]:
-    """One element's columns, and the offset after it."""
+    """Return one element's columns, and the offset after it."""
     names = [column.name for column in element.properties]
 
     # Nearly always every row is laid out like the first, and all can be taken at once.
@@ -178,7 +177,7 @@ def _read_ascii(lines: list[bytes], element: _Element) -> _Columns:
 
 
 def _read_elements(data: bytes, wanted: set[str]) -> dict[str, _Columns]:
-    """The file's elements by name, as far as the last that is wanted."""
+    """Return the file's elements by name, stopping after the last one in `wanted`."""
     header = _read_header(data)
     _require_room_for_elements(header, len(data))
     at = header.body_start
@@ -232,7 +231,7 @@ def _colours(vertex: _Columns) -> Array | None:
 
 
 def parse_ply(data: bytes, path: Path, *, with_faces: bool = True) -> Geometry:
-    """The file's geometry, in the frame that it was saved in. Points that were not measured are still in it."""
+    """Return the file's geometry in the frame that it was saved in. Non-finite points are not removed."""
     try:
         elements = _read_elements(data, {"vertex", "face"} if with_faces else {"vertex"})
         vertex = elements["vertex"]
@@ -246,7 +245,7 @@ def parse_ply(data: bytes, path: Path, *, with_faces: bool = True) -> Geometry:
 
 
 def ply_bytes(geometry: Geometry) -> bytes:
-    """Binary, in ScanNet's layout."""
+    """Serialise geometry as a binary PLY file in ScanNet's layout."""
     vertices = np.zeros(len(geometry.points), [("xyz", "<f4", 3), ("rgb", "u1", 3), ("alpha", "u1")])
     vertices["xyz"] = geometry.points
     vertices["rgb"] = _DEFAULT_GREY if geometry.colours is None else geometry.colours

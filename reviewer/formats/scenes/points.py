@@ -8,14 +8,29 @@ import numpy as np
 from reviewer.core.box import Array, Box
 from reviewer.core.scene import MOST_TONES, STRUCTURE, UNLABELLED, UNNAMED, Geometry, Rgb, SceneObject, Tone
 
-_FIRST_HARMONIC = 0.28209479  # by which a Gaussian splat's base colour is weighted
-_ROUNDING = 1e-3  # by which fractions may fall below 0
-_SOME_NEGATIVE = 0.01  # the share of values below 0 that shows a scale from -1
-_BRIGHTEST_FRACTION = 2  # some pass 1 after a filter; no room is this dark on a scale to 255
+_FIRST_HARMONIC = 0.28209479  # the degree-0 spherical harmonic, which weights a Gaussian splat's base colour
+_ROUNDING = 1e-3  # how far below 0 rounding may put a colour on the scale from 0 to 1
+_SOME_NEGATIVE = 0.01  # with a larger share of negative values, the scale starts at -1
+_BRIGHTEST_FRACTION = 2  # filters can push fractions past 1; no room is this dark on a scale to 255
+
+_POINTS_USED = 40_000  # about how many of a scene's points `with_looks` samples
+_LEAST_POINTS = 30  # that an object needs among those
+_BOX_MARGIN = 0.005  # metres
+
+# Colours are counted in a 4 x 4 x 4 histogram.
+_CELL = 64  # the width of a bin, in levels of one channel
+_CELL_NUMBERS = np.array([16, 4, 1])
+_LEAST_SHARE = 0.15
+
+# A back is the part that rises above this share of the height, and lies to one side of the middle.
+_BACK_FROM = 0.75
+_LEAST_ASIDE = 0.35  # of the way from the middle to the edge
+
+_DECIMALS = 2
 
 
 def colour_bytes(rgb: Array) -> Array:
-    """They may run from -1 to 1, or from 0 to 1, to 255 or to 65,535."""
+    """Convert colours to uint8, guessing their scale: -1 to 1, 0 to 1, 0 to 255, or 0 to 65,535."""
     if rgb.dtype == np.uint8:
         return np.array(rgb)
     values = np.nan_to_num(np.array(rgb, np.float64), posinf=0, neginf=0)
@@ -32,7 +47,7 @@ def splat_colours(coefficients: Array) -> Array:
 
 
 def unpacked_colours(packed: Array) -> Array:
-    """From one number for each point, as PCL and ROS write it: an integer, or a float that has its bits."""
+    """Unpack colours that PCL and ROS store as one number a point: an integer, or a float with the same bits."""
     with np.errstate(invalid="ignore"):
         has_the_bits = packed.dtype == np.float32 and not ((packed >= 0) & (packed % 1 == 0) & (packed < 2**32)).all()
     bits = np.ascontiguousarray(packed).view(np.uint32) if has_the_bits else packed.astype(np.int64)
@@ -55,7 +70,7 @@ def _mean_colours(colours: Array | None, order: Array, starts: Array) -> list[Rg
 
 
 def measure_objects(geometry: Geometry, ids: Array, labels: Mapping[int, str]) -> list[SceneObject]:
-    """The box and mean colour of every instance that has points. `ids` has an object id for each point."""
+    """Return an object, with its box and mean colour, for each instance in `ids`, which has an id for each point."""
     # Sorted by id, each instance's points form one run, and `reduceat` measures all the runs in one pass.
     order = _order_by_id(ids)
     sorted_ids = ids[order]
@@ -69,22 +84,6 @@ def measure_objects(geometry: Geometry, ids: Array, labels: Mapping[int, str]) -
         for object_id, low, high, rgb in zip(sorted_ids[starts].tolist(), lows, highs, colours, strict=True)
         if object_id != UNLABELLED
     ]
-
-
-_POINTS_USED = 40_000  # of a scene
-_LEAST_POINTS = 30  # of an object
-_BOX_MARGIN = 0.005  # metres
-
-# Colours are counted in a cube of cells.
-_CELL = 64  # levels of one channel
-_CELL_NUMBERS = np.array([16, 4, 1])
-_LEAST_SHARE = 0.15
-
-# A back is the part that rises above this share of the height, and lies to one side of the middle.
-_BACK_FROM = 0.75
-_LEAST_ASIDE = 0.35  # of the way from the middle to the edge
-
-_DECIMALS = 2
 
 
 def _tones(colours: Array) -> tuple[Tone, ...]:
@@ -114,7 +113,7 @@ def _facing(item: SceneObject, points: Array) -> tuple[float, float] | None:
 
 
 def _owners(objects: Sequence[SceneObject], points: Array) -> Array:
-    """Without masks, a point belongs to the smallest box that holds it."""
+    """Assign each point to the smallest box that holds it, for scans without masks."""
     owners = np.full(len(points), -1)
     by_x = np.argsort(points[:, 0])
     sorted_points = points[by_x]
@@ -126,7 +125,7 @@ def _owners(objects: Sequence[SceneObject], points: Array) -> Array:
 
 
 def with_looks(objects: Sequence[SceneObject], geometry: Geometry) -> list[SceneObject]:
-    """The geometry must be in the objects' frame."""
+    """Return the objects with `tones` and `facing` measured. The geometry must be in the objects' frame."""
     used = slice(None, None, max(1, len(geometry.points) // _POINTS_USED))
     points = geometry.points[used]
     colours = None if geometry.colours is None else geometry.colours[used]

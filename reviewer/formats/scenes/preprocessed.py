@@ -84,7 +84,7 @@ class _Frame:
 
 
 def read_array(path: Path) -> Array:
-    """A numeric array, never a pickle. It is mapped, not read, so a header that overstates its size costs nothing."""
+    """Memory-map a numeric .npy file, so that a header that overstates its size costs nothing. Refuse pickles."""
     with os_errors_about(path):
         try:
             array: Array = np.lib.format.open_memmap(path, mode="r")
@@ -102,7 +102,7 @@ def array_bytes(array: Array) -> bytes:
 
 
 def read_alignment(path: Path) -> tuple[float, ...]:
-    """An axisAlignment that was saved as an array."""
+    """Read an axisAlignment that was saved as an array."""
     matrix = read_array(path)
     if matrix.size != 16:
         raise ReviewerError(f"{path}: expected a 4 x 4 matrix; found {matrix.shape}.")
@@ -110,7 +110,7 @@ def read_alignment(path: Path) -> tuple[float, ...]:
 
 
 def _colours(rgb: Array) -> Array:
-    """Those from 0 to 255 are cut and not rounded, since stored fingerprints rest on that."""
+    """Convert colours to uint8. Values up to 255 are floored, not rounded, since stored fingerprints depend on it."""
     return colour_bytes(rgb if np.nanmax(np.abs(rgb)) < 2 else np.floor(rgb))
 
 
@@ -134,12 +134,12 @@ def _read_point_labels(path: Path, point_count: int) -> Array:
 
 
 def _read_instance_ids(path: Path, point_count: int) -> Array:
-    """These files count from 1 and keep 0 for "unannotated". This is the one place that converts them."""
+    """Read instance ids, which these files count from 1 with 0 for "unannotated". Only here are they shifted to 0."""
     return np.maximum(_read_point_labels(path, point_count), 0) - 1
 
 
 def _read_class_names(path: Path, ids: Array) -> tuple[dict[int, str], list[int]]:
-    """Each instance's NYU40 class name, and the instances whose class is outside NYU40."""
+    """Return each instance's NYU40 class name, and the instances whose class is outside NYU40."""
     object_ids, first_points = np.unique(ids, return_index=True)
     class_numbers = _read_point_labels(path, len(ids))[first_points]
     names = {}
@@ -163,7 +163,7 @@ def _lie_in_their_boxes(points: Array, ids: Array, listed: Sequence[SceneObject]
 
 
 def _is_centred(points: Array) -> bool:
-    """ScanNet's raw frame has its origin at a corner of the scan; the aligned frame, inside the room."""
+    """Return whether the origin is mid-room, as in ScanNet's aligned frame. Its raw frame starts at a corner."""
     low = points[:, :2].min(axis=0)
     high = points[:, :2].max(axis=0)
     middle = (low + high) / 2
@@ -181,7 +181,7 @@ def _frame_by_boxes(points: Array, ids: Array, listed: Sequence[SceneObject], fi
 
 
 def _frame_of(path: Path, points: Array, ids: Array | None, found: FoundScene) -> _Frame:
-    """These files do not say whether their points were aligned, so it is worked out."""
+    """Work out whether the points are already aligned, which these files do not record."""
     if ids is not None and found.listed_objects:
         return _frame_by_boxes(points, ids, found.listed_objects, found.files)
     if path.name.endswith(_ALIGNED_ENDING):

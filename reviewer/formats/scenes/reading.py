@@ -40,7 +40,7 @@ def _alignment(parts: SceneParts) -> tuple[float, ...] | None:
 
 
 def _common_files(scene_id: str, parts: SceneParts, findings: list[Finding]) -> SceneFiles:
-    """What does not depend on the source: the alignment, the first usable photos and the annotation cameras."""
+    """Find the parts that depend on no source: the alignment, the first usable photos and the annotation cameras."""
     photos = None
     for path in [*parts.get("photos", []), *parts.get("sens", [])]:
         problem = problem_with(path)
@@ -55,7 +55,7 @@ def _common_files(scene_id: str, parts: SceneParts, findings: list[Finding]) -> 
 
 @contextmanager
 def _noting_damage(scene_id: str, findings: list[Finding]) -> Iterator[None]:
-    """A poorer source may stand in for a file that cannot be read."""
+    """Turn a ReviewerError into a "damaged scan" finding, so that a lower-ranked source can be tried."""
     try:
         yield
     except ReviewerError as error:
@@ -63,7 +63,7 @@ def _noting_damage(scene_id: str, findings: list[Finding]) -> Iterator[None]:
 
 
 def _read_object_lists(scene_id: str, parts: SceneParts, findings: list[Finding]) -> dict[str, list[SceneObject]]:
-    """By origin, the first list found. One in which every object has a score is taken for a detector's."""
+    """Return the first object list of each origin. A list in which every object has a score counts as proposals."""
     by_origin: dict[str, list[SceneObject]] = {}
     for source in richest_first():
         if source.objects is None:
@@ -82,7 +82,7 @@ def _richest_true_objects(by_origin: Mapping[str, list[SceneObject]]) -> list[Sc
 
 
 def _examine_geometry(found: FoundScene, findings: list[Finding]) -> tuple[str, Examination]:
-    """The name of the richest source that has a readable geometry file, and what it makes of that file."""
+    """Examine the geometry of the richest source that has a readable file. Return its name and the result."""
     for source in richest_first():
         if source.geometry and (path := first_file(found.parts, *source.geometry.kinds)):
             with _noting_damage(found.id, findings):
@@ -93,7 +93,7 @@ def _examine_geometry(found: FoundScene, findings: list[Finding]) -> tuple[str, 
 
 
 def incomplete(scene_id: str, parts: SceneParts) -> list[Finding]:
-    """For a scene without objects: the files that would give it some."""
+    """Return a finding that names the missing files which would give a scene its objects, if that is known."""
     lacking = filter(None, (source.lacking(scene_id, parts) for source in richest_first()))
     return [Finding("incomplete scan", scene_id, f"it lacks {listed(names)}") for names in lacking][:1]
 
@@ -131,7 +131,7 @@ def _why_no_objects(scene_id: str, parts: SceneParts, findings: Sequence[Finding
 
 
 def read_scene(scene_id: str, parts: SceneParts) -> Scene:
-    """Files that are damaged are among its findings. It raises only where nothing of the scene could be trusted."""
+    """Read a scene, reporting damaged files as findings. Raise only if nothing of the scene can be trusted."""
     findings: list[Finding] = []
     common_files = _common_files(scene_id, parts, findings)
     by_origin = _read_object_lists(scene_id, parts, findings)
@@ -158,7 +158,7 @@ def read_scene(scene_id: str, parts: SceneParts) -> Scene:
 
 
 def _reader_of(path: Path) -> GeometryReader:
-    """A geometry file keeps its name, in a bundle too, and the name tells its source."""
+    """Return the reader for a geometry file, going by its name, which it keeps in a bundle too."""
     file = FileNames().identify(path.parent, path.name)
     for source in richest_first():
         reader = source.geometry
@@ -168,7 +168,7 @@ def _reader_of(path: Path) -> GeometryReader:
 
 
 def load_geometry(scene: Scene) -> Geometry | None:
-    """The scene's points, mesh and instance masks; None for a scene with boxes only."""
+    """Load the scene's points, mesh and instance masks. Return None for a scene with boxes only."""
     files = scene.files
     if files.geometry is None:
         return None

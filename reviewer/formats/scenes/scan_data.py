@@ -52,7 +52,7 @@ def _read_names(path: Path) -> dict[int, str]:
 
 
 def _read_objects(path: Path) -> list[SceneObject]:
-    """From the boxes, and the names in the folder beside theirs. An object without points has no box."""
+    """Read objects from a file of boxes and the names in the sibling folder, skipping those without points."""
     names = _read_names(path.parent.with_name(_NAMES) / f"{path.stem}.json")
     table = read_array(path)
     if table.shape != (len(names), 6) or len(names) > MAX_OBJECTS:

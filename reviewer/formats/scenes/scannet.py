@@ -41,7 +41,7 @@ class Instances:
 
 
 def read_alignment(path: Path) -> tuple[float, ...] | None:
-    """The axisAlignment in `<scene>.txt`, if it has one."""
+    """Return the axisAlignment in `<scene>.txt`, if it has one."""
     match = _ALIGNMENT_LINE.search(read_text(path))
     if not match:
         return None
@@ -55,7 +55,7 @@ def read_alignment(path: Path) -> tuple[float, ...] | None:
 
 
 def _read_segments(path: Path, vertices: int) -> Array:
-    """The segment of each vertex."""
+    """Return the segment id of each vertex."""
     try:
         segments = np.array(read_json(path)["segIndices"], np.int64)
     except (KeyError, TypeError, ValueError, OverflowError):
@@ -68,7 +68,7 @@ def _read_segments(path: Path, vertices: int) -> Array:
 
 
 def _read_aggregation(path: Path) -> tuple[dict[int, str], dict[int, frozenset[int]]]:
-    """Each object's label, and each object's segments."""
+    """Return each object's label, and each object's segments."""
     labels: dict[int, str] = {}
     members: dict[int, frozenset[int]] = {}
     try:
@@ -83,7 +83,7 @@ def _read_aggregation(path: Path) -> tuple[dict[int, str], dict[int, frozenset[i
 
 
 def _owner_of_each(segments: Array, owners: Mapping[int, int]) -> Array:
-    """Look up every vertex's segment at once, in a table that has a row for each segment id."""
+    """Return each vertex's object id, through a lookup table that is indexed by segment id."""
     if segments.min() < 0 or segments.max() > _MOST_TABLE_ROWS_PER_VERTEX * len(segments):
         distinct, segments = np.unique(segments, return_inverse=True)  # renumbered from 0
         owners = {index: owners.get(segment, UNLABELLED) for index, segment in enumerate(distinct.tolist())}
@@ -109,7 +109,7 @@ def read_instances(segments_path: Path, aggregation_path: Path, vertices: int) -
 
 
 def _measured(geometry: Geometry, instances: Instances) -> dict[int, SceneObject]:
-    """By id, the objects that have vertices, and their copies."""
+    """Return, by id, the objects that have vertices, and their copies."""
     assert geometry.instances is not None
     objects = {item.id: item for item in measure_objects(geometry, geometry.instances, instances.labels)}
     for copy_id, first_id in instances.copies.items():

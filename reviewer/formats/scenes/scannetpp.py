@@ -1,4 +1,4 @@
-"""ScanNet++'s folders. The files are ScanNet's in form, need no alignment, and are alike in name for every scene."""
+"""ScanNet++'s folders. Its files have ScanNet's formats, need no alignment, and have the same names in every scene."""
 
 from dataclasses import replace
 from pathlib import Path

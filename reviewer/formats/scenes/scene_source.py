@@ -24,13 +24,13 @@ _LEAST_SHARE_WITH_POINTS = 0.75  # of the boxes tested
 
 
 def first_file(parts: SceneParts, *kinds: str) -> Path | None:
-    """The first file found of the first of these kinds that the scene has."""
+    """Return the scene's first file of the first of these kinds that it has."""
     return next((parts[kind][0] for kind in kinds if kind in parts), None)
 
 
 @dataclass(frozen=True)
 class FoundScene:
-    """What an import knows of a scene when it comes to the geometry file."""
+    """What an import knows of a scene before it examines the geometry file."""
 
     id: str
     parts: SceneParts
@@ -40,7 +40,7 @@ class FoundScene:
 
 @dataclass(frozen=True)
 class Examination:
-    """What a source makes of its geometry file."""
+    """The result of examining a geometry file."""
 
     files: SceneFiles | None  # with all that `load` will need, which bundles carry; None if the file cannot be used
     objects: list[SceneObject] | None = None  # where the geometry tells objects apart
@@ -63,39 +63,39 @@ class GeometryReader:
     kinds: tuple[str, ...]  # the preferred first
     examine: Callable[[Path, bytes, FoundScene], Examination]  # once, on import
     load: Callable[[Path, bytes, SceneFiles], Geometry]  # whenever it is needed; in the frame it was saved in
-    suffix: str | None = None  # by which its file is known in a bundle, where only its folder would tell
+    suffix: str | None = None  # identifies the file in a bundle, if its folder normally does
 
 
 @dataclass(frozen=True, kw_only=True)
 class SceneSource:
-    """One way in which scenes lie on disk. Each is registered in `scene_sources.SCENE_SOURCES`."""
+    """One on-disk layout of scenes. Each is registered in `scene_sources.SCENE_SOURCES`."""
 
     name: str  # stored as the origin of the scenes whose objects it gave
     rank: int  # above 0; where a scene has several sources, the highest wins
     endings: Mapping[str, str]  # for each kind of file, how its name ends after the scene's id
     ignored_endings: tuple[str, ...] = ()  # of files that would be taken for another kind
-    # For files that are known by their folder: the scene's id and the kind, given a folder and a name in it.
+    # Identifies files by their folder: given a folder and a name in it, it returns the scene's id and the kind.
     locate: Callable[[Path, str], tuple[str, str] | None] = lambda folder, name: None
-    # The files that it takes to tell objects apart: each one's name, with {} for the scene, and the kinds that will do.
+    # The files needed to tell objects apart: each one's name, with {} for the scene, and the kinds that satisfy it.
     needs: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     objects: ObjectReader | None = None
     geometry: GeometryReader | None = None
     has_coarse_labels: bool = False  # broad classes, which a description's own name for its target need not match
 
     def lacking(self, scene_id: str, parts: SceneParts) -> list[str]:
-        """The names of the files that it needs and lacks, where it has some."""
+        """Return the names of the needed files that are missing, or [] if the scene has none of them at all."""
         names = [name.format(scene_id) for name, kinds in self.needs.items() if first_file(parts, *kinds) is None]
         return names if len(names) < len(self.needs) else []
 
     def makes_a_scene(self, parts: SceneParts) -> bool:
-        """Whether there are objects or geometry for it to read."""
+        """Return whether the files include objects or geometry that this source reads."""
         if self.objects and self.objects.kind in parts:
             return True
         return self.geometry is not None and any(kind in parts for kind in self.geometry.kinds)
 
 
 def measured_only(geometry: Geometry) -> Geometry:
-    """Without the points for which a depth camera wrote NaN, the faces that use them, and colours that are all 0."""
+    """Drop the points for which a depth camera wrote NaN, the faces that use them, and colours that are all 0."""
     if geometry.colours is not None and not geometry.colours.any():
         geometry = replace(geometry, colours=None)
     if np.isfinite(geometry.points).all():
@@ -111,7 +111,7 @@ def measured_only(geometry: Geometry) -> Geometry:
 
 
 def aligned(geometry: Geometry, files: SceneFiles) -> Geometry:
-    """The measured points in the aligned frame. Nothing else applies axisAlignment to a scene's points."""
+    """Return the finite points in the aligned frame. Nothing else applies axisAlignment to a scene's points."""
     geometry = measured_only(geometry)
     if files.geometry_is_aligned or files.alignment is None:
         return geometry
@@ -130,6 +130,6 @@ def _check_listed_boxes(path: Path, geometry: Geometry, found: FoundScene) -> li
 
 
 def examine_beside_boxes(path: Path, geometry: Geometry, found: FoundScene) -> Examination:
-    """For aligned geometry without masks. It notices where the listed objects are in another frame."""
+    """Examine aligned geometry that has no masks, and report if the listed boxes are in another frame."""
     findings = _check_listed_boxes(path, geometry, found)
     return Examination(found.files, findings=findings, geometry=None if findings else geometry)

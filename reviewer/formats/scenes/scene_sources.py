@@ -1,4 +1,4 @@
-"""The table of scene sources. Finding files, importing, loading geometry and bundles all follow from it."""
+"""The registry of scene sources, which drives file discovery, importing, loading geometry and bundles."""
 
 from reviewer.core.scene import NO_ORIGIN, PROPOSALS_ORIGIN
 from reviewer.formats.scenes import object_table, preprocessed, scan_data, scannet, scannetpp
@@ -15,7 +15,7 @@ def richest_first() -> list[SceneSource]:
 
 
 def rank_of(origin: str) -> int:
-    """How rich the objects of this origin are."""
+    """Return the rank of a scene's origin. Richer sources rank higher."""
     if origin in SCENE_SOURCES:
         return SCENE_SOURCES[origin].rank
     return _RANKS_BELOW_EVERY_SOURCE.get(origin, 0)

@@ -38,7 +38,7 @@ class _Settings(NamedTuple):
 
 
 class _Frame(NamedTuple):
-    """Where a frame's pictures lie. The depth follows the colour."""
+    """The position of a frame's images in the file. The depth follows the colour."""
 
     offset: int
     colour_length: int
@@ -103,7 +103,7 @@ class Sens:
         return self._read(frame.offset, frame.colour_length)
 
     def depth(self, number: int) -> Array | None:
-        """In metres. None where the frame has no depth that can be decoded."""
+        """Return a frame's depth image in metres, or None if it has none that can be decoded."""
         settings = self._settings
         frame = self._frames[number]
         data = self._read(frame.offset + frame.colour_length, frame.depth_length)

@@ -15,7 +15,7 @@ _FIELD_OF_VIEW = 75  # degrees from left to right
 
 
 def read_viewpoints(scene: Scene) -> dict[str, Camera]:
-    """The cameras by sample key, in the aligned frame."""
+    """Return the cameras by sample key, in the aligned frame."""
 
     def camera(fields: Fields) -> tuple[str, Camera]:
         try:

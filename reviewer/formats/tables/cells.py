@@ -20,29 +20,34 @@ _WHOLE_NUMBER = re.compile(r"'?\+?(\d{1,15})(?:[.,]0{1,2}|\.0{4,})?")
 _WITH_EXPONENT = re.compile(r"\d(\.\d+)?[eE]\+?0?\d")
 _ONE_ID_OR_TWO = re.compile(r"\d+,0+")  # "3,0" is 3 with a decimal comma, or the ids 3 and 0
 _BETWEEN_IDS = re.compile(r"[\s,;|]+")
-# What word processors put in place of what was typed. The source record keeps it.
+# Undoes what word processors substitute for typed characters. The source record is not changed.
 _AS_TYPED = str.maketrans({"\xa0": " ", "\u202f": " ", "’": "'", "‘": "'", "“": '"', "”": '"', "\0": None})
 _TRUE_WORDS = frozenset({"true", "t", "yes", "y", "1", "1.0", "wahr", "vrai"})
 _FALSE_WORDS = frozenset({"false", "f", "no", "n", "0", "0.0", "falsch", "faux"})
+
+# Captures the text before the first id, between the first two, and after the last.
+_SEVERAL = re.compile(r"""([\s\[('"]*)\d+([\s,;|'"]+)(?:.*\D)?\d+([\s\])'"]*)""")
+_DECIMAL_COMMA = re.compile(r"\d+,0+")
+_BRACKETS = re.compile(r"\s*[\[(]")
 
 
 class Record(NamedTuple):
     """One row of a file."""
 
-    place: str  # where it stands, for a message: "line 7"
+    place: str  # its position, for a message: "line 7"
     raw: str  # its text, from which it is written back
     fields: Fields
 
 
 @lru_cache(maxsize=1024)
 def column_name(name: str) -> str:
-    """`Scene ID`, ` scene-id` and `sceneId` all become `scene_id`."""
+    """Normalise a heading: `Scene ID`, ` scene-id` and `sceneId` all become `scene_id`."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", name))
     return re.sub(r"[\W_]+", "_", spaced.lower()).strip("_")
 
 
 def named(record: Mapping[str, object]) -> Fields:
-    """A JSON record with its keys made into column names."""
+    """Return a JSON record with its keys normalised by `column_name`."""
     return {column_name(name): value for name, value in record.items()}
 
 
@@ -51,7 +56,7 @@ def is_blank(value: object) -> bool:
 
 
 def present(fields: Fields, name: str) -> object:
-    """The value of a field that must not be blank."""
+    """Return a field's value, or raise if it is missing or blank."""
     if name not in fields:
         raise ValueError(f"{name} is missing")
     if is_blank(fields[name]):
@@ -60,7 +65,7 @@ def present(fields: Fields, name: str) -> object:
 
 
 def whole_number(value: object, name: str) -> int:
-    """12, "12", " 12 " and "12.0" are all 12."""
+    """Parse a whole number of 0 or more: 12, "12", " 12 " and "12.0" all give 12."""
     written = str(value).strip()
     if match := _WHOLE_NUMBER.fullmatch(written):
         return int(match[1])
@@ -81,7 +86,7 @@ def _split_ids(written: str, name: str) -> list[str]:
 
 
 def integers(fields: Fields, name: str) -> tuple[int, ...]:
-    """A list of ids without repeats, from a real list, "[3, 27]", "3; 27" or a single id."""
+    """Parse ids, without repeats, from a real list, "[3, 27]", "3; 27" or a single id."""
     if name not in fields:
         raise ValueError(f"{name} is missing")
     value = fields[name]
@@ -92,7 +97,7 @@ def integers(fields: Fields, name: str) -> tuple[int, ...]:
 
 
 def number(value: Any, name: str) -> float:
-    """A finite number, with a decimal point or a decimal comma."""
+    """Parse a finite number, with a decimal point or a decimal comma."""
     try:
         result = float(value.replace(",", ".") if isinstance(value, str) else value)
     except (TypeError, ValueError, OverflowError):
@@ -134,25 +139,19 @@ def optional_text(fields: Fields, name: str) -> str:
 
 
 def label(fields: Fields, name: str) -> str:
-    """An object's name, in lower case and with single spaces. Empty where there is none."""
+    """Return an object's name in lower case with single spaces, or "" if there is none."""
     return " ".join(optional_text(fields, name).replace("_", " ").lower().split())
 
 
 def description(fields: Fields, name: str) -> str:
-    """An empty description is a toxic sample, not a broken file."""
+    """Return a description. An empty one is allowed, since it is a toxic sample and not a broken file."""
     if name not in fields:
         raise ValueError(f"{name} is missing")
     return optional_text(fields, name).replace("\r\n", "\n")
 
 
-# What stands before the first id, between the first two, and after the last.
-_SEVERAL = re.compile(r"""([\s\[('"]*)\d+([\s,;|'"]+)(?:.*\D)?\d+([\s\])'"]*)""")
-_DECIMAL_COMMA = re.compile(r"\d+,0+")
-_BRACKETS = re.compile(r"\s*[\[(]")
-
-
 def _joined_like(example: object, ids: Sequence[int]) -> str | None:
-    """None unless the example is text that holds several ids."""
+    """Join ids with the brackets and separator of `example`. Return None unless that is text with several ids."""
     found = _SEVERAL.fullmatch(example) if isinstance(example, str) and not _DECIMAL_COMMA.fullmatch(example) else None
     if found is None:
         return None
@@ -161,7 +160,7 @@ def _joined_like(example: object, ids: Sequence[int]) -> str | None:
 
 
 def ids_like(old: object, ids: Sequence[int], others: Iterable[object] = ()) -> object:
-    """As the old cell has it or, for several ids where that had one, as the first of the `others` that has several."""
+    """Format ids like the old cell. If that has no separator to copy, use the first of `others` that has one."""
     if isinstance(old, list):
         return [id_like(old[0] if old else 0, each) for each in ids]
     is_bracketed = isinstance(old, str) and _BRACKETS.match(old)
@@ -174,5 +173,5 @@ def ids_like(old: object, ids: Sequence[int], others: Iterable[object] = ()) -> 
 
 
 def id_like(old: object, new_id: int) -> int | str:
-    """An id as text or as a number, whichever the record used."""
+    """Return an id as text or as a number, whichever the record used."""
     return str(new_id) if isinstance(old, str) else new_id

@@ -16,7 +16,7 @@ from reviewer.formats.text import Decoded
 HeaderTest: TypeAlias = Callable[[Sequence[str]], bool]
 
 HEADER_WITHIN = 30  # rows from the top
-_CELLS_OF_A_ROW = 2  # a line that has this many like those above it, such as a scene and an id, is a row itself
+_CELLS_OF_A_ROW = 2  # a line with this many cells shaped like those above, such as a scene and an id, is a row
 _DELIMITERS = (",", ";", "\t", "|")
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 _PADDED_QUOTE = re.compile(r'"[ \t\xa0]+(?=[,;|\r\n]|$)')  # a closing quote with spaces after it
@@ -33,13 +33,13 @@ class _Row(NamedTuple):
 
 
 def _require_closed_quotes(raw: str, delimiter: str) -> None:
-    """A quote that is never closed would swallow the rows below it. Raises csv.Error."""
+    """Raise csv.Error if a quote is never closed, since it would swallow the rows below it."""
     lines = io.StringIO(_PADDED_QUOTE.sub('"', raw), newline="")
     next(csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=True))
 
 
 def _with_quoted_words(cells: list[str], raw: str, delimiter: str) -> list[str]:
-    """A cell such as `"big" chair` only begins with a quote. The csv module drops both, so it is taken as written."""
+    """Restore the quotes that the csv module drops from a cell that only begins with one, such as `"big" chair`."""
     if '"' not in raw:
         return cells
     sign = re.escape(delimiter)
@@ -50,7 +50,7 @@ def _with_quoted_words(cells: list[str], raw: str, delimiter: str) -> list[str]:
 
 
 def _rows(text: str, delimiter: str, path: Path) -> Iterator[_Row]:
-    # The csv module does not give a row's text, so the lines that it takes are noted as they pass.
+    # The csv module does not give a row's raw text, so record the lines that it consumes.
     taken: list[str] = []
 
     def lines() -> Iterator[str]:
@@ -72,18 +72,18 @@ def _rows(text: str, delimiter: str, path: Path) -> Iterator[_Row]:
 
 
 def padded(cells: Sequence[object], width: int) -> list[object]:
-    """A short row, filled up with empty cells."""
+    """Pad a short row with empty cells."""
     missing = width - len(cells)
     return [*cells] + [""] * missing
 
 
 def keyed(columns: Sequence[str], cells: Sequence[object]) -> Fields:
-    """A row's cells by the names of their columns."""
+    """Return a row's cells by the names of their columns."""
     return {column_name(name): cell for name, cell in zip(columns, padded(cells, len(columns)), strict=False)}
 
 
 def _up_to_header(rows: Iterator[_Row], is_header: HeaderTest) -> list[_Row]:
-    """Any title rows, then the header. Empty where there is no header."""
+    """Consume and return any title rows and the header. Return [] if there is no header."""
     taken = []
     try:
         for row in islice(rows, HEADER_WITHIN):
@@ -114,7 +114,7 @@ def _shape(cell: str) -> str:
 
 
 def _has_stray_quote(row: _Row, layout: Layout) -> bool:
-    """Whether a quoted cell has swallowed what looks like further rows, or the rest of its own."""
+    """Return whether a quoted cell has swallowed what looks like further rows, or the rest of its own row."""
     width = len(layout.columns)
     first_line, *further_lines = [line.split(layout.delimiter) for line in _LINE.findall(row.raw)]
     for cells in further_lines:
@@ -148,7 +148,7 @@ def _records(rows: Iterator[_Row], layout: Layout, path: Path) -> Iterator[Recor
 
 
 def read(decoded: Decoded, path: Path, is_header: HeaderTest) -> tuple[Layout, Iterator[Record]] | None:
-    """None where no header is found."""
+    """Return the layout and an iterator of records, or None if no header is found."""
     for delimiter in _DELIMITERS:
         rows = _rows(decoded.text, delimiter, path)
         if head := _up_to_header(rows, is_header):

@@ -33,7 +33,7 @@ def _after_space(text: str, at: int) -> int:
 
 
 def _depth(value: object) -> int:
-    """How many lists and records lie one inside another."""
+    """Return the nesting depth of a JSON value."""
     if isinstance(value, dict):
         value = list(value.values())
     if not isinstance(value, list):
@@ -90,7 +90,7 @@ def _spans(text: str, path: Path) -> Iterator[_Span]:
 
 
 def _layout(text: str, path: Path) -> Layout:
-    """The first two records show the columns, and what stands between records."""
+    """Infer the columns and the text between records from the first two records."""
     spans = list(islice(_spans(text, path), 2))
     columns = tuple(spans[0].record) if spans else ()
     if not _is_list(text):
@@ -125,10 +125,10 @@ def _indent_of(line: str) -> str:
 
 
 def rewritten(raw: str, changes: Changes) -> str:
-    """The record with new values for fields that it has, indented as it was."""
+    """Return the record with new values for the fields that it has, indented as it was."""
     record = {name: changes.get(column_name(name), value) for name, value in json.loads(raw).items()}
     lines = _LINE_END.split(raw)
-    if len(lines) < 3:  # its fields do not stand on lines of their own
+    if len(lines) < 3:  # its fields are not on separate lines
         return json.dumps(record)
     brace_indent = _indent_of(lines[-1])
     step = _indent_of(lines[1])[len(brace_indent) :]

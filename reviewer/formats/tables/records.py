@@ -25,7 +25,7 @@ _COLUMNS_QUOTED = 8  # in a message
 
 @dataclass(frozen=True)
 class RecordFile:
-    """An opened file, whose records can be gone through once."""
+    """An opened file, whose records can be iterated once."""
 
     path: Path
     sha256: str
@@ -37,7 +37,7 @@ class RecordFile:
         return set(map(column_name, self.layout.columns))
 
     def each(self, read: Callable[[Fields], T]) -> Iterator[tuple[str, T]]:
-        """Each record's text and what `read` makes of it. A ValueError gets the file and row added."""
+        """Yield each record's text and `read(fields)`. A ValueError is reported with the file and row."""
         for count, record in enumerate(self.records, 1):
             if count > MAX_ROWS:
                 raise ReviewerError(f"{self.path}: past the limit of {MAX_ROWS:,} rows. Split the file.")
@@ -47,7 +47,7 @@ class RecordFile:
                 raise ReviewerError(f"{self.path}, {record.place}: {error}. Mend or remove that row.") from None
 
     def read_all(self, read: Callable[[Fields], T]) -> list[T]:
-        """What `read` makes of each record."""
+        """Return `read(fields)` for each record."""
         return [value for _, value in self.each(read)]
 
 
@@ -77,9 +77,9 @@ def _require_distinct_columns(layout: Layout, path: Path) -> None:
 def open_records(
     path: Path, accepts: Callable[[Collection[str]], bool], expected: str, encoding: str | None = None
 ) -> RecordFile:
-    """Recognise the container by content.
+    """Open a file of records, recognising its container by its content.
 
-    `accepts` says whether some column names are the wanted header, and `expected` describes it to the user.
+    `accepts` says whether some column names are the wanted header, and `expected` describes that header to the user.
     """
 
     def is_header(cells: Sequence[str]) -> bool:
@@ -97,7 +97,7 @@ def open_records(
 
 
 def _cells(layout: Layout, raw: str) -> list[object]:
-    """Of a row of delimited text or of a workbook."""
+    """Return the cells of a row of delimited text or of a workbook."""
     if layout.container == "csv":
         return list(csv_records.cells_of(layout, raw))
     return list(json.loads(raw))
@@ -110,7 +110,7 @@ def fields_of(layout: Layout, raw: str) -> Fields:
 
 
 def rewritten(layout: Layout, raw: str, changes: Changes) -> str:
-    """A record with new values. Changes to fields that the record lacks are passed over."""
+    """Return a record with new values, ignoring changes to fields that it lacks."""
     if layout.is_json:
         return json_records.rewritten(raw, changes)
     cells = csv_records.padded(_cells(layout, raw), len(layout.columns))
@@ -124,7 +124,7 @@ def rewritten(layout: Layout, raw: str, changes: Changes) -> str:
 
 
 def unwritable_character(layout: Layout, raw: str) -> str | None:
-    """The first character of a record that the file's encoding cannot hold."""
+    """Return the first character of a record that the file's encoding cannot hold, if any."""
     try:
         raw.encode(layout.encoding)
     except UnicodeEncodeError as error:
@@ -133,7 +133,7 @@ def unwritable_character(layout: Layout, raw: str) -> str | None:
 
 
 def file_bytes(layout: Layout, raws: Iterable[str]) -> bytes:
-    """A whole file of these records. Raises UnicodeEncodeError if one has an `unwritable_character`."""
+    """Serialise records as a whole file. Raises UnicodeEncodeError if one has an `unwritable_character`."""
     if layout.container == "xlsx":
         return xlsx_records.write(layout, raws)
     body = layout.separator.join(raws)

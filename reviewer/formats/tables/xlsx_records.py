@@ -24,14 +24,14 @@ _TIME_STAMP = re.compile(rb"\d{4}-\d\d-\d\dT[\d:]+Z")
 
 
 def _stored(value: object) -> object:
-    """A date, a time or a duration, which JSON lacks."""
+    """Encode a date, a time or a duration for JSON, which has no such types."""
     if isinstance(value, timedelta):
         return {"text": str(value), "seconds": value.total_seconds()}
     return {"text": str(value), "kind": type(value).__name__} if isinstance(value, date | time) else str(value)
 
 
 def value_of(cell: Any) -> object:
-    """From a row's JSON."""
+    """Decode a cell of a stored row, reversing `_stored`."""
     if not isinstance(cell, dict):
         return cell
     if "seconds" in cell:
@@ -66,7 +66,7 @@ def _rows(sheet: Any, path: Path) -> _NumberedRows:
 
 
 def _layout(title: str, rows: _NumberedRows, is_header: HeaderTest) -> Layout | None:
-    """Take the rows up to and with the header. None where the sheet has none."""
+    """Consume the rows up to and including the header. Return None if the sheet has no header."""
     head = []
     for _, cells in islice(rows, HEADER_WITHIN):
         head.append(cells)
@@ -83,7 +83,7 @@ def _records(rows: _NumberedRows, layout: Layout) -> Iterator[Record]:
 
 
 def read(data: bytes, path: Path, is_header: HeaderTest) -> tuple[Layout, Iterator[Record]] | None:
-    """None where no sheet has a header."""
+    """Return the layout and an iterator of records, or None if no sheet has a header."""
     by_title = {}
     for sheet in _sheets(data, path):
         rows = _rows(sheet, path)
@@ -117,7 +117,7 @@ def write(layout: Layout, raws: Iterable[str]) -> bytes:
 
 
 def _undated(workbook: io.BytesIO) -> bytes:
-    """The same workbook without the time of writing, so that equal exports have equal bytes."""
+    """Return the workbook with fixed timestamps, so that equal exports have equal bytes."""
     undated = io.BytesIO()
     with zipfile.ZipFile(workbook) as source, zipfile.ZipFile(undated, "w") as target:
         for name in source.namelist():
