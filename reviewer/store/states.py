@@ -122,9 +122,9 @@ class States:
 
     def select(self, selection: Selection = EVERYTHING) -> list[int]:
         """Return the ids of the selected samples, in the selection's order."""
-        return self._draw_and_limit(matching(selection), selection)
+        return self._limit(matching(selection), selection)
 
-    def _draw_and_limit(self, matches: Sql, selection: Selection) -> list[int]:
+    def _limit(self, matches: Sql, selection: Selection) -> list[int]:
         """Apply a selection's random draw, order and limit."""
         if selection.sample is not None:  # the draw hashes keys, so it is the same in every copy of a project
             lot = "lot(?, (SELECT key FROM samples WHERE id = t.sample_id))"
@@ -148,9 +148,7 @@ class States:
         before = matching(selection, states_without(self._db, run_id))
         before.require("t.sample_id IN (SELECT value FROM json_each(?))", json.dumps(list(finished)))
         either = f"SELECT t.sample_id {now.text} UNION SELECT t.sample_id {before.text}"
-        return self._draw_and_limit(
-            Sql(f"FROM states t WHERE sample_id IN ({either})", now.values + before.values), selection
-        )
+        return self._limit(Sql(f"FROM states t WHERE sample_id IN ({either})", now.values + before.values), selection)
 
     def require_known(self, selection: Selection) -> None:
         """Raise if the selection names an unknown scene, file, key or cause, so that a typo is not an empty result."""
