@@ -1,4 +1,4 @@
-"""Commands on the runs that a project has: importing, listing, naming, choosing and comparing them."""
+"""Commands that import, list, name, choose and compare a project's runs."""
 
 from __future__ import annotations
 
@@ -6,24 +6,25 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
+import cloup
 
 from reviewer.cli import options, output
 from reviewer.cli.options import PATH
-from reviewer.core.run import RULES, Rule, Scoring
+from reviewer.core.run import RULES, Rule, Run, Scoring
 
 if TYPE_CHECKING:
     from reviewer.store.project import Project
 
 
-@click.command("import-run")
+@cloup.command("import-run")
 @options.with_project
 @click.argument("path", type=PATH, metavar="FILE")
-@click.option("--name", help="What to call the run; by default the file's name.")
+@click.option("--name", help="The run's name; by default the file's.")
 @click.option(
-    "--scale", type=options.Number(), nargs=2, metavar="TOXIC SOUND", help="The ends of its scores, if not 0 and 10."
+    "--scale", type=options.finite, nargs=2, metavar="TOXIC SOUND", help="The ends of its scores, if not 0 and 10."
 )
 def import_run(*, project: Project, path: Path, name: str | None, scale: tuple[float, float] | None) -> None:
-    """Add results made elsewhere as a run: a pred.json, a table of scores, or a folder of LLM-Grounder logs."""
+    """Add predictions, scores or logs made elsewhere as a run."""
     from reviewer.engines import importing
     from reviewer.engines.standing import namesakes
     from reviewer.formats.results.predictions import Scale
@@ -36,11 +37,11 @@ def import_run(*, project: Project, path: Path, name: str | None, scale: tuple[f
         output.warn(f"Another run is called {imported.run.name!r} too. `reviewer change-run` renames one by its id.")
 
 
-@click.command("runs")
+@cloup.command("runs")
 @options.with_project
 @options.as_json
 def list_runs(*, project: Project, as_json: bool) -> None:
-    """List a project's runs, newest first, with their calls and cost."""
+    """List runs, rewrites and queries, with calls and cost."""
     from reviewer.reports.runs import run_figures, run_table
 
     if as_json:
@@ -50,13 +51,13 @@ def list_runs(*, project: Project, as_json: bool) -> None:
         output.print_tables([run_table(project)])
 
 
-@click.command("change-run")
+@cloup.command("change-run")
 @options.with_project
 @click.argument("run")
-@click.option("--name", help="What to call it from now on. An empty name brings back its own.")
+@click.option("--name", help="Its new name. An empty one restores the default.")
 @click.option("--hide/--show", "hidden", default=None, help="A hidden run is kept, and gives no scores or picks.")
 def change_run(*, project: Project, run: str, name: str | None, hidden: bool | None) -> None:
-    """Name a run, or hide it."""
+    """Rename, hide or show a run."""
     from reviewer.engines.standing import telling_of_takeovers
 
     if name is None and hidden is None:
@@ -71,7 +72,7 @@ def change_run(*, project: Project, run: str, name: str | None, hidden: bool | N
     click.echo(output.plain(f"{now.name} ({now.id}) is {'hidden' if now.is_hidden else 'shown'}."))
 
 
-@click.command()
+@cloup.command()
 @options.with_project
 @click.argument("runs", nargs=-1, metavar="[RUN]...")
 @click.option(
@@ -79,11 +80,14 @@ def change_run(*, project: Project, run: str, name: str | None, hidden: bool | N
     type=click.Choice(RULES),
     default="ranked",
     show_default=True,
-    help="A sample is flagged by the first of them that scored it, by any of them, or by most.",
+    help="Flag a sample by the first run that scored it, by any run, or by most.",
 )
-@click.option("--newest", is_flag=True, help="Withdraw the choice: the newest model scores, or else geometry.")
+@click.option("--newest", is_flag=True, help="Withdraw the choice, so that the newest model gives the scores.")
 def choose(*, project: Project, runs: tuple[str, ...], rule: Rule, newest: bool) -> None:
-    """Choose the jury runs whose scores drive the queue, filters, audits and export. Without any, say which do."""
+    """Choose the jury runs that give the scores.
+
+    Without a RUN, print which runs give them now.
+    """
     from reviewer.engines.standing import one_jury_run
 
     if runs and newest:
@@ -95,14 +99,28 @@ def choose(*, project: Project, runs: tuple[str, ...], rule: Rule, newest: bool)
     click.echo(output.plain(f"The scores come from {project.runs.scoring_in_words()}.{unchosen}"))
 
 
-@click.command()
+def _find_beside(project: Project, name: str, other_name: str) -> Run:
+    """Find a run by id or name. If a jury run and a grounding run share the name, take the other run's kind."""
+    named = [run for run in project.runs.all() if name in (run.id, run.name)]
+    if len({run.kind for run in named}) > 1:
+        kind = project.runs.find_any(other_name).kind
+        return next(run for run in named if run.kind == kind)
+    return project.runs.find_any(name)
+
+
+@cloup.command()
 @options.with_project
 @click.argument("first")
 @click.argument("second")
 @options.threshold
 def compare(*, project: Project, first: str, second: str, threshold: float) -> None:
-    """Set one run against another, on the samples as imported."""
+    """Compare two runs on the samples as imported.
+
+    If a jury run and a grounding run share a name, the one of the other run's kind is used.
+    """
     from reviewer.reports.comparing import compare_runs
 
-    comparison = compare_runs(project, project.runs.find_any(first), project.runs.find_any(second), threshold)
+    first_run = _find_beside(project, first, second)
+    second_run = _find_beside(project, second, first)
+    comparison = compare_runs(project, first_run, second_run, threshold)
     output.print_tables([comparison.grid, *comparison.tables])

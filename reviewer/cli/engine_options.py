@@ -1,4 +1,4 @@
-"""The options that choose an engine, and say how its run is to go."""
+"""The options that choose an engine and control its run."""
 
 from __future__ import annotations
 
@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, get_args
 
 import click
+import cloup
 
-from reviewer.cli.options import PATH, Number, group
+from reviewer.cli.options import PATH, Number, combine
 from reviewer.core.run import FinderName, FinderSettings
 from reviewer.engines.runs.choice import Preset, RunOptions
 
@@ -16,35 +17,47 @@ if TYPE_CHECKING:
     from reviewer.llm.endpoint import Endpoint
 
 engine = click.option(
-    "--engine", metavar="NAME", help="By default `geometry`, or with a model `model`: the papers' jury or agent."
+    "--engine", metavar="NAME", help="By default `geometry`; with a model, `model` (the papers' jury or agent)."
 )
 prompts = click.option(
-    "--prompts", type=PATH, metavar="DIR", help="Your own templates, in place of those of the same name."
+    "--prompts", type=PATH, metavar="DIR", help="Templates that replace the shipped ones of the same name."
 )
 preset = click.option(
     "--preset", type=click.Choice(get_args(Preset)), default="default", help="`paper` keeps to the original agent."
 )
-no_agent = click.option("--no-agent", is_flag=True, help="The paper's baseline: the whole sentence goes to the finder.")
+no_agent = click.option("--no-agent", is_flag=True, help="The paper's baseline: send the whole sentence to the finder.")
 
 
-@group(
+@combine(
     "endpoint",
-    click.option("--model", metavar="NAME", help="A model to use in place of the geometry engine."),
-    click.option("--base-url", metavar="URL", help="Its OpenAI-compatible server; by default OpenAI's."),
-    click.option("--endpoint", metavar="NAME", help="A named endpoint from the configuration file."),
-    click.option(
-        "--price", type=Number(0), nargs=2, metavar="IN OUT", help="Dollars for a million input and output tokens."
+    cloup.option_group(
+        "Model",
+        click.option("--model", metavar="NAME", help="The model to ask."),
+        click.option("--base-url", metavar="URL", help="Its OpenAI-compatible server; by default OpenAI's."),
+        click.option("--endpoint", metavar="NAME", help="A named endpoint from endpoints.toml."),
+        click.option("--no-pictures", is_flag=True, help="Send only text."),
     ),
-    click.option("--cached-price", type=Number(0), metavar="IN", help="The same for input in the provider's cache."),
-    click.option("--batch-price", type=Number(0), nargs=2, metavar="IN OUT", help="The same with --batch."),
-    click.option("--batch-tokens", type=int, metavar="N", help="The most input tokens that the Batch API will queue."),
-    click.option("--server-name", metavar="NAME", help="Servers on one host that have the same name count as one."),
-    click.option("--timeout", type=float, metavar="SECONDS", help="The longest that a call may take (180)."),
-    click.option("--concurrency", type=int, metavar="N", help="Calls at once (8)."),
-    click.option("--max-tokens", type=int, metavar="N", help="The longest reply (1500)."),
-    click.option("--max-images", type=int, metavar="N", help="The most pictures in one request (8)."),
-    click.option("--no-pictures", is_flag=True, help="For a model that takes only text."),
-    click.option("--temperature", type=float, help="By default the server's own."),
+    cloup.option_group(
+        "Prices",
+        "In dollars for a million tokens.",
+        click.option("--price", type=Number(0), nargs=2, metavar="IN OUT", help="Input and output."),
+        click.option("--cached-price", type=Number(0), metavar="IN", help="Input that the provider has cached."),
+        click.option("--batch-price", type=Number(0), nargs=2, metavar="IN OUT", help="Input and output in batches."),
+    ),
+    cloup.option_group(
+        "Server settings",
+        click.option("--concurrency", type=int, metavar="N", help="Calls at once (8)."),
+        click.option("--timeout", type=float, metavar="SECONDS", help="The longest that a call may take (180)."),
+        click.option("--max-tokens", type=int, metavar="N", help="The longest reply (1500)."),
+        click.option("--max-images", type=int, metavar="N", help="The most pictures in one request (8)."),
+        click.option("--temperature", type=float, help="By default the server's own."),
+        click.option(
+            "--batch-tokens", type=int, metavar="N", help="The most input tokens that the Batch API will queue."
+        ),
+        click.option(
+            "--server-name", metavar="NAME", help="Servers on one host share their runs if they have the same name."
+        ),
+    ),
 )
 def model(
     *,
@@ -88,17 +101,26 @@ def model(
     )
 
 
-@group(
+@combine(
     "finder",
-    click.option("--finder", type=click.Choice(get_args(FinderName)), default="objects", show_default=True),
-    click.option("--proposals", type=PATH, metavar="DIR", help="Object tables or mask folders from a detector."),
-    click.option(
-        "--classes",
-        metavar="nyu40|TSV",
-        help="How mask folders number classes: nyu40, or ScanNet's label map for ScanNet200.",
+    cloup.option_group(
+        "Finder",
+        click.option(
+            "--finder",
+            type=click.Choice(get_args(FinderName)),
+            default="objects",
+            show_default=True,
+            help="What turns a phrase into boxes.",
+        ),
+        click.option("--proposals", type=PATH, metavar="DIR", help="Object tables or mask folders from a detector."),
+        click.option(
+            "--classes",
+            metavar="nyu40|TSV",
+            help="How mask folders number classes: nyu40, or ScanNet's label map for ScanNet200.",
+        ),
+        click.option("--features", type=PATH, metavar="DIR", help="OpenScene or LERF files."),
+        click.option("--encoder", metavar="NAME", help="The image-text model that made the features."),
     ),
-    click.option("--features", type=PATH, metavar="DIR", help="OpenScene or LERF files."),
-    click.option("--encoder", metavar="NAME", help="The image-text model that the features belong to."),
 )
 def finder(
     *, finder: FinderName, proposals: Path | None, classes: str | None, features: Path | None, encoder: str | None
@@ -111,7 +133,7 @@ def finder(
 
 @dataclass(frozen=True)
 class RunMode:
-    """Whether a run is carried out, and how, or is only estimated."""
+    """The options of a run, and whether it is only a dry run."""
 
     options: RunOptions
     is_dry: bool
@@ -119,28 +141,35 @@ class RunMode:
     waits: bool  # for the Batch API
 
 
-@group(
+@combine(
     "mode",
-    click.option(
-        "--dry-run", is_flag=True, help="Say what would be sent and what it would cost. Nothing is sent or stored."
+    cloup.option_group(
+        "Cost",
+        click.option(
+            "--dry-run", is_flag=True, help="Estimate the requests and their cost. Nothing is sent or stored."
+        ),
+        click.option(
+            "--requests", type=PATH, metavar="DIR", help="Do a dry run, and write its requests and pictures here."
+        ),
+        click.option(
+            "--budget", type=Number(0), metavar="USD", help="A hard cap on the run's cost, over all restarts."
+        ),
+        click.option("--no-budget", is_flag=True, help="Allow more than 2,000 paid calls without a cap."),
     ),
-    click.option(
-        "--requests", type=PATH, metavar="DIR", help="A dry run that also writes requests here, with their pictures."
+    cloup.option_group(
+        "Batches",
+        click.option(
+            "--batch", type=PATH, metavar="DIR", help="Write requests as batch files here, and read their results."
+        ),
+        click.option("--submit", is_flag=True, help="With --batch: exchange the files with the Batch API."),
+        click.option("--wait", is_flag=True, help="With --submit: wait until every stage is done."),
     ),
-    click.option(
-        "--budget", type=Number(0), metavar="USD", help="A hard cap on what the run may cost, over all restarts."
-    ),
-    click.option("--no-budget", is_flag=True, help="Start a run of more than 2,000 paid calls without a cap."),
-    click.option("--batch", type=PATH, metavar="DIR", help="Work in stages of batch files in this folder."),
-    click.option(
-        "--submit", is_flag=True, help="With --batch: send the files to the Batch API and fetch their results."
-    ),
-    click.option("--wait", is_flag=True, help="With --submit: stay until every stage is done."),
-    click.option(
-        "--again", is_flag=True, help="Also redo samples that the run has done. Stored replies are still used."
-    ),
-    click.option(
-        "--as-imported", is_flag=True, help="Give a model the edited samples as they were, so that it can be measured."
+    cloup.option_group(
+        "Repeating a run",
+        click.option("--again", is_flag=True, help="Also redo finished samples. Stored replies are reused."),
+        click.option(
+            "--as-imported", is_flag=True, help="Send edited samples as they were imported, to measure the model."
+        ),
     ),
 )
 def run_mode(

@@ -1,4 +1,4 @@
-"""Commands that measure."""
+"""Commands that measure runs and progress, and fit the geometry engine's weights."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
+import cloup
 
 from reviewer.cli import options, output
 from reviewer.cli.options import PATH
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
     from reviewer.store.project import Project
 
 
-@click.command()
+@cloup.command()
 @options.with_project
 @click.option(
     "--predictions",
@@ -38,7 +39,7 @@ if TYPE_CHECKING:
 @click.option(
     "--jury",
     metavar="NAME",
-    help="The jury run that divides toxic from purified; by default the one that gives the scores.",
+    help="The jury run that separates toxic from purified samples; by default the one that gives the scores.",
 )
 @click.option(
     "--answered",
@@ -57,7 +58,10 @@ def evaluate(
     as_json: bool,
     selection: Selection,
 ) -> None:
-    """Measure grounding accuracy on the samples as imported. A sample without an answer is a miss."""
+    """Measure grounding accuracy.
+
+    Samples are taken as imported. One without an answer is a miss.
+    """
     from reviewer.reports.grounding import evaluate_all, gather_picks, grounding_tables
 
     models = gather_picks(project, predictions, runs)
@@ -84,11 +88,11 @@ def evaluate(
         output.print_tables(grounding_tables(result))
 
 
-@click.command("evaluate-jury")
+@cloup.command("evaluate-jury")
 @options.with_project
 @click.option("--run", metavar="NAME", help="A jury run; by default the one that gives the scores.")
 @click.option("--labels", type=PATH, metavar="FILE", help="Labels of a random sample, in place of the decisions.")
-@click.option("--blind-only", is_flag=True, help="Of the decisions, use only blind answers.")
+@click.option("--blind-only", is_flag=True, help="Use only the decisions that were made blind.")
 @click.option("--source", metavar="NAME", help="Only the samples of this file.")
 @options.threshold
 @options.as_json
@@ -102,7 +106,10 @@ def evaluate_jury(
     threshold: float,
     as_json: bool,
 ) -> None:
-    """Measure a jury run against curators' decisions or reference labels. A figure that they do not give is a dash."""
+    """Measure a jury run against decisions or labels.
+
+    A figure that they cannot support is shown as a dash.
+    """
     from reviewer.engines.importing import WordingMatcher
     from reviewer.formats.results.predictions import read_labels
     from reviewer.reports.jury_quality import jury_quality, jury_tables
@@ -121,12 +128,12 @@ def evaluate_jury(
         output.print_tables(jury_tables(quality, reference.title))
 
 
-@click.command()
+@cloup.command()
 @options.with_project
 @options.threshold
 @options.as_json
 def stats(*, project: Project, threshold: float, as_json: bool) -> None:
-    """Print progress, agreement, audits, what each threshold would bring, and where the flagged samples are."""
+    """Print progress, agreement, audits and flagged shares."""
     from reviewer.reports.breakdown import toxic_share_tables
     from reviewer.reports.flags import scores_for_flags
     from reviewer.reports.team import team_figures
@@ -143,12 +150,15 @@ def stats(*, project: Project, threshold: float, as_json: bool) -> None:
         output.print_tables(toxic_share_tables(project, source, scores, threshold))
 
 
-@click.command()
+@cloup.command()
 @options.with_project
 @click.argument("file", type=PATH)
 @options.filters
 def fit(project: Project, file: Path, selection: Selection) -> None:
-    """Fit the geometry engine's weights to a project's samples. REVIEWER_WEIGHTS=FILE puts them to use."""
+    """Fit the geometry engine's weights to a project.
+
+    Set REVIEWER_WEIGHTS=FILE to use them.
+    """
     from reviewer.curation.calibration import examples_of
     from reviewer.engines.geometry import fit as fitting
     from reviewer.engines.geometry.weights import WEIGHTS_FILE, write_weights

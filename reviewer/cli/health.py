@@ -32,7 +32,7 @@ class Check:
 
 
 def _disk_type(folder: Path) -> str:
-    """That of the deepest mount that holds the folder."""
+    """Return the file system type of the deepest mount that holds the folder."""
     mounts = Path("/proc/mounts")
     if not mounts.exists():
         return "unknown"
@@ -55,7 +55,7 @@ def _disk(folder: Path) -> Check:
     return Check("disk", detail, is_well=free > _LEAST_FREE_GB)
 
 
-def _of_project(path: Path) -> Iterator[Check]:
+def _project_checks(path: Path) -> Iterator[Check]:
     try:
         with Project(path) as project:
             findings = check_project(project)
@@ -110,4 +110,4 @@ def checks(project: Path | None) -> Iterator[Check]:
         yield _ray_casting()
     yield _vision_extra()
     if project:
-        yield from _of_project(project)
+        yield from _project_checks(project)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 import click
+import cloup
 
 from reviewer.cli import options, output
 from reviewer.core.errors import ReviewerError
@@ -13,14 +14,14 @@ if TYPE_CHECKING:
     from reviewer.store.project import Project
 
 
-@click.command()
+@cloup.command()
 @options.with_project
 @click.argument("scene_id", metavar="SCENE")
 @click.argument("object_id", type=int, metavar="OBJECT")
-@click.option("--box", type=float, nargs=6, metavar="CX CY CZ DX DY DZ", help="Its right box.")
-@click.option("--label", help="Its right label.")
-@click.option("--name", "names", multiple=True, help="Another name by which writers call it. Repeat it for several.")
-@click.option("--ruling", is_flag=True, help="Settle a conflict: this replaces every curator's word on those parts.")
+@click.option("--box", type=float, nargs=6, metavar="CX CY CZ DX DY DZ", help="Its correct box.")
+@click.option("--label", help="Its correct label.")
+@click.option("--name", "names", multiple=True, help="Another name that writers use for it. May be repeated.")
+@click.option("--ruling", is_flag=True, help="Settle a conflict: replace every curator's correction of those parts.")
 @click.option("--undo", is_flag=True, help="Withdraw all your corrections of this object.")
 @options.curator
 def correct(
@@ -35,7 +36,10 @@ def correct(
     undo: bool,
     curator: str | None,
 ) -> None:
-    """Correct an object for all the samples of its room, which the geometry engine then judges again."""
+    """Correct an object's box, label or names.
+
+    The geometry engine then judges its room again.
+    """
     from reviewer.core.box import Box
     from reviewer.curation import correcting
     from reviewer.curation.listing import object_line, object_now
@@ -56,14 +60,14 @@ def correct(
     listed = object_now(project, scene_id, object_id)
     click.echo(output.plain(object_line(listed)))
     if listed["conflicts"]:
-        output.warn("Another curator corrected it otherwise. To settle it, correct it with --ruling.")
+        output.warn("Another curator corrected it differently. To settle it, correct it with --ruling.")
 
 
-@click.command()
+@cloup.command()
 @options.with_project
 @options.as_json
 def corrections(*, project: Project, as_json: bool) -> None:
-    """List the objects that curators have corrected."""
+    """List the corrected objects."""
     from reviewer.curation.listing import listed_object, object_line
 
     for listed in map(listed_object, project.corrections.settled()):

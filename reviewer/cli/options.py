@@ -1,4 +1,4 @@
-"""Arguments and options that several commands share. Each group reaches the command as one value."""
+"""Arguments and options that several commands share."""
 
 import functools
 import inspect
@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 import click
+import cloup
 
 from reviewer.cli import output
 from reviewer.core.decision import STATUSES, Status
@@ -24,14 +25,14 @@ _MOST = 10**9
 
 
 class UserPath(click.Path):
-    """A path with `~` expanded, which a shell leaves undone in quotes and after `=`."""
+    """A path with `~` expanded, since a shell does not expand it in quotes or after `=`."""
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         return super().convert(os.path.expanduser(value), param, ctx)  # noqa: PTH111 (pathlib's can raise)
 
 
 class Number(click.FloatRange):
-    """A number in a range, which NaN is not."""
+    """A finite number in a range. click's own FloatRange accepts NaN."""
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         number = super().convert(value, param, ctx)
@@ -40,25 +41,35 @@ class Number(click.FloatRange):
         return number
 
 
+def count(value: str) -> int:
+    """Convert to a whole number from 0 up. As an option's own type, IntRange would print its huge bound in the help."""
+    return int(click.IntRange(0, _MOST)(value))
+
+
+def finite(value: str) -> float:
+    """Convert to any finite number. As an option's own type, an unbounded Number would print `x<=None` in the help."""
+    return float(Number()(value))
+
+
 PATH = UserPath(path_type=Path)
 SCORE = Number(0, 10)
-COUNT = click.IntRange(0, _MOST)
 
-curator = click.option("--curator", metavar="NAME", help="By default the login name.")
+curator = click.option("--curator", metavar="NAME", help="Your name; by default a bundle's curator, or the login name.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 threshold = click.option(
     "--threshold",
     type=SCORE,
+    metavar="T",
     default=DEFAULT_THRESHOLD,
     show_default=True,
     help="Samples at or below this score are flagged.",
 )
 
 
-def group(name: str, *options: Decorator) -> Callable[[Callable[..., object]], Decorator]:
-    """Turns a function that makes one value of some options into a decorator for commands.
+def combine(name: str, *options: Decorator) -> Callable[[Callable[..., object]], Decorator]:
+    """Turn a function that builds one value from several options into a decorator for commands.
 
-    The command gets those options, and is passed that value as `name`.
+    A decorated command has those options, and receives the built value as its argument `name`.
     """
 
     def with_builder(build: Callable[..., object]) -> Decorator:
@@ -80,7 +91,7 @@ def group(name: str, *options: Decorator) -> Callable[[Callable[..., object]], D
 
 
 def with_project(command: Command) -> Command:
-    """The PROJECT argument, opened for the length of the command."""
+    """Add the PROJECT argument, and keep that project open while the command runs."""
 
     @functools.wraps(command)
     def wrapper(project: Path, **values: Any) -> None:
@@ -102,23 +113,27 @@ def _shard(text: str) -> tuple[int, int]:
     return int(part), int(count)
 
 
-@group(
+@combine(
     "selection",
-    click.option("--scene", multiple=True, metavar="ID", help="Only this scene. Filters may be repeated."),
-    click.option("--source", multiple=True, metavar="NAME", help="Only samples from the file of this name."),
-    click.option("--key", multiple=True, metavar="KEY", help="Only this sample."),
-    click.option("--status", multiple=True, type=click.Choice(STATUSES), help="Only samples with this status."),
-    click.option("--cause", multiple=True, metavar="CAUSE", help="Only samples flagged for this, such as several_fit."),
-    click.option("--min-score", type=SCORE, help="Only samples that score this or more."),
-    click.option("--max-score", type=SCORE, help="Only samples that score this or less."),
-    click.option(
-        "--listener", type=click.Choice(LISTENERS), help="Only where Nr3D's listener found, or missed, the target."
+    cloup.option_group(
+        "Filters",
+        "The first five may be repeated.",
+        click.option("--scene", multiple=True, metavar="ID", help="Only this scene."),
+        click.option("--source", multiple=True, metavar="NAME", help="Only samples from this file."),
+        click.option("--key", multiple=True, metavar="KEY", help="Only this sample."),
+        click.option("--status", multiple=True, type=click.Choice(STATUSES), help="Only this status."),
+        click.option("--cause", multiple=True, metavar="CAUSE", help="Only this cause, such as several_fit."),
+        click.option("--min-score", type=SCORE, metavar="S", help="Only scores of S or more."),
+        click.option("--max-score", type=SCORE, metavar="S", help="Only scores of S or less."),
+        click.option(
+            "--listener", type=click.Choice(LISTENERS), help="Only where Nr3D's listener found, or missed, the target."
+        ),
+        click.option("--search", default="", metavar="WORDS", help="Only descriptions with these words."),
+        click.option("--sample", type=count, metavar="N", help="Only N samples, drawn at random."),
+        click.option("--seed", type=count, default=0, metavar="N", help="The seed of random draws."),
+        click.option("--shard", metavar="I/N", help="Only part I of N, counted from 1."),
+        click.option("--limit", type=count, metavar="N", help="Only the first N, counting those already done."),
     ),
-    click.option("--search", default="", metavar="WORDS", help="Only descriptions with these words."),
-    click.option("--sample", type=COUNT, metavar="N", help="Only N samples, drawn at random."),
-    click.option("--seed", type=COUNT, default=0, help="The seed of random draws."),
-    click.option("--shard", metavar="I/N", help="Only part I of N, counted from 1."),
-    click.option("--limit", type=COUNT, metavar="N", help="Only the first N that match, done before or not."),
 )
 def _selection(
     *,
@@ -154,7 +169,7 @@ def _selection(
 
 
 def filters(command: Command) -> Command:
-    """The options that choose samples. They must name things that the project has."""
+    """Add the options that select samples, and refuse values that the project does not have."""
 
     @functools.wraps(command)
     def checked(**values: Any) -> None:

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
+import cloup
 
 from reviewer.core.errors import ReviewerError
 from reviewer.core.run import Progress
@@ -19,11 +20,11 @@ if TYPE_CHECKING:
 Kind = TypeVar("Kind", bound=str)
 
 _CONTROLS = dict.fromkeys([*range(32), *range(127, 160)], " ")
-_LISTED = 10  # findings of a kind
+_LISTED = 10  # findings of each kind that a warning lists
 
 
 def plain(text: object) -> str:
-    """On one line, and without the control characters by which a description could drive a terminal."""
+    """Return the text on one line, without control characters, by which a description could drive a terminal."""
     return str(text).translate(_CONTROLS)
 
 
@@ -31,8 +32,13 @@ def warn(text: str) -> None:
     click.echo(plain(text), err=True)
 
 
-class Commands(click.Group):
-    """Turns a user's mistake into one line."""
+def examples(*commands: str) -> str:
+    """Return an epilog that ends a command's help with these examples. The `\\b` stops click from rewrapping them."""
+    return "\n".join(["\b", "Examples:", *(f"  reviewer {command}" for command in commands)])
+
+
+class Commands(cloup.Group):
+    """The group of all commands. It reports a user's mistake in one line, with no traceback."""
 
     def invoke(self, ctx: click.Context) -> Any:
         for stream in (sys.stdout, sys.stderr):
@@ -76,7 +82,7 @@ def print_tables(tables: Iterable[Table]) -> None:
 
 
 def print_findings(groups: "Mapping[Kind, list[Finding]]", *, whole: bool) -> None:
-    """All of them as a result, or the first few of each kind as a warning."""
+    """Print every finding as a result if `whole` is set, or else the first few of each kind as a warning."""
     from reviewer.curation.checks import LEFT_OUT_KINDS
 
     for kind, findings in groups.items():
@@ -111,7 +117,7 @@ def progress_bar(title: str) -> Iterator[Progress]:
         def show(progress: Progress) -> None:
             bar.update(task, completed=progress.done, total=progress.total, detail=progress.detail)
 
-        def tell(note: str) -> None:
+        def print_note(note: str) -> None:
             bar.console.print(plain(note), markup=False, highlight=False, emoji=False)
 
-        yield Progress(on_change=show, on_note=tell)
+        yield Progress(on_change=show, on_note=print_note)

@@ -1,4 +1,4 @@
-"""Commands that make a project and look after it."""
+"""Commands that create and maintain a project."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
+import cloup
 
 from reviewer.cli import options, output
 from reviewer.cli.options import PATH
@@ -17,15 +18,24 @@ if TYPE_CHECKING:
 _SCANS = "A folder of ScanNet scans, object tables or preprocessed .npy files. May be repeated."
 
 
-@click.command("import")
+@cloup.command(
+    "import",
+    epilog=output.examples(
+        "import clean.reviewer ScanRefer_filtered_train.json --scans scans",
+        "import clean.reviewer nr3d.csv sr3d.csv --scans scans --scans tables",
+    ),
+)
 @click.argument("project", type=PATH)
 @click.argument("files", nargs=-1, type=PATH, metavar="FILE...")
 @click.option("--scans", multiple=True, type=PATH, metavar="DIR", help=_SCANS)
-@click.option("--all-scenes", is_flag=True, help="Also take scenes that no description is about.")
-@click.option("--label-map", type=PATH, help="scannetv2-labels.combined.tsv, if it is not beside the files or scans.")
+@click.option("--all-scenes", is_flag=True, help="Also import scenes that have no description.")
 @click.option(
-    "--encoding", metavar="NAME", help="Of all the files, where it is neither Unicode nor Windows-1252: cp1251, say."
+    "--label-map",
+    type=PATH,
+    metavar="FILE",
+    help="scannetv2-labels.combined.tsv, if it is not beside the files or scans.",
 )
+@click.option("--encoding", metavar="NAME", help="The files' encoding, if not Unicode or Windows-1252, such as cp1251.")
 def import_(
     *,
     project: Path,
@@ -35,7 +45,7 @@ def import_(
     label_map: Path | None,
     encoding: str | None,
 ) -> None:
-    """Add descriptions and their scenes to a project, making it if need be."""
+    """Add descriptions and scans to a new or existing project."""
     from reviewer.curation.checks import SERIOUS_KINDS, by_kind, check_import
     from reviewer.curation.importing import ImportOptions, import_into
     from reviewer.store.project import Project
@@ -60,11 +70,11 @@ def import_(
         output.print_findings(by_kind(check_import(plan, opened)), whole=False)
 
 
-@click.command()
+@cloup.command()
 @options.with_project
 @options.as_json
 def check(*, project: Project, as_json: bool) -> None:
-    """Test the project file, and list all that is missing or odd in its samples and scenes."""
+    """Test the project file, and list what is missing or odd."""
     from dataclasses import asdict
 
     from reviewer.curation.checks import by_kind, check_project
@@ -80,11 +90,11 @@ def check(*, project: Project, as_json: bool) -> None:
         click.echo("The project file is sound. Nothing is missing or odd.")
 
 
-@click.command()
+@cloup.command()
 @options.with_project
 @click.option("--scans", multiple=True, required=True, type=PATH, metavar="DIR", help=_SCANS)
 def relocate(project: Project, scans: tuple[Path, ...]) -> None:
-    """Point a project at the folder that its scans have moved to."""
+    """Point a project at scans that have moved."""
     from reviewer.curation import importing
 
     with output.progress_bar("Reading scenes") as progress:
@@ -92,7 +102,7 @@ def relocate(project: Project, scans: tuple[Path, ...]) -> None:
     click.echo(outcome)
 
 
-@click.command()
+@cloup.command()
 @options.with_project
 @click.argument("file", type=PATH, required=False)
 def backup(project: Project, file: Path | None) -> None:
@@ -102,11 +112,11 @@ def backup(project: Project, file: Path | None) -> None:
     click.echo(back_up(project, file))
 
 
-@click.command()
+@cloup.command()
 @click.argument("project", type=PATH)
 @click.argument("file", type=PATH, metavar="BACKUP")
 def restore(project: Path, file: Path) -> None:
-    """Put a backup in a project's place. The file that stood there is kept beside it."""
+    """Replace a project with a backup, keeping the old file."""
     from reviewer.store import backups
 
     kept = backups.restore(file, project)

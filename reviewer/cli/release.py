@@ -1,4 +1,4 @@
-"""Commands that write what leaves a project."""
+"""Commands that export a split, rebuild or verify it from its patch, and write the report."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
+import cloup
 
 from reviewer.cli import options, output
 from reviewer.cli.options import PATH
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
     from reviewer.store.project import Project
 
 
-@options.group(
+@options.combine(
     "policy",
     click.option(
         "--threshold", type=options.SCORE, metavar="T", help="Also drop undecided samples that score T or less."
@@ -36,7 +37,7 @@ if TYPE_CHECKING:
         type=click.Choice(["refuse", "keep", "drop"]),
         default="refuse",
         show_default=True,
-        help="What a threshold does with undecided samples that have no score in force.",
+        help="What a threshold does with undecided samples whose score is missing or stale.",
     ),
 )
 def _policy(*, threshold: float | None, run: str | None, conflicts: DoubtRule, unscored: DoubtRule) -> Policy:
@@ -55,7 +56,7 @@ _companions = click.option(
 )
 
 
-@click.command()
+@cloup.command(epilog=output.examples("export clean.reviewer cleaned", "export clean.reviewer cleaned --threshold 3"))
 @options.with_project
 @click.argument("folder", type=PATH, metavar="DIR")
 @_policy
@@ -64,7 +65,7 @@ _companions = click.option(
     is_flag=True,
     help="Also write toxic/ (the dropped rows) and control/ (as many dropped at random).",
 )
-@click.option("--seed", type=int, default=0, help="Of the control split.")
+@click.option("--seed", type=int, default=0, metavar="N", help="The control split's seed.")
 @click.option("--tables", is_flag=True, help="Also write all scores and decisions as CSV and JSON Lines.")
 @click.option(
     "--box-arrays",
@@ -84,9 +85,9 @@ def export(
     box_arrays: Path | None,
     companions: tuple[Path, ...],
 ) -> None:
-    """Write the cleaned split: each source file under its own name, with a manifest and a patch.
+    """Write the cleaned split, with a manifest and a patch.
 
-    An earlier export of the same files in DIR is replaced if they are untouched. What you added there stays.
+    An unchanged earlier export of the same files in DIR is replaced. Files that you added there stay.
     """
     from reviewer.export import writing as exporting
 
@@ -101,24 +102,24 @@ def export(
         output.warn(f"Note: {warning} ({listed(keys, 3)}).")
 
 
-@click.command()
+@cloup.command()
 @click.argument("patch", type=PATH)
 @click.argument("folder", type=PATH, metavar="DIR")
 @click.argument("files", nargs=-1, required=True, type=PATH, metavar="FILE...")
 @_companions
 def apply(patch: Path, folder: Path, files: tuple[Path, ...], companions: tuple[Path, ...]) -> None:
-    """Rebuild a cleaned split in DIR from a patch and your own copies of the source files."""
+    """Rebuild a cleaned split from a patch and the source files."""
     from reviewer.export.patch import apply_patch
 
     for name in apply_patch(patch, files, folder, companions):
         click.echo(output.plain(folder / name))
 
 
-@click.command()
+@cloup.command()
 @click.argument("patch", type=PATH)
 @click.argument("folder", type=PATH, metavar="DIR")
 def verify(patch: Path, folder: Path) -> None:
-    """Check that the files in DIR are, byte for byte, those that a patch describes."""
+    """Check a split against a patch, byte for byte."""
     from reviewer.export.patch import verify_patch
 
     states = verify_patch(patch, folder)
@@ -128,7 +129,7 @@ def verify(patch: Path, folder: Path) -> None:
         raise ReviewerError(f"{folder} is not the split that the patch describes.")
 
 
-@click.command()
+@cloup.command()
 @options.with_project
 @click.argument("file", type=PATH, default="report.html")
 @_policy
@@ -139,7 +140,7 @@ def verify(patch: Path, folder: Path) -> None:
 )
 @click.option("--latex", type=PATH, metavar="FILE", help="Also write the main tables to this file.")
 def report(*, project: Project, file: Path, policy: Policy, no_pictures: bool, latex: Path | None) -> None:
-    """Write one self-contained HTML page on the cleaning, for a paper's appendix."""
+    """Write an HTML report for a paper's appendix."""
     from reviewer.reports.paper.page import ReportOptions, write_report
     from reviewer.reports.team import team_figures
     from reviewer.reports.team_tables import agreement_tables

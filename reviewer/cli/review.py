@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
+import cloup
 
 from reviewer.cli import engine_options, options, output
 from reviewer.cli.options import PATH
@@ -21,23 +22,23 @@ if TYPE_CHECKING:
     from reviewer.store.project import Project
 
 
-@click.command()
+@cloup.command(epilog=output.examples("review clean.reviewer", "review clean.reviewer --curator ada"))
 @click.argument("project", type=PATH, required=False)
 @click.option("--screenshot", type=PATH, metavar="FILE", help="Save a picture of the window, and exit.")
 @options.curator
 def review(project: Path | None = None, screenshot: Path | None = None, curator: str | None = None) -> None:
-    """Open the window."""
+    """Open the window, to accept, edit or discard samples."""
     from reviewer.gui.start import open_window
 
     open_window(project, curator, screenshot)
 
 
-@click.command()
+@cloup.command(epilog=output.examples("demo", "demo my-demo --no-gui"))
 @click.argument("folder", type=PATH, default="reviewer-demo", metavar="[DIR]")
 @click.option("--no-gui", is_flag=True, help="Only print the summary.")
 @click.pass_context
 def demo(context: click.Context, *, folder: Path, no_gui: bool) -> None:
-    """Make synthetic rooms and descriptions, judge and ground them, and open the window."""
+    """Build a project of synthetic rooms, and open it."""
     from reviewer.demo import build_demo, summary
     from reviewer.gui.diagnosis import diagnose
 
@@ -51,10 +52,13 @@ def demo(context: click.Context, *, folder: Path, no_gui: bool) -> None:
         context.invoke(review, project=project)
 
 
-@click.command()
+@cloup.command()
 @click.argument("project", type=PATH, required=False)
 def doctor(project: Path | None) -> None:
-    """Check that this machine can run Reviewer, and say how to mend what is missing."""
+    """Check that this machine can run Reviewer.
+
+    It checks the display, libraries and OpenGL, and a PROJECT's file, disk and scans. Each problem comes with a remedy.
+    """
     from reviewer.cli.health import checks
 
     results = list(checks(project))
@@ -72,12 +76,17 @@ def _list_line(row: ListedSample) -> str:
     return "\t".join(map(output.plain, cells))
 
 
-@click.command("list")
+@cloup.command(
+    "list",
+    epilog=output.examples(
+        "list clean.reviewer --max-score 3 --limit 20", "list clean.reviewer --scene scene0000_00 --json"
+    ),
+)
 @options.with_project
 @options.as_json
 @options.filters
 def list_samples(*, project: Project, as_json: bool, selection: Selection) -> None:
-    """List samples in source order, with their status and score."""
+    """List samples in source order, with status and score."""
     from reviewer.curation.listing import listing
 
     for row in listing(project, selection):
@@ -87,14 +96,19 @@ def list_samples(*, project: Project, as_json: bool, selection: Selection) -> No
             click.echo(_list_line(row))
 
 
-@click.command()
+@cloup.command(
+    epilog=output.examples("show clean.reviewer scene0000_00/39/1", "show clean.reviewer scene0000_00/39/1 --model M")
+)
 @options.with_project
 @click.argument("key")
-@click.option("--landmark", type=options.COUNT, metavar="ID", help="Propose only repairs that name this object.")
+@click.option("--landmark", type=options.count, metavar="ID", help="Propose only repairs that name this object.")
 @engine_options.model
 @options.as_json
 def show(*, project: Project, key: str, landmark: int | None, endpoint: Endpoint | None, as_json: bool) -> None:
-    """Show one sample's verdicts, traces, decisions and proposed repairs. A model, if given, drafts one more."""
+    """Show a sample's verdicts, traces, decisions and repairs.
+
+    With a model, also ask it for a rewrite.
+    """
     from reviewer.curation.dossier import dossier
 
     found = dossier(project, key, endpoint, landmark)
@@ -104,7 +118,12 @@ def show(*, project: Project, key: str, landmark: int | None, endpoint: Endpoint
         click.echo("\n".join(map(output.plain, found.lines())))
 
 
-@click.command()
+@cloup.command(
+    epilog=output.examples(
+        "decide clean.reviewer scene0000_00/39/1 discard --reason several_fit",
+        "decide clean.reviewer scene0000_00/39/1 edit --text 'the red chair.'",
+    )
+)
 @options.with_project
 @click.argument("key")
 @click.argument("action", type=click.Choice(ACTIONS))
@@ -121,8 +140,8 @@ def show(*, project: Project, key: str, landmark: int | None, endpoint: Endpoint
     "--box", type=float, nargs=6, metavar="CX CY CZ DX DY DZ", help="A box for this sample alone; see `correct`."
 )
 @click.option("--reason", metavar="CODE", help=f"One of {', '.join(REASONS)}.")
-@click.option("--note", default="", help="Free text for your colleagues.")
-@click.option("--ruling", is_flag=True, help="Settle a conflict: this replaces every curator's decision.")
+@click.option("--note", default="", help="A note for your colleagues.")
+@click.option("--ruling", is_flag=True, help="Settle a conflict: replace every curator's decision.")
 @options.curator
 def decide(
     *,
@@ -137,7 +156,10 @@ def decide(
     ruling: bool,
     curator: str | None,
 ) -> None:
-    """Record a decision on one sample. `undo` withdraws your last."""
+    """Accept, edit or discard one sample.
+
+    `undo` withdraws your last decision on it.
+    """
     from reviewer.curation import deciding
     from reviewer.curation.signing import default_curator
 
@@ -156,4 +178,4 @@ def decide(
     status = project.state_of(key).status
     click.echo(output.plain(f"{key}: {status}"))
     if status == "conflict":
-        output.warn("Another curator decided otherwise. To settle it, decide with --ruling.")
+        output.warn("Another curator decided differently. To settle it, decide with --ruling.")

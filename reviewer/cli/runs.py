@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
+import cloup
 
 from reviewer.cli import engine_options, options, output
 from reviewer.cli.engine_options import RunMode
@@ -27,7 +28,7 @@ _TITLES = {"jury": "Judging", "ground": "Grounding"}
 BATCH_POLL = 60  # seconds
 
 
-def _sum_up(project: Project, run: Run, progress: Progress) -> None:
+def _print_summary(project: Project, run: Run, progress: Progress) -> None:
     from reviewer.engines.standing import remark_if_unused
 
     click.echo(output.plain(f"{run.name} ({run.id}): {progress.summary}"))
@@ -43,7 +44,7 @@ def _sum_up(project: Project, run: Run, progress: Progress) -> None:
         raise ReviewerError("Every sample failed, for the reason above.")
 
 
-def _tell_what_waits(unfinished: Unfinished, *, submitted: bool) -> None:
+def _print_waiting_batches(unfinished: Unfinished, *, submitted: bool) -> None:
     from reviewer.engines.runs.batch_requests import results_of
 
     for requests in unfinished.waiting:
@@ -76,38 +77,51 @@ def _run(project: Project, request: RunRequest, mode: RunMode) -> None:
     if mode.is_dry:
         _dry_run(project, request, mode.requests_folder)
         return
-    told: list[str] = []
+    printed_notes: list[str] = []
     while True:
         with output.progress_bar(_TITLES[request.kind]) as progress:
-            progress.notes = told
+            progress.notes = printed_notes
             outcome = run_engine(project, request, progress)
         if not (mode.waits and outcome.unfinished.waiting):
             break
         progress.note(f"{outcome.unfinished.waiting[0]}: waiting for the Batch API.")
         time.sleep(BATCH_POLL)
     if request.options.batch_folder:
-        _tell_what_waits(outcome.unfinished, submitted=request.options.submit)
-    _sum_up(project, outcome.run, progress)
+        _print_waiting_batches(outcome.unfinished, submitted=request.options.submit)
+    _print_summary(project, outcome.run, progress)
 
 
-@click.command()
+@cloup.command(
+    epilog=output.examples(
+        "judge clean.reviewer",
+        "judge clean.reviewer --model M --lineup --price 2.5 10 --dry-run",
+        "judge clean.reviewer --model M --lineup --price 2.5 10 --budget 60",
+    )
+)
 @options.with_project
+@cloup.option_group(
+    "Engine",
+    engine_options.engine,
+    click.option("--lineup", is_flag=True, help="Have the model read many descriptions of a room in one request."),
+    click.option("--no-rewrites", is_flag=True, help="With line-ups: draft no rewrites for flagged samples."),
+    click.option(
+        "--spend",
+        type=options.Number(0),
+        metavar="USD",
+        help="Run line-ups, then the jury on the most doubtful samples until this is spent.",
+    ),
+    click.option("--cascade", is_flag=True, help="Send the jury only what the geometry engine is unsure of."),
+    click.option(
+        "--repeats",
+        type=click.IntRange(1, 15),
+        default=1,
+        metavar="N",
+        help="Ask each juror N times, and take the median.",
+    ),
+    engine_options.prompts,
+)
 @engine_options.model
-@engine_options.engine
-@click.option("--lineup", is_flag=True, help="Have the model read many descriptions of a room in one request.")
-@click.option(
-    "--spend",
-    type=options.Number(0),
-    metavar="USD",
-    help="Line-ups on everything, then the jury on the most doubtful until this is used.",
-)
-@click.option("--no-rewrites", is_flag=True, help="With line-ups: draft nothing for the samples that they flag.")
 @engine_options.run_mode
-@engine_options.prompts
-@click.option("--cascade", is_flag=True, help="Send the model only what the geometry engine is unsure of.")
-@click.option(
-    "--repeats", type=click.IntRange(1, 15), default=1, help="Ask each juror this often, and take the median."
-)
 @options.filters
 def judge(
     *,
@@ -123,21 +137,29 @@ def judge(
     repeats: int,
     selection: Selection,
 ) -> None:
-    """Score samples from 0 (toxic) to 10 (sound): with the geometry engine, a model as the jury, or line-ups."""
+    """Score each sample from 0 (toxic) to 10 (sound).
+
+    Without a model, the free geometry engine does it. A model acts as the jury, or reads line-ups.
+    """
     choice = EngineChoice(engine, endpoint, prompts=prompts, repeats=repeats, cascade=cascade, rewrites=not no_rewrites)
     request = RunRequest("jury", choice, selection, mode.options)
     _run(project, with_lineups(request, lineup=lineup, spend=spend), mode)
 
 
-@click.command()
+@cloup.command(
+    epilog=output.examples(
+        "ground clean.reviewer",
+        "ground clean.reviewer --finder proposals --proposals detections",
+        "ground clean.reviewer --model M --limit 20",
+    )
+)
 @options.with_project
-@engine_options.model
-@engine_options.engine
+@cloup.option_group(
+    "Engine", engine_options.engine, engine_options.preset, engine_options.no_agent, engine_options.prompts
+)
 @engine_options.finder
-@engine_options.preset
-@engine_options.no_agent
+@engine_options.model
 @engine_options.run_mode
-@engine_options.prompts
 @options.filters
 def ground(
     *,
@@ -151,20 +173,21 @@ def ground(
     prompts: Path | None,
     selection: Selection,
 ) -> None:
-    """Find the object that each description means, with the geometry engine or a model as the agent."""
+    """Find the object that each description means.
+
+    Without a model, the free geometry engine does it. A model acts as the agent.
+    """
     choice = EngineChoice(NO_AGENT if no_agent else engine, endpoint, prompts=prompts, finder=finder, preset=preset)
     _run(project, RunRequest("ground", choice, selection, mode.options), mode)
 
 
-@click.command()
+@cloup.command()
 @options.with_project
 @click.argument("scene")
 @click.argument("text")
-@engine_options.model
-@engine_options.engine
+@cloup.option_group("Engine", engine_options.engine, engine_options.preset, engine_options.no_agent)
 @engine_options.finder
-@engine_options.preset
-@engine_options.no_agent
+@engine_options.model
 @options.as_json
 def query(
     *,
@@ -178,7 +201,7 @@ def query(
     no_agent: bool,
     as_json: bool,
 ) -> None:
-    """Ground free text in one of the project's scenes, and print the trace."""
+    """Ground any text in a scene, and print the trace."""
     from reviewer.core.sample import Query
     from reviewer.engines.start import ground_query
 
@@ -193,14 +216,14 @@ def query(
         click.echo(f"{'box':>10}  {[round(value, 2) for value in trace.pick.box.numbers]}")
 
 
-@click.command()
+@cloup.command()
 @options.with_project
 @click.option(
     "--scene", "scenes", multiple=True, metavar="ID", help="Only this scene; by default all that have points."
 )
 @click.option("--encoder", metavar="NAME", help="An image-text model; by default google/siglip-base-patch16-224.")
 def features(project: Project, scenes: tuple[str, ...], encoder: str | None) -> None:
-    """Compute the open-vocabulary features that --finder fused uses."""
+    """Compute the features that --finder fused needs."""
     from reviewer.engines.grounder.finders.scene_features import compute_for_project
 
     with output.progress_bar("Embedding crops") as progress:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
+import cloup
 from click.core import ParameterSource
 
 from reviewer.cli import options, output
@@ -34,19 +35,20 @@ def _newest_audit(project: Project, threshold: float | None = None) -> Audit:
     )
 
 
-@click.command()
+@cloup.command()
 @options.with_project
 @click.argument("folder", type=PATH, metavar="DIR")
-@click.option("--curator", "curators", multiple=True, required=True, metavar="NAME", help="Repeat it for each curator.")
+@click.option("--curator", "curators", multiple=True, required=True, metavar="NAME", help="A curator. May be repeated.")
 @click.option(
     "--overlap",
     type=options.Number(0, 1),
     default=0.1,
+    metavar="SHARE",
     show_default=True,
-    help="The share that two curators get.",
+    help="The share of samples that go to two curators.",
 )
-@click.option("--blind", is_flag=True, help="The bundles open in blind review.")
-@click.option("--audit", "from_audit", is_flag=True, help="Deal the newest audit's samples, blind.")
+@click.option("--blind", is_flag=True, help="Make the bundles open in blind review.")
+@click.option("--audit", "from_audit", is_flag=True, help="Assign the newest audit's samples, for blind review.")
 @options.filters
 def assign(
     *,
@@ -58,9 +60,12 @@ def assign(
     from_audit: bool,
     selection: Selection,
 ) -> None:
-    """Deal samples to curators by scene, as bundles that open without the dataset. By default, pending ones."""
+    """Divide samples among curators, as bundles.
+
+    Samples are divided by scene. Without --status, only pending ones are included.
+    """
     from reviewer.curation.bundles import Assignment
-    from reviewer.curation.bundles import assign as deal_bundles
+    from reviewer.curation.bundles import assign as write_bundles
 
     if from_audit:
         selection = replace(selection, keys=_newest_audit(project).keys)
@@ -68,16 +73,16 @@ def assign(
     names = ",".join(curators).split(",")
     assignment = Assignment(names, selection, overlap=overlap, blind=blind or from_audit)
     with output.progress_bar("Packing scenes") as progress:
-        bundles = deal_bundles(project, folder, assignment, progress)
+        bundles = write_bundles(project, folder, assignment, progress)
     for bundle in bundles:
         click.echo(f"{bundle.path}: {counted(bundle.samples, 'sample')} in {counted(bundle.scenes, 'scene')}")
 
 
-@click.command()
+@cloup.command()
 @options.with_project
 @click.argument("others", nargs=-1, required=True, type=PATH, metavar="OTHER...")
 def merge(project: Project, others: tuple[Path, ...]) -> None:
-    """Bring in decisions, corrections and runs from bundles or copies of the project, in any order, however often."""
+    """Merge bundles or copies back into the project."""
     from reviewer.curation.bundles import merge_all
     from reviewer.curation.correcting import conflicts_in_words
 
@@ -92,12 +97,12 @@ def merge(project: Project, others: tuple[Path, ...]) -> None:
         )
 
 
-@click.command()
+@cloup.command()
 @options.with_project
 @click.option("--draw", type=click.IntRange(1), metavar="N", help="Draw a new audit of N unflagged, undecided samples.")
 @click.option("--stratified", is_flag=True, help="Draw from each band of scores in proportion.")
 @click.option("--everything", is_flag=True, help="Draw from the flagged and the unscored samples too.")
-@click.option("--seed", type=options.COUNT, default=0)
+@click.option("--seed", type=options.count, default=0, metavar="N", help="The draw's seed.")
 @options.threshold
 @options.as_json
 def audit(
@@ -110,7 +115,10 @@ def audit(
     threshold: float,
     as_json: bool,
 ) -> None:
-    """Draw a random audit, or estimate from the newest one how many toxic samples are left."""
+    """Draw an audit, or estimate the toxic samples left.
+
+    Without --draw, the estimate comes from the newest audit.
+    """
     from reviewer.curation.audit import draw_audit
     from reviewer.reports.audits import audit_estimate
     from reviewer.reports.team_tables import audit_table
@@ -132,11 +140,11 @@ def audit(
         output.print_tables([audit_table(newest.title, found)])
 
 
-@click.command()
+@cloup.command()
 @options.with_project
 @click.option("--reset", is_flag=True, help="Go back to the shipped score.")
 def calibrate(*, project: Project, reset: bool) -> None:
-    """Fit the geometry engine's score to the team's decisions so far, and judge every sample again."""
+    """Fit the geometry engine's score to your decisions."""
     from reviewer.curation.calibration import adopt, calibration_of
 
     with output.progress_bar("Judging") as progress:
