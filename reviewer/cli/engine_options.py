@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING, get_args
 import click
 import cloup
 
+from reviewer.cli.choices import PRESETS
 from reviewer.cli.options import PATH, Number, combine
 from reviewer.core.run import FinderName, FinderSettings
-from reviewer.engines.runs.choice import Preset, RunOptions
 
 if TYPE_CHECKING:
+    from reviewer.engines.runs.choice import RunOptions
     from reviewer.llm.endpoint import Endpoint
 
 engine = click.option(
@@ -23,7 +24,7 @@ prompts = click.option(
     "--prompts", type=PATH, metavar="DIR", help="Templates that replace the shipped ones of the same name."
 )
 preset = click.option(
-    "--preset", type=click.Choice(get_args(Preset)), default="default", help="`paper` keeps to the original agent."
+    "--preset", type=click.Choice(PRESETS), default="default", help="`paper` keeps to the original agent."
 )
 no_agent = click.option("--no-agent", is_flag=True, help="The paper's baseline: send the whole sentence to the finder.")
 
@@ -184,6 +185,8 @@ def run_mode(
     again: bool,
     as_imported: bool,
 ) -> RunMode:
+    from reviewer.engines.runs.choice import RunOptions
+
     if wait and not submit:
         raise click.UsageError("--wait needs --submit.")
     options = RunOptions(

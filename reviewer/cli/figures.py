@@ -12,11 +12,11 @@ import cloup
 from reviewer.cli import options, output
 from reviewer.cli.options import PATH
 from reviewer.core.files import require_replaceable
-from reviewer.core.selection import Selection
 from reviewer.core.words import counted
 from reviewer.reports.table import Table
 
 if TYPE_CHECKING:
+    from reviewer.core.selection import Selection
     from reviewer.store.project import Project
 
 

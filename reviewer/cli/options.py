@@ -1,22 +1,26 @@
 """Arguments and options that several commands share."""
 
+from __future__ import annotations
+
 import functools
 import inspect
 import math
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import click
 import cloup
 
 from reviewer.cli import output
-from reviewer.core.decision import STATUSES, Status
-from reviewer.core.sample import LISTENERS, Listener
-from reviewer.core.selection import Selection
-from reviewer.core.verdict import DEFAULT_THRESHOLD
+from reviewer.cli.choices import DEFAULT_THRESHOLD, LISTENERS, STATUSES
 from reviewer.core.words import coded
+
+if TYPE_CHECKING:
+    from reviewer.core.decision import Status
+    from reviewer.core.sample import Listener
+    from reviewer.core.selection import Selection
 
 Command: TypeAlias = Callable[..., None]
 Decorator: TypeAlias = Callable[[Command], Command]
@@ -151,6 +155,8 @@ def _selection(
     shard: str | None,
     limit: int | None,
 ) -> Selection:
+    from reviewer.core.selection import Selection
+
     return Selection(
         keys=key,
         scenes=scene,

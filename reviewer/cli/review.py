@@ -9,14 +9,14 @@ import click
 import cloup
 
 from reviewer.cli import engine_options, options, output
+from reviewer.cli.choices import ACTIONS, REASONS
 from reviewer.cli.options import PATH
-from reviewer.core.decision import ACTIONS, Action
 from reviewer.core.errors import ReviewerError
-from reviewer.core.selection import Selection
-from reviewer.core.verdict import REASONS
 from reviewer.core.words import counted
 
 if TYPE_CHECKING:
+    from reviewer.core.decision import Action
+    from reviewer.core.selection import Selection
     from reviewer.curation.listing import ListedSample
     from reviewer.llm.endpoint import Endpoint
     from reviewer.store.project import Project

@@ -11,15 +11,15 @@ import click
 import cloup
 
 from reviewer.cli import engine_options, options, output
+from reviewer.cli.choices import DEFAULT_THRESHOLD
 from reviewer.cli.engine_options import RunMode
 from reviewer.core.errors import ReviewerError
 from reviewer.core.run import NO_AGENT, FinderSettings, Progress, Run
-from reviewer.core.selection import Selection
-from reviewer.core.verdict import DEFAULT_THRESHOLD
 from reviewer.core.words import counted
-from reviewer.engines.runs.choice import EngineChoice, Preset, RunRequest, with_lineups
 
 if TYPE_CHECKING:
+    from reviewer.core.selection import Selection
+    from reviewer.engines.runs.choice import Preset, RunRequest
     from reviewer.engines.runs.engine import Unfinished
     from reviewer.llm.endpoint import Endpoint
     from reviewer.store.project import Project
@@ -29,6 +29,7 @@ BATCH_POLL = 60  # seconds
 
 
 def _print_summary(project: Project, run: Run, progress: Progress) -> None:
+    from reviewer.core.selection import Selection
     from reviewer.engines.standing import remark_if_unused
 
     click.echo(output.plain(f"{run.name} ({run.id}): {progress.summary}"))
@@ -141,6 +142,8 @@ def judge(
 
     Without a model, the free geometry engine does it. A model acts as the jury, or reads line-ups.
     """
+    from reviewer.engines.runs.choice import EngineChoice, RunRequest, with_lineups
+
     choice = EngineChoice(engine, endpoint, prompts=prompts, repeats=repeats, cascade=cascade, rewrites=not no_rewrites)
     request = RunRequest("jury", choice, selection, mode.options)
     _run(project, with_lineups(request, lineup=lineup, spend=spend), mode)
@@ -177,6 +180,8 @@ def ground(
 
     Without a model, the free geometry engine does it. A model acts as the agent.
     """
+    from reviewer.engines.runs.choice import EngineChoice, RunRequest
+
     choice = EngineChoice(NO_AGENT if no_agent else engine, endpoint, prompts=prompts, finder=finder, preset=preset)
     _run(project, RunRequest("ground", choice, selection, mode.options), mode)
 
@@ -203,6 +208,7 @@ def query(
 ) -> None:
     """Ground any text in a scene, and print the trace."""
     from reviewer.core.sample import Query
+    from reviewer.engines.runs.choice import EngineChoice
     from reviewer.engines.start import ground_query
 
     name = NO_AGENT if no_agent and not endpoint else engine

@@ -15,10 +15,10 @@ from reviewer.cli.options import PATH
 from reviewer.core.audit import Audit
 from reviewer.core.errors import ReviewerError
 from reviewer.core.run import Progress
-from reviewer.core.selection import Selection
 from reviewer.core.words import counted
 
 if TYPE_CHECKING:
+    from reviewer.core.selection import Selection
     from reviewer.store.project import Project
 
 
