@@ -21,23 +21,26 @@ if TYPE_CHECKING:
 
 @options.combine(
     "policy",
-    click.option(
-        "--threshold", type=options.SCORE, metavar="T", help="Also drop undecided samples that score T or less."
-    ),
-    click.option("--run", metavar="NAME", help="The jury run whose scores count; by default the project's choice."),
-    click.option(
-        "--conflicts",
-        type=click.Choice(["refuse", "keep", "drop"]),
-        default="refuse",
-        show_default=True,
-        help="What to do where curators disagree.",
-    ),
-    click.option(
-        "--unscored",
-        type=click.Choice(["refuse", "keep", "drop"]),
-        default="refuse",
-        show_default=True,
-        help="What a threshold does with undecided samples whose score is missing or stale.",
+    cloup.option_group(
+        "Rows to drop",
+        click.option(
+            "--threshold", type=options.SCORE, metavar="T", help="Also drop undecided samples that score T or less."
+        ),
+        click.option("--run", metavar="NAME", help="The jury run whose scores count; by default the project's choice."),
+        click.option(
+            "--conflicts",
+            type=click.Choice(["refuse", "keep", "drop"]),
+            default="refuse",
+            show_default=True,
+            help="What to do where curators disagree.",
+        ),
+        click.option(
+            "--unscored",
+            type=click.Choice(["refuse", "keep", "drop"]),
+            default="refuse",
+            show_default=True,
+            help="What a threshold does with undecided samples whose score is missing or stale.",
+        ),
     ),
 )
 def _policy(*, threshold: float | None, run: str | None, conflicts: DoubtRule, unscored: DoubtRule) -> Policy:

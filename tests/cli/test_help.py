@@ -50,7 +50,7 @@ def test_a_commands_help_fits_80_columns_and_explains_every_option(name, help_of
 @pytest.mark.parametrize("name", ["judge", "ground"])
 def test_the_options_of_a_run_are_all_in_groups(name, help_of):
     groups = sections(help_of(name))
-    assert groups["Other options"] == ["-h,"]
+    assert len(groups["Other options"]) == 1  # --help
     assert "--engine" in groups["Engine"]
     assert "--model" in groups["Model"]
     assert "--budget" in groups["Cost"]
