@@ -106,7 +106,7 @@ def dossier(project: Project, key: str, endpoint: "Endpoint | None" = None, land
     case = open_case(project, state, project.scenes.get(scene_id))
     repairs = list(case.repairs) if landmark is None else case.repairs_naming(landmark)
     if endpoint and case.scene:
-        from reviewer.engines.jury.rewrite import draft_rewrite
+        from reviewer.engines.lineup.single_rewrite import draft_rewrite
 
         repairs.append(draft_rewrite(project, case.sample, case.scene, endpoint=endpoint, progress=Progress()))
     return Dossier(listed_sample(state, run_names(project)), case, repairs, project.calls.of(key))

@@ -1,6 +1,7 @@
 """Starting a run, asking what it would cost, and grounding free text."""
 
 from dataclasses import dataclass, replace
+from typing import cast
 
 from reviewer.core.errors import ReviewerError
 from reviewer.core.run import LINEUP, MODEL, Progress, Run, RunKind
@@ -10,7 +11,7 @@ from reviewer.core.trace import Trace
 from reviewer.core.words import counted
 from reviewer.engines.changes import notice_changes, notice_photos
 from reviewer.engines.runs.choice import EngineChoice, RunOptions, RunRequest
-from reviewer.engines.runs.engine import Engine, Estimate, Unfinished
+from reviewer.engines.runs.engine import Engine, Estimate, Grounder, Unfinished
 from reviewer.engines.runs.job import Job
 from reviewer.engines.runs.lineage import runs_to_continue
 from reviewer.engines.standing import telling_of_takeovers
@@ -129,6 +130,5 @@ def ground_query(project: Project, query: Query, choice: EngineChoice) -> Trace:
             f"This project has no scene {query.scene_id!r}. Import it, with --all-scenes if no description is about it."
         )
     sample = Sample(key="", scene_id=scene.id, description=query.description, targets=())
-    trace = make_engine("ground", _in_project(project, "ground", choice)).consult(project, scene, sample)
-    assert isinstance(trace, Trace)
-    return trace
+    grounder = cast(Grounder, make_engine("ground", _in_project(project, "ground", choice)))
+    return grounder.consult(project, scene, sample)

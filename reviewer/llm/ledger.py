@@ -1,28 +1,26 @@
 """A run's record in the project: each call before it is sent and after, and the replies already paid for."""
 
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
-from typing import TypeAlias
 
 from reviewer.core.run import Progress, Run
 from reviewer.core.words import digest
 from reviewer.llm.account import NO_BUDGET, Account, Budget
-from reviewer.llm.earlier_replies import earlier_request
 from reviewer.llm.endpoint import Endpoint
 from reviewer.llm.faults import Fault, Kind, RunStopped, fault_in_reply
 from reviewer.llm.habits import Habits
-from reviewer.llm.question import Answer, AnyAnswer, AnyQuestion, Question, Reply
+from reviewer.llm.question import AnyAnswer, AnyQuestion, MessageBody
 from reviewer.llm.replies import TokenCounts, read_completion, thought_up_to_the_cap, token_counts
 from reviewer.llm.request import RequestBody, RequestSize, cap_of, request_body
 from reviewer.llm.servers import claim_address, release_address
 from reviewer.store.calls import FREE, CallState, Charge, NewCall
 from reviewer.store.project import Project
 
-_REPAIR = "That reply cannot be used: {}. Reply again with only the JSON object that was asked for."
+_TEMPLATED = 2  # opening messages: the instructions, and what they are about. Templates write nothing after those
 
 
 @dataclass(frozen=True)
@@ -52,18 +50,22 @@ class Obstacle(Enum):
     NO_MONEY = auto()
 
 
-@dataclass(frozen=True)
-class NoReply:
-    """Why a call brought nothing back."""
-
-    reason: str
-
-
-Call: TypeAlias = Callable[[AnyQuestion], str | NoReply]  # gives the body of a chat completion
+def _text_of(message: MessageBody) -> str:
+    content = message["content"]
+    if isinstance(content, str):
+        return content
+    return "\n\n".join(part["text"] for part in content if part["type"] == "text")
 
 
-def _read(completion: str, question: Question[Reply]) -> Answer[Reply]:
-    return read_completion(completion, question.reply_type, question.instructions)
+def _asks_the_same(earlier: RequestBody, now: RequestBody, question: AnyQuestion) -> bool:
+    """Whether two requests differ only in what the templates wrote."""
+    messages = earlier["messages"]
+    return (
+        earlier.get("seed", 0) == question.repeat
+        and len(messages) == len(now["messages"])
+        and messages[_TEMPLATED:] == now["messages"][_TEMPLATED:]
+        and _text_of(messages[-1]).endswith(question.subject)
+    )
 
 
 class Ledger:
@@ -186,8 +188,9 @@ class Ledger:
         state: CallState = "failed" if fault else "answered"
         problem = fault.words if fault else None
         self._has_reached_the_server = True
-        if not fault and question and (problem := _read(completion, question).failure):
-            state = "unusable"
+        if not fault and question:
+            problem = read_completion(completion, question.reply_type, question.instructions).failure
+            state = "unusable" if problem else "answered"
         with self.project.db.writing():
             charge = FREE if error else self._at_most(reservation)
             if tokens:
@@ -197,39 +200,25 @@ class Ledger:
                 self.account.revise_uncounted_calls()
         return fault
 
-    def answer(self, question: Question[Reply], call: Call, *, give_up: bool = True) -> Answer[Reply]:
-        """From a stored reply if there is one, else from `call`. An unusable reply gets one attempt at repair.
+    def stored_reply(self, question: AnyQuestion) -> tuple[str, str] | None:
+        """Return the request hash and the completion of a cached reply to a question, if there is one."""
+        calls = self.project.calls
+        request_hash = self.request_hash(question)
+        completion = calls.reply(request_hash)
+        if completion is None and (earlier := self._hash_under_earlier_prompts(question)):
+            request_hash = earlier
+            completion = calls.reply(earlier)
+        return None if completion is None else (request_hash, completion)
 
-        Where that is unusable too, both leave the cache, unless `give_up` is off.
-        """
-        first = self._attempt(question, call)
-        if isinstance(first, NoReply):
-            return Answer(failure=first.reason)
-        if first.failure is None or not question.repair:
-            return first
-        second = self._attempt(question.followed_by(first.text or "", _REPAIR.format(first.failure)), call)
-        if isinstance(second, NoReply):  # the first reply stays in the cache, and the next run tries to repair it
-            return Answer(failure=second.reason)
-        if second.failure is None:
-            return second
-        both = replace(second, request_hashes=first.request_hashes + second.request_hashes)
-        if give_up:
-            self.give_up([both])
-        return both
+    def _hash_under_earlier_prompts(self, question: AnyQuestion) -> str | None:
+        """Find a request that this run paid for before an upgrade reworded the question."""
+        calls = self.project.calls.unused_replies(self.run, question.key, question.step) if question.key else []
+        for call in reversed(calls):
+            now = request_body(self.endpoint, question, by_reference=True)
+            if _asks_the_same(json.loads(call.request), now, question):
+                return call.request_hash
+        return None
 
     def give_up(self, answers: Sequence[AnyAnswer]) -> None:
         """Take the replies behind these answers out of the cache."""
         self.project.calls.give_up([request_hash for answer in answers for request_hash in answer.request_hashes])
-
-    def _attempt(self, question: Question[Reply], call: Call) -> Answer[Reply] | NoReply:
-        request_hash = self.request_hash(question)
-        completion = self.project.calls.reply(request_hash)
-        if completion is None and (earlier := earlier_request(self.project, self.run, self.endpoint, question)):
-            request_hash = earlier
-            completion = self.project.calls.reply(earlier)
-        if completion is None:
-            outcome = call(question)
-            if isinstance(outcome, NoReply):
-                return outcome
-            completion = outcome
-        return replace(_read(completion, question), request_hashes=(request_hash,))

@@ -117,6 +117,12 @@ class Answer(Generic[Reply]):
     failure: str | None = None
     text: str | None = None  # there whenever the model said something, usable or not
     request_hashes: tuple[str, ...] = ()  # of the calls that led to it
+    is_fresh: bool = False  # the server has just sent it, and it did not come from the cache
+
+    @property
+    def is_unusable(self) -> bool:
+        """Whether the model replied, but not in the form asked for."""
+        return self.failure is not None and bool(self.request_hashes)
 
 
 AnyQuestion: TypeAlias = Question[BaseModel]

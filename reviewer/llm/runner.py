@@ -4,12 +4,12 @@ import random
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
-from typing import TypeVar
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from reviewer.core.parallel import in_threads
 from reviewer.core.run import Progress
+from reviewer.llm.askers import CachingAsker, NoReply
 from reviewer.llm.client import Client
 from reviewer.llm.faults import (
     ENDS_THE_RUN,
@@ -21,13 +21,11 @@ from reviewer.llm.faults import (
     TooManyPictures,
     explained,
 )
-from reviewer.llm.ledger import Ledger, NoReply, Obstacle, Request, Reservation
+from reviewer.llm.ledger import Ledger, Obstacle, Request, Reservation
 from reviewer.llm.question import Answer, AnyAnswer, AnyQuestion, Question, Reply
 from reviewer.llm.request import cap_of
 from reviewer.llm.streaks import Streaks
 from reviewer.store.calls import now
-
-T = TypeVar("T")
 
 BACK_OFF = 0.5  # seconds before the first retry; it doubles
 MAX_WAIT = 600.0  # seconds; a longer pause stops the run
@@ -35,12 +33,13 @@ _JITTER = (0.75, 1)  # the share of a back-off that is waited, so that threads d
 _LOOK_AGAIN = 0.1  # seconds between looks at a cancellation, or at what another process is doing
 
 
-class Runner:
+class Runner(CachingAsker):
     """An `Asker` that calls the endpoint for what the ledger lacks. Many threads may use it at once."""
 
     def __init__(self, ledger: Ledger, progress: Progress, owner: str) -> None:
+        super().__init__(ledger)
         self._progress = progress
-        self._ledger = ledger
+        self._most_pictures = ledger.habits.most_pictures
         self._owner = owner
         self._endpoint = ledger.endpoint
         self._client = Client(ledger.endpoint)
@@ -55,7 +54,7 @@ class Runner:
 
     def ask(self, questions: Sequence[Question[Reply]]) -> list[Answer[Reply]]:
         def numbered_answer(index: int) -> tuple[int, Answer[Reply]]:
-            return index, self._answer(questions[index])
+            return index, self._ask_one(questions[index])
 
         indices = range(len(questions))
         answers = dict(in_threads(numbered_answer, indices, len(questions)))
@@ -82,20 +81,19 @@ class Runner:
         if self._progress.cancelled or self._stop:
             raise self.stop(RunStopped("Cancelled."))
 
-    def _answer(self, question: Question[Reply]) -> Answer[Reply]:
+    def _ask_one(self, question: Question[Reply]) -> Answer[Reply]:
         request_hash = self._ledger.request_hash(question)
-        calls = []
-
-        def call(asked: AnyQuestion) -> str | NoReply:
-            calls.append(asked)
-            return self._call(asked)
-
         with self._same_request[request_hash]:  # two samples may ask the same; the second finds it stored
-            answer = self._ledger.answer(question, call)
+            answer = self._answer(question)
+            repair_failed = answer.is_unusable and question.repair
+            if repair_failed:
+                self._ledger.give_up([answer])
         self._same_request.pop(request_hash, None)
-        if calls and answer.failure is None:  # a stored reply says nothing of how the server is now
+        if not answer.is_fresh:  # a stored reply says nothing of how the server is now
+            return answer
+        if answer.failure is None:
             self._streaks.succeeded(question.step)
-        elif calls and answer.failure and answer.request_hashes and question.repair:
+        elif repair_failed:
             self._count_failure(Fault(Kind.UNUSABLE, answer.failure), request_hash, question)
         return answer
 
@@ -142,7 +140,9 @@ class Runner:
                 return outcome
             if self._ledger.habits.adapt_to(outcome, request.recorded):
                 if outcome.kind is Kind.TOO_MANY_PICTURES:
-                    raise self.stop(TooManyPictures(f"{explained(outcome, self._endpoint)}."))
+                    has_learned = self._ledger.habits.most_pictures < self._most_pictures
+                    stop = TooManyPictures if has_learned else RunStopped
+                    raise self.stop(stop(f"{explained(outcome, self._endpoint)}."))
                 continue
             if outcome.kind not in MAY_PASS or retries >= self._endpoint.retries:
                 return outcome
@@ -223,16 +223,3 @@ class Runner:
         finally:
             with self._changed:
                 self._changed.notify_all()
-
-
-def with_runner(ledger: Ledger, progress: Progress, work: Callable[[Runner], T]) -> T:
-    """Do some work with a live endpoint. It is begun again if the server turns out to take fewer pictures."""
-    with ledger.in_use(progress) as owner:
-        while True:
-            most_pictures = ledger.habits.most_pictures
-            try:
-                with closing(Runner(ledger, progress, owner)) as runner:
-                    return work(runner)
-            except TooManyPictures:
-                if ledger.habits.most_pictures >= most_pictures:
-                    raise

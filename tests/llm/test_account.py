@@ -4,8 +4,9 @@ import pytest
 
 from tests.support import faults
 from tests.support.batches import answer_waiting
+from tests.support.lineups import reader
 from tests.support.models import DEMO_ROOM, LOUNGE_LAMP
-from tests.support.server import Server, agreeable, completion
+from tests.support.server import Server, agreeable
 
 
 def test_thinking_that_shows_only_in_the_total_is_paid_for_within_the_budget(cli, path, server):
@@ -53,13 +54,13 @@ def test_a_call_without_counts_is_told_apart_from_what_was_spent(cli, path, serv
 
 
 def test_rewrites_and_queries_are_listed_with_the_runs(cli, demo, server):
-    server.script = lambda request: completion({"description": "a thing."})
+    server.script = reader(drafts={})
     flagged = next(iter(cli.rows(demo, "--max-score", 3)))
     cli("show", demo, flagged, *server.options, "--price", 10, 10, code=1)
     cli("query", demo, DEMO_ROOM, "the lamp", *server.options)
     runs = {run["name"]: run for run in map(json.loads, cli("runs", demo, "--json").stdout.splitlines())}
-    assert runs["scripted · rewrites"]["cost"] == pytest.approx(0.011)
-    assert runs["scripted · queries"]["calls"] == len(server.requests) - 1
+    assert runs["scripted · rewrites"]["cost"] == pytest.approx(2 * 0.011)
+    assert runs["scripted · queries"]["calls"] == len(server.requests) - 2
 
 
 def test_a_second_server_on_a_host_is_asked_unless_it_is_said_to_be_the_first(cli, path, server):

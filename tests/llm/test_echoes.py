@@ -5,7 +5,7 @@ import pytest
 
 from reviewer.core.resources import PROMPTS
 from reviewer.engines.grounder.replies import PaperTurn, Turn
-from reviewer.engines.jury.replies import Rewrite, Ruling, TextOpinion
+from reviewer.engines.jury.replies import Ruling, TextOpinion
 from reviewer.engines.lineup.replies import LineupDrafts, LineupReadings
 from reviewer.llm.replies import read_completion
 from tests.support.lineups import AMBIGUOUS, readings
@@ -20,7 +20,7 @@ def placeholder(request, field):
 def test_no_prompt_holds_an_object_that_could_pass_for_an_answer(path):
     prompt = path.read_text()
     example = prompt.rpartition("JSON object")[2]
-    for reply_type in (TextOpinion, Ruling, Rewrite, Turn, PaperTurn, LineupReadings, LineupDrafts):
+    for reply_type in (TextOpinion, Ruling, Turn, PaperTurn, LineupReadings, LineupDrafts):
         assert read_completion(json.dumps(completion(example).body), reply_type, prompt).reply is None
 
 

@@ -106,7 +106,6 @@ def test_a_killed_run_resumes_and_repeats_only_the_calls_in_flight(cli, path, se
         (replies.ExistenceOpinion, "6a620274fa5b189e49c1"),
         (replies.UniquenessOpinion, "cd587ff1f6df57ca155d"),
         (replies.Ruling, "597e9e2999ffd529b08c"),
-        (replies.Rewrite, "7363e738cad002ffdc5b"),
         (Turn, "02e7bdabbeae2fe31ce3"),
         (PaperTurn, "221baa975ea799c45e75"),
     ],

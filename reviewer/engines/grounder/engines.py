@@ -15,9 +15,8 @@ from reviewer.engines.grounder.geometry import ground, ground_without_agent
 from reviewer.engines.grounder.tools import Tools
 from reviewer.engines.runs.choice import EngineChoice
 from reviewer.engines.runs.engine import GROUNDER
-from reviewer.engines.runs.lineage import lineage_of
 from reviewer.engines.runs.local import LocalEngine
-from reviewer.engines.runs.model import ModelEngine
+from reviewer.engines.runs.model import SampleEngine
 from reviewer.llm.prompts import Prompts
 from reviewer.llm.question import AnyQuestion, Asker
 from reviewer.llm.request import likely_tokens
@@ -57,19 +56,19 @@ class NoAgent(GeometryGrounder):
         return partial(ground_without_agent, finder=self._finders.open(pictures))
 
 
-class ModelAgent(ModelEngine[Query, Trace]):
+class ModelAgent(SampleEngine[Query, Trace]):
     """LLM-Grounder: a model that finds the object with tools."""
 
     role = GROUNDER
 
     def __init__(self, choice: EngineChoice) -> None:
-        self.endpoint = choice.required_endpoint()
+        endpoint = choice.required_endpoint()
         self._preset = PRESETS[choice.preset]
-        self.prompts = Prompts([self._preset.prompt], choice.prompts)
+        prompts = Prompts([self._preset.prompt], choice.prompts)
         self._finders = FinderFactory(choice.finder)
-        own: dict[str, Setting] = {"preset": choice.preset, **self.prompts.settings}
-        new = Run("ground", self.endpoint.model, choice.finder.recorded | self.endpoint.identity | own)
-        self.lineage = lineage_of(new, choice.stored_runs)
+        own: dict[str, Setting] = {"preset": choice.preset, **prompts.settings}
+        run = Run("ground", endpoint.model, choice.finder.recorded | endpoint.identity | own)
+        super().__init__(run, endpoint, prompts, choice.stored_runs)
 
     def basis(self, scene: Scene) -> Basis:
         return replace(super().basis(scene), finder=self._finders.fingerprint(scene.id))

@@ -18,9 +18,8 @@ from reviewer.engines.jury.questions import JUDGE, PROMPT_NAMES
 from reviewer.engines.runs.choice import EngineChoice
 from reviewer.engines.runs.engine import JURY
 from reviewer.engines.runs.job import Job, SceneBatch
-from reviewer.engines.runs.lineage import lineage_of
 from reviewer.engines.runs.local import LocalEngine
-from reviewer.engines.runs.model import ModelEngine
+from reviewer.engines.runs.model import SampleEngine
 from reviewer.llm.prompts import Prompts
 from reviewer.llm.question import AnyQuestion, Asker
 from reviewer.pictures.scene_pictures import ScenePictures
@@ -51,18 +50,18 @@ class GeometryJury(LocalEngine[Sample, Verdict]):
         return partial(judge, scene=pictures.scene, room=Room(pictures.scene.distinct), standard=self._standard)
 
 
-class ModelJury(ModelEngine[Sample, Verdict]):
+class ModelJury(SampleEngine[Sample, Verdict]):
     """Refer-Judge: a model as four jurors and their judge."""
 
     role = JURY
 
     def __init__(self, choice: EngineChoice) -> None:
-        self.endpoint = choice.required_endpoint()
-        self.prompts = Prompts(PROMPT_NAMES, choice.prompts)
+        endpoint = choice.required_endpoint()
+        prompts = Prompts(PROMPT_NAMES, choice.prompts)
         self._choice = choice
-        self._views = min(_VIEWS, self.endpoint.max_images)
-        own: dict[str, Setting] = {**self.prompts.settings, "repeats": choice.repeats, "views": self._views}
-        self.lineage = lineage_of(Run("jury", self.endpoint.model, self.endpoint.identity | own), choice.stored_runs)
+        self._views = min(_VIEWS, endpoint.max_images)
+        own: dict[str, Setting] = {**prompts.settings, "repeats": choice.repeats, "views": self._views}
+        super().__init__(Run("jury", endpoint.model, endpoint.identity | own), endpoint, prompts, choice.stored_runs)
 
     def open_scene(self, pictures: ScenePictures, most_pictures: int) -> Callable[[Sample, Asker], Verdict]:
         scene = pictures.scene
@@ -82,24 +81,17 @@ class ModelJury(ModelEngine[Sample, Verdict]):
     def later_calls(self, first: list[AnyQuestion]) -> list[float]:
         return [] if first[0].step == JUDGE else [_JUDGE_TOKENS]
 
-    def batches(self, job: Job) -> list[SceneBatch]:
-        if not self._choice.cascade:
-            return super().batches(job)
-        narrowed = (_doubtful(batch, job) for batch in job.batches())
-        return [batch for batch in narrowed if batch.states]
+    def narrow(self, job: Job) -> None:
+        super().narrow(job)
+        if self._choice.cascade:
+            job.narrow_to([sample_id for batch in job.batches() for sample_id in _doubtful(batch, job)])
 
 
-def _doubtful(batch: SceneBatch, job: Job) -> SceneBatch:
-    """The samples that the geometry engine is unsure of, or has no opinion of."""
+def _doubtful(batch: SceneBatch, job: Job) -> list[int]:
+    """Return the ids of the samples that the geometry engine is unsure of, or has no opinion of."""
     scene = job.project.scenes.get(batch.scene_id)
     if scene is None:
-        return replace(batch, states=[])
+        return []
     room = Room(scene.distinct)
-
-    def is_doubtful(sample: Sample) -> bool:
-        if unjudgeable(sample, scene):
-            return False
-        confidence = judge_or_fail(sample, scene, room).confidence or 0
-        return confidence < SURE_ENOUGH
-
-    return replace(batch, states=[state for state in batch.states if is_doubtful(state.sample)])
+    judgeable = [state for state in batch.states if not unjudgeable(state.sample, scene)]
+    return [state.id for state in judgeable if (judge_or_fail(state.sample, scene, room).confidence or 0) < SURE_ENOUGH]

@@ -113,11 +113,5 @@ class Ruling(BaseModel):
     score: Annotated[float, Field(ge=0, le=10, allow_inf_nan=False), BeforeValidator(_score)]
 
 
-# A draft of a better description.
-class Rewrite(BaseModel):
-    rationale: str = ""
-    description: str = Field(min_length=3, max_length=1000)
-
-
 JurorReply: TypeAlias = TextOpinion | ExistenceOpinion | UniquenessOpinion
 ViewReply: TypeAlias = ViewExistence | ViewUniqueness

@@ -4,34 +4,31 @@ import random
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
-from itertools import chain
 
 from reviewer.core.errors import ReviewerError, reason_for
 from reviewer.core.run import Basis, Run, Setting
-from reviewer.core.sample import Sample
 from reviewer.core.scene import Scene
-from reviewer.core.verdict import Verdict
 from reviewer.core.words import counted, digest
 from reviewer.engines.lineup.briefing import MOST_PICTURES, MOST_ROWS, PROMPT_NAMES, TOKENS_ALLOWED_A_ROW, Briefing
-from reviewer.engines.lineup.estimate import LineupTally
+from reviewer.engines.lineup.forecast import add_readings, add_rewrites
 from reviewer.engines.lineup.reader import DraftChecker, Reader
 from reviewer.engines.lineup.rewriter import Rewriter
 from reviewer.engines.lineup.row_asker import Shelf
 from reviewer.engines.lineup.tasks import FailedRoom, OpenRoom, ReadingTask, RewriteCount, RewritingTask
-from reviewer.engines.runs.batches import advance
 from reviewer.engines.runs.choice import EngineChoice
-from reviewer.engines.runs.engine import Estimate, Unfinished
+from reviewer.engines.runs.dry_run import Forecast
+from reviewer.engines.runs.engine import Unfinished
 from reviewer.engines.runs.job import Job, SceneBatch
-from reviewer.engines.runs.lineage import lineage_of, record_prompts
-from reviewer.engines.runs.tasks import Task, ask_live
+from reviewer.engines.runs.model import ModelEngine
+from reviewer.engines.runs.tasks import Task
 from reviewer.llm.endpoint import USUAL_MAX_TOKENS, Endpoint
 from reviewer.llm.ledger import Ledger
 from reviewer.llm.prompts import Prompts
 from reviewer.pictures.scene_pictures import ScenePictures
-from reviewer.store.project import Project
 
 _ROOMS_TRIED = 100  # from which a dry run extrapolates
+_READING = ""  # the first pass needs no name on the progress line
+_REWRITING = "drafting rewrites"
 
 
 def _with_room_for_rows(endpoint: Endpoint) -> Endpoint:
@@ -42,36 +39,35 @@ def _with_room_for_rows(endpoint: Endpoint) -> Endpoint:
     return endpoint.model_copy(update=limits)
 
 
-class LineupJury:
-    """An `Engine` that gives verdicts and, in a grounding run of the same name, traces."""
+class LineupJury(ModelEngine):
+    """A jury that reads a room's descriptions together. Its traces go into a grounding run of the same name."""
 
     def __init__(self, choice: EngineChoice) -> None:
         if choice.cascade or choice.repeats > 1:
             raise ReviewerError("--cascade and --repeats are for the jury. Line-ups read every description once.")
-        self.endpoint = _with_room_for_rows(choice.required_endpoint())
-        self._prompts = Prompts(PROMPT_NAMES, choice.prompts)
-        self._drafts_rewrites = choice.rewrites
+        endpoint = _with_room_for_rows(choice.required_endpoint())
+        prompts = Prompts(PROMPT_NAMES, choice.prompts)
         own: dict[str, Setting] = {
             "method": "line-ups",
-            **self._prompts.settings,
-            "pictures": min(self.endpoint.max_images, MOST_PICTURES),
+            **prompts.settings,
+            "pictures": min(endpoint.max_images, MOST_PICTURES),
         }
-        self.lineage = lineage_of(Run("jury", self.endpoint.model, self.endpoint.identity | own), choice.stored_runs)
-        self.run = self.lineage.run
+        super().__init__(Run("jury", endpoint.model, endpoint.identity | own), endpoint, prompts, choice.stored_runs)
+        self.companion = replace(self.run, kind="ground")
+        # Every room is read before any is rewritten, so that a budget goes to the verdicts first.
+        self.passes = (_READING, _REWRITING) if choice.rewrites else (_READING,)
+        self._rewrites = RewriteCount()
 
-    def basis(self, scene: Scene) -> Basis:
+    def _basis(self, scene: Scene) -> Basis:
         pictures = scene.pictures_fingerprint if self.endpoint.max_images else None
         return Basis(objects=scene.imported_fingerprint, pictures=pictures)
 
-    def consult(self, project: Project, scene: Scene, sample: Sample) -> Verdict:
-        raise ReviewerError("Line-ups are read of a project's samples. Use `reviewer judge --lineup`.")
-
     def _open(self, job: Job, ledger: Ledger, batch: SceneBatch) -> OpenRoom:
-        scene, basis = job.scene_of(batch, self.basis)
+        scene, basis = job.scene_of(batch, self._basis)
         if not scene.objects:
             raise ReviewerError(f"Scene {scene.id} has no objects in this project.")
         endpoint = self.endpoint.model_copy(update={"max_images": ledger.habits.most_pictures})
-        briefing = Briefing(ScenePictures(scene, job.project.cache), self._prompts, endpoint)
+        briefing = Briefing(ScenePictures(scene, job.project.cache), self.prompts, endpoint)
         scope = digest(self.run.id, scene.id, scene.objects_fingerprint, basis.pictures)
         shelf = Shelf(job.project.answers, ledger, scope)
         return OpenRoom(
@@ -82,6 +78,9 @@ class LineupJury:
             rewriter=Rewriter(briefing, shelf),
         )
 
+    def tasks(self, job: Job, ledger: Ledger, pass_name: str) -> Iterator[Task]:
+        return self._reading_tasks(job, ledger) if pass_name == _READING else self._rewriting_tasks(job, ledger)
+
     def _reading_tasks(self, job: Job, ledger: Ledger) -> Iterator[Task]:
         for batch in job.batches():
             try:
@@ -90,42 +89,34 @@ class LineupJury:
                 reason_for(error)  # which raises it again where it is fatal
                 yield FailedRoom(batch.states, error)
 
-    def _rewriting_tasks(self, job: Job, ledger: Ledger, count: RewriteCount) -> Iterator[Task]:
-        for batch in job.all_batches() if self._drafts_rewrites else ():
-            with suppress(ReviewerError):  # its samples have no opinion, with this reason
-                yield RewritingTask(self._open(job, ledger, batch), batch.states, count)
+    def _rewriting_tasks(self, job: Job, ledger: Ledger) -> Iterator[Task]:
+        for batch in job.all_batches():
+            with suppress(ReviewerError):  # its samples already have no opinion, with this reason
+                yield RewritingTask(self._open(job, ledger, batch), batch.states, self._rewrites)
 
     def carry_out(self, job: Job) -> Unfinished:
-        """Every room is read before any is rewritten, so that a budget goes to the verdicts first."""
-        job.build_on(self.lineage.others)
-        ledger = job.ledger(self.endpoint)
-        job.start(companion=replace(self.run, kind="ground"))
-        record_prompts(job.project, self.run, self._prompts, job.progress)
-        count = RewriteCount()
-        reading = partial(self._reading_tasks, job, ledger)
-        rewriting = partial(self._rewriting_tasks, job, ledger, count)
         try:
-            if job.options.batch_folder:
-                return advance(job, ledger, lambda: chain(reading(), rewriting()), job.options.batch_folder)
-            ask_live(job, ledger, reading)
-            if not job.progress.cancelled:
-                job.progress.stage = "drafting rewrites"
-                ask_live(job, ledger, rewriting)
-            return Unfinished()
+            return super().carry_out(job)
         finally:
             job.progress.stage = ""
-            job.progress.besides += count.in_words()
+            job.progress.besides += self._rewrites.in_words()
 
-    def estimate(self, job: Job) -> Estimate:
-        job.build_on(self.lineage.others)
-        ledger = job.ledger(self.endpoint)
+    def forecast(self, job: Job, ledger: Ledger) -> Forecast:
         batches = list(job.all_batches())
         to_do = {state.id for batch in job.batches() for state in batch.states}
         tried = random.Random(0).sample(batches, _ROOMS_TRIED) if len(batches) > _ROOMS_TRIED else batches
-        tally = LineupTally(ledger.account.prices, with_rewrites=self._drafts_rewrites)
+        scale = sum(len(batch.states) for batch in batches) / max(1, sum(len(batch.states) for batch in tried))
+        rooms = f"{len(tried):,} of {counted(len(batches), 'room')}"
+        method = f"Estimated from {rooms}; rows that are asked again come on top."
+        forecast = Forecast(ledger.account.prices, scale, method)
         for batch in tried:
             with suppress(ReviewerError):  # nothing is asked about a scene that is missing
-                tally.add_room(self._open(job, ledger, batch), batch.states, to_do)
-        chosen = sum(len(batch.states) for batch in batches)
-        scale = chosen / max(1, sum(len(batch.states) for batch in tried))
-        return tally.estimate(len(to_do), scale, f"{len(tried):,} of {counted(len(batches), 'room')}")
+                room = self._open(job, ledger, batch)
+                known = room.reader.known(state.sample.description for state in batch.states)
+                unread = [
+                    state for state in batch.states if state.id in to_do and state.sample.description not in known
+                ]
+                add_readings(forecast, room, unread)
+                if _REWRITING in self.passes:
+                    add_rewrites(forecast, room, batch.states, unread)
+        return forecast

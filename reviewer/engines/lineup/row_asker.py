@@ -13,9 +13,9 @@ from reviewer.core.words import digest
 from reviewer.engines.lineup.briefing import Briefing
 from reviewer.engines.lineup.replies import NumberedRow, Rows
 from reviewer.engines.lineup.splitting import Topic, split
+from reviewer.llm.askers import StoredReplies, Unanswered
 from reviewer.llm.ledger import Ledger
 from reviewer.llm.question import Answer, Asker, Message, Question, Reply
-from reviewer.llm.stored import StoredReplies, Unanswered
 from reviewer.store.calls import Answers
 
 Row = TypeVar("Row")
@@ -133,23 +133,29 @@ class RowAsker(ABC, Generic[Row, Said, Value]):
                 self._keep(group, answer)
         self._shelf.answers.remove(self._last_asked)
 
-    def _keep(self, group: Sequence[Row], answer: Answer[Rows[Said]]) -> dict[Row, Value | NoAnswer]:
-        """What a reply says of each row. The values are stored."""
+    def read(self, group: Sequence[Row], answer: Answer[Rows[Said]]) -> dict[Row, Value | NoAnswer]:
+        """Return what a reply says of each row of its request."""
         if answer.reply is None:
             return dict.fromkeys(group, NoAnswer(answer.failure or "there was no reply"))
         times_answered = Counter(said.row for said in answer.reply.rows)
         by_number = {said.row: said for said in answer.reply.rows}
         values: dict[Row, Value | NoAnswer] = {}
-        bodies = {}
         for number, row in enumerate(group, start=1):
             if times_answered[number] == 0:
                 values[row] = NoAnswer("the reply left its row out, or the row could not be read")
             elif times_answered[number] > 1:
                 values[row] = NoAnswer("the reply had its row more than once")
             else:
-                value = self.value(by_number[number], group)
-                values[row] = value
-                if not isinstance(value, NoAnswer):
-                    bodies[self._name(row)] = self.value_json.dump_json(value).decode()
+                values[row] = self.value(by_number[number], group)
+        return values
+
+    def _keep(self, group: Sequence[Row], answer: Answer[Rows[Said]]) -> dict[Row, Value | NoAnswer]:
+        """Read a reply, and cache the value of each row that has one."""
+        values = self.read(group, answer)
+        bodies = {
+            self._name(row): self.value_json.dump_json(value).decode()
+            for row, value in values.items()
+            if not isinstance(value, NoAnswer)
+        }
         self._shelf.answers.put(bodies)
         return values

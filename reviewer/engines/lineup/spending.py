@@ -6,18 +6,15 @@ from dataclasses import replace
 
 from reviewer.core.decision import UNDECIDED
 from reviewer.core.errors import ReviewerError
-from reviewer.core.run import Basis, Progress
-from reviewer.core.sample import Sample
-from reviewer.core.scene import Scene
+from reviewer.core.run import Progress
 from reviewer.core.selection import Selection
-from reviewer.core.verdict import Verdict
 from reviewer.core.words import counted
 from reviewer.engines.jury.engines import ModelJury
 from reviewer.engines.lineup.engine import LineupJury
 from reviewer.engines.runs.choice import EngineChoice, RunOptions, RunRequest
-from reviewer.engines.runs.dry_run import TRIED
 from reviewer.engines.runs.engine import Estimate, Unfinished
 from reviewer.engines.runs.job import Job
+from reviewer.engines.runs.model import SAMPLES_TRIED
 from reviewer.llm.faults import BudgetReached
 from reviewer.store.project import Project
 
@@ -36,12 +33,6 @@ class LineupsThenJury:
         self._jury_runs = [self._jury.run, *self._jury.lineage.others]
         self._run_ids = tuple(run.id for run in (self.run, *self._lineups.lineage.others, *self._jury_runs))
 
-    def basis(self, scene: Scene) -> Basis:
-        return self._lineups.basis(scene)
-
-    def consult(self, project: Project, scene: Scene, sample: Sample) -> Verdict:
-        return self._jury.consult(project, scene, sample)
-
     def _spent(self, project: Project) -> float:
         """With what is set aside."""
         return project.calls.committed(self._run_ids)
@@ -52,7 +43,7 @@ class LineupsThenJury:
 
     def _cost_of_a_sample(self, job: Job, keys: list[str]) -> float:
         """For the jury, going by the first few."""
-        tried = keys[:TRIED]
+        tried = keys[:SAMPLES_TRIED]
         estimate = self._jury.estimate(
             self._jury_job(job, tried, RunOptions(batch_folder=job.options.batch_folder), Progress())
         )
@@ -144,7 +135,7 @@ class LineupsThenJury:
         keys = [state.source.key for batch in job.all_batches() for state in batch.states if state.status in UNDECIDED]
         if left <= 0 or not keys:
             return replace(of_lineups, lines=[*of_lineups.lines, "That leaves nothing of the budget for the jury."])
-        cost = self._cost_of_a_sample(job, keys[:: math.ceil(len(keys) / TRIED)])
+        cost = self._cost_of_a_sample(job, keys[:: math.ceil(len(keys) / SAMPLES_TRIED)])
         count = int(min(self._affordable(job, left, cost), len(keys)))
         then = f"The ${left:,.2f} that is left has the jury judge the most doubtful: about {counted(count, 'sample')}."
         return replace(of_lineups, lines=[*of_lineups.lines, then], dollars=(of_lineups.dollars or 0) + count * cost)

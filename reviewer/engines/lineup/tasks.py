@@ -14,8 +14,8 @@ from reviewer.engines.lineup.reader import DraftChecker, Reader, Reading
 from reviewer.engines.lineup.results import among, trace_of, verdict_of
 from reviewer.engines.lineup.rewriter import Draft, Flagged, Rewriter, confirms
 from reviewer.engines.lineup.row_asker import NoAnswer
+from reviewer.llm.askers import Unanswered
 from reviewer.llm.question import Asker
-from reviewer.llm.stored import Unanswered
 from reviewer.store.runs import NewResult
 from reviewer.store.states import State
 

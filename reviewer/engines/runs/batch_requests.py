@@ -9,10 +9,10 @@ from reviewer.core.files import ONLY_NEW, write_output
 from reviewer.engines.runs.job import Job
 from reviewer.engines.runs.tasks import Task
 from reviewer.llm import batch_api
+from reviewer.llm.askers import StoredReplies, Unanswered
 from reviewer.llm.ledger import Ledger, Obstacle, Request
 from reviewer.llm.question import AnyQuestion
 from reviewer.llm.request import RequestSize, cap_of
-from reviewer.llm.stored import StoredReplies, Unanswered
 from reviewer.store.runs import NewResult
 
 

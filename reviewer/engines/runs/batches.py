@@ -1,11 +1,10 @@
 """A run in stages of batch files, in OpenAI's JSONL layout, and submitting those files to the Batch API."""
 
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import closing
 from pathlib import Path
 
-from reviewer.core.errors import ReviewerError
 from reviewer.engines.runs.batch_requests import Stage, queued_tokens, results_of, waiting_in
 from reviewer.engines.runs.batch_results import read_results
 from reviewer.engines.runs.engine import Unfinished
@@ -87,35 +86,45 @@ class Submitter:
                     self._learn_from(refusal.fault, submission.requests, was_alone=is_queue_empty)
 
 
-def _next_stage(job: Job, ledger: Ledger, stage: Stage, tasks: Iterable[Task]) -> None:
-    stage.write(tasks)
-    job.save(stage.finished)
-    if stage.is_last:
-        ledger.give_up(stage.asker.dead_ends)
-        job.project.staged_calls.lift_refusals(job.run.id)
+class BatchFolder:
+    """The folder of one run's batch files, while a command works in it."""
 
+    def __init__(self, job: Job, ledger: Ledger, path: Path, owner: str) -> None:
+        self._job = job
+        self._ledger = ledger
+        self._path = path
+        self._owner = owner
+        self._submitter = Submitter(job, ledger, path) if job.options.submit else None
+        self._over_budget = False
+        self.needs_a_stage = False
 
-def advance(job: Job, ledger: Ledger, tasks: Callable[[], Iterable[Task]], folder: Path) -> Unfinished:
-    """Read the results that have arrived. Once all have, finish the tasks that can be, and write the next stage."""
-    if folder.exists() and not folder.is_dir():
-        raise ReviewerError(f"{folder} is a file, and was left as it is. --batch takes a folder.")
-    submitter = Submitter(job, ledger, folder) if job.options.submit else None
-    over_budget = False
-    with job.project.locks.held(f"batches in {folder.resolve()}"), ledger.in_use(job.progress) as owner:
-        cancelled = submitter.fetch() if submitter else []
-        read_results(job, ledger, folder)
+    @property
+    def unfinished(self) -> Unfinished:
+        return Unfinished(waiting_in(self._path), self._over_budget)
+
+    def take_in_results(self) -> None:
+        """Record the results that have arrived. The next stage is needed once all of them have."""
+        cancelled = self._submitter.fetch() if self._submitter else []
+        read_results(self._job, self._ledger, self._path)
         if cancelled:
             raise RunStopped(
                 f"The batch of {cancelled[0].name} was cancelled at the provider, so nothing more is submitted. "
                 "What it had answered is kept. To ask for the rest, give the command again."
             )
-        if submitter:
-            submitter.submit()
-        while not waiting_in(folder):  # again, if the provider has refused the stage as too large
-            stage = Stage(job, ledger, folder, owner)
-            _next_stage(job, ledger, stage, tasks())
-            over_budget = stage.over_budget
-            if not submitter or not waiting_in(folder):
-                break
-            submitter.submit()
-    return Unfinished(waiting_in(folder), over_budget)
+        if self._submitter:
+            self._submitter.submit()
+        self.needs_a_stage = not waiting_in(self._path)
+
+    def write_stage(self, tasks: Iterable[Task]) -> None:
+        """Save the results of the tasks that stored replies can finish, and write the requests of the others."""
+        stage = Stage(self._job, self._ledger, self._path, self._owner)
+        stage.write(tasks)
+        self._job.save(stage.finished)
+        if stage.is_last:
+            self._ledger.give_up(stage.asker.dead_ends)
+            self._job.project.staged_calls.lift_refusals(self._job.run.id)
+        self._over_budget = stage.over_budget
+        self.needs_a_stage = False
+        if self._submitter and waiting_in(self._path):
+            self._submitter.submit()
+            self.needs_a_stage = not waiting_in(self._path)  # the provider has refused the stage as too large

@@ -1,24 +1,17 @@
 """A dry run: what a job would send, and what that would cost."""
 
-import random
-from collections.abc import Callable, Sequence
-from dataclasses import astuple, dataclass
+from collections.abc import Sequence
+from dataclasses import astuple, dataclass, field
 from pathlib import Path
 
 from reviewer.core.files import FileKind, figure_kind, head_of, require_replaceable, write_output
 from reviewer.core.words import counted
 from reviewer.engines.runs.engine import Estimate
-from reviewer.engines.runs.job import SceneBatch, by_scene
-from reviewer.engines.runs.tasks import Task
 from reviewer.llm.endpoint import Endpoint
-from reviewer.llm.ledger import Ledger
 from reviewer.llm.question import AnyQuestion, Picture
 from reviewer.llm.request import likely_tokens
-from reviewer.llm.stored import StoredReplies, Unanswered
 
-TRIED = 24  # samples, from which a dry run extrapolates
-_TOKENS_PER_REPLY = 120
-_REPLY_TOKENS_PER_PICTURE = 70
+FLAGGED_SHARE = 0.3  # of the samples, that a dry run expects to need a rewrite
 
 _PAGE_START = "<!-- for "
 _REQUEST_PAGE = FileKind("a request from a dry run", lambda path: head_of(path).startswith(_PAGE_START.encode()))
@@ -26,27 +19,27 @@ _REQUEST_PAGE = FileKind("a request from a dry run", lambda path: head_of(path).
 
 @dataclass
 class Tally:
-    """What some calls would send, and get back."""
+    """The sum of some calls' pictures and tokens."""
 
     calls: float = 0
     pictures: float = 0
     input_tokens: float = 0
     output_tokens: float = 0
 
-    def add(self, question: AnyQuestion, endpoint: Endpoint, output_tokens: float) -> None:
+    def add(self, input_tokens: float, output_tokens: float) -> None:
         self.calls += 1
-        self.pictures += len(question.pictures)
-        self.input_tokens += likely_tokens(question, endpoint)
+        self.input_tokens += input_tokens
         self.output_tokens += output_tokens
+
+    def add_question(self, question: AnyQuestion, endpoint: Endpoint, output_tokens: float) -> None:
+        self.add(likely_tokens(question, endpoint), output_tokens)
+        self.pictures += len(question.pictures)
 
     def scaled(self, factor: float) -> "Tally":
         return Tally(*(factor * figure for figure in astuple(self)))
 
-    def dollars(self, endpoint: Endpoint) -> float | None:
-        return endpoint.cost(self.input_tokens, self.output_tokens)
-
     def in_words(self, endpoint: Endpoint) -> str:
-        dollars = self.dollars(endpoint)
+        dollars = endpoint.cost(self.input_tokens, self.output_tokens)
         cost = "The cost is unknown until a price is set." if dollars is None else f"That is about ${dollars:,.2f}."
         return (
             f"about {counted(round(self.calls), 'call')} to {endpoint.model}, with "
@@ -54,56 +47,34 @@ class Tally:
         )
 
 
-def what_is_sent(endpoint: Endpoint, pictures: float) -> str:
-    return (
-        f"Sent to {endpoint.base_url}: the descriptions, objects' labels and boxes, and about "
-        f"{counted(round(pictures), 'picture')} of the scans."
-    )
+@dataclass
+class Forecast:
+    """The calls that a part of a job would make, from which the whole is estimated."""
 
+    endpoint: Endpoint
+    scale: float  # how many times that part the whole job is
+    method: str  # a sentence that says which part it is
+    asking: Tally = field(default_factory=Tally)
+    rewriting: Tally = field(default_factory=Tally)
+    questions: list[AnyQuestion] = field(default_factory=list)  # for the user to read
 
-def _a_few(batches: Sequence[SceneBatch]) -> list[SceneBatch]:
-    """A few of the samples, drawn at random but the same every time."""
-    states = [state for batch in batches for state in batch.states]
-    drawn = random.Random(0).sample(states, min(len(states), TRIED))
-    drawn.sort(key=lambda state: state.source.scene_id)
-    return list(by_scene(drawn))
-
-
-def estimate(
-    ledger: Ledger,
-    batches: Sequence[SceneBatch],
-    tasks_of: Callable[[SceneBatch], Sequence[Task]],
-    later_calls: Callable[[list[AnyQuestion]], list[float]],
-) -> Estimate:
-    """Take a few samples as far as stored replies reach, and scale up what they would ask next.
-
-    `later_calls` gives the input tokens of the calls that usually follow a task's first ones.
-    """
-    asker = StoredReplies(ledger)
-    tasks = (task for batch in _a_few(batches) for task in tasks_of(batch))
-    endpoint = ledger.account.prices
-    tally = Tally()
-    questions: list[AnyQuestion] = []
-    for task in tasks:
-        try:
-            list(task.results(asker))
-        except Unanswered as unanswered:
-            questions += unanswered.questions
-            for question in unanswered.questions:
-                tally.add(question, endpoint, _TOKENS_PER_REPLY + _REPLY_TOKENS_PER_PICTURE * len(question.pictures))
-            for input_tokens in later_calls(unanswered.questions):
-                tally.calls += 1
-                tally.input_tokens += input_tokens
-                tally.output_tokens += _TOKENS_PER_REPLY
-    samples = sum(len(batch.states) for batch in batches)
-    tried = min(samples, TRIED)
-    whole = tally.scaled(samples / max(tried, 1))
-    lines = [
-        f"{counted(samples, 'sample')}: {whole.in_words(endpoint)}",
-        f"Estimated from {tried} of them; refinement and repaired replies come on top.",
-        what_is_sent(endpoint, whole.pictures),
-    ]
-    return Estimate(lines, questions, whole.dollars(endpoint), calls=round(whole.calls))
+    def estimate(self, samples: int) -> Estimate:
+        endpoint = self.endpoint
+        asking = self.asking.scaled(self.scale)
+        rewriting = self.rewriting.scaled(self.scale)
+        input_tokens = asking.input_tokens + rewriting.input_tokens
+        dollars = endpoint.cost(input_tokens, asking.output_tokens + rewriting.output_tokens)
+        lines = [f"{counted(samples, 'sample')}: {asking.in_words(endpoint)}"]
+        if rewriting.calls:
+            lines.append(f"Then rewrites, if {FLAGGED_SHARE:.0%} are flagged: {rewriting.in_words(endpoint)}")
+        if rewriting.calls and dollars is not None:
+            lines.append(f"Together, about ${dollars:,.2f}.")
+        lines.append(self.method)
+        lines.append(
+            f"Sent to {endpoint.base_url}: the descriptions, objects' labels and boxes, and about "
+            f"{counted(round(asking.pictures + rewriting.pictures), 'picture')} of the scans."
+        )
+        return Estimate(lines, self.questions, dollars, calls=round(asking.calls + rewriting.calls))
 
 
 def _files_of(question: AnyQuestion, stem: Path) -> dict[Path, bytes]:

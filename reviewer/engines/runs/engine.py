@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Generic, Protocol, TypeVar
 
-from reviewer.core.run import Basis, Run
+from reviewer.core.run import Run
 from reviewer.core.sample import Query, Sample
 from reviewer.core.scene import Scene
 from reviewer.core.trace import Trace
@@ -49,28 +49,26 @@ class Unfinished:
 
 
 class Engine(Protocol):
-    """Gives verdicts, as a jury, or traces, as a grounder.
+    """Gives verdicts, as a jury, or traces, as a grounder. Subclass `LocalEngine` or `ModelEngine` to make one.
 
     - `run` names all the settings that affect its results, so that the same choice resumes the same run.
-    - `basis` names all else that they depend on, so that they go stale when it changes.
+    - Each result carries a `Basis` of all else that it depends on, so that it goes stale when that changes.
     - An error in one sample or scene becomes a failed result there. Only a FatalError ends the job.
-    - A grounder is told the description and the scene, and nothing else of a sample.
-
-    `LocalEngine` and `ModelEngine` keep this contract for an engine that takes samples one by one. One that asks
-    a model about several at once makes its own `Task`s, and hands them to `live.ask_live` or `batch_files.advance`.
+    - A grounder is given the description and the scene, and nothing else of a sample.
     """
 
     @property
     def run(self) -> Run: ...
 
-    def basis(self, scene: Scene) -> Basis:
-        """What its results in a scene would be made from now."""
-
     def estimate(self, job: Job) -> Estimate:
-        """What the job would send and cost. Nothing is sent or stored."""
+        """Return what the job would send and cost. Nothing is sent or stored."""
 
     def carry_out(self, job: Job) -> Unfinished:
         """Start the job's run, and save a result for each of its samples."""
 
-    def consult(self, project: Project, scene: Scene, sample: Sample) -> Verdict | Trace:
-        """A result for a sample that need not be in the project. It is not stored, and errors are raised."""
+
+class Grounder(Engine, Protocol):
+    """An `Engine` that can also ground free text."""
+
+    def consult(self, project: Project, scene: Scene, sample: Sample) -> Trace:
+        """Return a trace for a sample that need not be in the project. It is not stored, and errors are raised."""

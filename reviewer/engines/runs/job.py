@@ -97,9 +97,9 @@ class Job:
         ]
         return replace(batch, states=states)
 
-    def rest_of(self, batch: SceneBatch) -> SceneBatch:
-        """Without the samples that have had a result since."""
-        return replace(batch, states=[state for state in batch.states if state.id in self._to_do])
+    def narrow_to(self, sample_ids: Collection[int]) -> None:
+        self._to_do.intersection_update(sample_ids)
+        self.progress.total = len(self._to_do)
 
     def ledger(self, endpoint: Endpoint) -> Ledger:
         options = self.options

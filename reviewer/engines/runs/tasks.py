@@ -15,15 +15,17 @@ from reviewer.core.trace import Trace
 from reviewer.core.verdict import Verdict
 from reviewer.core.view import View
 from reviewer.engines.runs.job import Job
+from reviewer.llm.askers import Unanswered
 from reviewer.llm.faults import RunStopped
 from reviewer.llm.ledger import Ledger
 from reviewer.llm.question import Answer, AnyAnswer, Asker, Picture, Question, Reply
-from reviewer.llm.runner import Runner, with_runner
-from reviewer.llm.stored import Unanswered
+from reviewer.llm.runner import Runner
 from reviewer.pictures.jpegs import jpeg_of, reference_of
 from reviewer.pictures.scene_pictures import ScenePictures
 from reviewer.store.runs import NewResult
 from reviewer.store.states import State
+
+_COUNT_MONEY_EVERY = 0.5  # seconds
 
 
 def picture_of(pictures: ScenePictures, view: View) -> Picture:
@@ -81,10 +83,8 @@ class SampleTask:
         return [NewResult(self.state, self.failed(reason_for(error)), self.scene, self.basis)]
 
 
-_COUNT_MONEY_EVERY = 0.5  # seconds
-
-
-def _results(job: Job, ledger: Ledger, tasks: Iterable[Task], runner: Runner) -> Iterator[NewResult]:
+def live_results(job: Job, ledger: Ledger, tasks: Iterable[Task], runner: Runner) -> Iterator[NewResult]:
+    """Work on many tasks at once, each in a thread, and yield their results as they finish."""
     stops: list[RunStopped] = []
 
     def work(task: Task) -> list[NewResult]:
@@ -106,17 +106,3 @@ def _results(job: Job, ledger: Ledger, tasks: Iterable[Task], runner: Runner) ->
         yield from of_one_task
     if stops:
         raise stops[0]
-
-
-def ask_live(job: Job, ledger: Ledger, tasks: Callable[[], Iterable[Task]]) -> None:
-    """Work through the tasks, and save their results as they come. `tasks` gives those that are still to be done."""
-
-    def work(runner: Runner) -> None:
-        # Calls in flight are paid for, so their results are kept after a cancellation.
-        job.save(_results(job, ledger, tasks(), runner), stop_on_cancel=False)
-
-    try:
-        with_runner(ledger, job.progress, work)
-    except RunStopped:
-        if not job.progress.cancelled:
-            raise

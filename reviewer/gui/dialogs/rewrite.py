@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QWidget
 from reviewer.core.errors import ReviewerError
 from reviewer.core.run import Progress
 from reviewer.engines.geometry.repair.repairs import Repair
-from reviewer.engines.jury.rewrite import draft_rewrite
+from reviewer.engines.lineup.single_rewrite import draft_rewrite
 from reviewer.gui.dialogs.endpoints import model_choices
 from reviewer.gui.forms import Form
 from reviewer.gui.state.sample import SampleModel
@@ -13,8 +13,8 @@ from reviewer.gui.widgets import choice
 from reviewer.store.project import Project
 
 _EXPLANATION = (
-    "One short call with the description and the nearby objects' labels and boxes. "
-    "The geometry engine checks the draft, which then opens in the editor."
+    "Three short calls with the description and the objects' labels and boxes. "
+    "If a blind reading of the draft finds the target, the draft opens in the editor."
 )
 
 

@@ -2,19 +2,17 @@
 
 from dataclasses import dataclass
 
-import pytest
-
 from reviewer.core.errors import reason_for
 from reviewer.core.run import Progress, Run
 from reviewer.core.verdict import Verdict
 from reviewer.engines.jury.replies import TextOpinion
-from reviewer.engines.runs import batches
 from reviewer.engines.runs.batch_requests import results_of
-from reviewer.engines.runs.choice import RunRequest
+from reviewer.engines.runs.choice import RunOptions, RunRequest
+from reviewer.engines.runs.dry_run import Forecast
 from reviewer.engines.runs.job import Job, SceneBatch
-from reviewer.engines.runs.tasks import ask_live
+from reviewer.engines.runs.model import ModelEngine
 from reviewer.llm.endpoint import Endpoint
-from reviewer.llm.ledger import Ledger
+from reviewer.llm.prompts import Prompts
 from reviewer.llm.question import Message, Question
 from reviewer.store.runs import NewResult
 from tests.support.models import answered
@@ -35,28 +33,33 @@ class RoomTask:
         return [NewResult(state, Verdict.failed(reason_for(error))) for state in self.batch.states]
 
 
-@pytest.fixture
-def job(project):
-    job = Job(project, Run("jury", "by room"), RunRequest("jury"), Progress())
-    job.start()
-    return job
+class RoomJury(ModelEngine):
+    def __init__(self, server):
+        prompts = Prompts([])
+        run = Run("jury", "by room", prompts.settings)
+        super().__init__(run, Endpoint(model="scripted", base_url=server.url), prompts, stored_runs=[])
+
+    def tasks(self, job, ledger, pass_name):
+        return map(RoomTask, job.batches())
+
+    def forecast(self, job, ledger):
+        return Forecast(self.endpoint, 1, "Nothing is counted.")
 
 
-@pytest.fixture
-def ledger(project, job, server):
-    return Ledger(project, job.run, Endpoint(model="scripted", base_url=server.url))
+def judge(project, server, **options):
+    jury = RoomJury(server)
+    return jury.carry_out(Job(project, jury.run, RunRequest("jury", options=RunOptions(**options)), Progress()))
 
 
-def test_one_live_call_settles_a_whole_room(cli, path, server, job, ledger):
-    ask_live(job, ledger, lambda: map(RoomTask, list(job.batches())))
+def test_one_live_call_settles_a_whole_room(cli, path, project, server):
+    judge(project, server)
     assert len(server.requests) == 2
     assert [row["score"] for row in cli.rows(path).values()] == [9] * 12
 
 
-def test_one_line_of_a_batch_file_settles_a_whole_room(cli, path, tmp_path, job, ledger):
-    tasks = [RoomTask(batch) for batch in job.batches()]
-    (requests,) = batches.advance(job, ledger, lambda: tasks, tmp_path / "stages").waiting
+def test_one_line_of_a_batch_file_settles_a_whole_room(cli, path, project, server, tmp_path):
+    (requests,) = judge(project, server, batch_folder=tmp_path / "stages").waiting
     assert len(requests.read_bytes().splitlines()) == 2
     results_of(requests).write_bytes(answered(requests.read_bytes()))
-    assert batches.advance(job, ledger, lambda: tasks, tmp_path / "stages").waiting == []
+    assert judge(project, server, batch_folder=tmp_path / "stages").waiting == []
     assert [row["score"] for row in cli.rows(path).values()] == [9] * 12

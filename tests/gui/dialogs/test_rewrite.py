@@ -2,7 +2,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from reviewer.llm.endpoint import Endpoint, save_endpoints
-from tests.support.server import completion
+from tests.support.lineups import REWRITE, reader
 
 
 def test_the_agent_runs_on_one_sample_and_a_model_drafts_a_rewrite(launch, path, server):
@@ -12,9 +12,9 @@ def test_the_agent_runs_on_one_sample_and_a_model_drafts_a_rewrite(launch, path,
     ada.choose(dialog.scope, "This sample").submit(dialog)
     ada.until(lambda: ada.review.case.traces)
     assert len(ada.page.project.runs.finished(ada.review.case.trace.run)) == 1
-    server.first(completion({"description": "the lamp closest to the window."}))
+    server.script = reader()
     ada.submit(ada.open("rewrite"))
-    assert (ada.review.sample.description, ada.review.draft.proposal) == ("the lamp closest to the window.", "scripted")
+    assert (ada.review.sample.description, ada.review.draft.proposal) == (REWRITE, "scripted")
 
 
 def test_cancel_does_not_wait_for_a_rewrite_whose_reply_is_still_kept(launch, cli, path, hung):
