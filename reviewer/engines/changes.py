@@ -25,12 +25,12 @@ def _stale_keys(project: Project, kind: RunKind, scene_ids: Collection[str] | No
 
 
 def needs_renewing(project: Project) -> bool:
-    """Whether an upgrade has outdated results. Whatever else does so renews them itself."""
+    """Return whether an upgrade has made results stale. Any other cause renews them itself."""
     return bool(project.meta.get(meta.RENEWAL_DUE))
 
 
 def _redo(project: Project, kind: RunKind, keys: Sequence[str], *, options: RunOptions, progress: Progress) -> None:
-    """The samples are done as imported too, which keeps the engine measurable on those that were edited."""
+    """Judge or ground the samples, both as edited and as imported, so that the engine can still be measured."""
     choice = EngineChoice(standard=project.meta.get(meta.STANDARD))
     engine = make_engine(kind, choice)
     for as_imported in (False, True):
@@ -58,7 +58,7 @@ def renew(project: Project, scene_ids: Collection[str] | None = None, *, progres
 
 
 def _has_another_standard(project: Project, run: Run) -> bool:
-    """Whether the geometry jury made a run with another fit than the project now has."""
+    """Return whether the geometry jury made a run with other weights than the project now has."""
     if (run.kind, run.engine) != ("jury", GEOMETRY):
         return False
     return run.settings.get("standard") != name_of_standard(project.meta.get(meta.STANDARD))
@@ -72,7 +72,7 @@ def _notice_version(project: Project, run: Run) -> None:
 
 
 def _notice_finder_files(project: Project, run: Run) -> None:
-    """A folder that is missing, as on a colleague's machine, does not count as a change."""
+    """Record the hashes of a run's proposals and features. A missing folder does not count as a change."""
     files = FinderFiles(FinderSettings.of_run(run.settings))
     if files.are_there:
         present = {scene_id: files.fingerprint(scene_id) or "" for scene_id in project.inputs.finder_fingerprints(run)}

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -32,6 +32,11 @@ from reviewer.store.project import Project
 from reviewer.store.runs import NewResult
 from reviewer.store.states import State
 
+_SCENE_ID = re.compile(r"scene\d{4}_\d\d")
+_QUOTED_LENGTH = 500  # characters of a reply that cannot be read
+_LEAST_SHARE = 0.5  # of a log's request, that a description must make up to be the one meant
+_NAMED = 10  # of the keys that match no sample
+
 
 class ImportedRun(NamedTuple):
     """The new run, and how much of the source found a place in it."""
@@ -39,19 +44,24 @@ class ImportedRun(NamedTuple):
     run: Run
     samples: int
     unmatched: list[str]  # keys or files that are about no sample of the project
-    notes: tuple[str, ...] = ()  # what the user should know of it
+    notes: tuple[str, ...]  # what the user should know of it
 
 
-_SCENE_ID = re.compile(r"scene\d{4}_\d\d")
+class _Results(NamedTuple):
+    """What a source holds, before it is stored."""
+
+    run: Run
+    by_key: Mapping[str, Verdict | Trace]
+    unmatched_files: Sequence[str] = ()
 
 
 def _letters(text: str) -> str:
-    """The same whether or not a text was split into tokens."""
+    """Return a text's letters and digits, which are the same whether or not it was split into tokens."""
     return "".join(WORD.findall(text.lower().replace("'", "")))
 
 
 class WordingMatcher:
-    """A Matcher for one file or folder of results. The samples are read when it is first asked."""
+    """Finds the keys of results that name a sample only by its words and target."""
 
     def __init__(self, project: Project) -> None:
         self._project = project
@@ -97,34 +107,15 @@ def _require_own_scale(scores: Iterable[Scored], path: Path) -> None:
         )
 
 
-def import_scores(project: Project, path: Path, name: str | None, scale: Scale | None = None) -> ImportedRun:
+def _read_scores(project: Project, path: Path, name: str | None, scale: Scale | None) -> _Results:
     sha256, scores = read_scores(path, WordingMatcher(project), scale or OWN_SCALE)
     if scale is None:
         _require_own_scale(scores.values(), path)
     settings = {"imported": sha256}
     if scale and scale != OWN_SCALE:
         settings["scale"] = f"{scale.toxic:g} to {scale.sound:g}"
-    run = Run("jury", name or path.stem, settings)
-    states = list(project.states.read(project.samples.ids(list(scores))))
-    if not states:
-        raise ReviewerError(f"{path}: none of its keys is a sample of this project.")
-    results = [NewResult(state.as_imported(), _verdict(scores[state.source.key], path)) for state in states]
-    project.runs.add_imported(run, results)
-    unmatched = scores.keys() - {state.source.key for state in states}
-    return ImportedRun(run, len(states), sorted(unmatched))
-
-
-_QUOTED_LENGTH = 500  # characters of a reply that cannot be read
-_LEAST_SHARE = 0.5  # of a log's request, that a description must make up to be the one meant
-
-
-def _store(project: Project, run: Run, traces: Iterable[tuple[State, Trace]], source: Path) -> int:
-    scene_of = cache(project.scenes.get)
-    results = [NewResult(state.as_imported(), trace, scene_of(state.source.scene_id)) for state, trace in traces]
-    if not results:
-        raise ReviewerError(f"{source}: none of it is about a sample of this project.")
-    project.runs.add_imported(run, results)
-    return len(results)
+    verdicts = {key: _verdict(scored, path) for key, scored in scores.items()}
+    return _Results(Run("jury", name or path.stem, settings), verdicts)
 
 
 def _trace_of_prediction(box: Box | None, path: Path) -> Trace:
@@ -133,17 +124,14 @@ def _trace_of_prediction(box: Box | None, path: Path) -> Trace:
     return Trace("chosen" if marks else "nothing_fits", (choice,), marks)
 
 
-def import_predictions(project: Project, path: Path, name: str | None) -> ImportedRun:
+def _read_predictions(project: Project, path: Path, name: str | None) -> _Results:
     sha256, boxes = read_predictions(path, WordingMatcher(project))
-    run = Run("ground", name or path.stem, {"imported": sha256})
-    states = list(project.states.read(project.samples.ids(list(boxes))))
-    traces = [(state, _trace_of_prediction(boxes[state.source.key], path)) for state in states]
-    unmatched = boxes.keys() - {state.source.key for state in states}
-    return ImportedRun(run, _store(project, run, traces, path), sorted(unmatched))
+    traces = {key: _trace_of_prediction(box, path) for key, box in boxes.items()}
+    return _Results(Run("ground", name or path.stem, {"imported": sha256}), traces)
 
 
 def _steps_of_log(log: GrounderLog, candidates: tuple[Mark, ...]) -> list[Step]:
-    """A log keeps only its last candidates, so every `ground` command is shown as finding those."""
+    """Turn a log into steps. It keeps only its last candidates, so every `ground` command is shown as finding those."""
     landmarks = (Mark("landmark", log.landmark),) if log.landmark else ()
     found = Step("targets", f"{counted(len(candidates), 'candidate')} for “{log.phrase}”.", candidates, landmarks)
     steps = []
@@ -172,7 +160,7 @@ def _trace_of_log(log: GrounderLog) -> Trace:
 
 
 def _worded_like(log: GrounderLog, states: Sequence[State]) -> list[State]:
-    """The samples with the longest description that the log's request contains."""
+    """Return the samples with the longest description that the log's request contains."""
     request = _letters(log.description)
     by_length: dict[int, list[State]] = {}
     for state in states:
@@ -184,7 +172,7 @@ def _worded_like(log: GrounderLog, states: Sequence[State]) -> list[State]:
 
 
 def _samples_of(log: GrounderLog, project: Project) -> list[State]:
-    """Logs carry no ids, so they are joined on the words, and on the true box where the words repeat."""
+    """Find a log's samples by their words, and by the true box where words repeat. Logs carry no ids."""
     alike = _worded_like(log, project.states.of_scene(log.scene_id))
     if len(alike) > 1 and log.truth:
         scene = project.scenes.get(log.scene_id)
@@ -193,42 +181,49 @@ def _samples_of(log: GrounderLog, project: Project) -> list[State]:
     return alike
 
 
-def import_logs(project: Project, folder: Path, name: str | None) -> ImportedRun:
+def _read_logs(project: Project, folder: Path, name: str | None) -> _Results:
     logs = {path.relative_to(folder).as_posix(): read_log(path) for path in sorted(folder.rglob("*.json"))}
     run = Run("ground", name or "LLM-Grounder log", {"imported": digest(list(logs.values()))})
-    traces: dict[int, tuple[State, Trace]] = {}  # by sample, so that its last log counts
+    traces = {}
     unmatched = []
     for file, log in logs.items():
         states = _samples_of(log, project)
         if not states:
             unmatched.append(file)
         for state in states:
-            traces[state.id] = (state, _trace_of_log(log))
-    return ImportedRun(run, _store(project, run, traces.values(), folder), unmatched)
+            traces[state.source.key] = _trace_of_log(log)  # a sample's last log counts
+    return _Results(run, traces, unmatched)
 
 
-_NAMED = 10  # of the keys that match no sample
-
-
-def _read_and_store(project: Project, path: Path, name: str | None, scale: Scale | None) -> ImportedRun:
+def _read(project: Project, path: Path, name: str | None, scale: Scale | None) -> _Results:
     if not (path.is_dir() or holds_boxes(path)):
-        return import_scores(project, path, name, scale)
+        return _read_scores(project, path, name, scale)
     if scale:
         raise ReviewerError(f"{path} holds predictions, and a scale is for scores.")
     if path.is_dir() and not holds_lists(path):
-        return import_logs(project, path, name)
-    return import_predictions(project, path, name)
+        return _read_logs(project, path, name)
+    return _read_predictions(project, path, name)
 
 
 def import_run(project: Project, path: Path, *, name: str | None, scale: Scale | None) -> ImportedRun:
+    """Store the scores, predictions or logs at `path` as a new run."""
+    run, values, unmatched_files = _read(project, path, name, scale)
+    scene_of = cache(project.scenes.get)
+    results = []
+    for state in project.states.read(project.samples.ids(list(values))):
+        scene = scene_of(state.source.scene_id) if run.kind == "ground" else None
+        results.append(NewResult(state.as_imported(), values[state.source.key], scene))
+    if not results:
+        raise ReviewerError(f"{path}: none of it is about a sample of this project.")
     notes: list[str] = []
     with telling_of_takeovers(project, notes.append):
-        imported = _read_and_store(project, path, name, scale)
-    if imported.unmatched:
-        notes.append(f"{len(imported.unmatched):,} match no sample: {listed(imported.unmatched, _NAMED)}")
-    if remark := remark_if_unused(project, imported.run):
+        project.runs.add_imported(run, results)
+    unmatched = [*unmatched_files, *sorted(values.keys() - {result.state.source.key for result in results})]
+    if unmatched:
+        notes.append(f"{len(unmatched):,} match no sample: {listed(unmatched, _NAMED)}")
+    if remark := remark_if_unused(project, run):
         notes.append(remark)
-    return imported._replace(notes=tuple(notes))
+    return ImportedRun(run, len(results), unmatched, tuple(notes))
 
 
 def summary_of(imported: ImportedRun) -> str:

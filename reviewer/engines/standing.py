@@ -60,13 +60,13 @@ def remark_if_unused(project: Project, run: Run) -> str:
 
 
 def namesakes(project: Project, run: Run) -> list[Run]:
-    """The other runs that go by its name, except for other versions of a built-in engine."""
+    """Return the other runs that have this run's name, except for other versions of a built-in engine."""
     others = [other for other in project.runs.all(run.kind) if other != run and not run.replaces(other)]
     return [other for other in others if other.name == run.name]
 
 
 def one_jury_run(project: Project, name: str) -> Run:
-    """It is an error if the name could mean several."""
+    """Find a jury run by its name or id. Raises ReviewerError if the name could mean several."""
     run = project.runs.find(name, "jury")
     if name != run.id and (others := namesakes(project, run)):
         ids = listed(each.id for each in (run, *others))

@@ -53,7 +53,7 @@ def _prepare(project: Project, request: RunRequest, progress: Progress) -> tuple
 
 
 def _is_uncapped(request: RunRequest) -> bool:
-    """Whether a run may cost money, and the user has said nothing of a budget."""
+    """Return whether a run may cost money while the user has said nothing of a budget."""
     endpoint = request.engine.endpoint
     options = request.options
     if endpoint is None or options.budget is not None or options.no_budget:
@@ -109,7 +109,7 @@ def run_engine(project: Project, request: RunRequest, progress: Progress) -> Run
 
 
 def _do_the_sources_too(project: Project, engine: Engine, request: RunRequest) -> None:
-    """For an engine that costs nothing: do the edited samples as they were imported, so that it can be measured."""
+    """Have a free engine also do the edited samples as they were imported, so that it can be measured."""
     if keys := project.runs.only_as_edited(engine.run):
         options = RunOptions(as_imported=True, is_trial=True)
         sources = replace(request, selection=Selection(keys=tuple(keys)), options=options)
@@ -117,13 +117,13 @@ def _do_the_sources_too(project: Project, engine: Engine, request: RunRequest) -
 
 
 def estimate_run(project: Project, request: RunRequest) -> Estimate:
-    """A dry run: what `run_engine` would send and cost."""
+    """Return what `run_engine` would send and cost, without sending anything."""
     engine, job = _prepare(project, request, Progress())
     return engine.estimate(job)
 
 
 def ground_query(project: Project, query: Query, choice: EngineChoice) -> Trace:
-    """Free text on any scene of the project. No trace is stored; a model's calls are."""
+    """Ground free text in any scene of the project. The trace is not stored, but a model's calls are."""
     scene = project.scenes.get(query.scene_id)
     if scene is None:
         raise ReviewerError(

@@ -45,7 +45,7 @@ class Account:
 
     @property
     def spending(self) -> Spending | None:
-        """Over all the run's restarts. None without a price."""
+        """What the run has spent over all its restarts, or None without a price."""
         return self._calls.spending(self.run_ids) if self.prices.has_price else None
 
     def allows(self, dollars: float) -> bool:
@@ -65,7 +65,7 @@ class Account:
         return self._endpoint
 
     def price_earlier_calls(self) -> None:
-        """Those that were made before there was a price were not free."""
+        """Charge the calls that were made before the endpoint had a price."""
         if not self.prices.has_price or not self.prices.cost(1, 1):
             return
         costs = []

@@ -26,7 +26,7 @@ class QueueFull(Exception):
 
 
 class Submission:
-    """One file's way through the Batch API. Small files beside it say how far it has come."""
+    """One request file in the Batch API. Small files beside it record its progress."""
 
     def __init__(self, client: Client, requests: Path) -> None:
         self._client = client
@@ -37,7 +37,7 @@ class Submission:
 
     @property
     def is_submitted(self) -> bool:
-        """Or may be, if a process was killed as it did that."""
+        """Whether the file has been submitted, or may have been by a process that was killed meanwhile."""
         return self._receipt.exists() or self._upload.exists()
 
     def _refusal(self, fault: Fault) -> Exception:
@@ -71,7 +71,7 @@ class Submission:
         return next((batch.id for batch in newest if batch.input_file_id == file_id), None)
 
     def submit(self) -> None:
-        """The upload is noted before its batch is made, so that no kill leads to two batches of one file."""
+        """Upload the file and create its batch. The upload is recorded first, so a kill never leads to two batches."""
         with self._faults_explained():
             if self._upload.exists():
                 file_id = read_text(self._upload).strip()

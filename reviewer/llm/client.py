@@ -22,7 +22,7 @@ _CHECK_SECONDS = 60  # for a check of the connection
 
 
 def _retry_after(headers: Mapping[str, str]) -> float | None:
-    """The seconds that a server asks us to wait. It may give a number or a date."""
+    """Return the seconds that a Retry-After header asks for. It may give a number or a date."""
     try:
         if "retry-after-ms" in headers:
             return float(headers["retry-after-ms"]) / 1000
@@ -35,7 +35,7 @@ def _retry_after(headers: Mapping[str, str]) -> float | None:
 
 
 def without_key(text: str, key: str | None) -> str:
-    """Servers echo keys in their errors."""
+    """Remove the API key from a text, since servers echo keys in their errors."""
     if key and len(key) >= _SHORTEST_KEY:
         return text.replace(key, "[key]")
     return text
@@ -68,7 +68,7 @@ class Client:
         return Fault(Kind.TIMEOUT, f"no reply within {self.endpoint.timeout:g} s", may_be_billed=True)
 
     def _post(self, body: RequestBody) -> str | Fault:
-        """The client's own timeout is for each read, so a reply that trickles would never reach it."""
+        """Post a request under one overall timeout. The client's own is per read, which a slow reply never reaches."""
         deadline = time.monotonic() + self.endpoint.timeout
         received = bytearray()
         # The body goes as `extra_body`, since the client's walk over its parameters costs more than the request.
@@ -83,14 +83,14 @@ class Client:
         return self.without_key(received.decode(errors="replace"))
 
     def send(self, body: RequestBody) -> str | Fault:
-        """What came with HTTP 200, or why nothing did."""
+        """Return the body that came with HTTP 200, or else the fault."""
         try:
             return self._post(body)
         except Exception as error:
             return self.fault_of(error, body)
 
     def fault_of(self, error: Exception, sent: Collection[str] = ()) -> Fault:
-        """What an error of the openai client means. `sent` names the request's parameters."""
+        """Classify an error of the openai client. `sent` names the request's parameters."""
         import openai
 
         if isinstance(error, openai.APIStatusError):

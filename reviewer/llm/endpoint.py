@@ -23,7 +23,7 @@ _KEYRING_SERVICE = "Reviewer"
 
 
 def is_same_origin(first_url: str, second_url: str) -> bool:
-    """Whether two URLs have the same scheme, host and port, as they are written."""
+    """Return whether two URLs have the same scheme, host and port, as they are written."""
     first, second = (urlsplit(url.strip().lower()) for url in (first_url, second_url))
     return (first.scheme, first.netloc) == (second.scheme, second.netloc)
 
@@ -70,7 +70,7 @@ class Endpoint(BaseModel):
 
     @property
     def server(self) -> str:
-        """Names the replies that are stored together. `llm.servers` gives a second server on a host its own name."""
+        """The name under which replies are cached. `llm.servers` gives a second server on a host its own name."""
         return f"{self.host} {self.server_name}" if self.server_name else self.host
 
     @property
@@ -87,7 +87,7 @@ class Endpoint(BaseModel):
 
     @property
     def thinking_allowed(self) -> int:
-        """By how many tokens the cap on a reply may be raised. One that the user has set stays as it is."""
+        """The tokens by which the cap on a reply may be raised. A cap that the user has set stays as it is."""
         if self.max_thinking is not None:
             return self.max_thinking
         return _USUAL_MAX_THINKING if self.max_tokens == USUAL_MAX_TOKENS else 0
@@ -98,12 +98,12 @@ class Endpoint(BaseModel):
 
     @property
     def in_batches(self) -> "Endpoint":
-        """With the prices of batches, where they are set."""
+        """This endpoint with its batch prices, where they are set."""
         prices = {"input_price": self.batch_input_price, "output_price": self.batch_output_price}
         return self.model_copy(update={name: price for name, price in prices.items() if price is not None})
 
     def cost(self, input_tokens: float, output_tokens: float, cached_tokens: float = 0) -> float | None:
-        """In dollars; None without a price. The cached tokens are part of the input."""
+        """Return the cost in dollars, or None without a price. The cached tokens are part of the input."""
         if self.input_price is None or self.output_price is None:
             return None
         discount = 0 if self.cached_price is None else max(0, self.input_price - self.cached_price)
@@ -145,7 +145,7 @@ class Endpoint(BaseModel):
 
 
 def checked_endpoint(values: Mapping[str, object], where: str = "The endpoint") -> Endpoint:
-    """From what a user typed. None stands for a field's default, and a mistake raises ReviewerError."""
+    """Make an endpoint from a user's input. None means a field's default, and a mistake raises ReviewerError."""
     try:
         return Endpoint.model_validate({name: value for name, value in values.items() if value is not None})
     except ValidationError as error:
@@ -176,7 +176,7 @@ def save_endpoints(endpoints: dict[str, Endpoint]) -> None:
 
 
 def resolve_endpoint(name: str | None, **overrides: str | float | None) -> Endpoint | None:
-    """A named endpoint with some values changed, or one made of the values alone. None where no model is named."""
+    """Return a named endpoint with some values changed, one made of the values alone, or None without a model."""
     given = {field: value for field, value in overrides.items() if value is not None}
     if name is None:
         if "model" in given:

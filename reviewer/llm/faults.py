@@ -31,7 +31,7 @@ _TEXT_SEARCHED = 4000  # characters of an error's body
 
 
 class Kind(Enum):
-    """The faults that call for different things."""
+    """The kinds of fault, each of which is handled differently."""
 
     BAD_KEY = auto()
     NO_CREDIT = auto()
@@ -75,6 +75,8 @@ class Fault:
 
 @dataclass(frozen=True)
 class _Error:
+    """The fields of a server's error."""
+
     status: int | None
     text: str  # of the body, with its codes and details
 
@@ -145,7 +147,7 @@ _RULES: tuple[tuple[Kind, Callable[[_Error], bool]], ...] = (
 
 
 def _unwrapped(body: object) -> dict[str, Any]:
-    """Gemini puts its error in a list, and vLLM leaves out the outer `error`."""
+    """Find the error object. Gemini puts it in a list, and vLLM leaves out the outer `error`."""
     if isinstance(body, list) and body:
         body = body[0]
     if not isinstance(body, dict):
@@ -184,7 +186,7 @@ def _kind_of(error: _Error, details: dict[str, Any]) -> Kind:
 
 
 def fault_in_error(status: int | None, body: str, sent: Collection[str] = ()) -> Fault:
-    """From a body that holds an error, under any status or none. `sent` names the request's parameters."""
+    """Classify a body that holds an error, under any HTTP status. `sent` names the request's parameters."""
     details: dict[str, Any] = {}
     with suppress(ValueError, RecursionError):
         details = _unwrapped(json.loads(body))
@@ -208,7 +210,7 @@ def fault_in_error(status: int | None, body: str, sent: Collection[str] = ()) ->
 
 
 def fault_in_reply(body: str, sent: Collection[str] = ()) -> Fault | None:
-    """The error in a body that came with HTTP 200. OpenRouter puts one at the top, or in the choice."""
+    """Find an error in a body that came with HTTP 200. OpenRouter puts one at the top, or in the choice."""
     with suppress(ValueError, RecursionError, AttributeError, LookupError, TypeError):
         reply = json.loads(body)
         if isinstance(reply, list):
@@ -272,7 +274,7 @@ def _remedy(kind: Kind, endpoint: Endpoint) -> str:
 
 
 def explained(fault: Fault, endpoint: Endpoint) -> str:
-    """The server's words, and the setting that mends it. It has no full stop, so that it can end a sentence."""
+    """Return the server's message and the setting that mends it, with no full stop, to end a sentence with."""
     what = fault.words
     if meaning := _MEANINGS.get(fault.kind):
         names = {"host": endpoint.host, "base_url": endpoint.base_url, "model": endpoint.model}

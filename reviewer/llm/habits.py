@@ -22,12 +22,12 @@ _ROUND_NUMBERS = (500, 512)  # half a context's size is a multiple of one of the
 
 
 def _kind_of(size: RequestSize) -> int:
-    """Counts are kept apart for calls without pictures (0) and with them (1)."""
+    """Return 0 for a request without pictures and 1 for one with them. Their counts are kept apart."""
     return 1 if size.pictures else 0
 
 
 def _is_a_cut_length(tokens: int) -> bool:
-    """Ollama silently cuts a prompt to the size of its context, or to half of that and two."""
+    """Recognise the lengths to which Ollama silently cuts a prompt: its context size, or half of that plus two."""
     if tokens >= _SMALLEST_CONTEXT and tokens.bit_count() == 1:
         return True
     half = tokens - 2
@@ -35,7 +35,7 @@ def _is_a_cut_length(tokens: int) -> bool:
 
 
 class Habits:
-    """They are read from the project each time, so that all of its processes learn together."""
+    """What is known of a server's limits and token counts. It is kept in the project, so all processes share it."""
 
     def __init__(self, project: Project, endpoint: Endpoint) -> None:
         self._project = project
@@ -60,15 +60,15 @@ class Habits:
         return self.now().batch_tokens.get(allowed or 0, allowed)
 
     def thinking(self, habits: EndpointHabits) -> int:
-        """The tokens to add to the cap on a reply."""
+        """Return the tokens to add to the cap on a reply, for a model that thinks."""
         return min(habits.thinking, self._endpoint.thinking_allowed)
 
     def has_counted(self, size: RequestSize) -> bool:
-        """Whether the server has replied to a request of this kind."""
+        """Return whether the server has replied to a request of this kind."""
         return self.now().least_share[_kind_of(size)] is not None
 
     def most_tokens(self, size: RequestSize, cap: int | None) -> TokenCounts:
-        """That a request could be charged for."""
+        """Return the most tokens that a request could be charged for."""
         habits = self.now()
         return TokenCounts(
             input=round(size.bound(self._endpoint) * habits.excess[_kind_of(size)]),
@@ -76,7 +76,7 @@ class Habits:
         )
 
     def was_cut(self, size: RequestSize, input_tokens: int) -> bool:
-        """Whether the server cut the prompt, which only its count shows."""
+        """Return whether the server cut the prompt, which only its token count shows."""
         if not _is_a_cut_length(input_tokens):
             return False
         share = self.now().least_share[_kind_of(size)]
@@ -84,7 +84,7 @@ class Habits:
         return input_tokens < _CUT_SHORTFALL * max(size.text_tokens, expected)
 
     def learn_counts(self, size: RequestSize, cap: int | None, tokens: TokenCounts | None) -> bool:
-        """From a reply. Returns whether requests could cost more than was thought."""
+        """Learn from a reply's token counts. Returns whether requests could cost more than was thought."""
         before = self.now()
         kind = _kind_of(size)
         excess = list(before.excess)
@@ -142,7 +142,7 @@ class Habits:
         return self.thinking(self.now()) > added
 
     def _lower_cap(self, added: int) -> bool:
-        """The server takes no cap as high as the one that was raised."""
+        """Lower a raised cap on replies that the server has refused."""
         half = added // 2 if added >= 2 * _LEAST_THINKING else 0
 
         def lowered(habits: EndpointHabits) -> EndpointHabits:

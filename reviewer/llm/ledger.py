@@ -81,7 +81,7 @@ class Ledger:
 
     @contextmanager
     def in_use(self, progress: Progress) -> Iterator[str]:
-        """Make ready to send calls. Gives the owner under whose name they are to be reserved."""
+        """Prepare to send calls, and yield the owner under whose name they are to be reserved."""
         self.account.price_earlier_calls()
         has_claimed = claim_address(self.project, self.endpoint)
         with self.project.locks.presence() as owner:
@@ -105,7 +105,7 @@ class Ledger:
         return digest(self.endpoint.server, request_body(self.endpoint, question, by_reference=True))
 
     def request(self, question: AnyQuestion) -> Request:
-        """This draws the question's pictures."""
+        """Write a question as a request. This renders its pictures."""
         habits = self.habits.now()
         thinking = self.habits.thinking(habits)
         recorded = request_body(self.endpoint, question, habits.rejected, thinking=thinking, by_reference=True)
@@ -123,11 +123,11 @@ class Ledger:
         return any(map(self.project.locks.is_present, self.project.calls.senders_of(request_hash)))
 
     def has_calls_under_way(self) -> bool:
-        """In any process that draws on this budget."""
+        """Return whether any process that draws on this budget is waiting for a reply."""
         return any(map(self.project.locks.is_present, self.project.calls.senders_in(self.account.run_ids)))
 
     def _require_not_in_a_batch(self, request: Request, batch: Path | None) -> None:
-        """A request that is out in a batch file has no reply yet, and so would be paid for twice."""
+        """Stop the run if a request is already out in a batch file, since it would be paid for twice."""
         question = request.question
         files = self.project.staged_calls.files_asking(request.hash, self.account.run_ids, question.key, question.step)
         for file in files:
@@ -169,7 +169,7 @@ class Ledger:
             self.project.calls.close(reservation.call_id, "failed", charge, reply=None, error=fault.words)
 
     def _fault_behind(self, reservation: Reservation, completion: str, tokens: TokenCounts | None) -> Fault | None:
-        """Where a reply is no answer through the server's settings or ours, and so is not the model's to mend."""
+        """Detect a cut prompt, or a reply lost to thinking. Settings cause those, so no repair is asked for."""
         if tokens and self.habits.was_cut(reservation.size, tokens.input):
             return Fault(Kind.PROMPT_CUT, f"the server cut the prompt to {tokens.input:,} tokens")
         if thought_up_to_the_cap(completion):

@@ -18,7 +18,7 @@ _HASH_LENGTH = 12  # characters
 
 
 def quoted(value: object) -> str:
-    """As a JSON string, so that a description cannot pass for an instruction."""
+    """Quote a text as a JSON string, so that a description cannot pass for an instruction."""
     return json.dumps(value, ensure_ascii=False)
 
 

@@ -16,11 +16,15 @@ class RowsReply(BaseModel):
 
 
 class _TextPart(TypedDict):
+    """A piece of text in a message's content."""
+
     type: Literal["text"]
     text: str
 
 
 class _ImagePart(TypedDict):
+    """A picture in a message's content."""
+
     type: Literal["image_url"]
     image_url: dict[Literal["url"], str]
 
@@ -58,7 +62,7 @@ class Message:
 
     @classmethod
     def from_model(cls, text: str) -> "Message":
-        """An earlier reply. Servers refuse an empty message, so it is never empty."""
+        """Wrap an earlier reply. It is never left empty, since servers refuse an empty message."""
         return cls("assistant", (text or "(nothing)",))
 
     @property
@@ -105,7 +109,7 @@ class Question(Generic[Reply]):
         return [picture for message in self.messages for picture in message.pictures]
 
     def followed_by(self, reply: str, response: str) -> "Question[Reply]":
-        """The same conversation, after the model's reply and our response to it."""
+        """Continue the conversation with the model's reply and our response to it."""
         return replace(self, messages=(*self.messages, Message.from_model(reply), Message.from_user(response)))
 
 
@@ -136,4 +140,4 @@ class Asker(Protocol):
         """Put independent questions, and return their answers in order."""
 
     def give_up(self, answers: Sequence[AnyAnswer]) -> None:
-        """These answers led nowhere, so the next run should ask afresh."""
+        """Take answers that led nowhere out of the cache, so that the next run asks afresh."""

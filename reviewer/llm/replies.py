@@ -32,7 +32,7 @@ def placeholders_in(prompt: str) -> frozenset[tuple[str, ...]]:
 
 
 def is_echo(value: object, placeholders: Collection[tuple[str, ...]]) -> bool:
-    """Whether a JSON value is one of the placeholders, or holds one."""
+    """Return whether a JSON value is one of the placeholders, or holds one."""
     if isinstance(value, str):
         return _words(value) in placeholders
     if isinstance(value, dict):
@@ -76,7 +76,7 @@ class TokenCounts:
 
 
 def _without_thinking(text: str) -> str:
-    """What follows the last think-block, up to any that was left open."""
+    """Return what follows the last think-block, up to any that was left open."""
     after_closed = re.split(r"</think(?:ing)?>", text, flags=re.IGNORECASE)[-1]
     return re.split(r"<think(?:ing)?>", after_closed, flags=re.IGNORECASE)[0].strip()
 
@@ -97,7 +97,7 @@ def _well_formed_objects(text: str, openings: int = _MAX_OPENINGS) -> list[dict[
 
 
 def _sloppy_object(text: str) -> dict[str, Any] | None:
-    """The outermost object, where it has single quotes, trailing commas or comments, or lacks closing braces."""
+    """Parse the outermost object despite single quotes, trailing commas, comments or missing closing braces."""
     outermost = text[text.find("{") : text.rfind("}") + 1]
     if not 0 < len(outermost) < _MAX_LENIENT:
         return None
@@ -113,7 +113,7 @@ def _sloppy_object(text: str) -> dict[str, Any] | None:
 
 
 def json_objects(text: str) -> list[dict[str, Any]]:
-    """The JSON objects in a text, whatever prose or code fences surround them."""
+    """Find the JSON objects in a text, whatever prose or code fences surround them."""
     found = _well_formed_objects(text)
     sloppy = _sloppy_object(text)
     if sloppy is not None:
@@ -177,7 +177,7 @@ def is_completion(body: str) -> bool:
 
 
 def thought_up_to_the_cap(body: str) -> bool:
-    """Whether a reply was cut off because thinking left too little of the cap for the answer."""
+    """Return whether a reply was cut off because thinking left too little of the cap for the answer."""
     completion = _parsed(body)
     if completion is None or completion.finish_reason != "length":
         return False
@@ -187,7 +187,7 @@ def thought_up_to_the_cap(body: str) -> bool:
 
 
 def _rows_in(text: str, reply_type: type[Reply], prompt: str) -> Reply | None:
-    """The rows that are whole, in a reply that is cut off or broken between them."""
+    """Salvage the whole rows of a reply that is cut off or broken between them."""
     if not issubclass(reply_type, RowsReply):
         return None
     objects = _well_formed_objects(text, _MAX_ROW_OPENINGS)
@@ -224,7 +224,7 @@ def _detail(usage: dict[str, Any], group: str, name: str) -> int:
 
 
 def token_counts(body: str) -> TokenCounts | None:
-    """From the body of a chat completion. None where it gives none that can be believed."""
+    """Read the token counts in a chat completion. Returns None if it gives none that can be believed."""
     try:
         usage = json.loads(body)["usage"]
         prompt = int(usage["prompt_tokens"])

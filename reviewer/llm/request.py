@@ -35,7 +35,7 @@ def _tightened(node: Any, definitions: dict[str, Any]) -> Any:
 
 @cache
 def strict_schema(reply_type: type[BaseModel]) -> dict[str, Any]:
-    """Every field is required, no other is allowed, and references are written out in place."""
+    """Return a reply's JSON schema with every field required, no other allowed, and references inlined."""
     schema = reply_type.model_json_schema()
     return dict(_tightened(schema, schema.get("$defs", {})))
 
@@ -69,7 +69,7 @@ def request_body(
     thinking: int = 0,
     by_reference: bool = False,
 ) -> RequestBody:
-    """Without the `rejected` parameters. With `by_reference`, pictures are named rather than included."""
+    """Build a request without the `rejected` parameters. With `by_reference`, pictures are only named."""
     body: RequestBody = {
         "model": endpoint.model,
         "messages": [message.body(by_reference=by_reference) for message in question.messages],
@@ -97,12 +97,12 @@ def request_body(
 
 
 def cap_of(body: RequestBody) -> int | None:
-    """On the reply's tokens."""
+    """Return a request's limit on the tokens of the reply."""
     return body.get("max_tokens") or body.get("max_completion_tokens")
 
 
 def rejected_parameter(error: str, sent: Collection[str]) -> OptionalParameter | None:
-    """Of the optional parameters that were sent, the one that a server's error names first."""
+    """Return the optional parameter, of those that were sent, that a server's error names first."""
     mentions = []
     for parameter in OPTIONAL_PARAMETERS:
         for word in (parameter, *_ALIASES.get(parameter, ())):
@@ -129,7 +129,7 @@ def tokens_in(text: str) -> int:
 
 
 def likely_tokens(question: AnyQuestion, endpoint: Endpoint) -> int:
-    """Of the input: its text, the reply's schema and the pictures."""
+    """Estimate the input tokens of a question: its text, the reply's schema and the pictures."""
     texts = [text for message in question.messages for text in message.texts]
     schema = json.dumps(strict_schema(question.reply_type), separators=(",", ":"))
     return sum(map(tokens_in, [*texts, schema])) + endpoint.image_tokens * len(question.pictures)

@@ -98,7 +98,7 @@ class Runner(CachingAsker):
         return answer
 
     def _count_failure(self, fault: Fault, request_hash: str, question: AnyQuestion | None = None) -> None:
-        """Requests that failed in an earlier run come first in this one, and say nothing of the others."""
+        """Stop the run after too many failures in a row. Requests that had failed in an earlier run do not count."""
         if fault.kind not in MAY_PASS and self._ledger.project.calls.failures(request_hash, before=self._started):
             return
         if question:
@@ -110,7 +110,7 @@ class Runner(CachingAsker):
 
     @contextmanager
     def _alone_at_first(self, question: AnyQuestion) -> Iterator[None]:
-        """Calls go alone until one of their kind is answered, so a bad setting shows once and not 32 times."""
+        """Send calls one at a time until one is answered, so that a bad setting shows once and not 32 times."""
         kind = bool(question.pictures)
         if kind not in self._kinds_answered:
             with self._first_call:
@@ -184,7 +184,7 @@ class Runner(CachingAsker):
         return BudgetReached(f"{reason} Raise the budget to go on.")
 
     def _reserve(self, request: Request) -> Reservation | None:
-        """None where another process has asked the same."""
+        """Set money aside for a call, waiting if need be. Returns None if another process has asked the same."""
         with self._changed:
             while True:
                 self._require_going_on()
@@ -199,7 +199,7 @@ class Runner(CachingAsker):
                 return outcome if isinstance(outcome, Reservation) else None
 
     def _send(self, request: Request) -> str | Fault:
-        """One call, recorded before and after; or the reply to another process's."""
+        """Make one recorded call, or wait for the reply to another process's identical one."""
         while True:
             with self._slots:
                 if reservation := self._reserve(request):

@@ -15,12 +15,14 @@ _ANY_STEP = ""
 
 @dataclass
 class _Streak:
+    """The requests that have failed since the last success."""
+
     has_succeeded: bool = False
     failed: dict[Kind, set[str]] = field(default_factory=lambda: defaultdict(set))  # samples, since the last success
 
 
 class Streaks:
-    """Counts for each step apart too, since one step's requests can all fail while the others' succeed."""
+    """Counts failures in a row, overall and per step, since one step can fail while the others succeed."""
 
     def __init__(self) -> None:
         self.successes = 0

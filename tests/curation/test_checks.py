@@ -1,5 +1,6 @@
 import json
 
+from reviewer.formats.descriptions.annotations import repeated_key
 from tests.support.rooms import lounge, record
 
 
@@ -24,3 +25,8 @@ def test_what_is_missing_or_repeated_is_listed_and_kept(cli, path, tmp_path):
     assert found["room0/2/7~2"]["description"] == "again"
     assert found["gone/2/7"]["score"] is found["room0/99/7"]["score"] is None
     assert found["room0/2/7"]["score"] <= 3
+
+
+def test_a_key_of_digits_alone_is_not_taken_for_a_repeated_one():
+    assert repeated_key("123") is None
+    assert repeated_key("123~2") == "123"

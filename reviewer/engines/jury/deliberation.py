@@ -22,7 +22,7 @@ _Answers: TypeAlias = Mapping[Juror, JurorAnswer]
 
 
 def _ask_first(questions: Questions, asker: Asker, repeats: int) -> _Answers:
-    """All jurors at once, so that none sees another's opinion."""
+    """Ask all jurors at once, so that none sees another's opinion."""
     evidence = questions.evidence
     shown: dict[Juror, JurorViews] = {"distinguishability": evidence.existence(), "ambiguity": evidence.uniqueness()}
     once = [questions.to_juror(juror, shown.get(juror)) for juror in JURORS]
@@ -35,7 +35,7 @@ def _ask_first(questions: Questions, asker: Asker, repeats: int) -> _Answers:
 
 
 def _second_views(first: JurorAnswer) -> JurorViews | None:
-    """The views that mattered most, with new ones in place of the rest."""
+    """Choose the views for a second question: those that mattered most, and new ones in place of the rest."""
     if first.shown is None:
         return None
     keep = first.worst_and_best_views()
@@ -46,7 +46,7 @@ def _second_views(first: JurorAnswer) -> JurorViews | None:
 
 
 def _ask_again(questions: Questions, asker: Asker, first: _Answers) -> _Answers:
-    """The jurors whose first answers are in doubt."""
+    """Put a second question to the jurors whose first answers are in doubt."""
     shown = {juror: _second_views(answer) for juror, answer in first.items() if answer.doubts}
     if not shown:
         return {}
@@ -58,7 +58,7 @@ def _ask_again(questions: Questions, asker: Asker, first: _Answers) -> _Answers:
 
 
 def _all_views(answers: Sequence[JurorAnswer]) -> list[View]:
-    """Every view that a juror was shown, each once."""
+    """List every view that a juror was shown, each once."""
     views = []
     for answer in answers:
         if answer.shown:
@@ -78,7 +78,7 @@ def _juror_step(answer: JurorAnswer, all_views: list[View]) -> Deliberation:
 
 
 def _steps(first: _Answers, second: _Answers, all_views: list[View]) -> tuple[Deliberation, ...]:
-    """All that came before the judge."""
+    """List the jurors' answers as the steps of a deliberation."""
     doubts = "; ".join(f"{juror}: {listed(first[juror].doubts)}" for juror in second)
     return (
         *(_juror_step(answer, all_views) for answer in first.values()),
@@ -94,7 +94,7 @@ def _cause_of(ruling: Ruling) -> Cause:
 
 
 def deliberate(evidence: Evidence, prompts: Prompts, asker: Asker, *, repeats: int = 1) -> Verdict:
-    """The verdict on one sample. It keeps the jurors' opinions even where it ends without a score."""
+    """Return the verdict on one sample. It keeps the jurors' opinions even if it has no score."""
     questions = Questions(evidence, prompts)
     first = _ask_first(questions, asker, repeats)
     second = _ask_again(questions, asker, first)

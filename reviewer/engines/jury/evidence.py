@@ -84,7 +84,7 @@ class Evidence:
         return sorted((item for item in self.scene.distinct if item.id in wanted), key=lambda item: item.id)
 
     def rivals_among(self, object_ids: Iterable[int]) -> list[int]:
-        """Without the targets, and without ids that a model made up."""
+        """Filter ids down to rivals, leaving out the targets and any id that a model made up."""
         known = {item.id for item in self.candidates}.difference(self.targets)
         return [object_id for object_id in dict.fromkeys(object_ids) if object_id in known]
 
@@ -106,7 +106,7 @@ class Evidence:
         return Tag(item.id, f"target: {name}" if role == "target" else name, item.box, role)
 
     def _juror_views(self, close_views: Sequence[ChosenView], subjects: Sequence[Tag]) -> JurorViews:
-        """With the landmarks' tags, a sheet of the first subjects, and the plan. Under a low limit the plan stays."""
+        """Complete a juror's views with landmark tags, a contact sheet and the plan. The plan is dropped last."""
         by_id = attrgetter("object_id")  # an order that gives nothing away
         tags = (*sorted(subjects, key=by_id), *(self._tag(item, "landmark") for item in self.landmarks))
         if not self.has_pictures:
@@ -117,7 +117,7 @@ class Evidence:
         return JurorViews(tags, tuple(_each_view_once(close_views)[: self._max_close_views]), tuple(overall))
 
     def _views_with_landmarks(self, object_id: int) -> list[ChosenView]:
-        """The object together with the nearest landmark of each kind, or failing that the landmark alone."""
+        """Choose views of the object with the nearest landmark of each kind, or else of the landmark alone."""
         box = self.scene.by_id[object_id].box
         nearest_by_label: dict[str, int] = {}
         for item in sorted(self.landmarks, key=lambda item: item.box.gap(box)):
@@ -129,7 +129,7 @@ class Evidence:
         return best_views
 
     def _rivals_beside_the_target(self) -> list[SceneObject]:
-        """Those that "closest" and "left" compare it with."""
+        """Return the rivals that "closest" and "left" compare the target with."""
         if not self.targets:
             return self.candidates
         box = self.scene.by_id[self.targets[0]].box
@@ -137,7 +137,7 @@ class Evidence:
         return sorted(others, key=lambda item: item.box.gap(box))[:_RIVALS_BESIDE_THE_TARGET]
 
     def existence(self, keep: Sequence[ChosenView] = (), used: Sequence[ChosenView] = ()) -> JurorViews:
-        """The target among its rivals. For a second question, `keep` some of the `used` views and add others."""
+        """Choose views of the target among its rivals. A second question may `keep` some of the `used` views."""
         tags = [self._tag(self.scene.by_id[target], "target") for target in self.targets]
         tags += [self._tag(item, "rival") for item in self._rivals_beside_the_target()]
         if not self.has_pictures or not self.targets:
@@ -153,7 +153,7 @@ class Evidence:
     def uniqueness(
         self, keep: Sequence[ChosenView] = (), used: Sequence[ChosenView] = (), first: Sequence[int] = ()
     ) -> JurorViews:
-        """Views with all candidates marked alike, in which the target gets no more pictures than a rival.
+        """Choose views with all candidates marked alike, in which the target gets no more pictures than a rival.
 
         `keep` and `used` are as for `existence`. The `first` candidates get their views before the others.
         """
@@ -186,7 +186,7 @@ class Evidence:
         return [item for item in self.landmarks if self._gap_to_candidates(item) < _NEAR]
 
     def table(self, shown: JurorViews) -> list[dict[str, object]]:
-        """The marked objects in words, for a prompt. Without pictures it lists the other objects too, with colours."""
+        """Describe the marked objects for a prompt. Without pictures, list the other objects too, with colours."""
         roles = {tag.object_id: tag.role for tag in shown.tags}
         items = [self.scene.by_id[object_id] for object_id in roles]
         if not self.has_pictures:

@@ -30,7 +30,7 @@ def _conflict(scores: Sequence[float]) -> bool:
 
 
 def _fitting(reply: JurorReply | ViewReply | None) -> list[int]:
-    """Only the ambiguity juror names the candidates that fit."""
+    """Return the candidates that a reply says fit. Only the ambiguity juror names any."""
     return reply.fits if isinstance(reply, UniquenessOpinion | ViewUniqueness) else []
 
 
@@ -46,7 +46,7 @@ class JurorAnswer:
 
     @property
     def step_name(self) -> str:
-        """What a verdict's deliberation calls it."""
+        """The name of this answer in a verdict's deliberation."""
         return f"{self.juror} again" if self.earlier else self.juror
 
     @cached_property
@@ -55,7 +55,7 @@ class JurorAnswer:
 
     @cached_property
     def reply(self) -> JurorReply | None:
-        """Of repeated replies, the one with the median score, unless most could not tell. None if none is usable."""
+        """The usable reply with the median score, unless most repeats could not tell. None if none is usable."""
         scored = [reply for reply in self._usable if reply.score is not None]
         undecided = [reply for reply in self._usable if reply.score is None]
         if len(undecided) > len(scored):
@@ -134,7 +134,7 @@ class JurorAnswer:
         return [ordered[0], ordered[-1]] if len(ordered) > 1 else ordered
 
     def _score(self, reply: JurorReply) -> float | None:
-        """Never an average: one good view proves existence, and one confirmed rival refutes uniqueness."""
+        """Score by the extremes: one good view proves existence, and one confirmed rival refutes uniqueness."""
         own = [] if reply.score is None else [reply.score]
         if self.juror == "distinguishability" and reply.finding != "no":
             return max([*self._view_scores, *own], default=None)
@@ -143,7 +143,7 @@ class JurorAnswer:
         return reply.score
 
     def opinion(self, all_views: list[View]) -> Opinion:
-        """`all_views` are the verdict's. The opinion refers to its own by their places there."""
+        """Return the answer as an opinion, which refers to its views by their indices in the verdict's `all_views`."""
         if self.reply is None:
             return Opinion(self.juror, None, "", failure=self.repeats[0].failure)
         scene = self.evidence.scene

@@ -40,7 +40,7 @@ def _reasons(opinion: Opinion) -> list[str]:
 
 
 def _scores_by_view(opinion: Opinion) -> Sequence[tuple[float | None, int]]:
-    """Pairs of a score and its view's number, best first. Without any, the juror's own score stands as view 0."""
+    """Pair each score with its view's number, best first. Without any, the juror's own score is view 0."""
     pairs = [(view.score, number) for number, view in enumerate(opinion.views, 1) if view.score is not None]
     if not pairs:
         return [(opinion.score, 0)]
@@ -48,7 +48,7 @@ def _scores_by_view(opinion: Opinion) -> Sequence[tuple[float | None, int]]:
 
 
 def _jurors_message(opinions: Mapping[Juror, Opinion]) -> str:
-    """The four opinions as JSON, in the layout that Refer-Judge hands to its judge."""
+    """Write the four opinions as JSON, in the layout that Refer-Judge hands to its judge."""
     existence = opinions["distinguishability"]
     uniqueness = opinions["ambiguity"]
     message = {
@@ -76,7 +76,7 @@ class Questions:
     prompts: Prompts
 
     def to_juror(self, juror: Juror, shown: JurorViews | None, doubts: Sequence[str] = ()) -> Question[JurorReply]:
-        """With `doubts` about the juror's first answer, it is the second question."""
+        """Write a juror's question. With `doubts` about the first answer, write the second question."""
         evidence = self.evidence
         pictures = evidence.scene_pictures
         views = shown.views if shown else []

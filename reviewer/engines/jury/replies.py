@@ -19,7 +19,7 @@ _PLACEHOLDERS = ("object ", "candidate ", "item ")
 
 
 def object_id_in(value: object) -> int | None:
-    """From 9, "9", "#9" or "door #9". None for anything else."""
+    """Read an object id from 9, "9", "#9" or "door #9". Return None for anything else."""
     if isinstance(value, float) and value.is_integer():
         value = int(value)
     match = _ID_ALONE.fullmatch(str(value))
@@ -28,7 +28,7 @@ def object_id_in(value: object) -> int | None:
 
 
 def with_names(text: str, scene: Scene) -> str:
-    """Each bare "#9" becomes "door #9". One that follows its label already, or is no object's, stays."""
+    """Turn each bare "#9" into "door #9". An id that follows its label already, or names no object, stays."""
 
     def named(match: re.Match[str]) -> str:
         item = scene.by_id.get(int(match["id"]))
@@ -44,7 +44,7 @@ def with_names(text: str, scene: Scene) -> str:
 
 
 def _code(value: object) -> object:
-    """Models write "Cannot tell" for cannot_tell."""
+    """Normalise a code, since models write "Cannot tell" for cannot_tell."""
     return coded(value) if isinstance(value, str) else value
 
 
@@ -55,7 +55,7 @@ def _score(value: object) -> object:
 
 
 def _object_ids(value: object) -> object:
-    """Models write "#9" and "door #9" for 9. What names no id is left out."""
+    """Read a list of ids, in which models write "#9" or "door #9" for 9. Anything else is left out."""
     if not isinstance(value, list):
         return value
     return [object_id for object_id in map(object_id_in, value) if object_id is not None]

@@ -45,7 +45,7 @@ class Briefing:
         self.limits = Limits(rows, candidates=self.most_crops or math.inf)
 
     def views(self, candidates: Collection[int]) -> list[View]:
-        """A room with boxes only has none, since the table says all that a plan could."""
+        """Choose the plan and the contact sheets. A room with boxes only gets none, since the table says it all."""
         if not self.has_plan:
             return []
         scene = self.scene

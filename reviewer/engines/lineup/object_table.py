@@ -33,7 +33,7 @@ def _centimetres(metres: float) -> int:
 
 
 class ObjectTable:
-    """Whole centimetres from the room's south-west corner take half the tokens of signed decimals."""
+    """A room's objects in whole centimetres from its south-west corner, at half the tokens of signed decimals."""
 
     def __init__(self, scene: Scene) -> None:
         self._scene = scene
@@ -45,13 +45,13 @@ class ObjectTable:
         return [_centimetres(length) for length in self._scene.bounds.size]
 
     def objects(self, needed: Collection[int]) -> list[SceneObject]:
-        """All but the floor and the ceiling, unless there are too many. The `needed` are always among them."""
+        """List all objects but the floor and the ceiling, up to a limit. The `needed` ones are always listed."""
         listed = [item for item in self._scene.distinct if item.id in needed or item.label not in _LEFT_OUT]
         by_importance = sorted(listed, key=lambda item: (item.id not in needed, -item.box.radius))
         return sorted(by_importance[: max(_MOST_OBJECTS, len(needed))], key=lambda item: item.id)
 
     def _facing(self, item: SceneObject) -> str:
-        """Only where the boxes show it: for a seat at a table, and for what has its back to one wall."""
+        """Say which way an object faces, where boxes show it: a seat at a table, or a thing backed against a wall."""
         room = self.room
         row = room.index[item.id]
         if room.is_structure[row]:
@@ -66,7 +66,7 @@ class ObjectTable:
         return _COMPASS[eighths % len(_COMPASS)]
 
     def row(self, item: SceneObject) -> dict[str, object]:
-        """For the template."""
+        """Return an object's fields for the template."""
         from_corner = np.subtract(item.box.center, self._scene.bounds.low)
         rgb = [min(255, round(value * self._brightening)) for value in item.rgb or ()]
         return {

@@ -30,7 +30,7 @@ class Reading:
 
 
 def _chances(given: dict[int, float], fits: Sequence[int]) -> dict[int, float]:
-    """They add up to 1 at the most. Where none are given, the objects that fit share it."""
+    """Normalise chances to a sum of at most 1. If none are given, the objects that fit share it equally."""
     if not any(given.values()):
         given = dict.fromkeys(fits, 1.0)
         whole = float(len(fits))
@@ -42,7 +42,7 @@ def _chances(given: dict[int, float], fits: Sequence[int]) -> dict[int, float]:
 
 
 class Reader(RowAsker[str, ReadingRow, Reading]):
-    """A row is a description."""
+    """Asks which objects fit each description. A row is a description."""
 
     step = "line-up"
     groups_json = TypeAdapter(list[list[str]])
@@ -82,6 +82,6 @@ class Reader(RowAsker[str, ReadingRow, Reading]):
 
 
 class DraftChecker(Reader):
-    """Reads drafts just as any descriptions, so one that a curator takes need not be read again."""
+    """Reads drafts like any other description, so one that a curator takes need not be read again."""
 
     step = "rewrites checked"

@@ -17,7 +17,7 @@ Fault: TypeAlias = Literal["paradox", "contradiction", "nonsense"]
 
 
 def _object_id(value: object) -> object:
-    """What names no id is passed on, to be refused."""
+    """Read an object id. Anything else is passed on for pydantic to refuse."""
     object_id = object_id_in(value)
     return value if object_id is None else object_id
 
@@ -66,7 +66,7 @@ class Rows(RowsReply, Generic[Row]):
     @field_validator("rows", mode="wrap")
     @classmethod
     def _only_the_readable(cls, rows: object, validate: ValidatorFunctionWrapHandler) -> object:
-        """One unreadable row must not cost the others."""
+        """Drop the rows that cannot be read, so that one of them does not cost the others."""
         readable = []
         for row in rows if isinstance(rows, list) else []:
             with suppress(ValidationError):

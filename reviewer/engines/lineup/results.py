@@ -59,21 +59,21 @@ def _cause(reading: Reading, targets: Sequence[int], scene: Scene) -> Cause:
 
 
 def _chance_of(reading: Reading, targets: Sequence[int]) -> float:
-    """That the targets are what the description means. Where there are none, that it means nothing."""
+    """Return the chance that the description means the targets or, if there are none, that it means nothing."""
     if not targets:
         return 0.0 if reading.fits else 1.0
     return min(1.0, sum(reading.chances.get(target, 0) for target in targets))
 
 
 def _score(chance: float, *, is_sound: bool) -> float:
-    """What is toxic is flagged at the usual threshold, and the target's chance orders the samples on either side."""
+    """Map the target's chance to a score: under the default threshold if toxic, and well above it if sound."""
     if is_sound:
         return round(_LEAST_SOUND + (TOP_SCORE - _LEAST_SOUND) * chance, 2)
     return round(DEFAULT_THRESHOLD * chance, 2)
 
 
 def _opinions(reading: Reading, targets: Sequence[int], scene: Scene, chance: float) -> tuple[Opinion, ...]:
-    """The one reading, told as the four jurors' questions."""
+    """Express one reading as the opinions of the four jurors."""
     logic = Opinion("logic", TOP_SCORE, "No logical fault was reported.")
     consistency = Opinion("consistency", TOP_SCORE, "No contradiction was reported.")
     if reading.fault == "contradiction":
@@ -98,7 +98,7 @@ def _opinions(reading: Reading, targets: Sequence[int], scene: Scene, chance: fl
 
 
 def _views(scene: Scene, targets: Sequence[int], others: Sequence[int]) -> tuple[View, ...]:
-    """The crops that matter to this sample, and the plan."""
+    """Choose the crops that matter to this sample, and the plan."""
     tags = [Tag(target, scene.name(target), scene.by_id[target].box, "target") for target in targets]
     tags += [Tag(other, scene.name(other), scene.by_id[other].box, "rival") for other in others]
     if not tags:
@@ -107,7 +107,7 @@ def _views(scene: Scene, targets: Sequence[int], others: Sequence[int]) -> tuple
 
 
 def among(reading: Reading, candidates: Sequence[int]) -> Reading:
-    """Where a writer saw only some candidates, another object that fits beside one of them is no rival."""
+    """Restrict a reading to the candidates that the writer was shown, provided that one of them fits."""
     fits = tuple(object_id for object_id in reading.fits if object_id in candidates)
     chances = {object_id: chance for object_id, chance in reading.chances.items() if object_id in candidates}
     total = sum(chances.values())
@@ -117,7 +117,7 @@ def among(reading: Reading, candidates: Sequence[int]) -> Reading:
 
 
 def verdict_of(reading: Reading, targets: Sequence[int], scene: Scene, *, had_pictures: bool) -> Verdict:
-    """A sample is sound only if exactly its targets fit."""
+    """Turn a reading into a verdict. A sample is sound only if exactly its targets fit."""
     cause = _cause(reading, targets, scene)
     is_sound = cause == "sound"
     chance = _chance_of(reading, targets)
@@ -140,7 +140,7 @@ def verdict_of(reading: Reading, targets: Sequence[int], scene: Scene, *, had_pi
 
 
 def trace_of(reading: Reading, scene: Scene) -> Trace:
-    """The pick is the likeliest of the objects that fit or, where none does, the model's best guess."""
+    """Turn a reading into a trace. It picks the likeliest object that fits, or else the model's best guess."""
     marks = [
         Mark(scene.name(object_id), scene.by_id[object_id].box, object_id, chance)
         for object_id, chance in reading.chances.items()

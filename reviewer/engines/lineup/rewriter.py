@@ -45,12 +45,12 @@ def _usable(draft: str, original: str) -> bool:
 
 
 def confirms(reading: Reading, target: int) -> bool:
-    """Whether a blind reading of a draft found its target, and nothing else."""
+    """Return whether a blind reading of a draft found its target, and nothing else."""
     return reading.fits == (target,) and reading.fault is None and reading.chances[target] >= _SURE
 
 
 class Rewriter(RowAsker[Flagged, DraftRow, Draft]):
-    """A row is a flagged description with its target."""
+    """Asks for drafts. A row is a flagged description with its target."""
 
     step = "rewrites"
     groups_json = TypeAdapter(list[list[Flagged]])

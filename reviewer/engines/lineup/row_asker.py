@@ -34,7 +34,7 @@ class NoAnswer:
 
 @dataclass(frozen=True)
 class Shelf:
-    """Where one run keeps its answers about one room, as that room is now."""
+    """The cache of one run's answers about one room, valid while that room is unchanged."""
 
     answers: Answers
     ledger: Ledger
@@ -61,7 +61,7 @@ class RowAsker(ABC, Generic[Row, Said, Value]):
 
     @abstractmethod
     def value(self, said: Said, group: Sequence[Row]) -> Value | NoAnswer:
-        """`said.row` is a number of the group, counted from 1."""
+        """Convert what the model said of one row. `said.row` is its place in the group, counted from 1."""
 
     def _question(self, messages: tuple[Message, ...], reply_type: type[Reply]) -> Question[Reply]:
         rows = messages[-1].texts[-1]
@@ -71,17 +71,17 @@ class RowAsker(ABC, Generic[Row, Said, Value]):
         return digest(self._shelf.name, row)
 
     def known(self, rows: Iterable[Row]) -> dict[Row, Value]:
-        """Those that have been answered before."""
+        """Return the cached values of the rows that have been answered before."""
         names = {row: self._name(row) for row in rows}
         bodies = self._shelf.answers.get(names.values())
         return {row: self.value_json.validate_json(bodies[name]) for row, name in names.items() if name in bodies}
 
     def groups(self, rows: Iterable[Row]) -> list[list[Row]]:
-        """The rows of each request. Their order follows from a hash of each, and so not from the source file's."""
+        """Group rows into requests. They are ordered by hash, so that the source file's order gives nothing away."""
         return split(sorted(set(rows), key=digest), self.topic, self.briefing.limits)
 
     def values(self, rows: Iterable[Row], asker: Asker) -> Iterator[tuple[Row, Value | NoAnswer]]:
-        """Each row once, as soon as it is settled. Only rows that have never been answered are asked about."""
+        """Yield each row once, as soon as it is settled. Only rows that have never been answered are asked about."""
         # Two processes in one room would group its rows differently, and so both pay for them.
         with self._shelf.ledger.project.locks.held(self._shelf.name):
             yield from self._values(list(dict.fromkeys(rows)), asker)
@@ -104,7 +104,7 @@ class RowAsker(ABC, Generic[Row, Said, Value]):
         yield from missing.items()
 
     def _ask(self, groups: list[list[Row]], asker: Asker) -> Iterator[tuple[Row, Value | NoAnswer]]:
-        """One request after another, so that the later ones find the room in the provider's cache."""
+        """Send the requests one after another, so that the later ones find the room in the provider's cache."""
         if groups:
             self._shelf.answers.put({self._last_asked: self.groups_json.dump_json(groups).decode()})
         unanswered = []
@@ -122,7 +122,7 @@ class RowAsker(ABC, Generic[Row, Said, Value]):
             raise Unanswered(unanswered)
 
     def _collect_late_replies(self) -> None:
-        """Replies to a batch, or to a run that was killed. Edits since then may have changed how rows are grouped."""
+        """Read replies to a batch or to a killed run, in the groups that were asked, which edits may have changed."""
         body = self._shelf.answers.get([self._last_asked]).get(self._last_asked)
         if body is None:
             return

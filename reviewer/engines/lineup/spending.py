@@ -34,7 +34,7 @@ class LineupsThenJury:
         self._run_ids = tuple(run.id for run in (self.run, *self._lineups.lineage.others, *self._jury_runs))
 
     def _spent(self, project: Project) -> float:
-        """With what is set aside."""
+        """Return the dollars that both runs have spent or set aside."""
         return project.calls.committed(self._run_ids)
 
     def _jury_job(self, job: Job, keys: list[str], options: RunOptions, progress: Progress) -> Job:
@@ -42,7 +42,7 @@ class LineupsThenJury:
         return Job(job.project, self._jury.run, request, progress)
 
     def _cost_of_a_sample(self, job: Job, keys: list[str]) -> float:
-        """For the jury, going by the first few."""
+        """Estimate what the jury costs for one sample, from the first few keys."""
         tried = keys[:SAMPLES_TRIED]
         estimate = self._jury.estimate(
             self._jury_job(job, tried, RunOptions(batch_folder=job.options.batch_folder), Progress())
@@ -50,13 +50,13 @@ class LineupsThenJury:
         return _REFINEMENT * (estimate.dollars or 0) / len(tried)
 
     def _affordable(self, job: Job, dollars: float, cost_of_a_sample: float) -> float:
-        """Enough is left over for the last call's reservation, or its sample would be paid for and not finished."""
+        """Count the samples that a sum buys, leaving enough for the last call's reservation."""
         endpoint = job.ledger(self._jury.endpoint).account.prices
         usable = dollars - (endpoint.cost(_LARGEST_REQUEST, endpoint.max_tokens) or 0)
         return max(0, usable // cost_of_a_sample) if cost_of_a_sample else math.inf
 
     def _most_doubtful_first(self, job: Job) -> list[str]:
-        """The keys of the undecided samples that line-ups have an opinion of, and the jury has not."""
+        """Return the keys of the undecided samples that line-ups have scored and the jury has not."""
         runs = job.project.runs
         finished = {sample_id for run in self._jury_runs for sample_id in runs.finished(run)}
         confidence = runs.confidences(self.run)
@@ -79,7 +79,7 @@ class LineupsThenJury:
         return self._jury.carry_out(self._jury_job(job, keys, options, job.progress))
 
     def _spend_the_rest(self, job: Job, budget: float) -> Unfinished:
-        """In waves of half what the money should buy, so that a wrong estimate costs the least doubtful samples."""
+        """Run the jury in waves of half what the money should buy, so a wrong estimate costs the least doubtful."""
         waiting = self._most_doubtful_first(job)
         asked_before = job.project.calls.keys_of(self._jury.run.id)
         begun = [key for key in waiting if key in asked_before]
@@ -100,7 +100,7 @@ class LineupsThenJury:
         return Unfinished()
 
     def carry_out(self, job: Job) -> Unfinished:
-        """The jury's scores go before the line-ups', where it has any."""
+        """Run both engines, and rank the jury's scores above the line-ups'."""
         try:
             return self._read_and_hear(job)
         finally:

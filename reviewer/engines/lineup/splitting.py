@@ -58,7 +58,7 @@ class _Pile(Generic[Row]):
 
 
 def _line_ups(rows: Sequence[Row], topic: Callable[[Row], Topic], most_rows: int) -> Iterable[_Pile[Row]]:
-    """One that is too long for a request comes in even parts."""
+    """Group rows by the kind of object that they describe. A group too long for a request is cut evenly."""
     by_kind: dict[Words, list[Row]] = {}
     for row in rows:
         by_kind.setdefault(topic(row).kind, []).append(row)
@@ -70,7 +70,7 @@ def _line_ups(rows: Sequence[Row], topic: Callable[[Row], Topic], most_rows: int
 
 
 def split(rows: Sequence[Row], topic: Callable[[Row], Topic], limits: Limits) -> list[list[Row]]:
-    """Each line-up, the longest first, joins the first request that has room for it."""
+    """Pack line-ups into requests: each, the longest first, joins the first request that has room for it."""
     requests: list[_Pile[Row]] = []
     for line_up in sorted(_line_ups(rows, topic, limits.rows), key=lambda pile: -len(pile.rows)):
         request = next((request for request in requests if request.has_room_for(line_up, limits)), None)

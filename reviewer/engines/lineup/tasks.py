@@ -42,12 +42,12 @@ class OpenRoom:
         return NewResult(state, value, self.scene, self.basis)
 
     def could_be_rewritten(self, state: State) -> bool:
-        """It has one known target, and nobody has decided it."""
+        """Return whether a sample is undecided, and has one known target."""
         sample = state.sample
         return state.status in UNDECIDED and len(sample.targets) == 1 and not unjudgeable(sample, self.scene)
 
     def flagged(self, states: Sequence[State]) -> list[tuple[State, Reading]]:
-        """Those that have been read and found toxic, and could be rewritten."""
+        """Return the samples that were read and found toxic, and that could be rewritten."""
         readings = self.reader.known(state.sample.description for state in states)
         flagged = []
         for state in filter(self.could_be_rewritten, states):
@@ -113,7 +113,7 @@ class ReadingTask:
 
 @dataclass
 class RewriteCount:
-    """What the rewriting of all rooms came to. Lists, since several threads add to them."""
+    """The outcome of rewriting all rooms. It holds lists, since several threads add to them."""
 
     offered: list[str] = field(default_factory=list)  # keys
     problems: list[str] = field(default_factory=list)
@@ -160,6 +160,6 @@ class RewritingTask:
             self.failures(error)
 
     def failures(self, error: Exception) -> list[NewResult]:
-        """The verdicts stand without their rewrites."""
+        """Note the error. The verdicts stay as they are, without rewrites."""
         self._count.problems.append(reason_for(error))
         return []

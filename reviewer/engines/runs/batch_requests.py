@@ -21,7 +21,7 @@ def results_of(requests: Path) -> Path:
 
 
 def waiting_in(folder: Path) -> list[Path]:
-    """The files of requests that have no results yet."""
+    """Return the request files that have no results yet."""
     return [path for path in sorted(folder.glob("requests-*.jsonl")) if not results_of(path).exists()]
 
 
@@ -95,7 +95,7 @@ class Stage:
         yield from requests
 
     def _waits_for_the_pilot(self, request: Request) -> bool:
-        """A batch cannot be stopped halfway, so only a little is staked on estimates that no reply has borne out."""
+        """Hold a request back until the server has counted its kind, since a batch cannot be stopped halfway."""
         account = self._ledger.account
         if account.budget is None or self._ledger.habits.has_counted(request.size):
             return False

@@ -25,6 +25,8 @@ _KINDS_NAMED = 3
 
 @dataclass(frozen=True)
 class _Line:
+    """One line of a results file."""
+
     call_id: str
     status: int
     body: str  # a reply, or an error
@@ -49,7 +51,7 @@ def _reservation_of(call: Call) -> Reservation:
 
 
 class _Arrivals:
-    """The results that no earlier command has read."""
+    """Records the results that no earlier command has read."""
 
     def __init__(self, job: Job, ledger: Ledger) -> None:
         self._job = job
@@ -84,7 +86,7 @@ class _Arrivals:
         self._failed.append((call, fault))
 
     def close_unanswered(self, folder: Path) -> None:
-        """Calls for which no result can be expected any more."""
+        """Close the calls for which no result can be expected any more."""
         staged = self._job.project.staged_calls
         run_id = self._job.run.id
         for file in staged.files(run_id):
@@ -108,7 +110,7 @@ class _Arrivals:
             self._job.progress.note(f"{counted(count, 'request')} of the batch failed: {words[kind]}.")
 
     def deal_with_failures(self) -> RunStopped | None:
-        """Those that may go better are left to be staged again, and the others become no opinion."""
+        """Leave requests that may succeed later to be staged again, and mark the others as refused."""
         self._tell()
         endpoint = self._ledger.endpoint
         for_good = []

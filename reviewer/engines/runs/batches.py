@@ -18,7 +18,7 @@ from reviewer.llm.request import RequestSize
 
 
 class Submitter:
-    """The Batch API's side of one folder."""
+    """Uploads a folder's request files to the Batch API, and fetches their results."""
 
     def __init__(self, job: Job, ledger: Ledger, folder: Path) -> None:
         self._job = job
@@ -31,7 +31,7 @@ class Submitter:
             return {call["custom_id"]: queued_tokens(self._ledger, RequestSize.of(call["body"])) for call in calls}
 
     def _withdraw_if_too_large(self, requests: Path) -> bool:
-        """Its requests then go into smaller files, in the next stage."""
+        """Delete a file that exceeds the token cap, so that the next stage puts its requests into smaller ones."""
         most = self._ledger.habits.batch_tokens
         tokens = self._tokens_by_call(requests) if most else {}
         if not most or len(tokens) == 1 or sum(tokens.values()) <= most:
@@ -70,7 +70,7 @@ class Submitter:
         return [submission.requests for submission in submitted if submission.is_cancelled]
 
     def submit(self) -> None:
-        """Every file that waits; under a cap, only the next, and only once the last has ended."""
+        """Submit every waiting file. Under a token cap, submit only the next, and only once the last has ended."""
         with closing(Client(self._ledger.endpoint)) as client:
             submissions = [Submission(client, requests) for requests in waiting_in(self._folder)]
             is_queue_empty = not any(submission.is_submitted for submission in submissions)

@@ -32,7 +32,7 @@ class EngineChoice:
 
     @property
     def engine_name(self) -> str:
-        """Where none is named: the papers' own methods if there is a model, and otherwise the geometry engine."""
+        """The engine's name. It defaults to the papers' methods if there is a model, and otherwise to geometry."""
         if self.name:
             return self.name
         return MODEL if self.endpoint else GEOMETRY
@@ -68,7 +68,7 @@ class RunRequest:
 
 
 def with_lineups(request: RunRequest, *, lineup: bool, spend: float | None) -> RunRequest:
-    """The request as the two short ways to choose line-ups change it. `spend` is an engine and its budget in one."""
+    """Apply --lineup or --spend to a request. `spend` sets both an engine and its budget."""
     if not lineup and spend is None:
         return request
     name = LINEUP if spend is None else LINEUP_THEN_JURY

@@ -78,7 +78,7 @@ class Forecast:
 
 
 def _files_of(question: AnyQuestion, stem: Path) -> dict[Path, bytes]:
-    """A Markdown page, and the pictures that it shows."""
+    """Return a request as a Markdown page and the pictures that the page shows."""
     files = {}
     page = [f"{_PAGE_START}{question.key}; this line is not sent -->"]
     for message in question.messages:
@@ -95,7 +95,7 @@ def _files_of(question: AnyQuestion, stem: Path) -> dict[Path, bytes]:
 
 
 def write_requests(questions: Sequence[AnyQuestion], folder: Path) -> None:
-    """As Markdown pages with their pictures, for the user to read before anything is sent."""
+    """Write requests as Markdown pages with their pictures, for the user to read before anything is sent."""
     files: dict[Path, bytes] = {}
     for number, question in enumerate(questions, 1):
         files |= _files_of(question, folder / f"{number:03}-{question.step}")

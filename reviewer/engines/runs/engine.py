@@ -20,7 +20,7 @@ Result = TypeVar("Result", Verdict, Trace)
 
 @dataclass(frozen=True)
 class Role(Generic[Subject, Result]):
-    """What an engine is told of a sample, and what stands for its result where it has none."""
+    """What an engine is given of a sample, and how it reports a failure."""
 
     subject_of: Callable[[Sample], Subject]
     failed: Callable[[str], Result]

@@ -31,13 +31,13 @@ class SceneBatch:
 
 
 def by_scene(states: Iterable[State]) -> Iterator[SceneBatch]:
-    """The states must be in order of their scenes."""
+    """Group states that are already sorted by scene."""
     for scene_id, of_one_scene in groupby(states, lambda state: state.source.scene_id):
         yield SceneBatch(scene_id, list(of_one_scene))
 
 
 def with_present_photos(project: Project, scene: Scene) -> Scene:
-    """Look at a scene's photos. If they have changed, what was made from the old ones becomes stale."""
+    """Hash a scene's photos again. If they have changed, results made from the old ones become stale."""
     files = scene.files.with_photos_checksum(photos_checksum(scene.files.photos))
     if files == scene.files:
         return scene
@@ -89,7 +89,7 @@ class Job:
         return map(self._without_edits, batches) if self.options.as_imported else batches
 
     def _without_edits(self, batch: SceneBatch) -> SceneBatch:
-        """An edited sample gets back the twins that it had in the source."""
+        """Take the edits out of a batch. An edited sample gets back the twins that it had in the source."""
         wordings = Wordings.of(state.source for state in self.project.states.of_scene(batch.scene_id))
         states = [
             replace(state.as_imported(), twins=wordings.with_twins(state.source).twins) if state.edit else state
@@ -107,11 +107,11 @@ class Job:
         return Ledger(self.project, self.run, endpoint, budget)
 
     def all_batches(self) -> Iterator[SceneBatch]:
-        """Of all the chosen samples, done or not."""
+        """Yield all the chosen samples by scene, whether or not they are done."""
         return self._batches_of(self._chosen)
 
     def scene_of(self, batch: SceneBatch, basis_of: Callable[[Scene], Basis]) -> tuple[Scene, Basis]:
-        """The batch's scene as it is now, and an engine's basis in it. Raises ReviewerError where it is missing."""
+        """Return the batch's scene, and an engine's basis in it. Raises ReviewerError if the scene is missing."""
         scene = self.project.scenes.get(batch.scene_id)
         if scene is None:
             raise ReviewerError(f"Scene {batch.scene_id} is not in this project.")
@@ -122,7 +122,7 @@ class Job:
         return scene, basis
 
     def start(self, companion: Run | None = None) -> None:
-        """A jury that also gives traces names a grounding run as its `companion`, in which they are kept."""
+        """Record the run. A jury that also gives traces names the grounding run that keeps them as `companion`."""
         self._companion = companion
         self._rank = self.project.runs.start(self.run, is_trial=self._is_trial)
         if companion:
@@ -132,7 +132,7 @@ class Job:
         return self._companion if self._companion and isinstance(result.value, Trace) else self.run
 
     def _count(self, result: NewResult) -> None:
-        """Each sample counts once, though a later stage may store its result again with more in it."""
+        """Count each sample once, though a later pass may store its result again with more in it."""
         is_new = self._run_of(result) is self.run and result.state.id in self._to_do
         if is_new:
             self._to_do.remove(result.state.id)
@@ -159,7 +159,7 @@ class Job:
             self._store(unsaved)
 
     def _store(self, unsaved: list[NewResult]) -> None:
-        """Empties the list first, so that a write that failed is not waited for twice."""
+        """Write results to the project. The list is emptied first, so that a failed write is not tried twice."""
         results = unsaved.copy()
         unsaved.clear()
         if not results:

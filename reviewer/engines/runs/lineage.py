@@ -20,7 +20,7 @@ class Lineage(NamedTuple):
 
 
 def _is_same_choice(new: Run, stored: Run) -> bool:
-    """Whether a stored run differs from a new one only in templates that the user did not supply."""
+    """Return whether a stored run differs from a new one only in templates that the user did not supply."""
     ours = dict(new.settings)
     theirs = dict(stored.settings)
     our_hashes = ours.pop("prompts")

@@ -41,7 +41,7 @@ class LocalEngine(ABC, Generic[Subject, Result]):
 
     @abstractmethod
     def open_scene(self, pictures: ScenePictures) -> Callable[[Subject], Result]:
-        """Make ready for one scene, and return what gives the result for each of its samples."""
+        """Prepare for one scene, and return the function that gives the result for each of its samples."""
 
     def basis(self, scene: Scene) -> Basis:
         return Basis(objects=scene.imported_fingerprint, corrected=scene.objects_fingerprint)
@@ -103,7 +103,7 @@ class LocalEngine(ABC, Generic[Subject, Result]):
             yield result
 
     def _all_of(self, work: _SceneWork) -> list[Result]:
-        """For another process, which cannot send an iterator back."""
+        """Return a scene's results as a list, since another process cannot send an iterator back."""
         return list(self._each_of(work))
 
 

@@ -29,7 +29,7 @@ _COUNT_MONEY_EVERY = 0.5  # seconds
 
 
 def picture_of(pictures: ScenePictures, view: View) -> Picture:
-    """It is drawn only when it is sent."""
+    """Wrap a view as a request image that is rendered lazily."""
     return Picture(reference_of(pictures, view), partial(jpeg_of, pictures, view))
 
 
@@ -37,13 +37,14 @@ class Task(Protocol):
     """Asks a model about one sample or several. Live runs and batch files need to know no more of an engine."""
 
     def results(self, asker: Asker) -> Iterable[NewResult]:
-        """Given the same replies it must ask the same questions. What it has yielded is kept even if it then raises.
+        """Yield the task's results. Given the same replies, it must ask the same questions.
 
         An error becomes `failures`, except for a FatalError and for Unanswered, which pass through.
+        What has been yielded by then is kept.
         """
 
     def failures(self, error: Exception) -> list[NewResult]:
-        """No opinion on each of its samples that has no result yet, because of this error."""
+        """Return a failed result, with this error as its reason, for each sample that has no result yet."""
 
 
 @dataclass(frozen=True)
@@ -88,7 +89,7 @@ def live_results(job: Job, ledger: Ledger, tasks: Iterable[Task], runner: Runner
     stops: list[RunStopped] = []
 
     def work(task: Task) -> list[NewResult]:
-        """A task about many samples may have results to keep when the run stops."""
+        """Collect a task's results, including those that it had finished when the run stopped."""
         finished = []
         try:
             for result in task.results(runner):

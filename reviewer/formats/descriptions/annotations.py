@@ -94,7 +94,7 @@ def numbered_key(key: str, number: int) -> str:
 def repeated_key(key: str) -> str | None:
     """Return the original key of a `numbered_key`, or None for any other key."""
     first, _, number = key.rpartition("~")
-    return first if number.isdigit() else None
+    return first if first and number.isdigit() else None
 
 
 def row_identities(source: Source, samples: Iterable[Sample]) -> Iterator[RowIdentity]:

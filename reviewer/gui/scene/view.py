@@ -256,7 +256,8 @@ class SceneView(QWidget):
             return False
         photo = self.overlay.panes[0].photo
         if photo:
-            return any(photo.chosen.shows(shape.object_id or 0) for shape in drawing.shapes if shape.role == "target")
+            targets = [shape.object_id for shape in drawing.shapes if shape.role == "target"]
+            return any(target is not None and photo.chosen.shows(target) for target in targets)
         return framing.shows(self.overlay.cameras()[0], drawing.needed, drawing.gaze)
 
     def look_at(self, subjects: Sequence[Box]) -> None:
