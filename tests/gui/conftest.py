@@ -20,7 +20,7 @@ from reviewer.gui.assembly import build_window
 from reviewer.gui.window import Window
 from reviewer.llm.endpoint import Endpoint, save_endpoints
 from tests.support.curator import Curator
-from tests.support.server import completion
+from tests.support.lineups import reader
 
 
 def choose_single_samples(path, name):
@@ -81,7 +81,7 @@ def hung(server):
     def script(request):
         server.release.wait(20)
         server.answered.set()
-        return completion({"description": "the lamp closest to the window."})
+        return reader()(request)
 
     server.script = script
     save_endpoints({"local": Endpoint(model="scripted", base_url=server.url)})
