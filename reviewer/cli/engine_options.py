@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, get_args
 import click
 import cloup
 
-from reviewer.cli.choices import PRESETS
 from reviewer.cli.options import PATH, Number, combine
+from reviewer.core.choices import Preset
 from reviewer.core.run import FinderName, FinderSettings
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ prompts = click.option(
     "--prompts", type=PATH, metavar="DIR", help="Templates that replace the shipped ones of the same name."
 )
 preset = click.option(
-    "--preset", type=click.Choice(PRESETS), default="default", help="`paper` keeps to the original agent."
+    "--preset", type=click.Choice(get_args(Preset)), default="default", help="`paper` keeps to the original agent."
 )
 no_agent = click.option("--no-agent", is_flag=True, help="The paper's baseline: send the whole sentence to the finder.")
 

@@ -14,12 +14,11 @@ import click
 import cloup
 
 from reviewer.cli import output
-from reviewer.cli.choices import DEFAULT_THRESHOLD, LISTENERS, STATUSES
+from reviewer.core.choices import DEFAULT_THRESHOLD, LISTENERS, STATUSES
 from reviewer.core.words import coded
 
 if TYPE_CHECKING:
-    from reviewer.core.decision import Status
-    from reviewer.core.sample import Listener
+    from reviewer.core.choices import Listener, Status
     from reviewer.core.selection import Selection
 
 Command: TypeAlias = Callable[..., None]

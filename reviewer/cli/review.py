@@ -9,13 +9,13 @@ import click
 import cloup
 
 from reviewer.cli import engine_options, options, output
-from reviewer.cli.choices import ACTIONS, REASONS
 from reviewer.cli.options import PATH
+from reviewer.core.choices import ACTIONS, REASONS
 from reviewer.core.errors import ReviewerError
 from reviewer.core.words import counted
 
 if TYPE_CHECKING:
-    from reviewer.core.decision import Action
+    from reviewer.core.choices import Action
     from reviewer.core.selection import Selection
     from reviewer.curation.listing import ListedSample
     from reviewer.llm.endpoint import Endpoint

@@ -11,15 +11,16 @@ import click
 import cloup
 
 from reviewer.cli import engine_options, options, output
-from reviewer.cli.choices import DEFAULT_THRESHOLD
 from reviewer.cli.engine_options import RunMode
+from reviewer.core.choices import DEFAULT_THRESHOLD
 from reviewer.core.errors import ReviewerError
 from reviewer.core.run import NO_AGENT, FinderSettings, Progress, Run
 from reviewer.core.words import counted
 
 if TYPE_CHECKING:
+    from reviewer.core.choices import Preset
     from reviewer.core.selection import Selection
-    from reviewer.engines.runs.choice import Preset, RunRequest
+    from reviewer.engines.runs.choice import RunRequest
     from reviewer.engines.runs.engine import Unfinished
     from reviewer.llm.endpoint import Endpoint
     from reviewer.store.project import Project

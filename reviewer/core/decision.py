@@ -2,17 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal, TypeAlias, get_args
+from typing import Literal, TypeAlias
 
 from reviewer.core.box import Box
+from reviewer.core.choices import Action, Status
 from reviewer.core.records import in_force, standing
 from reviewer.core.sample import Sample
 
-Action: TypeAlias = Literal["accept", "edit", "discard", "unsure", "undo"]
-Status: TypeAlias = Literal["pending", "accepted", "edited", "discarded", "unsure", "conflict"]
-
-ACTIONS: tuple[Action, ...] = get_args(Action)
-STATUSES: tuple[Status, ...] = get_args(Status)
 UNDECIDED: tuple[Status, ...] = ("pending", "unsure")
 STATUS_AFTER: dict[Action, Status] = {
     "accept": "accepted",

@@ -4,14 +4,11 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from typing import Literal, Self, TypeAlias, get_args
+from typing import Literal, Self, TypeAlias
 
 from reviewer.core.box import Box
+from reviewer.core.choices import Listener
 from reviewer.core.words import WORD
-
-# Whether a person who was given the description chose its target.
-Listener: TypeAlias = Literal["found", "missed"]
-LISTENERS: tuple[Listener, ...] = get_args(Listener)
 
 MAX_DESCRIPTION = 10_000  # characters
 

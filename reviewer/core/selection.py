@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from reviewer.core.decision import Status
-from reviewer.core.sample import Listener
+from reviewer.core.choices import Listener, Status
 
 Order: TypeAlias = Literal["score", "scene", "source"]
 

@@ -8,7 +8,6 @@ from typing import Literal, NamedTuple, TypeAlias, get_args
 
 from reviewer.core.view import Gaze, View
 
-DEFAULT_THRESHOLD = 3.0
 SOUND_FROM = 6  # a score between the threshold and this is shown as doubtful
 
 Cause: TypeAlias = Literal[
@@ -37,21 +36,6 @@ CAUSES: dict[Cause, str] = {
     "missing_landmark": "A landmark is not in the scene.",
     "depends_on_viewpoint": "Which object fits depends on where one stands.",
     "cannot_tell": "The evidence does not settle it.",
-}
-
-# The guideline's reasons for a decision. A script may record its own, so they are not a Literal type.
-REASONS = {
-    "several_fit": "Several objects fit",
-    "wrong_target": "Wrong target",
-    "false_attribute": "False attribute",
-    "false_relation": "False relation",
-    "depends_on_viewpoint": "Depends on viewpoint",
-    "missing_object": "Object missing from the scan",
-    "bad_mask": "Bad instance mask",
-    "wrong_class": "Wrong class",
-    "nonsense": "Nonsense",
-    "typo": "Typo only",
-    "nothing_fits": "Nothing fits",
 }
 
 TOP_SCORE = 10  # sound; 0 is toxic

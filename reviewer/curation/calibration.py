@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple
 
+from reviewer.core.choices import DEFAULT_THRESHOLD
 from reviewer.core.decision import fault_found
 from reviewer.core.errors import ReviewerError
 from reviewer.core.records import standing
 from reviewer.core.run import Progress
 from reviewer.core.sample import Wordings
 from reviewer.core.selection import Selection
-from reviewer.core.verdict import DEFAULT_THRESHOLD
 from reviewer.core.words import counted, digest
 from reviewer.engines.geometry.fit import Example
 from reviewer.engines.geometry.room import Room

@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 from reviewer.core.box import Box
-from reviewer.core.decision import NO_EDIT, Action, Decision, Edit, Visible, latest_edit
+from reviewer.core.choices import REASONS, Action
+from reviewer.core.decision import NO_EDIT, Decision, Edit, Visible, latest_edit
 from reviewer.core.errors import ReviewerError
 from reviewer.core.records import in_force, replaced_by, standing
 from reviewer.core.resources import ASSETS
 from reviewer.core.sample import MAX_DESCRIPTION, Sample
-from reviewer.core.verdict import CAUSES, REASONS
+from reviewer.core.verdict import CAUSES
 from reviewer.core.words import coded, digest, numbered
 from reviewer.curation.cautions import SourceRecord
 from reviewer.curation.signing import default_curator, new_signature, require_unicode

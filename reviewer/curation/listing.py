@@ -3,10 +3,9 @@
 from collections.abc import Iterator, Mapping
 from typing import TypedDict
 
+from reviewer.core.choices import Listener, Status
 from reviewer.core.correction import Aspect, CorrectedObject, Correction, settle_objects
-from reviewer.core.decision import Status
 from reviewer.core.run import Staleness
-from reviewer.core.sample import Listener
 from reviewer.core.selection import Selection
 from reviewer.core.verdict import Cause
 from reviewer.core.words import listed

@@ -10,11 +10,11 @@ from pathlib import Path
 from statistics import fmean
 from typing import Literal, NamedTuple, TypeAlias
 
+from reviewer.core.choices import DEFAULT_THRESHOLD
 from reviewer.core.errors import ReviewerError
 from reviewer.core.files import write_file
 from reviewer.core.run import GEOMETRY
 from reviewer.core.selection import Selection
-from reviewer.core.verdict import DEFAULT_THRESHOLD
 from reviewer.core.words import digest, in_ten
 from reviewer.curation import blind
 from reviewer.curation.lineups import Lineup, lineups_holding, regrouped, worst_room

@@ -6,7 +6,8 @@ from dataclasses import replace
 from functools import lru_cache, partial
 from itertools import chain
 
-from reviewer.core.decision import NO_EDIT, Action, Decision, Edit, Visible
+from reviewer.core.choices import Action
+from reviewer.core.decision import NO_EDIT, Decision, Edit, Visible
 from reviewer.core.sample import Sample
 from reviewer.curation import blind, correcting, deciding
 from reviewer.curation.case import Case, hidden_case, live_engine, open_case, siblings

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from reviewer.core.decision import Action, Decision, Edit, Visible
+from reviewer.core.choices import Action
+from reviewer.core.decision import Decision, Edit, Visible
 from reviewer.curation import deciding
 from reviewer.curation.case import Case
 from reviewer.curation.deciding import Remarks

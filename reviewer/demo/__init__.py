@@ -3,10 +3,10 @@
 from collections import Counter
 from pathlib import Path
 
+from reviewer.core.choices import DEFAULT_THRESHOLD
 from reviewer.core.errors import ReviewerError
 from reviewer.core.run import NO_AGENT, FinderSettings, Progress
 from reviewer.core.selection import Selection
-from reviewer.core.verdict import DEFAULT_THRESHOLD
 from reviewer.core.words import spoken
 from reviewer.curation.importing import ImportOptions, import_into
 from reviewer.demo.dataset import DETECTIONS, FILE_NAME, write_dataset

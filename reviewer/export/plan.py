@@ -7,12 +7,12 @@ from typing import Literal, NamedTuple, TypeAlias
 
 from pydantic import BaseModel
 
+from reviewer.core.choices import DEFAULT_THRESHOLD, STATUSES
 from reviewer.core.correction import CorrectedObject
-from reviewer.core.decision import STATUSES, UNDECIDED
+from reviewer.core.decision import UNDECIDED
 from reviewer.core.errors import ReviewerError
 from reviewer.core.sample import Sample, Source
 from reviewer.core.selection import Selection
-from reviewer.core.verdict import DEFAULT_THRESHOLD
 from reviewer.core.words import counted, listed
 from reviewer.engines.changes import catch_up, notice_photos
 from reviewer.engines.standing import one_jury_run

@@ -8,8 +8,8 @@ from PySide6.QtCore import Qt, QUrl, Signal
 from PySide6.QtGui import QImage, QTextDocument
 from PySide6.QtWidgets import QDialog, QTextBrowser, QWidget
 
+from reviewer.core.choices import REASONS
 from reviewer.core.resources import ASSETS
-from reviewer.core.verdict import REASONS
 from reviewer.core.words import counted, numbered, spoken
 from reviewer.gui import theme
 from reviewer.gui.widgets import column, native_keys

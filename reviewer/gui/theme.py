@@ -8,8 +8,9 @@ from PySide6.QtCore import QSettings, Qt
 from PySide6.QtGui import QColor, QIcon, QPainter, QPalette, QPixmap
 from PySide6.QtWidgets import QApplication, QLabel
 
+from reviewer.core.choices import DEFAULT_THRESHOLD
 from reviewer.core.resources import ASSETS, config_folder
-from reviewer.core.verdict import DEFAULT_THRESHOLD, SOUND_FROM
+from reviewer.core.verdict import SOUND_FROM
 
 _ROLES = {
     "panel": ("Window", "Button", "AlternateBase", "ToolTipBase"),

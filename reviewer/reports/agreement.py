@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import TypeAlias
 
-from reviewer.core.decision import Action, Decision, first_decisions
+from reviewer.core.choices import Action
+from reviewer.core.decision import Decision, first_decisions
 from reviewer.reports import statistics
 from reviewer.reports.table import Interval
 

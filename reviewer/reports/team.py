@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from reviewer.core.decision import STATUSES, Action, Decision, Status, blind_finding, fault_found
+from reviewer.core.choices import STATUSES, Action, Status
+from reviewer.core.decision import Decision, blind_finding, fault_found
 from reviewer.core.selection import Selection
 from reviewer.reports.agreement import Agreement, FirstDecisions, agreements, confusion, independent_firsts
 from reviewer.reports.audits import AuditEstimate, audit_estimate

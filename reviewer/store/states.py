@@ -7,10 +7,11 @@ from functools import cache, lru_cache
 from typing import Any, Literal, NamedTuple
 
 from reviewer.core.box import Box
-from reviewer.core.decision import NO_EDIT, Edit, Status
+from reviewer.core.choices import Listener, Status
+from reviewer.core.decision import NO_EDIT, Edit
 from reviewer.core.errors import ReviewerError
 from reviewer.core.run import Staleness
-from reviewer.core.sample import Listener, Sample, Wordings
+from reviewer.core.sample import Sample, Wordings
 from reviewer.core.selection import EVERYTHING, Selection
 from reviewer.core.verdict import CAUSES, Cause
 from reviewer.core.words import counted

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from reviewer.core.verdict import DEFAULT_THRESHOLD
+from reviewer.core.choices import DEFAULT_THRESHOLD
 from reviewer.engines.geometry.repair.repairs import propose
 from reviewer.engines.geometry.score.located import located_landmarks
 from reviewer.engines.geometry.score.scoring import chance_of

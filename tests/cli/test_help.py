@@ -1,13 +1,10 @@
 import re
 import shlex
-from typing import get_args
 
 import click
 import pytest
 
-from reviewer.cli import choices, main
-from reviewer.core import decision, sample, verdict
-from reviewer.engines.runs.choice import Preset
+from reviewer.cli import main
 
 EVERYDAY = ["demo", "import", "judge", "ground", "review", "export", "list", "show", "decide"]
 
@@ -69,15 +66,6 @@ def test_an_everyday_commands_help_ends_with_examples_that_parse(name, help_of):
         program, command, *arguments = shlex.split(example)
         assert (program, command) == ("reviewer", name)
         main.commands[name].make_context(name, arguments)
-
-
-def test_the_copied_choices_equal_their_originals():
-    assert choices.ACTIONS == decision.ACTIONS
-    assert choices.STATUSES == decision.STATUSES
-    assert choices.LISTENERS == sample.LISTENERS
-    assert choices.DEFAULT_THRESHOLD == verdict.DEFAULT_THRESHOLD
-    assert list(choices.REASONS) == list(verdict.REASONS)
-    assert set(choices.PRESETS) == set(get_args(Preset))
 
 
 def test_a_mistyped_command_gets_one_line_with_a_suggestion(cli):

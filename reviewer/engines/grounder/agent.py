@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from reviewer.core.box import Box
+from reviewer.core.choices import Preset
 from reviewer.core.sample import Query
 from reviewer.core.trace import MAX_RANKING, Mark, Step, Trace
 from reviewer.core.words import listed
 from reviewer.engines.grounder.replies import Command, PaperTurn, Turn
 from reviewer.engines.grounder.tools import PAPER_DIGITS, RELATIONS, ToolError, Tools
-from reviewer.engines.runs.choice import Preset
 from reviewer.llm.prompts import Prompts, quoted
 from reviewer.llm.question import Answer, AnyAnswer, Asker, Message, Picture, Question
 

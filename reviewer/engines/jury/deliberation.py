@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TypeAlias
 
-from reviewer.core.verdict import DEFAULT_THRESHOLD, JURORS, Cause, Deliberation, Juror, Verdict, cause_named
+from reviewer.core.choices import DEFAULT_THRESHOLD
+from reviewer.core.verdict import JURORS, Cause, Deliberation, Juror, Verdict, cause_named
 from reviewer.core.view import View, views_in_words
 from reviewer.core.words import listed
 from reviewer.engines.jury.evidence import Evidence, JurorViews

@@ -3,16 +3,15 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, TypeAlias
+from typing import TYPE_CHECKING
 
+from reviewer.core.choices import Preset
 from reviewer.core.errors import ReviewerError
 from reviewer.core.run import GEOMETRY, LINEUP, LINEUP_THEN_JURY, MODEL, FinderSettings, Run, RunKind
 from reviewer.core.selection import EVERYTHING, Selection
 
 if TYPE_CHECKING:
     from reviewer.llm.endpoint import Endpoint
-
-Preset: TypeAlias = Literal["default", "paper"]
 
 
 @dataclass(frozen=True)

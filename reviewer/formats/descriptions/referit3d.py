@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from reviewer.core.sample import Listener, Sample, Stimulus
+from reviewer.core.choices import Listener
+from reviewer.core.sample import Sample, Stimulus
 from reviewer.core.scene import Scene
 from reviewer.formats.descriptions.dataset import (
     Dataset,

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QWidget
 
-from reviewer.core.verdict import REASONS
+from reviewer.core.choices import REASONS
 from reviewer.core.words import counted
 from reviewer.gui.forms import Form
 from reviewer.gui.state.project import ProjectModel

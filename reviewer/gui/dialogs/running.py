@@ -5,11 +5,12 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QCheckBox, QLineEdit
 
+from reviewer.core.choices import Preset
 from reviewer.core.errors import ReviewerError
 from reviewer.core.run import LINEUP, LINEUP_THEN_JURY, MODEL, FinderName, FinderSettings, Progress, RunKind
 from reviewer.core.selection import EVERYTHING, Selection
 from reviewer.curation.queues import selection_of
-from reviewer.engines.runs.choice import EngineChoice, Preset, RunOptions, RunRequest
+from reviewer.engines.runs.choice import EngineChoice, RunOptions, RunRequest
 from reviewer.engines.runs.engine import Estimate
 from reviewer.engines.standing import remark_if_unused
 from reviewer.engines.start import estimate_run, needs_a_budget, run_engine

@@ -7,7 +7,7 @@ from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QTextCursor
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
 
-from reviewer.core.verdict import DEFAULT_THRESHOLD, REASONS
+from reviewer.core.choices import DEFAULT_THRESHOLD, REASONS
 from reviewer.gui.pages import Page
 from reviewer.gui.state.sample import SampleModel
 from reviewer.gui.state.shown import Headline

@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QMenu, QWidget, QWidgetAction
 
-from reviewer.core.verdict import DEFAULT_THRESHOLD
+from reviewer.core.choices import DEFAULT_THRESHOLD
 from reviewer.curation.queues import QueueSpec
 from reviewer.gui.state import filters
 from reviewer.gui.state.filters import FILTER_TITLES, ORDERS, QUEUE_KINDS, QueueKind

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QColor, QFont, QPainter
 
-from reviewer.core.decision import Status
+from reviewer.core.choices import Status
 from reviewer.gui import theme
 from reviewer.gui.state.queue_rows import RowScore
 

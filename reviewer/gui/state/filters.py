@@ -4,8 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
-from reviewer.core.decision import STATUSES
-from reviewer.core.sample import LISTENERS
+from reviewer.core.choices import LISTENERS, STATUSES
 from reviewer.core.selection import Order, Selection
 from reviewer.core.verdict import CAUSES
 from reviewer.core.words import spoken

@@ -3,7 +3,8 @@
 from dataclasses import replace
 
 from reviewer.core.box import Box
-from reviewer.core.decision import Action, Visible
+from reviewer.core.choices import Action
+from reviewer.core.decision import Visible
 from reviewer.core.scene import Scene
 from reviewer.core.words import counted
 from reviewer.curation.lineups import ONE_OF_A_KIND

@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 from itertools import groupby
 
-from reviewer.core.decision import Action, Visible
+from reviewer.core.choices import Action
+from reviewer.core.decision import Visible
 from reviewer.core.scene import Scene
 from reviewer.core.verdict import SOUND_FROM
 from reviewer.core.words import listed

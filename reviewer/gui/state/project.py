@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
-from reviewer.core.decision import Action
+from reviewer.core.choices import Action
 from reviewer.core.errors import ReviewerError
 from reviewer.core.words import counted
 from reviewer.curation.correcting import ObjectChanges

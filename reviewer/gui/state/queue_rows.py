@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from reviewer.core.decision import Status
+from reviewer.core.choices import Status
 from reviewer.core.errors import ReviewerError
 from reviewer.curation import blind
 from reviewer.curation.review import Review

@@ -2,9 +2,8 @@
 
 from dataclasses import replace
 
-from reviewer.core.decision import Action
+from reviewer.core.choices import REASONS, Action
 from reviewer.core.sample import Sample
-from reviewer.core.verdict import REASONS
 from reviewer.engines.geometry.repair.repairs import MOST_REPAIRS, Repair
 from reviewer.gui.state.events import Event
 from reviewer.gui.state.in_hand import Face, SampleInHand

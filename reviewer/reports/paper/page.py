@@ -10,12 +10,13 @@ from pathlib import Path
 
 from jinja2 import Environment
 
+from reviewer.core.choices import REASONS
 from reviewer.core.files import FileKind, head_of, require_replaceable, write_output
 from reviewer.core.records import standing
 from reviewer.core.resources import ASSETS
 from reviewer.core.run import Progress, Run
 from reviewer.core.selection import Selection
-from reviewer.core.verdict import REASONS, TOP_SCORE
+from reviewer.core.verdict import TOP_SCORE
 from reviewer.core.version import __version__
 from reviewer.core.words import counted, listed, spoken
 from reviewer.export.plan import ExportPlan, PlannedFile, Policy, plan_export

@@ -1,6 +1,6 @@
 import sqlite3
 
-from reviewer.core.verdict import REASONS
+from reviewer.core.choices import REASONS
 from tests.support.curator import LAMP, LAMP_KEY
 from tests.support.rooms import verdict_on
 

@@ -3,7 +3,8 @@
 import math
 from dataclasses import dataclass, replace
 
-from reviewer.core.verdict import DEFAULT_THRESHOLD, TOP_SCORE, Cause
+from reviewer.core.choices import DEFAULT_THRESHOLD
+from reviewer.core.verdict import TOP_SCORE, Cause
 from reviewer.engines.geometry.score.assess import Assessment
 from reviewer.engines.geometry.score.signs import signs_of
 from reviewer.engines.geometry.score.standard import Chances, Standard, chances_by

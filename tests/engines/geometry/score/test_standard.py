@@ -3,8 +3,8 @@ from dataclasses import replace
 
 import pytest
 
+from reviewer.core.choices import DEFAULT_THRESHOLD
 from reviewer.core.resources import ASSETS
-from reviewer.core.verdict import DEFAULT_THRESHOLD
 from reviewer.core.words import in_ten
 from reviewer.engines.geometry.score.scoring import chance_of, score_of
 from reviewer.engines.geometry.score.signs import Sign
