@@ -8,7 +8,7 @@ from dataclasses import replace
 import pytest
 
 from reviewer.curation.queues import QueueSpec, build_queue
-from reviewer.curation.review import Review
+from reviewer.gui.state.review import Review
 from reviewer.store.project import Project
 from tests.support.rooms import lounge, record, write_table
 
@@ -46,14 +46,16 @@ def work_through(path, spec, truth, most=ROWS):
         review.use(build_queue(project, spec, "ada"))
         for _ in range(min(most, len(review.queue.open))):
             if spec.is_blind:
-                review.toggle_clicked(3 if truth[review.key] else 2)
+                review.shown = review.shown.with_click(3 if truth[review.key] else 2)
                 review.answer()
-                review.advance()
+                review.go_to_next_open()
             elif truth[review.key]:
-                review.revise(replace(review.sample, description=f"{review.key} by the window."))
+                repaired = replace(review.shown.sample, description=f"{review.key} by the window.")
+                review.shown = review.shown.edited_into(repaired)
                 review.decide("edit")
             else:
                 review.decide("accept")
+            assert not review.problem
 
 
 def true_recall(truth, scores):

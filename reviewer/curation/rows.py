@@ -15,21 +15,20 @@ from reviewer.store.project import Project
 
 @dataclass(frozen=True)
 class SeenRow:
-    """An undecided row that has been on screen, and what is to become of it."""
+    """An undecided row that has been on screen."""
 
     case: Case
     visible: tuple[Visible, ...]
-    action: Action
-    repair: Repair | None = None  # which an edit takes
+    repair: Repair | None  # the repair to apply, if the action is an edit
 
 
-def _decide(project: Project, row: SeenRow, curator: str, seconds: float) -> list[Decision]:
+def _decide(project: Project, row: SeenRow, action: Action, curator: str, *, seconds: float) -> list[Decision]:
     case = row.case
     key = case.sample.key
     if row.repair is None:
-        reason = reason_for_discard(case.state.cause) if row.action == "discard" else None
+        reason = reason_for_discard(case.state.cause) if action == "discard" else None
         remarks = Remarks(reason=reason, visible=row.visible, seconds=seconds)
-        return deciding.decide(project, [key], row.action, curator, remarks=remarks)
+        return deciding.decide(project, [key], action, curator, remarks=remarks)
     repaired = row.repair.applied(case.sample)
     remarks = Remarks(
         reason=case.reason_for(repaired), visible=row.visible, proposal=row.repair.engine, seconds=seconds
@@ -40,17 +39,19 @@ def _decide(project: Project, row: SeenRow, curator: str, seconds: float) -> lis
 
 
 def _would_duplicate(project: Project, row: SeenRow) -> bool:
-    """Two rows that say much the same may be offered one repair, and the first has just taken it."""
+    """Return whether the repair would repeat another sample, as when two similar rows were offered the same one."""
     if row.repair is None:
         return False
     sample = row.case.sample
     return project.states.wordings(sample.scene_id).repeated_by(row.repair.applied(sample)) is not None
 
 
-def decide_rows(project: Project, rows: Sequence[SeenRow], curator: str, *, seconds: float) -> list[Decision]:
-    """All on disk when this returns, or none. They share the seconds.
+def decide_rows(
+    project: Project, rows: Sequence[SeenRow], action: Action, curator: str, *, seconds: float
+) -> list[Decision]:
+    """Store a decision for each row in one transaction, dividing `seconds` evenly among them.
 
-    A row is passed over if it has an unfinished edit, or has been decided elsewhere since it was shown.
+    A row is skipped if it has a draft, would become a duplicate, or has been decided elsewhere since it was shown.
     """
     decisions = []
     with project.db.writing():
@@ -58,5 +59,5 @@ def decide_rows(project: Project, rows: Sequence[SeenRow], curator: str, *, seco
         states = project.states.read([row.case.state.id for row in rows])
         for row, state in zip(rows, list(states), strict=True):
             if state.status == "pending" and state.source.key not in unfinished and not _would_duplicate(project, row):
-                decisions += _decide(project, row, curator, round(seconds / len(rows), 1))
+                decisions += _decide(project, row, action, curator, seconds=round(seconds / len(rows), 1))
     return decisions

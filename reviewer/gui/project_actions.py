@@ -48,7 +48,7 @@ def _save_figure(page: ProjectPage) -> None:
     if path.suffix.lower() not in _FIGURE_ENDINGS:
         path = Path(f"{chosen}.png")
     page.front.save_figure(path)
-    page.model.news.emit(f"Saved {path}.")
+    page.review.news.emit(f"Saved {path}.")
 
 
 def _back_up(page: ProjectPage) -> None:
@@ -68,7 +68,7 @@ def _decide_many(page: ProjectPage) -> None:
     from reviewer.gui.dialogs.bulk import BulkDialog
 
     assert isinstance(page.front, SceneScreen)
-    BulkDialog(page, page.model, page.front.selected_ids()).open()
+    BulkDialog(page, page.review, page.front.selected_ids()).open()
 
 
 def _ask_for_rewrite(page: ProjectPage) -> None:
@@ -111,7 +111,7 @@ def _merge(page: ProjectPage) -> None:
 def _show_objects(page: ProjectPage) -> None:
     from reviewer.gui.dialogs.objects import ObjectsSheet
 
-    ObjectsSheet(page, page.model).open()
+    ObjectsSheet(page, page.review).open()
 
 
 def _draw_audit(page: ProjectPage) -> None:
@@ -150,8 +150,8 @@ PROJECT_ACTIONS: tuple[Action[ProjectPage], ...] = (
     Action("report", "Write the report…", _write_report, section=Section.FILES),
     Action("figure", "Save this view as a figure…", _save_figure, section=Section.FILES, keys=("Ctrl+P",)),
     Action("backup", "Back up the project", _back_up, section=Section.FILES),
-    Action("undo", "Undo", lambda page: page.model.undo(), section=Section.REVISING, keys=("Ctrl+Z",)),
-    Action("redo", "Redo", lambda page: page.model.redo(), section=Section.REVISING, keys=("Ctrl+Shift+Z", "Ctrl+Y")),
+    Action("undo", "Undo", lambda page: page.review.undo(), section=Section.REVISING, keys=("Ctrl+Z",)),
+    Action("redo", "Redo", lambda page: page.review.redo(), section=Section.REVISING, keys=("Ctrl+Shift+Z", "Ctrl+Y")),
     Action(
         "bulk", "Decide many at once…", _decide_many, section=Section.REVISING, keys=("Ctrl+B",), enabled=_can_decide
     ),

@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QProgressBar, QPushButton, QStackedWidget, QWidget
 from reviewer.core.errors import ReviewerError
 from reviewer.core.run import Progress
 from reviewer.curation.queues import Queue, QueueSpec, build_queue, default_spec, last_place, work_out_the_rest
-from reviewer.curation.review import Review
 from reviewer.curation.signing import default_curator
 from reviewer.engines.changes import needs_renewing, notice_changes, notice_photos, open_project, renew
 from reviewer.gui.background import LatestTaskRunner, ignore
@@ -21,7 +20,7 @@ from reviewer.gui.scene.view import SceneView
 from reviewer.gui.screens.base import Screen, ScreenContext
 from reviewer.gui.screens.scene_screen import SceneScreen
 from reviewer.gui.screens.table import SCREENS, home_of
-from reviewer.gui.state.project import ProjectModel
+from reviewer.gui.state.review import Review
 from reviewer.gui.widgets import button, column, holding, label, row
 from reviewer.store import meta
 from reviewer.store.project import Project
@@ -36,7 +35,7 @@ def _renew(project: Project, progress: Progress) -> str:
 
 
 class ProjectPage(QWidget):
-    """The view of a ProjectModel. It owns the project's connections, and the screens that have been opened."""
+    """The view of a Review. It owns the project's connections, and the screens that have been opened."""
 
     changed = Signal()  # what can be done, or what the status bar says
 
@@ -55,7 +54,6 @@ class ProjectPage(QWidget):
         super().__init__(parent)
         self.reader = open_project(path)
         self.review = Review(self.project, curator or default_curator(self.project))
-        self.model = ProjectModel(self.review)
         self.is_synthetic = bool(self.project.meta.get(meta.SYNTHETIC))
         self.gaps = Gaps()
         self.queue_tasks = LatestTaskRunner(self)
@@ -74,7 +72,7 @@ class ProjectPage(QWidget):
         self.setLayout(column(self._toolbar(perform), self.jobs, self._stack, spacing=0))
 
         self._context = ScreenContext(
-            model=self.model,
+            review=self.review,
             reader=self.reader,
             view=view,
             loader=self._loader,
@@ -92,7 +90,7 @@ class ProjectPage(QWidget):
         self.filters.changed.connect(self.load)
         self.filters.finished.connect(view.setFocus)
         self.jobs.finished.connect(self._job_finished)
-        for event in (self.model.queue_changed, self.model.decided):
+        for event in (self.review.queue_changed, self.review.decided):
             event.connect(self._show_count)
             event.connect(self._count_gaps)
 
@@ -174,7 +172,7 @@ class ProjectPage(QWidget):
 
         def use(queue: Queue) -> None:
             try:
-                self.model.use(queue, key)
+                self.review.use(queue, key)
             except ReviewerError as error:
                 self._refuse_queue(spec, str(error))
                 return
@@ -197,8 +195,8 @@ class ProjectPage(QWidget):
         if self.review.queue.unsorted:
             self.queue_tasks.run(
                 partial(work_out_the_rest, self.reader, self.review.queue),
-                done=self.model.add_the_rest,
-                failed=lambda message: self.model.complain(f"The other rooms are missing; F5 tries again. {message}"),
+                done=self.review.add_the_rest,
+                failed=lambda message: self.review.complain(f"The other rooms are missing; F5 tries again. {message}"),
             )
 
     def _refuse_queue(self, spec: QueueSpec, message: str) -> None:
@@ -207,9 +205,9 @@ class ProjectPage(QWidget):
             self.load(default_spec(self.project))
         else:
             self.filters.display(self.review.queue.spec)
-            self.model.complain(message)
+            self.review.complain(message)
             self._work_out_the_rest()  # the request that failed took its place
-        self.model.news.emit(message)
+        self.review.news.emit(message)
 
     def reload(self) -> None:
         notice_changes(self.project)
@@ -220,18 +218,18 @@ class ProjectPage(QWidget):
 
     def reload_scenes(self) -> None:
         """After an import, or once the scans have been located."""
-        self.model.scenes_changed.emit()
+        self.review.scenes_changed.emit()
         self.reload()
 
     def _job_finished(self, summary: str) -> None:
         """The sample on screen stays, so that the next key cannot land on another."""
         self._count_gaps()
         if self.review.case is None:
-            self.model.news.emit(summary)
+            self.review.news.emit(summary)
             self.reload()
         else:
-            self.model.news.emit(f"{summary} F5 sorts the queue anew.")
-            self.model.refresh()
+            self.review.news.emit(f"{summary} F5 sorts the queue anew.")
+            self.review.refresh()
 
     def _count_gaps(self) -> None:
         def show(gaps: Gaps) -> None:

@@ -110,7 +110,7 @@ class Window(QMainWindow):
         settings = theme.settings() if self._remember else None
         page = ProjectPage(self, path, curator=self.curator, view=self.view, perform=self.perform, settings=settings)
         self.page = page
-        page.model.news.connect(self.say)
+        page.review.news.connect(self.say)
         page.changed.connect(self._show_state)
         self._pages.addWidget(page)
         self._pages.setCurrentWidget(page)
@@ -133,7 +133,7 @@ class Window(QMainWindow):
         try:
             self.keep_work()
         except ReviewerError as error:
-            page.model.complain(str(error))
+            page.review.complain(str(error))
             question = "The unfinished edit cannot be saved. Close without it?"
             return QMessageBox.question(self, "Close project", question) == QMessageBox.StandardButton.Yes
         return True

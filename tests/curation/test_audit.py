@@ -4,7 +4,7 @@ import pytest
 
 from reviewer.curation.audit import draw_audit, draw_strata
 from reviewer.curation.queues import QueueSpec, build_queue
-from reviewer.curation.review import Review
+from reviewer.gui.state.review import Review
 from reviewer.reports.audits import estimate
 
 
@@ -32,6 +32,7 @@ def test_only_blind_answers_count_in_an_audit(cli, path, project):
     assert review.case.state.score is None
     review.answer()  # nothing fits
     review.decide("accept")  # second thoughts, with the target in view
+    assert not review.problem
     cli("decide", path, review.key, "accept")
     found = cli.json("audit", path)
     assert (found["answered"], found["toxic"], found["left"]) == (1, 1, found["population"] - 2)  # one is decided

@@ -5,9 +5,10 @@ import pytest
 
 from reviewer.curation.bundles import deal
 from reviewer.curation.queues import build_queue, last_place
-from reviewer.curation.review import Review
 from reviewer.curation.signing import default_curator
 from reviewer.formats.scenes.reading import load_geometry
+from reviewer.gui.state.queue_search import next_open
+from reviewer.gui.state.review import Review
 from reviewer.store.project import Project
 
 
@@ -39,11 +40,12 @@ def test_three_curators_from_assign_to_export(cli, demo, tmp_path):
             assert review.case.verdicts
             assert review.case.traces
             while review.queue.open:
-                review.go(review.next_open(0))
-                if name == dissenter and review.sample.key == undone:
+                review.go(next_open(review.queue, 0))
+                if name == dissenter and review.key == undone:
                     review.decide("accept")
                     review.undo()
-                review.decide("accept" if name == dissenter and review.sample.key == disputed else "discard")
+                review.decide("accept" if name == dissenter and review.key == disputed else "discard")
+                assert not review.problem
     assert "is a bundle" in cli.refusal("export", bundles["first"], tmp_path / "out")
 
     cli("merge", demo, *reversed(bundles.values()))

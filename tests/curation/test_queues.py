@@ -1,5 +1,5 @@
 from reviewer.curation.queues import QueueSpec, build_queue, default_spec, last_place
-from reviewer.curation.review import Review
+from reviewer.gui.state.review import Review
 
 
 def test_closing_before_the_queue_is_built_leaves_the_place_as_it_was(project):

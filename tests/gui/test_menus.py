@@ -10,7 +10,7 @@ def test_keys_do_nothing_while_typing_or_on_auto_repeat(ada):
     )
     assert not any(action.autoRepeat() for action in ada.window.menus.entries.values())
     ada.press("E").type(" adu1")
-    assert ada.review.sample.description.endswith(" adu1")
+    assert ada.review.shown.sample.description.endswith(" adu1")
     assert (ada.key, ada.page.project.decisions.by_key()) == (key, {})
 
 

@@ -7,18 +7,18 @@ from PySide6.QtWidgets import QWidget
 from reviewer.core.choices import REASONS
 from reviewer.core.words import counted
 from reviewer.gui.forms import Form
-from reviewer.gui.state.project import ProjectModel
+from reviewer.gui.state.review import Review
 from reviewer.gui.widgets import choice
 
 
 class BulkDialog(Form):
     """Asks for one decision on many samples. None is preselected, so Enter alone decides nothing."""
 
-    def __init__(self, parent: QWidget, model: ProjectModel, selected: Sequence[int]) -> None:
-        ids = model.bulk_ids(selected)
+    def __init__(self, parent: QWidget, review: Review, selected: Sequence[int]) -> None:
+        ids = review.bulk_ids(selected)
         scope = "the rows selected in the queue" if len(selected) > 1 else "every undecided sample in this queue"
         super().__init__(parent, "Decide many at once", "Decide", f"For {scope}. One undo takes it all back.")
-        self._model = model
+        self._review = review
         self._ids = ids
         self.action = choice([("Choose…", None), ("Accept", "accept"), ("Discard", "discard"), ("Unsure", "unsure")])
         self.reason = choice([("No reason", None), *((text, code) for code, text in REASONS.items())])
@@ -37,5 +37,5 @@ class BulkDialog(Form):
     def submit(self) -> None:
         action = self.action.currentData()
         reason = self.reason.currentData() if action == "discard" else None
-        self._model.decide_many(self._ids, action, reason)
+        self._review.decide_many(self._ids, action, reason)
         self.accept()

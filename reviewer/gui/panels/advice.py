@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QSplitter, QTabWidget
 from reviewer.core.verdict import JURORS
 from reviewer.engines.geometry.score.assess import FAILS, HOLDS
 from reviewer.gui.pages import Page
-from reviewer.gui.state.in_hand import SampleInHand
+from reviewer.gui.state.sample import SampleModel
 from reviewer.gui.state.spotlight import Spotlight
 from reviewer.store.matching import FAR_APART
 
@@ -21,7 +21,7 @@ class AdvicePanel(QSplitter):
     pressed = Signal(list)  # a link, split at its colons
     hovered = Signal(list)
 
-    def __init__(self, model: SampleInHand, spotlight: Spotlight) -> None:
+    def __init__(self, model: SampleModel, spotlight: Spotlight) -> None:
         super().__init__(Qt.Orientation.Vertical, childrenCollapsible=False)
         self._model = model
         self._spotlight = spotlight

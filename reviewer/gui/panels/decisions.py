@@ -9,8 +9,7 @@ from reviewer.core.choices import REASONS
 from reviewer.gui.pages import Page
 from reviewer.gui.panels.editor import Editor
 from reviewer.gui.panels.object_editor import ObjectEditor
-from reviewer.gui.state.in_hand import Face
-from reviewer.gui.state.sample import DISCARD_REASONS, SampleModel
+from reviewer.gui.state.sample import DISCARD_REASONS, Face, SampleModel
 from reviewer.gui.widgets import button, column, holding, label, row
 
 _CAPTIONS = {  # by the name of the action
@@ -69,7 +68,7 @@ class DecisionBar(QWidget):
             page.pressed.connect(self._follow_link)
         self.editor.verdict.hovered.connect(self._hover_link)
         model.changed.connect(self._show_face)
-        model.project.problem_changed.connect(self._show_problem)
+        model.review.problem_changed.connect(self._show_problem)
         self._show_face()
 
     def _follow_link(self, link: list[str]) -> None:
@@ -85,7 +84,7 @@ class DecisionBar(QWidget):
                 self._model.focus_repair(int(index))
 
     def _show_problem(self) -> None:
-        problem = self._model.project.problem
+        problem = self._model.review.problem
         self.error.setText(problem)
         self.error.setVisible(bool(problem))
 

@@ -1,13 +1,13 @@
 """The description above the scene, with its words coloured."""
 
 from reviewer.gui.pages import Page
-from reviewer.gui.state.in_hand import SampleInHand
+from reviewer.gui.state.sample import SampleModel
 
 
 class DescriptionPanel(Page):
     """The view of the current sample's description."""
 
-    def __init__(self, model: SampleInHand) -> None:
+    def __init__(self, model: SampleModel) -> None:
         super().__init__()
         self._model = model
         self.setFixedHeight(92)

@@ -51,7 +51,7 @@ class Editor(QWidget):
         self.setLayout(column(self.text, self.verdict, last_row, spacing=4))
 
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE)
-        self._pause.timeout.connect(model.project.keep_draft)
+        self._pause.timeout.connect(model.review.autosave)
         model.revised.connect(self._pause.start)
         model.opened.connect(self._pause.stop)
         model.typing_wanted.connect(self.text.setFocus)
@@ -66,15 +66,14 @@ class Editor(QWidget):
 
     def display(self) -> None:
         shown = self._model.shown
-        draft = self._model.review.draft
-        assert shown is not None and draft is not None
+        assert shown is not None and shown.draft is not None
         # Only what differs is set, so that the cursor and a space just typed stay where they are.
         if self.text.toPlainText().strip() != shown.sample.description:
             with QSignalBlocker(self.text):
                 self.text.setPlainText(shown.sample.description)
                 self.text.moveCursor(QTextCursor.MoveOperation.End)
-        if self.note.text() != draft.note:
-            self.note.setText(draft.note)
+        if self.note.text() != shown.draft.note:
+            self.note.setText(shown.draft.note)
         self.reason.setCurrentIndex(max(self.reason.findData(self._model.edit_reason), 0))
         if shown.offer:
             self.verdict.fill("offer", shown=shown)

@@ -184,7 +184,7 @@ class LineupList(QAbstractScrollArea):
         action = next((name for name, place in buttons.items() if place.contains(point)), None)
         self._was_button = action is not None
         if row is not self._model.row:
-            self._model.project.go(row.position)
+            self._model.review.go(row.position)
         if action:
             self.pressed.emit(action)
 

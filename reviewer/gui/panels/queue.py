@@ -22,8 +22,8 @@ from reviewer.gui.panels.row_painting import (
     paint_score,
     write,
 )
-from reviewer.gui.state.project import ProjectModel
 from reviewer.gui.state.queue_rows import QueueRow, QueueRows
+from reviewer.gui.state.review import Review
 
 _Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
@@ -70,9 +70,9 @@ def _paint_heading(painter: QPainter, line: QRect, row: QueueRow) -> None:
 class _RowDelegate(QStyledItemDelegate):
     """Paints one QueueRow: its score and engine, beside a heading and its description."""
 
-    def __init__(self, model: ProjectModel, rows: QueueRows, parent: QTableView) -> None:
+    def __init__(self, review: Review, rows: QueueRows, parent: QTableView) -> None:
         super().__init__(parent)
-        self._model = model
+        self._review = review
         self._rows = rows
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: _Index) -> None:
@@ -89,7 +89,7 @@ class _RowDelegate(QStyledItemDelegate):
         write(painter, row.description, lower, Type(colours["faint" if row.is_done else "muted"], 12))
         if row.score:
             _paint_heading(painter, upper, row)
-            paint_score(painter, rect, row.score, self._model.review.queue.spec.threshold)
+            paint_score(painter, rect, row.score, self._review.queue.spec.threshold)
         else:
             write(painter, row.scene_id, upper, Type(colours["text"], 12))
 
@@ -97,16 +97,16 @@ class _RowDelegate(QStyledItemDelegate):
 class Forecast(QLabel):
     """The line above a queue that says how many of its samples are toxic."""
 
-    def __init__(self, model: ProjectModel) -> None:
+    def __init__(self, review: Review) -> None:
         super().__init__()
-        self._review = model.review
+        self._review = review
         self.setObjectName("forecast")
         self.setWordWrap(True)
         self.setToolTip("How many of the queue's undecided samples the geometry engine expects to be toxic")
         self.hide()
-        model.queue_changed.connect(self.display)
-        model.queue_grew.connect(self.display)
-        model.decided.connect(self.display)
+        review.queue_changed.connect(self.display)
+        review.queue_grew.connect(self.display)
+        review.decided.connect(self.display)
 
     def display(self) -> None:
         queue = self._review.queue
@@ -115,18 +115,18 @@ class Forecast(QLabel):
 
 
 class QueueList(QTableView):
-    """The view of a ProjectModel's queue.
+    """The view of a Review's queue.
 
     It is a table, because a list view measures every row and a table of fixed rows measures none.
     """
 
-    def __init__(self, model: ProjectModel) -> None:
+    def __init__(self, review: Review) -> None:
         super().__init__()
-        self._project = model
-        self._rows = QueueRows(model.review)
+        self._review = review
+        self._rows = QueueRows(review)
         self._list = _ListModel(self._rows, self)
         self.setModel(self._list)
-        self.setItemDelegate(_RowDelegate(model, self._rows, self))
+        self.setItemDelegate(_RowDelegate(review, self._rows, self))
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setShowGrid(False)
         # An opaque view is scrolled by moving its pixels, and only the new row is painted.
@@ -139,11 +139,11 @@ class QueueList(QTableView):
         self.verticalHeader().hide()
 
         self.clicked.connect(self._go_to)
-        model.queue_changed.connect(self._reset)
-        model.queue_grew.connect(self._reset)
-        model.refreshed.connect(self._reset)
-        model.decided.connect(self._repaint_rows)
-        model.moved.connect(self._follow)
+        review.queue_changed.connect(self._reset)
+        review.queue_grew.connect(self._reset)
+        review.refreshed.connect(self._reset)
+        review.decided.connect(self._repaint_rows)
+        review.moved.connect(self._follow)
         self._reset()
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -152,7 +152,7 @@ class QueueList(QTableView):
         super().paintEvent(event)
 
     def selected_ids(self) -> list[int]:
-        ids = self._project.review.queue.ids
+        ids = self._review.queue.ids
         selected = []
         for block in self.selectionModel().selection().toList():
             selected += ids[block.top() : block.bottom() + 1]
@@ -161,10 +161,10 @@ class QueueList(QTableView):
     def _go_to(self, index: QModelIndex) -> None:
         """Open the clicked sample, unless several rows are being selected for one decision."""
         if len(self.selected_ids()) <= 1:
-            self._project.go(index.row())
+            self._review.go(index.row())
 
     def _reset(self) -> None:
-        self._list.reset(len(self._project.review.queue.ids))
+        self._list.reset(len(self._review.queue.ids))
         self._follow()
 
     def _repaint_rows(self) -> None:
@@ -172,7 +172,7 @@ class QueueList(QTableView):
         self.viewport().update()
 
     def _follow(self) -> None:
-        index = self._list.index(self._project.review.position)
+        index = self._list.index(self._review.position)
         # Not the view's own setCurrentIndex, which extends the selection while Ctrl is still down from an undo.
         self.selectionModel().setCurrentIndex(index, QItemSelectionModel.SelectionFlag.ClearAndSelect)
         if self.isVisible():

@@ -12,7 +12,7 @@ from reviewer.curation.queues import QueueSpec
 from reviewer.gui.scene.loader import SceneLoader
 from reviewer.gui.scene.view import SceneView
 from reviewer.gui.state.actions import Action
-from reviewer.gui.state.project import ProjectModel
+from reviewer.gui.state.review import Review
 from reviewer.gui.widgets import save_picture
 from reviewer.store.project import Project
 
@@ -21,7 +21,7 @@ from reviewer.store.project import Project
 class ScreenContext:
     """What the screens of one project share."""
 
-    model: ProjectModel
+    review: Review
     reader: Project  # a connection for slow queries in the background, so that they never hold up a decision
     view: SceneView
     loader: SceneLoader

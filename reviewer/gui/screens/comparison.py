@@ -18,7 +18,7 @@ class ComparisonScreen(SceneScreen):
     model: ComparisonModel
 
     def __init__(self, parent: QWidget, context: ScreenContext) -> None:
-        super().__init__(parent, context, ComparisonModel(context.model))
+        super().__init__(parent, context, ComparisonModel(context.review))
         self.description = DescriptionPanel(self.model)
         self.runs = ComparisonPanel(self.model, self.spotlight, lambda: self.inspector.scene_pictures)
         left = column(self.description, self.stage, self.bar, spacing=0)

@@ -14,7 +14,7 @@ from reviewer.gui.scene.cropping import Pictures, photo_of, pictures_of, views_o
 from reviewer.gui.scene.loaded import CropName, LoadedScene
 from reviewer.gui.scene.pane import Photo
 from reviewer.gui.scene.restyling import Heat
-from reviewer.gui.state.in_hand import SampleInHand
+from reviewer.gui.state.sample import SampleModel
 from reviewer.gui.state.spotlight import Spotlight, StepIndex
 from reviewer.pictures.scene_pictures import ScenePictures
 from reviewer.pictures.view_chooser import ChosenView
@@ -50,13 +50,13 @@ def _photo_after(loaded: LoadedScene, object_id: int | None, present: Photo | No
 class Inspector(QObject):
     """Carries out what the curator asks to see. None of it changes the project."""
 
-    def __init__(self, screen: QWidget, model: SampleInHand, spotlight: Spotlight, *, stage: Stage) -> None:
+    def __init__(self, screen: QWidget, model: SampleModel, spotlight: Spotlight, *, stage: Stage) -> None:
         super().__init__(screen)
         self._screen = screen
         self._model = model
         self._spotlight = spotlight
         self._view = stage.view
-        self._say = model.project.news.emit
+        self._say = model.review.news.emit
         self._finder = lru_cache(1)(_open_finder)
         self.tasks = LatestTaskRunner(self)
 
@@ -90,7 +90,7 @@ class Inspector(QObject):
             self._say(f"This sample has no annotation camera. This is that of {other}.")
         elif viewpoints:
             self._say("This room's annotation cameras include none for this object.")
-        elif self._model.project.project.scenes.have_viewpoints():
+        elif self._model.review.project.scenes.have_viewpoints():
             self._say(f"The viewpoints that were imported include none for {source.scene_id}.")
         else:
             self._say("No annotation cameras are known. Import ScanRefer's viewpoints as a folder of scans.")

@@ -9,9 +9,9 @@ from reviewer.gui.panels.lineup_chooser import LineupChooser
 from reviewer.gui.panels.lineup_list import LineupList
 from reviewer.gui.screens.base import ScreenContext
 from reviewer.gui.screens.scene_screen import SceneScreen
-from reviewer.gui.state.in_hand import Face
 from reviewer.gui.state.lineup import LineupModel
 from reviewer.gui.state.lineup_rows import LineupRow
+from reviewer.gui.state.sample import Face
 from reviewer.gui.widgets import button, column, holding, label, native_keys, row, side_by_side
 
 _COLUMN_WIDTHS = (766, 600)
@@ -25,7 +25,7 @@ class LineupScreen(SceneScreen):
     model: LineupModel
 
     def __init__(self, parent: QWidget, context: ScreenContext) -> None:
-        super().__init__(parent, context, LineupModel(context.model))
+        super().__init__(parent, context, LineupModel(context.review))
         self.chooser = LineupChooser(self.model)
         self.place = label("", "muted")
         self.place.setMinimumWidth(1)  # it gives way to the buttons, or they would widen the window
@@ -51,7 +51,7 @@ class LineupScreen(SceneScreen):
         self._working = QTimer(self, singleShot=True, interval=_BREATH)
         self._working.timeout.connect(self._work_out_a_repair)
         self.model.rows_changed.connect(self._show_place)
-        context.model.queue_grew.connect(self._show_place)
+        context.review.queue_grew.connect(self._show_place)
         self.rows.seen_changed.connect(self._go_on_working)  # so that the rows are painted first
         self.controller.reading.timeout.connect(self._go_on_working)
         self.model.entered.connect(self._open_row)
@@ -69,7 +69,7 @@ class LineupScreen(SceneScreen):
             self._working.start()
 
     def _work_out_a_repair(self) -> None:
-        with self.model.project.saving():
+        with self.model.review.saving():
             self.model.work_out_a_repair()
             self._go_on_working()
 

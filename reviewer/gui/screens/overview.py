@@ -37,10 +37,10 @@ class OverviewScreen(Screen):
 
         self.charts.bar_clicked.connect(self._review)
         self.charts.threshold_dragged.connect(lambda threshold: self._load(QueueSpec(threshold=threshold)))
-        context.model.queue_changed.connect(self._enter_if_shown)
+        context.review.queue_changed.connect(self._enter_if_shown)
 
     def _load(self, spec: QueueSpec) -> None:
-        self._context.load_queue(replace(spec, by_lineup=self._context.model.review.queue.spec.by_lineup))
+        self._context.load_queue(replace(spec, by_lineup=self._context.review.queue.spec.by_lineup))
 
     def _review(self, spec: QueueSpec) -> None:
         self._load(spec)
@@ -51,7 +51,7 @@ class OverviewScreen(Screen):
             self.enter()
 
     def enter(self) -> None:
-        threshold = self._context.model.review.queue.spec.threshold
+        threshold = self._context.review.queue.spec.threshold
         self._tasks.run(
             partial(overview, self._context.reader, threshold),
             done=self._show,

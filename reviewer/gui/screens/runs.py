@@ -61,8 +61,8 @@ class RunsScreen(Screen):
             side.activated.connect(self._compare)
         self.list.change_wanted.connect(self._change)
         self.page.pressed.connect(self._review_cell)
-        context.model.queue_changed.connect(self._enter_if_shown)
-        context.model.refreshed.connect(self._enter_if_shown)
+        context.review.queue_changed.connect(self._enter_if_shown)
+        context.review.refreshed.connect(self._enter_if_shown)
 
     def _enter_if_shown(self) -> None:
         if self.isVisible():
@@ -75,7 +75,7 @@ class RunsScreen(Screen):
         self.page.fill("note", text=text)
 
     def _show_runs(self, listed: list[tuple[Run, RunFigures]]) -> None:
-        stored = self._context.model.project.runs
+        stored = self._context.review.project.runs
         self.list.display(listed, stored.scoring, stored.scoring_in_words())
         self.list.setEnabled(True)
         shown = [run for run, _ in listed if not run.is_hidden]
@@ -98,7 +98,7 @@ class RunsScreen(Screen):
             return
         by_id = {run.id: run for run in self.list.runs}
         first, second = (by_id[side.currentData()] for side in self.pair)
-        threshold = self._context.model.review.queue.spec.threshold
+        threshold = self._context.review.queue.spec.threshold
         work = partial(compare_runs, self._context.reader, first, second, threshold)
         self._comparing.run(work, done=self._show_comparison, failed=self._say)
 
@@ -112,7 +112,7 @@ class RunsScreen(Screen):
         _, line, place = link
         comparison = self._comparison
         keys = comparison.keys_in(list(comparison.first.groups)[int(line)], list(comparison.second.groups)[int(place)])
-        threshold = self._context.model.review.queue.spec.threshold
+        threshold = self._context.review.queue.spec.threshold
         selection = Selection(keys=keys, order="scene")
         self._context.load_queue(QueueSpec(selection=selection, threshold=threshold, flagged_only=False))
         self._context.show_screen("comparison")
@@ -126,7 +126,7 @@ class RunsScreen(Screen):
                 change(project)
 
         def refuse(message: str) -> None:
-            self._context.model.news.emit(message)
+            self._context.review.news.emit(message)
             self.enter()
 
         self.list.setEnabled(False)

@@ -19,9 +19,9 @@ class SampleScreen(SceneScreen):
     """It asks why one sample is wrong. Opened from a line-up, it leads back there."""
 
     def __init__(self, parent: QWidget, context: ScreenContext) -> None:
-        super().__init__(parent, context, SampleModel(context.model))
-        self.forecast = Forecast(context.model)
-        self.queue = QueueList(context.model)
+        super().__init__(parent, context, SampleModel(context.review))
+        self.forecast = Forecast(context.review)
+        self.queue = QueueList(context.review)
         self.description = DescriptionPanel(self.model)
         self.advice = AdvicePanel(self.model, self.spotlight)
 
@@ -33,7 +33,7 @@ class SampleScreen(SceneScreen):
         self.forecast.display()
 
         self.model.entered.connect(self.go_back)
-        self.model.settled.connect(self.go_back)
+        context.review.sample_decided.connect(self.go_back)
         self.controller.hovered.connect(self.description.light)
         self.advice.pressed.connect(self._follow_link)
         self.model.opened.connect(self._make_room_if_blind)
@@ -45,7 +45,7 @@ class SampleScreen(SceneScreen):
         compile_templates("description", "jury", "fits", "trace")
 
     def go_back(self) -> None:
-        if self.model.review.queue.spec.lists_lineups:
+        if self.model.is_awake and self.model.review.queue.spec.lists_lineups:
             self.context.go_home()
 
     def _make_room_if_blind(self) -> None:

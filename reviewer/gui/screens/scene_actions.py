@@ -9,7 +9,7 @@ from reviewer.gui.screens.comparison import ComparisonScreen
 from reviewer.gui.screens.lineup import LineupScreen
 from reviewer.gui.screens.scene_screen import SceneScreen
 from reviewer.gui.state.actions import Action, Section
-from reviewer.gui.state.in_hand import Face
+from reviewer.gui.state.sample import Face
 from reviewer.gui.state.view_options import ViewOption
 
 SceneAction: TypeAlias = Action[SceneScreen]
@@ -132,9 +132,9 @@ _DECIDING: list[SceneAction] = [
     ),
 ]
 _MOVING = [
-    _move("next", "Next sample", ("J", "Down"), lambda screen: screen.model.project.go_by(1)),
-    _move("previous", "Previous sample", ("K", "Up"), lambda screen: screen.model.project.go_by(-1)),
-    _move("next_open", "Next undecided sample", ("Space",), lambda screen: screen.model.project.go_to_next_open()),
+    _move("next", "Next sample", ("J", "Down"), lambda screen: screen.model.review.go_by(1)),
+    _move("previous", "Previous sample", ("K", "Up"), lambda screen: screen.model.review.go_by(-1)),
+    _move("next_open", "Next undecided sample", ("Space",), lambda screen: screen.model.review.go_to_next_open()),
 ]
 _COMPARING: SceneAction = Action(
     "compare",

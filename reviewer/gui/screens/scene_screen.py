@@ -11,8 +11,7 @@ from reviewer.gui.panels.stage import Stage
 from reviewer.gui.screens.base import Screen, ScreenContext
 from reviewer.gui.screens.inspector import Inspector
 from reviewer.gui.screens.view_controller import ViewController
-from reviewer.gui.state.in_hand import Face
-from reviewer.gui.state.sample import SampleModel
+from reviewer.gui.state.sample import Face, SampleModel
 from reviewer.gui.state.spotlight import Spotlight
 from reviewer.gui.widgets import save_picture
 
@@ -31,7 +30,7 @@ class SceneScreen(Screen):
         self.controller = ViewController(self, model, self.spotlight, stage=self.stage, loader=context.loader)
         self.inspector = Inspector(self, model, self.spotlight, stage=self.stage)
 
-        context.model.moved.connect(self.view.setFocus)
+        context.review.moved.connect(self.view.setFocus)
         model.changed.connect(self.state_changed.emit)
         self.controller.scene_arrived.connect(self.state_changed)
 

@@ -11,6 +11,7 @@ from reviewer.gui.scene.loaded import LoadedScene
 from reviewer.gui.scene.loader import SceneLoader
 from reviewer.gui.scene.view import Pick
 from reviewer.gui.state.crops import has_crops
+from reviewer.gui.state.queue_search import next_scene_id
 from reviewer.gui.state.sample import SampleModel
 from reviewer.gui.state.spotlight import Spotlight
 
@@ -44,7 +45,7 @@ class ViewController(QObject):
         model.opened.connect(self._open)
         model.changed.connect(self._draw)
         model.object_named.connect(lambda object_id: view.light([object_id]))
-        model.project.scenes_changed.connect(self._forget_scenes)
+        model.review.scenes_changed.connect(self._forget_scenes)
         spotlight.changed.connect(lambda: self._draw(frame=spotlight.wants_framing))
         loader.improved.connect(self._improve)
         stage.crops.hovered.connect(self._hover)
@@ -70,7 +71,7 @@ class ViewController(QObject):
         if loaded and loaded.wants_rebuilding and self.loader.is_rebuilding(loaded.scene):
             notice = "Rebuilding the surface from the points…"
         self._view.show_scene(loaded, notice)
-        self._model.note_scene_on_screen(loaded.scene if loaded else None)
+        self._model.scene_on_screen = loaded.scene if loaded else None
         if loaded is None:
             self._stage.crops.display(None)
 
@@ -91,10 +92,10 @@ class ViewController(QObject):
             self.loader.tasks.forget()
             self.reading.start()
         elif self.loader.at_hand(shown.case.scene):
-            self.loader.get(shown.case.scene, ready=self._frame, failed=self._model.project.complain)
+            self.loader.get(shown.case.scene, ready=self._frame, failed=self._model.review.complain)
         else:
             self._put_on_screen(None, "Loading the scene…")
-            self.loader.get(shown.case.scene, ready=self._arrive, failed=self._model.project.complain)
+            self.loader.get(shown.case.scene, ready=self._arrive, failed=self._model.review.complain)
 
     def _frame(self, loaded: LoadedScene) -> None:
         model = self._model
@@ -136,7 +137,8 @@ class ViewController(QObject):
         review = model.review
         review.keep_place()
         with suppress(ReviewerError):  # the project is locked for the moment
-            scene_id = review.next_scene_id()
+            current = review.case.sample.scene_id if review.case else None
+            scene_id = next_scene_id(review.project, review.queue, review.position, current)
             if scene_id and (scene := review.scene_of(scene_id)):
                 self.loader.fetch_ahead(scene, fetched=self.reading.start)
             upcoming = model.upcoming()
@@ -149,7 +151,7 @@ class ViewController(QObject):
         self._model.click(pick.object_id, adding=pick.with_ctrl)
 
     def _hover(self, object_id: int | None) -> None:
-        if self._model.is_awake and self._model.shown:
+        if self._model.shown:
             self._view.light(() if object_id is None else (object_id,))
             self.hovered.emit(object_id)
 
@@ -164,7 +166,7 @@ class ViewController(QObject):
         if loaded and draft and (snapped := loaded.display.snapped(draft.standing, draft.wanted.box)):
             self._set_box(snapped)
         else:
-            self._model.project.news.emit("There are no points in that box to snap to.")
+            self._model.review.news.emit("There are no points in that box to snap to.")
 
     def rest(self) -> None:
         self.reading.stop()

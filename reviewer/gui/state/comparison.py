@@ -5,7 +5,7 @@ from reviewer.core.trace import Trace
 from reviewer.core.verdict import Verdict
 from reviewer.gui.state import highlights
 from reviewer.gui.state.highlights import Drawing
-from reviewer.gui.state.project import ProjectModel
+from reviewer.gui.state.review import Review
 from reviewer.gui.state.sample import SampleModel
 from reviewer.gui.state.shown import Shown
 from reviewer.store.runs import Result
@@ -14,8 +14,8 @@ from reviewer.store.runs import Result
 class ComparisonModel(SampleModel):
     """Every run that has a word on the sample is a column, until the curator takes it off."""
 
-    def __init__(self, project: ProjectModel) -> None:
-        super().__init__(project)
+    def __init__(self, review: Review) -> None:
+        super().__init__(review)
         self.left_out: set[str] = set()  # the ids of runs
 
     @property

@@ -6,20 +6,18 @@ from reviewer.core.box import Box
 from reviewer.core.choices import Action
 from reviewer.core.decision import Visible
 from reviewer.core.scene import Scene
-from reviewer.core.words import counted
 from reviewer.curation.lineups import ONE_OF_A_KIND
 from reviewer.gui.state import highlights
 from reviewer.gui.state.crops import CropSubject, crop_subjects
 from reviewer.gui.state.events import Event
 from reviewer.gui.state.highlights import Drawing, Shape
-from reviewer.gui.state.in_hand import Face
 from reviewer.gui.state.lineup_rows import LineupRow, LineupRows
-from reviewer.gui.state.project import ProjectModel
-from reviewer.gui.state.sample import SampleModel
-from reviewer.gui.state.shown import Shown, first_look
+from reviewer.gui.state.queue_search import first_open, next_open
+from reviewer.gui.state.review import Review
+from reviewer.gui.state.sample import Face, SampleModel
+from reviewer.gui.state.shown import Shown
 
 _SURROUNDINGS = 0.35  # metres beside each object that are framed with it, for its landmarks
-_VERBS: dict[Action, str] = {"accept": "Accepted", "edit": "Repaired", "discard": "Discarded"}
 _MOST_STANDING_BACK = 1.3  # times as far, to take in look-alikes that no row is about
 
 
@@ -52,8 +50,8 @@ def _briefly_named(shape: Shape, rows: LineupRows) -> Shape:
 class LineupModel(SampleModel):
     """The state of the screen that asks which of a line-up's descriptions are wrong. One row is the sample in hand."""
 
-    def __init__(self, project: ProjectModel) -> None:
-        super().__init__(project)
+    def __init__(self, review: Review) -> None:
+        super().__init__(review)
         self.rows: LineupRows | None = None
         self.is_close_up = False  # the camera is on the row in hand, and not on the line-up
         self._next_rows: LineupRows | None = None  # read ahead
@@ -63,7 +61,7 @@ class LineupModel(SampleModel):
         self.rows_changed: Event[[]] = Event()  # it comes before `opened`
         self.repair_found: Event[[]] = Event()
 
-        project.recorded.connect(self._note_stale)
+        review.invalidated.connect(self._note_stale)
 
     # Following the review
 
@@ -156,7 +154,7 @@ class LineupModel(SampleModel):
         review = self.review
         if review.lineup_index is None:
             return None
-        position = review.next_open(review.queue.positions_of(review.lineup_index).stop)
+        position = next_open(review.queue, review.queue.positions_of(review.lineup_index).stop)
         index = None if position is None else review.queue.lineup_index(position)
         if position is None or index is None or index == review.lineup_index:
             return None
@@ -166,7 +164,7 @@ class LineupModel(SampleModel):
         if row is None:
             return None
         self._next_rows.work_out_repair(row)
-        return first_look(row.case, row.case.sample) if row.case else None
+        return Shown(row.case) if row.case else None
 
     # What is drawn
 
@@ -223,26 +221,27 @@ class LineupModel(SampleModel):
         queue = self.review.queue
         if 0 <= index < len(queue.lineups):
             positions = queue.positions_of(index)
-            self.project.go(next((place for place in positions if queue.ids[place] in queue.open), positions.start))
+            position = first_open(queue, positions)
+            self.review.go(positions.start if position is None else position)
 
     # Deciding
 
     def _press_object_number(self, index: int, *, adding: bool) -> None:
         """It moves the row at once, unless that needs a caution or the row is being edited."""
-        assert self.shown is not None
+        shown = self._current
         by_number = {number: object_id for object_id, number in self.rows.numbers.items()} if self.rows else {}
         typed = f"{self._digits}{(index + 1) % 10}"
         self._digits = ""
         if typed not in by_number:
             is_begun = any(number.startswith(typed) for number in by_number)
             self._digits = typed if is_begun else ""
-            self.project.news.emit(f"Move to {typed}…" if is_begun else f"No object has the number {typed}.")
+            self.review.news.emit(f"Move to {typed}…" if is_begun else f"No object has the number {typed}.")
             return
-        moved = replace(self.shown.sample, targets=(by_number[typed],))
-        if adding or self.shown.is_editing or self.shown.case.cautions(moved):
+        moved = replace(shown.sample, targets=(by_number[typed],))
+        if adding or shown.is_editing or shown.case.cautions(moved):
             self.retarget(by_number[typed], adding=adding)
-        elif moved == self.shown.sample:
-            self.project.news.emit(f"Object {typed} is the target already.")
+        elif moved == shown.sample:
+            self.review.news.emit(f"Object {typed} is the target already.")
         else:
             self._save_as(moved)
 
@@ -272,22 +271,16 @@ class LineupModel(SampleModel):
         if self.rows and self.rows.repairable:
             self._decide_rows(self.rows.repairable, "edit")
         else:
-            self.project.news.emit("No flagged row on screen has a repair that can be taken as it is.")
+            self.review.news.emit("No flagged row on screen has a repair that can be taken as it is.")
 
     def discard_the_rest(self) -> None:
         """Only what cannot be repaired, so that no key deletes in bulk what another could have kept."""
         if self.rows and self.rows.beyond_repair:
             self._decide_rows(self.rows.beyond_repair, "discard")
         else:
-            self.project.news.emit("Every flagged row on screen has a repair. D discards the row in hand.")
+            self.review.news.emit("Every flagged row on screen has a repair. D discards the row in hand.")
 
     def _decide_rows(self, rows: list[LineupRow], action: Action) -> None:
         assert self.rows is not None
-        with self.project.saving():
-            count = self.review.decide_rows([self.rows.as_seen(row, action) for row in rows])
-            news = f"{_VERBS[action]} {counted(count, 'row')}."
-            if count < len(rows):
-                news += (
-                    f" Left {len(rows) - count:,}, for an unfinished edit, a duplicate or a decision made elsewhere."
-                )
-            self.project.announce_decision(news)
+        with self.review.saving():
+            self.review.decide_rows([self.rows.as_seen(row, action) for row in rows], action)

@@ -10,9 +10,9 @@ from reviewer.core.verdict import SOUND_FROM
 from reviewer.core.words import listed
 from reviewer.curation.case import Case
 from reviewer.curation.lineups import Lineup
-from reviewer.curation.review import Review
 from reviewer.curation.rows import SeenRow
 from reviewer.engines.geometry.repair.repairs import Repair
+from reviewer.gui.state.review import Review
 from reviewer.store.states import State
 
 _SINGLE_DIGITS = 9
@@ -160,4 +160,4 @@ class LineupRows:
 
     def as_seen(self, row: LineupRow, action: Action) -> SeenRow:
         case = row.case or self._review.case_of(row.state)
-        return SeenRow(case, tuple(sorted(row.seen)), action, row.repair if action == "edit" else None)
+        return SeenRow(case, tuple(sorted(row.seen)), row.repair if action == "edit" else None)

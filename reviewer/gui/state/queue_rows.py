@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from reviewer.core.choices import Status
 from reviewer.core.errors import ReviewerError
 from reviewer.curation import blind
-from reviewer.curation.review import Review
+from reviewer.gui.state.review import Review
 from reviewer.store.states import State
 
 _PAGE = 40  # rows that are read at once

@@ -1,224 +1,401 @@
-"""What keys and clicks do to the sample in hand."""
+"""What a screen shows of the current sample, and what keys and clicks do to it."""
 
 from dataclasses import replace
+from enum import Enum, auto
 
 from reviewer.core.choices import REASONS, Action
+from reviewer.core.decision import Decision, Visible, first_decisions
 from reviewer.core.sample import Sample
-from reviewer.engines.geometry.repair.repairs import MOST_REPAIRS, Repair
+from reviewer.core.scene import Scene
+from reviewer.core.trace import Trace
+from reviewer.core.verdict import Verdict
+from reviewer.engines.geometry.repair.repairs import Repair
+from reviewer.gui.state import highlights
+from reviewer.gui.state.crops import CropSubject, crop_subjects
 from reviewer.gui.state.events import Event
-from reviewer.gui.state.in_hand import Face, SampleInHand
+from reviewer.gui.state.highlights import Drawing
 from reviewer.gui.state.object_editing import ObjectDraft
-from reviewer.gui.state.project import ProjectModel
-from reviewer.gui.state.shown import Offer, Shown
+from reviewer.gui.state.review import Review
+from reviewer.gui.state.shown import Shown
+from reviewer.store.runs import Result
 
-DISCARD_REASONS = [code for code in REASONS if code != "typo"]  # on the number keys; a typo is mended instead
+DISCARD_REASONS = [code for code in REASONS if code != "typo"]  # on the number keys; a typo is edited instead
 
 
-class SampleModel(SampleInHand):
-    """The state of the screen that asks why one sample is wrong, and the base of others that show a scene."""
+class Face(Enum):
+    """What the decision bar shows, and so what the number keys and Enter act on."""
 
-    def __init__(self, project: ProjectModel) -> None:
-        super().__init__(project)
+    EMPTY = auto()  # the queue has no sample
+    FINDING = auto()  # the verdict and the proposed repairs
+    CONFLICT = auto()  # the decisions to rule between
+    BLIND = auto()  # the objects that have been clicked
+    REASONS = auto()  # the reasons to discard
+    EDITOR = auto()
+    OBJECT = auto()  # an object that is being corrected
+
+
+class SampleModel:
+    """The state of the single-sample screen, and the base class for the other screens that show a scene.
+
+    Those screens share one 3D view and one Review. A model is asleep, and shows nothing, while another has the view.
+    """
+
+    def __init__(self, review: Review) -> None:
+        self.review = review
+        self.is_awake = False
+        self.scene_on_screen: Scene | None = None  # set by the view
+        self.may_keep_camera = False  # whether the sample that was opened last can be shown without reframing
+        self.object_draft: ObjectDraft | None = None
+        self._is_choosing_reason = False
+        self._chosen_reason: str | None = None  # overrides the reason that is worked out for an edit
+
+        self.opened: Event[[]] = Event()  # `shown` is another sample; `changed` follows
+        self.changed: Event[[]] = Event()  # `shown` or `face` has changed
+        self.revised: Event[[]] = Event()  # `shown` is a new version of the same sample; it follows `changed`
         self.typing_wanted: Event[[]] = Event()
-        self.object_named: Event[[int]] = Event()  # a click that changed nothing
+        self.object_named: Event[[int]] = Event()  # an object was clicked, which changed nothing
         self.entered: Event[[]] = Event()  # Enter had nothing to save
-        self.settled: Event[[]] = Event()  # the sample in hand has been decided
 
-    # Deciding
+        review.queue_changed.connect(self.open)
+        review.moved.connect(self.open)
+        review.refreshed.connect(self.redraw)
 
-    def decide(self, action: Action, reason: str | None = None) -> None:
-        if action in ("accept", "edit"):
-            reason = self._chosen_reason
-        with self.project.saving():
-            decision = self.review.decide(action, reason)
-            self.settled.emit()
-            self.project.announce_decision(f"Saved: {decision.action} {decision.key}.")
+    # State
+
+    @property
+    def shown(self) -> Shown | None:
+        return self.review.shown if self.is_awake else None
+
+    @property
+    def _current(self) -> Shown:
+        """`shown`, for the actions that are enabled only while there is a sample."""
+        assert self.shown is not None
+        return self.shown
+
+    @property
+    def face(self) -> Face:
+        if self.shown is None:
+            return Face.EMPTY
+        if self._is_choosing_reason:
+            return Face.REASONS
+        if self.object_draft:
+            return Face.OBJECT
+        if self.shown.is_editing:
+            return Face.EDITOR
+        if not self.shown.case.may.advice:
+            return Face.BLIND
+        if self.review.queue.spec.mode == "adjudicate" and self.shown.case.state.status == "conflict":
+            return Face.CONFLICT
+        return Face.FINDING
+
+    @property
+    def offered(self) -> set[str]:
+        """The names of the actions that get a button in the decision bar."""
+        if self.shown is None:
+            return set()
+        if self.face is Face.BLIND:
+            return {"confirm", "unsure"}
+        names = {"accept", "edit", "discard", "unsure"}
+        if self.face is Face.FINDING and self.shown.repair:
+            names.add("repair")
+        if self.review.queue.spec.is_blind:
+            names.add("next_open")
+        return names
+
+    @property
+    def own_answer(self) -> Decision | None:
+        """This curator's answer, in a blind queue."""
+        if self.shown is None or not self.review.queue.spec.is_blind:
+            return None
+        return first_decisions(self.shown.case.history).get(self.review.curator)
+
+    @property
+    def is_ready(self) -> bool:
+        """Whether the scene on screen is the sample's own. A sample whose scene is missing has none to wait for."""
+        return self.shown is not None and self.scene_on_screen == self.shown.case.scene
+
+    @property
+    def can_decide(self) -> bool:
+        return self.is_ready and self._current.case.may.deciding
+
+    @property
+    def verdicts(self) -> list[Result[Verdict]]:
+        """The verdicts that this screen shows in full: here only the one that gives the queue's score."""
+        case = self.shown.case if self.shown else None
+        return [case.verdict or case.verdicts[0]] if case and case.verdicts else []
+
+    @property
+    def traces(self) -> list[Result[Trace]]:
+        case = self.shown.case if self.shown else None
+        return [case.trace or case.traces[0]] if case and case.traces else []
+
+    # What is drawn
+
+    def _draws_the_repair(self, shown: Shown) -> bool:
+        return self.face in (Face.FINDING, Face.EDITOR)
+
+    def _with_picks(self, shown: Shown) -> Drawing:
+        return highlights.with_pick(shown.drawing, shown.case)
+
+    def drawing_of(self, shown: Shown) -> Drawing:
+        """Return the drawing without the repair, which is slow to work out and would delay the first render."""
+        scene = shown.case.scene
+        if scene is None:
+            return shown.drawing
+        drawing = self._with_picks(shown)
+        if not shown.is_editing:
+            return drawing
+        numbers = {object_id: str(number) for number, object_id in enumerate(shown.numbered, start=1)}
+        return highlights.with_numbers(drawing, scene, numbers)
+
+    @property
+    def drawing(self) -> Drawing:
+        shown = self.shown
+        if shown is None or shown.case.scene is None:
+            return Drawing()
+        if self.object_draft:
+            return highlights.object_drawing(self.object_draft.wanted)
+        drawing = self.drawing_of(shown)
+        if self._draws_the_repair(shown) and shown.repair:
+            return highlights.with_repair(drawing, shown.case.scene, shown.repair)
+        return drawing
+
+    def drawing_beside(self, shown: Shown) -> Drawing | None:
+        """Return the drawing for the second pane of the split view."""
+        return highlights.pick_drawing(shown.case)
+
+    def crops_of(self, shown: Shown) -> list[CropSubject] | None:
+        """Return the objects to crop, or None to show photos of the whole room."""
+        return crop_subjects(shown) if shown.case.may.aimed_views else None
+
+    def upcoming(self) -> Shown | None:
+        """Return the sample that is likeliest to need a picture next, and cache its repairs."""
+        case = self.review.upcoming()
+        if case is None:
+            return None
+        case.ask_the_engine_for_repairs()
+        return Shown(case)
+
+    # Following the review
+
+    def sleep(self) -> None:
+        self.is_awake = False
+        self.scene_on_screen = None
+
+    def wake(self) -> None:
+        if self.is_awake:
+            self.redraw()
+        else:
+            self.is_awake = True
+            self.open()
+
+    def open(self) -> None:
+        """Show the review's current sample from the start, closing any list of reasons or object editor."""
+        if not self.is_awake:
+            return
+        if self.shown:
+            self.review.shown = self.shown.opened()
+        self.object_draft = None
+        self._is_choosing_reason = False
+        self._chosen_reason = None
+        self.opened.emit()
+        self._publish()
+
+    def redraw(self) -> None:
+        """Emit that the same sample has changed."""
+        if self.is_awake:
+            self._publish()
+            self.revised.emit()
+
+    def _show(self, shown: Shown) -> None:
+        self.review.shown = shown
+        self.redraw()
+
+    def _advice_on_screen(self, shown: Shown) -> set[Visible]:
+        advice: set[Visible] = {"trace"} if shown.case.traces else set()
+        return advice | self._advice_in_the_bar(shown)
+
+    def _advice_in_the_bar(self, shown: Shown) -> set[Visible]:
+        advice: set[Visible] = set()
+        if shown.case.verdicts or self.face is Face.FINDING:
+            advice.add("scores")
+        if self.face in (Face.FINDING, Face.EDITOR) and shown.repair:
+            advice.add("repair")
+        if shown.case.is_decided_by_others(self.review.curator):
+            advice.add("decisions")
+        return advice
+
+    def _publish(self) -> None:
+        """Emit `changed`, and note for the decision's record which advice that puts on screen."""
+        if self.shown and self.shown.case.may.advice:
+            self.review.advice_seen |= self._advice_on_screen(self.shown)
+        self.changed.emit()
+
+    # Keys and clicks
+
+    def decide(self, action: Action) -> None:
+        self.review.decide(action, self._chosen_reason if action in ("accept", "edit") else None)
 
     def ask_for_reason(self) -> None:
         self._is_choosing_reason = True
         self.redraw()
 
     def press_number(self, index: int, *, adding: bool = False) -> None:
-        """`index` counts from 0. With `adding`, an object joins the targets, or leaves them."""
-        assert self.shown is not None
+        """Handle a number key, counting from 0. With `adding`, it toggles an object among the targets."""
+        shown = self._current
         if self.face is Face.REASONS:
-            self.decide("discard", DISCARD_REASONS[index])
+            self.review.decide("discard", DISCARD_REASONS[index])
         elif self.face is Face.CONFLICT:
-            self._uphold(index)
-        elif self.face is Face.EDITOR and self.shown.repairs:
+            if index < len(shown.case.last_words):
+                self.review.uphold(shown.case.last_words[index])
+        elif self.face is Face.EDITOR and shown.repairs:
             self.choose_repair(index)
         elif self.face is not Face.OBJECT:
             self._press_object_number(index, adding=adding)
 
     def _press_object_number(self, index: int, *, adding: bool) -> None:
-        assert self.shown is not None
-        if index < len(self.shown.numbered):
-            self.retarget(self.shown.numbered[index], adding=adding)
-
-    def _uphold(self, index: int) -> None:
-        assert self.shown is not None
-        decisions = self.shown.case.last_words
-        if index >= len(decisions):
-            return
-        with self.project.saving():
-            self.review.uphold(decisions[index])
-            self.project.announce_decision(f"Ruled: {decisions[index].action} {decisions[index].key}.")
+        if index < len(self._current.numbered):
+            self.retarget(self._current.numbered[index], adding=adding)
 
     def confirm(self) -> None:
-        """What Enter does."""
+        """Handle Enter."""
         if self.face is Face.BLIND:
-            with self.project.saving():
-                self.review.answer()
-                self.project.announce_decision(f"Saved your answer for {self.review.key}.")
+            self.review.answer()
         elif self.face is Face.REASONS:
             self.decide("discard")
         elif self.object_draft:
             self._save_object(self.object_draft)
-        elif self.review.is_changed:
+        elif self._current.is_changed:
             self.decide("edit")
         elif self.face is Face.EDITOR:
-            self.project.complain(
+            self.review.complain(
                 "Nothing has changed. Esc leaves the editor; to keep a note, click the scene and press A, D or U."
             )
         else:
             self.entered.emit()
 
     def cancel(self, *, keep_edit: bool = False) -> None:
-        """What Esc does: leave the list of reasons or an editor, and show the whole sample again."""
-        with self.project.saving():
-            if self.face is Face.OBJECT and not keep_edit:
-                self.object_draft = None
-            elif self.face is Face.EDITOR and self.shown and self.shown.offer:
-                self.shown = replace(self.shown, offer=None)
-            elif self.face is Face.EDITOR and not keep_edit:
+        """Handle Esc: leave the list of reasons or an editor, and show the whole sample again."""
+        self.review.complain("")
+        if self.face is Face.OBJECT and not keep_edit:
+            self.object_draft = None
+        elif self.face is Face.EDITOR and self._current.offer:
+            self.review.shown = replace(self._current, offer=None)
+        elif self.face is Face.EDITOR and not keep_edit:
+            self._chosen_reason = None
+            with self.review.saving():
                 self.review.drop_draft()
-                self._chosen_reason = None
-            self._is_choosing_reason = False
-            self.project.complain("")
-            self.redraw()
+        self._is_choosing_reason = False
+        self.redraw()
 
     def click(self, object_id: int, *, adding: bool = False) -> None:
         shown = self.shown
         if shown is None or shown.case.scene is None or not self.is_ready:
             return
         if self.face is Face.BLIND:
-            self.review.toggle_clicked(object_id)
-            self.redraw()
+            self._show(shown.with_click(object_id))
         elif self.object_draft:
             self._turn_to_object(self.object_draft, object_id)
         elif adding or (shown.is_editing and self._is_look_alike(shown, object_id)):
             self.retarget(object_id, adding=adding)
         elif shown.is_editing:
-            self._offer_clauses(shown, object_id)
+            self._show(shown.with_offer(object_id))
         else:
             self.object_named.emit(object_id)
             name = shown.case.scene.name(object_id)
-            self.project.news.emit(f"That is {name}. After E, a click names it or makes it the target.")
-
-    # Editing
-
-    @property
-    def _sample(self) -> Sample:
-        assert self.shown is not None
-        return self.shown.sample
-
-    @property
-    def edit_reason(self) -> str | None:
-        """What the unfinished edit would be recorded with."""
-        assert self.shown is not None
-        if self._chosen_reason or not (self.review.draft and self.review.draft.edit):
-            return self._chosen_reason
-        return self.shown.case.reason_for(self._sample)
-
-    def choose_edit_reason(self, reason: str | None) -> None:
-        self._chosen_reason = reason
-        self.redraw()
-
-    def _edit_into(self, wanted: Sample, *, note: str | None = None, proposal: str | None = None) -> None:
-        assert self.shown is not None
-        if self.shown.case.may.deciding:
-            self.review.revise(wanted, note=note, proposal=proposal)
-            self._is_choosing_reason = False
-            self.object_draft = None
-            self.redraw()
-
-    def begin_edit(self) -> None:
-        self._edit_into(self._sample)
-        self.typing_wanted.emit()
-
-    def set_text(self, description: str, note: str) -> None:
-        self._edit_into(replace(self._sample, description=description), note=note)
-
-    def retarget(self, object_id: int, *, adding: bool = False) -> None:
-        targets = set(self._sample.targets) ^ {object_id} if adding else {object_id}
-        self._edit_into(replace(self._sample, targets=tuple(sorted(targets))))
+            self.review.news.emit(f"That is {name}. After E, a click names it or makes it the target.")
 
     def _is_look_alike(self, shown: Shown, object_id: int) -> bool:
-        """A sample without exactly one target has no clause to be offered, so any object is a candidate."""
+        """Return whether a click in the editor retargets. It always does unless there is exactly one target."""
         scene = shown.case.scene
         targets = shown.sample.targets
         if scene is None or len(targets) != 1 or targets[0] not in scene.by_id:
             return True
         return object_id in shown.numbered or scene.by_id[object_id].label == scene.by_id[targets[0]].label
 
-    # Repairs
+    # Editing
 
-    def _offer_clauses(self, shown: Shown, landmark: int) -> None:
-        repairs = shown.case.repairs_naming(landmark, shown.sample)[:MOST_REPAIRS]
-        self.shown = replace(shown, offer=Offer(landmark, tuple(repairs)), focus=0)
+    @property
+    def edit_reason(self) -> str | None:
+        """The reason that the draft would be stored with."""
+        shown = self._current
+        if self._chosen_reason or not (shown.draft and shown.draft.edit):
+            return self._chosen_reason
+        return shown.case.reason_for(shown.sample)
+
+    def choose_edit_reason(self, reason: str | None) -> None:
+        self._chosen_reason = reason
         self.redraw()
 
+    def _edit_into(self, wanted: Sample, *, note: str | None = None, proposal: str | None = None) -> None:
+        if self._current.case.may.deciding:
+            self._is_choosing_reason = False
+            self.object_draft = None
+            self._show(self._current.edited_into(wanted, note=note, proposal=proposal))
+
+    def begin_edit(self) -> None:
+        self._edit_into(self._current.sample)
+        self.typing_wanted.emit()
+
+    def set_text(self, description: str, note: str) -> None:
+        self._edit_into(replace(self._current.sample, description=description), note=note)
+
+    def retarget(self, object_id: int, *, adding: bool = False) -> None:
+        sample = self._current.sample
+        targets = set(sample.targets) ^ {object_id} if adding else {object_id}
+        self._edit_into(replace(sample, targets=tuple(sorted(targets))))
+
+    # Repairs
+
     def focus_repair(self, index: int) -> None:
-        """It goes round the end."""
+        """Move the focus to a repair, wrapping around the end of the list."""
         if self.shown and self.shown.repairs and index != self.shown.focus:
-            self.shown = replace(self.shown, focus=index % len(self.shown.repairs))
+            self.review.shown = replace(self.shown, focus=index % len(self.shown.repairs))
             self._publish()
 
     def choose_repair(self, index: int) -> None:
-        """In the editor it becomes the text. Elsewhere it comes into focus, for R."""
-        assert self.shown is not None
-        if not self.shown.is_editing:
+        """Apply a repair to the text in the editor. Outside the editor, only focus it, so that R takes it."""
+        if not self._current.is_editing:
             self.focus_repair(index)
-        elif index < len(self.shown.repairs):
-            self.try_repair(self.shown.repairs[index])
+        elif index < len(self._current.repairs):
+            self.try_repair(self._current.repairs[index])
 
     def try_repair(self, repair: Repair) -> None:
-        """Open it in the editor."""
-        self._edit_into(repair.applied(self._sample), proposal=repair.engine)
+        """Open a repair in the editor."""
+        self._edit_into(repair.applied(self._current.sample), proposal=repair.engine)
         self.typing_wanted.emit()
 
     def try_suggested_repair(self) -> None:
         if self.shown and self.shown.repair:
             self.try_repair(self.shown.repair)
         else:
-            self.project.news.emit("No repair is suggested for this sample. E edits it.")
+            self.review.news.emit("No repair is suggested for this sample. E edits it.")
 
     def take_suggested_repair(self) -> None:
-        """One that needs a caution opens in the editor, which gives it."""
-        if self.shown is None or self.face not in (Face.FINDING, Face.CONFLICT):
+        """Save the focused repair. One that has a caution opens in the editor instead, which shows the caution."""
+        if self.face not in (Face.FINDING, Face.CONFLICT):
             return
-        repair = self.shown.repair
+        repair = self._current.repair
         if repair and not repair.cautions:
-            self._save_as(repair.applied(self._sample), proposal=repair.engine)
+            self._save_as(repair.applied(self._current.sample), proposal=repair.engine)
         else:
             self.try_suggested_repair()
 
     def _save_as(self, wanted: Sample, proposal: str | None = None) -> None:
-        """Without opening the editor, unless it cannot be saved."""
-        self.review.revise(wanted, proposal=proposal)
+        """Save an edit at once. The editor opens only if saving fails."""
+        self.review.shown = self._current.edited_into(wanted, proposal=proposal)
         self.decide("edit")
-        if self.project.problem:
+        if self.review.problem:
             self.redraw()
 
     # Correcting an object
 
     def begin_correction(self, object_id: int | None = None) -> None:
-        """Of the target, unless another object is given."""
-        assert self.shown is not None
-        scene = self.shown.case.scene
-        known = [target for target in self._sample.targets if scene and target in scene.by_id]
+        """Open the object editor on an object, by default the target."""
+        scene = self._current.case.scene
+        known = [target for target in self._current.sample.targets if scene and target in scene.by_id]
         if scene is None or (object_id is None and not known):
-            self.project.news.emit("This sample has no target to correct.")
+            self.review.news.emit("This sample has no target to correct.")
             return
         object_id = known[0] if object_id is None else object_id
         self._is_choosing_reason = False
@@ -232,10 +409,10 @@ class SampleModel(SampleInHand):
         if not draft.changes.aspects:
             self.begin_correction(object_id)
         elif object_id != draft.wanted.id:
-            self.project.news.emit("Save or cancel this correction before you turn to another object.")
+            self.review.news.emit("Save or cancel this correction before you turn to another object.")
 
     def _save_object(self, draft: ObjectDraft) -> None:
         if draft.changes.aspects:
-            self.project.correct(draft.scene_id, draft.wanted.id, draft.changes, ruling=draft.is_ruling)
+            self.review.correct(draft.scene_id, draft.wanted.id, draft.changes, ruling=draft.is_ruling)
         else:
-            self.project.complain("Nothing has changed. Esc leaves the object as it is.")
+            self.review.complain("Nothing has changed. Esc leaves the object as it is.")

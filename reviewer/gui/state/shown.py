@@ -1,24 +1,26 @@
-"""The sample in hand as a screen shows it at one moment."""
+"""The current sample, as the screens show it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
+from reviewer.core.decision import NO_EDIT, Edit
 from reviewer.core.run import Staleness
 from reviewer.core.sample import Sample
 from reviewer.core.verdict import Fit, Verdict
 from reviewer.curation.case import Case
-from reviewer.engines.geometry.repair.repairs import Repair
+from reviewer.engines.geometry.repair.repairs import MOST_REPAIRS, Repair
 from reviewer.gui.state import colouring, highlights
 from reviewer.gui.state.colouring import Words
 from reviewer.gui.state.highlights import Drawing
+from reviewer.store.decisions import Draft
 
 _NUMBER_KEYS = 9
 
 
 @dataclass(frozen=True)
 class Headline:
-    """The one verdict that stands in the bar."""
+    """The verdict that the decision bar shows."""
 
     verdict: Verdict | None
     engine: str
@@ -34,20 +36,36 @@ class Offer(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Shown:
-    """Never changed: an edit makes a new one. What takes time is worked out when a panel first asks for it."""
+    """A stored case plus the curator's unsaved work on it. It is immutable, and computes slow properties lazily."""
 
     case: Case
-    sample: Sample  # with the unfinished edit
-    check: Verdict | None  # the geometry engine's word on that
+    draft: Draft | None = None  # set while the sample is being edited
+    clicked: tuple[int, ...] = ()  # the objects chosen so far in blind review
     numbered: tuple[int, ...] = ()  # the objects on the number keys
-    clicked: tuple[int, ...] = ()  # in blind review
-    is_editing: bool = False
     offer: Offer | None = None
-    focus: int = 0  # among the repairs
+    focus: int = 0  # an index into `repairs`
+
+    @cached_property
+    def sample(self) -> Sample:
+        """The sample with the draft applied."""
+        return self.draft.edit.applied(self.case.state.source) if self.draft else self.case.sample
+
+    @cached_property
+    def check(self) -> Verdict | None:
+        """The geometry engine's live verdict on `sample`."""
+        return self.case.check(self.sample)
+
+    @property
+    def is_editing(self) -> bool:
+        return self.draft is not None
+
+    @property
+    def is_changed(self) -> bool:
+        return self.draft is not None and self.draft.edit != self.case.state.edit
 
     @cached_property
     def words(self) -> list[Words]:
-        """The description coloured by its parts or, once its text is edited, as a difference from the source."""
+        """The description coloured by its parts or, once its text is edited, as a diff against the source."""
         source = self.case.state.source.description
         if self.sample.description == source:
             return colouring.coloured_words(self.case.scene, self.sample, self.check)
@@ -55,19 +73,19 @@ class Shown:
 
     @property
     def ranked_fits(self) -> list[Fit]:
-        """Likeliest first, whichever is the target."""
+        """The candidates, likeliest first, wherever that puts the target."""
         return sorted(self.check.fits, key=lambda fit: (-fit.chance, fit.object_id)) if self.check else []
 
     @property
     def repairs(self) -> list[Repair]:
-        """Those to choose from: the engines' proposals or, in the editor, what a click has offered."""
+        """The repairs to choose from: the engines' proposals or, in the editor, those offered for a clicked object."""
         if self.is_editing:
             return list(self.offer.repairs) if self.offer else []
         return self.case.repairs
 
     @property
     def repair(self) -> Repair | None:
-        """The one in focus."""
+        """The focused repair."""
         return self.repairs[self.focus] if self.focus < len(self.repairs) else None
 
     def in_brief(self, repair: Repair) -> list[Words]:
@@ -75,7 +93,7 @@ class Shown:
 
     @cached_property
     def drawing(self) -> Drawing:
-        """What every screen draws of it."""
+        """The shapes that every screen draws for this sample."""
         if self.case.scene is None:
             return Drawing()
         if not self.case.may.advice:
@@ -84,7 +102,7 @@ class Shown:
 
     @property
     def headline(self) -> Headline:
-        """The stored verdict that the queue goes by. The live check stands in where that is missing or stale."""
+        """The stored verdict that gives the queue's score, or the live check if that is missing or stale."""
         stored = self.case.verdict
         if stored is None or (stored.stale and self.check):
             return Headline(self.check, "geometry, not stored")
@@ -94,9 +112,44 @@ class Shown:
     def cautions(self) -> list[str]:
         return self.case.cautions(self.sample)
 
+    # New versions
 
-def first_look(case: Case, sample: Sample, *, is_editing: bool = False) -> Shown:
-    """On arriving at a sample. The number keys that are chosen here stay the same while it is edited."""
-    check = case.check(sample)
-    numbered = tuple(fit.object_id for fit in check.fits[:_NUMBER_KEYS]) if check else ()
-    return Shown(case, sample, check, numbered=numbered, is_editing=is_editing)
+    def opened(self) -> "Shown":
+        """Return the sample as it first appears. The number keys are assigned here, and stay put during an edit."""
+        numbered = tuple(fit.object_id for fit in self.check.fits[:_NUMBER_KEYS]) if self.check else ()
+        return Shown(self.case, self.draft, self.clicked, numbered)
+
+    def _keeping_repairs_of(self, earlier: "Shown") -> "Shown":
+        """Drop the offer and the focus, unless they were made for this same version of the sample."""
+        if (self.sample, self.is_editing) == (earlier.sample, earlier.is_editing):
+            return self
+        return replace(self, offer=None, focus=0)
+
+    def with_case(self, case: Case) -> "Shown":
+        if case.verdicts != self.case.verdicts and not self.is_editing:
+            return Shown(case).opened()  # a run may have brought a rewrite
+        return replace(self, case=case)._keeping_repairs_of(self)
+
+    def with_draft(self, draft: Draft | None) -> "Shown":
+        return replace(self, draft=draft)._keeping_repairs_of(self)
+
+    def edited_into(self, wanted: Sample, *, note: str | None = None, proposal: str | None = None) -> "Shown":
+        """Begin or change the draft. Only `Review.keep_draft` puts it on disk."""
+        earlier = self.draft or Draft(NO_EDIT)
+        wanted = replace(wanted, description=wanted.description.strip())
+        if set(wanted.targets) != set(self.sample.targets):
+            wanted = replace(wanted, box=None)  # a box belongs to the object that it was drawn for
+        draft = Draft(
+            edit=Edit.between(self.case.state.source, wanted),
+            note=earlier.note if note is None else note,
+            proposal=proposal or earlier.proposal,
+        )
+        return self.with_draft(draft)
+
+    def with_click(self, object_id: int) -> "Shown":
+        """Toggle an object in the blind answer."""
+        return replace(self, clicked=tuple(sorted(set(self.clicked) ^ {object_id})))
+
+    def with_offer(self, landmark: int) -> "Shown":
+        repairs = self.case.repairs_naming(landmark, self.sample)[:MOST_REPAIRS]
+        return replace(self, offer=Offer(landmark, tuple(repairs)), focus=0)

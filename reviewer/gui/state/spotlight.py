@@ -7,7 +7,7 @@ from reviewer.core.trace import Step
 from reviewer.gui.state import highlights
 from reviewer.gui.state.events import Event
 from reviewer.gui.state.highlights import Drawing, Shape
-from reviewer.gui.state.in_hand import SampleInHand
+from reviewer.gui.state.sample import SampleModel
 
 
 class StepIndex(NamedTuple):
@@ -20,7 +20,7 @@ class StepIndex(NamedTuple):
 class Spotlight:
     """The part of a sample that the curator is looking into. Any change to the sample ends it."""
 
-    def __init__(self, model: SampleInHand) -> None:
+    def __init__(self, model: SampleModel) -> None:
         self._model = model
         self.step: StepIndex | None = None
         self._part: Drawing | None = None
@@ -77,7 +77,7 @@ class Spotlight:
         """Through the steps of all traces in turn. Past either end is the whole sample."""
         traces = self._model.traces
         if not traces:
-            self._model.project.news.emit("This sample has no trace yet. Run the agent.")
+            self._model.review.news.emit("This sample has no trace yet. Run the agent.")
             return
         steps = []
         for number, trace in enumerate(traces):
@@ -107,5 +107,5 @@ class Spotlight:
         self._visited = 0 if restart else (self._visited + 1) % len(tour)
         shape = tour[self._visited]
         self._show(None, frame=False)
-        self._model.project.news.emit(f"{shape.text} ({self._visited + 1} of {len(tour)})")
+        self._model.review.news.emit(f"{shape.text} ({self._visited + 1} of {len(tour)})")
         return shape

@@ -18,4 +18,4 @@ def test_bulk_accept_keeps_edits_and_leaves_an_unfinished_one_open(launch, cli, 
     assert ada.page.project.states.count_statuses() == {"accepted": 10, "edited": 1, "pending": 1}
     mended = cli.json("show", path, "room0/3/0")
     assert (mended["description"], mended["decisions"][-1]["reason"]) == ("a mended lamp", "typo")
-    assert ada.review.sample.description.endswith("unfinished")
+    assert ada.review.shown.sample.description.endswith("unfinished")

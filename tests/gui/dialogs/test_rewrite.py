@@ -14,7 +14,7 @@ def test_the_agent_runs_on_one_sample_and_a_model_drafts_a_rewrite(launch, path,
     assert len(ada.page.project.runs.finished(ada.review.case.trace.run)) == 1
     server.script = reader()
     ada.submit(ada.open("rewrite"))
-    assert (ada.review.sample.description, ada.review.draft.proposal) == (REWRITE, "scripted")
+    assert (ada.review.shown.sample.description, ada.review.shown.draft.proposal) == (REWRITE, "scripted")
 
 
 def test_cancel_does_not_wait_for_a_rewrite_whose_reply_is_still_kept(launch, cli, path, hung):

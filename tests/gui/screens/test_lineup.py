@@ -161,7 +161,7 @@ def test_a_long_queue_opens_in_one_room_and_the_others_join_without_disturbing_t
     ada.until(lambda: ada.review.queue.unsorted)
     assert {lineup.scene_id for lineup in ada.review.queue.lineups} == {"scene9000_00"}
     assert ada.key == LAMP_KEY
-    assert set(ada.page.model.bulk_ids([])) == whole.open
+    assert set(ada.page.review.bulk_ids([])) == whole.open
 
     ada.window.perform("accept")
     ada.window.perform("edit")
@@ -172,7 +172,7 @@ def test_a_long_queue_opens_in_one_room_and_the_others_join_without_disturbing_t
     queue = ada.wait().review.queue
     assert ada.key == key
     assert ada.screen.bar.editor.isAncestorOf(QApplication.focusWidget())
-    ada.until(lambda: ada.review.sample.description.endswith("it is tall."))
+    ada.until(lambda: ada.review.shown.sample.description.endswith("it is tall."))
     assert set(queue.lineups) == set(whole.lineups)
     assert queue.extras == whole.extras
     assert "in 10 toxic" in ada.screen.place.text()

@@ -53,11 +53,11 @@ def test_one_key_takes_the_repair_and_records_where_it_came_from(ada, demo, cli)
 def test_r_says_when_there_is_no_repair(ada):
     ada.find("the yellow pillow on the sofa").press("R")
     assert "No repair" in ada.window.statusBar().currentMessage()
-    assert not ada.review.draft
+    assert not ada.review.shown.draft
 
 
 def test_number_keys_choose_one_target_or_several(ada):
-    assert ada.find(LAMP).press("2").review.sample.targets == (OTHER_LAMP,)
+    assert ada.find(LAMP).press("2").review.shown.sample.targets == (OTHER_LAMP,)
     assert ada.press("Ctrl+1", "Return").review.case.sample.targets == (3, OTHER_LAMP)
 
 
@@ -90,7 +90,7 @@ def test_a_blind_audit_hides_everything_until_the_answer_is_in(ada, demo, cli):
     assert "geometry" not in shown
     assert not ada.view.drawing.shapes
     assert ada.press("A", "R", "E", "L", "1").page.project.decisions.by_key() == {}
-    assert ada.review.draft is None
+    assert ada.review.shown.draft is None
     (target,) = ada.page.project.samples.get(key).targets
     ada.view.look_at([scene.by_id[target].box])
     ada.view.picked.emit(Pick(target))

@@ -7,25 +7,25 @@ from reviewer.gui.widgets import column, label
 
 
 class KeyScreen(Screen):
-    """Shows the key of the sample in hand, and no more."""
+    """Shows the key of the current sample, and no more."""
 
     def __init__(self, parent, context):
         super().__init__(parent)
-        self.model = context.model
+        self.review = context.review
         self.text = label()
         self.setLayout(column(self.text))
-        self.model.moved.connect(self.enter)
+        self.review.moved.connect(self.enter)
 
     def enter(self):
-        self.text.setText(self.model.review.key)
+        self.text.setText(self.review.key)
 
     def accept(self):
-        self.model.decide_many([self.model.review.case.state.id], "accept", None)
+        self.review.decide_many([self.review.case.state.id], "accept", None)
 
 
 ACTIONS = (
     Action("accept", "Accept", KeyScreen.accept),
-    Action("skip_two", "Skip two", lambda screen: screen.model.go_by(2), section=Section.SAMPLES, keys=("Z",)),
+    Action("skip_two", "Skip two", lambda screen: screen.review.go_by(2), section=Section.SAMPLES, keys=("Z",)),
 )
 
 

@@ -2,8 +2,7 @@ import pytest
 
 from reviewer.core.selection import Selection
 from reviewer.curation.queues import QueueSpec, build_queue
-from reviewer.curation.review import Review
-from reviewer.gui.state.project import ProjectModel
+from reviewer.gui.state.review import Review
 from reviewer.gui.state.sample import SampleModel
 
 
@@ -14,9 +13,9 @@ def screen_at(cli, path, project):
     cli("ground", path)
 
     def open_screen(key, mode="review"):
-        shared = ProjectModel(Review(project, "ada"))
+        shared = Review(project, "ada")
         model = SampleModel(shared)
-        model.opened.connect(lambda: model.note_scene_on_screen(model.shown.case.scene))
+        model.opened.connect(lambda: setattr(model, "scene_on_screen", model.shown.case.scene))
         shared.use(build_queue(project, QueueSpec(mode, Selection(), flagged_only=False), "ada"), key)
         model.wake()
         return model

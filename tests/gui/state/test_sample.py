@@ -1,4 +1,4 @@
-from reviewer.gui.state.in_hand import Face
+from reviewer.gui.state.sample import Face
 
 AMBIGUOUS = "room0/2/0"  # the other lamp, #3, fits as well
 
@@ -30,7 +30,7 @@ def test_the_number_keys_stay_put_while_the_text_changes(screen_at):
 def test_a_decision_records_the_repair_as_visible_only_if_it_was_offered(screen_at, project):
     first = screen_at(AMBIGUOUS)
     first.begin_edit()
-    first.project.keep_draft()
+    first.review.keep_draft()
     reopened = screen_at(AMBIGUOUS)  # straight into the editor, which shows no repair
     reopened.decide("unsure")
     first.cancel()
@@ -43,7 +43,7 @@ def test_a_decision_records_the_repair_as_visible_only_if_it_was_offered(screen_
 def test_nothing_is_decided_until_the_samples_own_scene_is_on_screen(screen_at, project):
     model = screen_at(AMBIGUOUS)
     assert model.can_decide
-    model.note_scene_on_screen(project.scenes.get("room1"))
+    model.scene_on_screen = project.scenes.get("room1")
     model.click(3, adding=True)
     assert not model.can_decide
     assert model.face is Face.FINDING
