@@ -4,17 +4,19 @@
 set -euo pipefail
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
-python=${REVIEWER_VENV:-$root/.venv}/bin/python
+tools=${REVIEWER_VENV:-$root/.venv}/bin
+python=$tools/python
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
 
-"$python" -m build --outdir dist "$root" >build.log 2>&1 || { cat build.log; exit 1; }
-"$python" -m venv env
+"$tools/uv" build --quiet --python "$python" --out-dir dist "$root"
 if [[ ${1:-} == --clean ]]; then
+    "$python" -m venv env
     env/bin/pip install --quiet --disable-pip-version-check dist/*.whl
 else
-    env/bin/pip install --quiet --disable-pip-version-check --no-deps dist/*.whl
+    "$python" -m venv --without-pip env
+    "$tools/uv" pip install --quiet --python env --no-deps dist/*.whl
     packages='import sysconfig; print(sysconfig.get_path("purelib"))'
     "$python" -c "$packages" >"$(env/bin/python -c "$packages")/borrowed.pth"
 fi

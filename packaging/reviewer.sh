@@ -51,8 +51,13 @@ stamp=$venv/installed-$(cat "$root/pyproject.toml" "$root/packaging/constraints.
 if [[ ! -e $stamp$extras ]]; then
     echo "Installing Reviewer and its Python packages into $venv" >&2
     [[ -x $venv/bin/pip ]] || "$python" -m venv "$venv"
-    "$venv/bin/pip" install --quiet --disable-pip-version-check --constraint "$root/packaging/constraints.txt" \
-        --editable "$root$extras" >&2
+    pinned=(--quiet --constraint "$root/packaging/constraints.txt")
+    pip_install() { "$venv/bin/pip" install --disable-pip-version-check "${pinned[@]}" "$@" >&2; }
+    uv_install() { pip_install uv && "$venv/bin/uv" pip install --python "$venv" "${pinned[@]}" "$@" >&2; }
+    # uv is several times as fast, but it does not read pip's settings, such as a mirror. So pip is the fallback.
+    if [[ -z $extras ]] || ! uv_install --editable "$root$extras"; then
+        pip_install --editable "$root$extras"
+    fi
     touch "$stamp" "$stamp$extras"
 fi
 
@@ -60,9 +65,11 @@ case "${1:-}" in
     setup) ;;
     test)
         cd "$root"
-        # There is one keyboard focus, so loadgroup keeps all the tests that open a window in one worker.
-        exec xvfb-run --auto-servernum --server-args="-screen 0 2800x1700x24" \
-            env -u WAYLAND_DISPLAY -u QT_QPA_PLATFORM "$venv/bin/python" -m pytest -n 2 --dist loadgroup "${@:2}"
+        unset WAYLAND_DISPLAY QT_QPA_PLATFORM # pytest-xvfb gives each worker an X display
+        unset PYTHONDONTWRITEBYTECODE         # the tests start many processes
+        export OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1 # the workers fill the cores, so more threads would only spin
+        # Three workers keep two cores busy while one of them waits for a disk, a timer or a server.
+        exec "$venv/bin/python" -m pytest -n 3 --dist worksteal "${@:2}"
         ;;
     *) exec "$venv/bin/reviewer" "$@" ;;
 esac

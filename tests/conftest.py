@@ -1,10 +1,13 @@
 import json
 import os
 import shutil
+import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
+from filelock import FileLock
 from hypothesis import settings
 
 from reviewer.cli import main
@@ -16,6 +19,15 @@ from tests.support.server import Server
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("quick")
+
+SHARED = "REVIEWER_TESTS_SHARED"  # names a folder that all processes of one test run use
+
+
+def pytest_configure(config):
+    if SHARED not in os.environ:  # workers, and a pytest that a test starts, inherit it
+        folder = tempfile.TemporaryDirectory(prefix="reviewer-tests-")
+        config.add_cleanup(folder.cleanup)
+        os.environ[SHARED] = folder.name
 
 
 @pytest.fixture(autouse=True)
@@ -72,14 +84,38 @@ def project(path):
 
 
 @pytest.fixture(scope="session")
-def built_demo(tmp_path_factory):
-    return build_demo(tmp_path_factory.mktemp("demo"), Progress())
+def built_demo():
+    """The demo, built by whichever process needs it first. Do not change it."""
+    shared = Path(os.environ[SHARED])
+    with FileLock(shared / "demo.lock"):
+        if not (shared / "built").exists():
+            build_demo(shared / "demo", Progress())
+            (shared / "built").touch()
+    return shared / "demo" / "demo.reviewer"
 
 
 @pytest.fixture
-def demo(built_demo, tmp_path):
-    """A copy of the demo, judged and grounded."""
-    return shutil.copytree(built_demo.parent, tmp_path / "demo") / built_demo.name
+def uncached_demo(built_demo, tmp_path):
+    """A copy of the demo, judged and grounded, of which no picture has been drawn."""
+    return (
+        shutil.copytree(built_demo.parent, tmp_path / "demo", ignore=shutil.ignore_patterns("*.cache"))
+        / built_demo.name
+    )
+
+
+@pytest.fixture
+def demo(uncached_demo):
+    """A copy of the demo that shares its picture cache with other tests, since drawing takes most of their time.
+
+    A picture's name is a hash of all that it is drawn from, so a test that changes a scene gets its own.
+    """
+    views = Path(os.environ[SHARED]) / "views"
+    views.mkdir(exist_ok=True)
+    cache = uncached_demo.with_name(f"{uncached_demo.name}.cache")
+    cache.mkdir()
+    with suppress(OSError):  # Windows may not allow links
+        (cache / "views").symlink_to(views, target_is_directory=True)
+    return uncached_demo
 
 
 @pytest.fixture
@@ -93,10 +129,3 @@ def real_data():
     if not os.environ.get("REVIEWER_REAL_DATA"):
         pytest.skip("REVIEWER_REAL_DATA does not name a folder of real scans, which cannot be shipped")
     return Path(os.environ["REVIEWER_REAL_DATA"])
-
-
-@pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
-    for item in items:
-        if item.path.is_relative_to(Path(__file__).parent / "gui") or item.path.name == "test_start_up.py":
-            item.add_marker(pytest.mark.xdist_group("display"))

@@ -22,7 +22,8 @@ def test_theme_and_layout_are_remembered(launch, path):
 
 @pytest.mark.parametrize("scale", ["1.5", "2"])
 def test_picking_and_forms_at_other_scales(scale):
-    command = [sys.executable, "-m", "pytest", "-q", Path(__file__).parent, "-k", "a_click_picks or no_form_is"]
+    files = [Path(__file__).parent / name for name in ("scene/test_view.py", "test_forms.py")]
+    command = [sys.executable, "-m", "pytest", "-q", *files, "-k", "a_click_picks or no_form_is"]
     result = subprocess.run(command, env=os.environ | {"QT_SCALE_FACTOR": scale}, capture_output=True, text=True)
     assert "2 passed" in result.stdout, result.stdout
 
@@ -38,7 +39,8 @@ def test_it_reopens_at_the_same_sample_with_the_unfinished_edit(launch, demo):
     assert again.press("Esc").page.project.decisions.draft(key, "ada") is None
 
 
-def test_the_cache_can_be_deleted_while_a_project_is_open(launch, cli, demo):
+def test_the_cache_can_be_deleted_while_a_project_is_open(launch, cli, uncached_demo):
+    demo = uncached_demo
     ada = launch(demo).wait(pictures=True)
     cache = ada.page.project.cache
     first = ada.key

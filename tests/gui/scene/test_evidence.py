@@ -34,8 +34,9 @@ def test_a_click_on_a_crop_moves_the_camera_to_where_it_was_taken(ada):
     assert np.allclose(ada.view.overlay.cameras()[0].position, taken.view.camera.position, atol=0.01)
 
 
-def test_a_cloud_gets_a_surface_that_is_kept_and_its_points_stay_a_key_away(launch, cli, demo):
+def test_a_cloud_gets_a_surface_that_is_kept_and_its_points_stay_a_key_away(launch, cli, uncached_demo):
     pytest.importorskip("open3d")
+    demo = uncached_demo
     file = demo.parent / "scans" / DEMO_ROOM / f"{DEMO_ROOM}_vh_clean_2.ply"
     file.write_bytes(ply_bytes(replace(parse_ply(file.read_bytes(), file), faces=None)))
     cli("import", demo, "--scans", demo.parent / "scans")
