@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import shutil
@@ -28,6 +29,12 @@ def pytest_configure(config):
         folder = tempfile.TemporaryDirectory(prefix="reviewer-tests-")
         config.add_cleanup(folder.cleanup)
         os.environ[SHARED] = folder.name
+
+
+def pytest_collection_finish():
+    """Keep the garbage collector from walking all the imported libraries again and again."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture(autouse=True)

@@ -6,7 +6,6 @@ import pytest
 
 from reviewer.llm.endpoint import Endpoint, save_endpoints
 from tests.support.lineups import reader
-from tests.support.server import completion
 
 
 @pytest.fixture(scope="session")

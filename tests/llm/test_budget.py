@@ -12,6 +12,7 @@ import pytest
 
 from tests.support.batches import BatchApi
 from tests.support.lineups import asked_about, reader
+from tests.support.processes import Forked
 from tests.support.provider import PRICE, TIMEOUT, Provider
 
 SEEDS = range(int(os.environ.get("REVIEWER_SEEDS", "4")))
@@ -24,6 +25,7 @@ reviewer.cli.main()
 
 
 def start(*arguments):
+    """Unlike a fork, a new interpreter has its own hash seed, on which no request may depend."""
     command = [sys.executable, "-c", WITHOUT_PAUSES, *map(str, arguments)]
     return subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
 
@@ -50,14 +52,14 @@ def test_the_servers_bill_passes_the_budget_by_at_most_one_call(cli, demo, serve
     budget = way[-1] if "--lineup" in way else budget
     command = ("judge", demo, *server.options, "--price", *PRICE, "--timeout", TIMEOUT, *way)
 
-    doomed = start(*command)
-    other = start(*command)
     fatal_call = chance.randint(1, 8)
+    doomed = Forked(command, tmp_path / "doomed.log")
     provider.on_call = lambda: provider.calls == fatal_call and doomed.kill()
-    ended(doomed)
-    late = start(*command)
-    ended(other)
-    ended(late)
+    other = Forked(command, tmp_path / "other.log")
+    doomed.wait()
+    late = Forked(command, tmp_path / "late.log")
+    other.wait()
+    late.wait()
 
     billed = sum(provider.bills)
     assert billed > 0

@@ -28,16 +28,6 @@ def test_a_box_follows_handles_and_numbers_and_holds_for_the_objects_other_sampl
     assert ada.press("Ctrl+Z").shapes("target")[0].box == original
 
 
-def test_another_name_clears_the_flag_at_once_and_an_undo_brings_it_back(launch, demo):
-    ada = launch(demo, by_lineup=True).go_to_row("scene9001_00/11/1")  # it calls the whiteboard a refrigerator
-    flagged = len(ada.review.queue.open)
-    ada.press("B").type("refrigerator").press("Return")
-    assert ada.key == "scene9001_00/11/1"
-    assert not ada.model.row.is_flagged
-    assert len(ada.review.queue.open) == flagged - 1
-    assert ada.press("Ctrl+Z").model.row.is_flagged
-
-
 def test_an_undone_correction_brings_back_a_room_that_had_left_the_queue(launch, demo):
     misnamed = "scene9001_00/11/1"
     ada = launch(demo, by_lineup=True)

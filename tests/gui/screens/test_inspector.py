@@ -5,15 +5,10 @@ import numpy as np
 from tests.support.curator import LAMP
 
 
-def test_a_cell_of_the_table_shows_its_relation(ada):
+def test_a_cell_of_the_table_or_a_step_of_the_trace_is_drawn_until_f(ada):
     ada.find(LAMP).follow(ada.screen.advice.fits, "fit:4:1")
     assert [s.object_id for s in (*ada.shapes("candidate"), *ada.shapes("landmark"))] == [4, 2]
-
-
-def test_the_trace_is_walked_step_by_step(ada):
-    ada.find(LAMP).press("]", "]")
-    assert {shape.object_id for shape in ada.shapes("candidate")} == {3, 4}
-    assert len(ada.press("]", "]").view.drawing.lines) == 2
+    assert {shape.object_id for shape in ada.press("]", "]").shapes("candidate")} == {3, 4}
     assert len(ada.press("F").shapes("target")) == 1
 
 

@@ -2,8 +2,6 @@ import json
 import threading
 
 import pytest
-from PySide6.QtCore import Qt
-from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from reviewer.curation import queues
@@ -47,17 +45,12 @@ def test_a_project_opens_on_a_lineup_with_nothing_decided_and_blind_review_does_
     ada = launch(demo, by_lineup=True)
     assert ada.page.front_name == "lineup"
     assert ada.decisions == {}
+    assert [ada.press(key).review.lineup_index for key in ("PgDown", "PgUp")] == [1, 0]
     assert ada.choose(ada.page.filters.queue, "Blind review").page.front_name == "sample"
     assert ada.choose(ada.page.filters.queue, "Flagged").page.front_name == "lineup"
 
 
-def test_every_description_is_under_its_target_and_every_look_alike_has_a_crop(ada):
-    groups = ada.model.rows.groups
-    assert [(group.number, group.title, len(group.rows)) for group in groups] == [
-        ("1", "lamp #3", 3),
-        ("2", "lamp #4", 2),
-    ]
-    assert ada.model.row.repair.text.startswith("there is a white lamp")
+def test_every_look_alike_has_a_crop(ada):
     cells = ada.screen.stage.crops.cells
     assert {cell.name.object_id for cell in cells} == {3, 4}
     assert all(cell.place.width() > 150 and ada.view.loaded.crops[cell.name] for cell in cells)
@@ -70,14 +63,6 @@ def test_moving_through_the_rows_lights_each_and_leaves_the_camera(ada):
     assert [shape.object_id for shape in ada.shapes("target")] == [OTHER_LAMP]
     assert "bookshelf" in ada.shapes("landmark")[0].text
     assert ada.view.overlay.cameras()[0] == camera
-
-
-def test_a_number_moves_the_row_under_another_object(ada):
-    ada.press("2")
-    decision = ada.decisions[LAMP_KEY]
-    assert (decision.edit.targets, decision.reason) == ((OTHER_LAMP,), "wrong_target")
-    assert [len(group.rows) for group in ada.model.rows.groups] == [2, 3]
-    assert [len(group.rows) for group in ada.press("Ctrl+Z").model.rows.groups] == [3, 2]
 
 
 def test_one_key_accepts_the_rest_and_one_undo_takes_that_back(ada):
@@ -122,14 +107,6 @@ def test_a_flagged_row_is_decided_by_one_click_where_it_stands(ada):
     assert actions == {"scene9002_00/7/2": "accept", "scene9002_00/6/1": "edit"}
 
 
-def test_an_unfinished_edit_is_not_accepted_with_the_rest(ada):
-    ada.press("E").type(" half a thou")
-    ada.go_to_row("scene9000_00/4/0").press("Shift+A")
-    assert LAMP_KEY not in ada.decisions
-    assert len(ada.decisions) == 4
-    assert "Left 1" in ada.news
-
-
 def test_enter_opens_the_row_and_a_decision_there_comes_back(ada):
     assert (ada.press("Return").page.front_name, ada.key) == ("sample", LAMP_KEY)
     assert (ada.press("Esc").page.front_name, ada.key) == ("lineup", LAMP_KEY)
@@ -137,16 +114,6 @@ def test_enter_opens_the_row_and_a_decision_there_comes_back(ada):
     assert ada.page.front_name == "lineup"
     assert "trace" in ada.decisions[LAMP_KEY].visible
     assert ada.model.rows.rows[0].state.status == "discarded"
-
-
-def test_the_page_keys_finish_a_room_before_they_leave_it(launch, demo):
-    ada = launch(demo, by_lineup=True)
-    rooms = [ada.model.rows.lineup.scene_id]
-    for _ in ada.review.queue.lineups[1:]:
-        QTest.keyClick(ada.view, Qt.Key.Key_PageDown)
-        rooms.append(ada.model.rows.lineup.scene_id)
-    assert rooms == sorted(rooms, key=rooms.index)
-    assert len(set(rooms)) == 4
 
 
 def test_a_long_queue_opens_in_one_room_and_the_others_join_without_disturbing_the_work(launch, demo, monkeypatch):

@@ -42,25 +42,6 @@ def test_looking_changes_nothing(launch, demo):
     assert demo.read_bytes() == before
 
 
-def test_one_key_takes_the_repair_and_records_where_it_came_from(ada, demo, cli):
-    text = ada.find(LAMP).model.shown.repair.text
-    ada.press("R")
-    found = cli.json("show", demo, LAMP_KEY)
-    assert (found["description"], found["decisions"][0]["proposal"]) == (text, "geometry")
-    assert ada.press("A").review.case.sample.description == text  # accepting confirms the edit
-
-
-def test_r_says_when_there_is_no_repair(ada):
-    ada.find("the yellow pillow on the sofa").press("R")
-    assert "No repair" in ada.window.statusBar().currentMessage()
-    assert not ada.review.shown.draft
-
-
-def test_number_keys_choose_one_target_or_several(ada):
-    assert ada.find(LAMP).press("2").review.shown.sample.targets == (OTHER_LAMP,)
-    assert ada.press("Ctrl+1", "Return").review.case.sample.targets == (3, OTHER_LAMP)
-
-
 def test_a_sample_that_breaks_the_engine_is_shown_counted_and_decided(launch, cli, path, monkeypatch):
     parse = match.parse
     monkeypatch.setattr(match, "parse", lambda text, extra: {}["surprise"] if "couch" in text else parse(text, extra))

@@ -48,11 +48,6 @@ def test_a_pick_from_before_an_edit_is_drawn_in_neither_pane(launch, demo):
     assert picks() == []
 
 
-def test_a_comparison_draws_the_rivals_distance_beside_the_targets(ada):
-    ada.find("the armchair closest to the window")
-    assert [line.role for line in ada.view.drawing.lines] == ["landmark", "rival"]
-
-
 def test_the_next_samples_crops_are_made_ahead(ada):
     ada.until(lambda: ada.screen.controller.is_idle)
     crops = ada.screen.stage.crops

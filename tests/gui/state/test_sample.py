@@ -1,6 +1,8 @@
 from reviewer.gui.state.sample import Face
+from tests.support.models import DEMO_LAMP
 
 AMBIGUOUS = "room0/2/0"  # the other lamp, #3, fits as well
+LAMP = "there is a white lamp. it stands"  # the words of DEMO_LAMP, which lamp #4 fits as well
 
 
 def test_a_number_means_what_the_bar_shows(screen_at, project):
@@ -65,3 +67,35 @@ def test_a_hidden_sample_holds_nothing_that_tells_its_target(screen_at, project)
     (answer,) = project.decisions.of(AMBIGUOUS)
     assert (answer.reason, answer.fits, answer.visible) == ("several_fit", (2, 3), ("description", "scene"))
     assert (model.own_answer, model.shown.sample.targets) == (answer, (2,))
+
+
+def test_taking_the_repair_records_where_it_came_from(demo_search, demo, cli):
+    model = demo_search(LAMP)
+    text = model.shown.repair.text
+    model.take_suggested_repair()
+    found = cli.json("show", demo, DEMO_LAMP)
+    assert (found["description"], found["decisions"][0]["proposal"]) == (text, "geometry")
+    model.decide("accept")
+    assert model.shown.case.sample.description == text  # accepting confirms the edit
+
+
+def test_it_says_when_there_is_no_repair(demo_search, news_of):
+    model = demo_search("the yellow pillow on the sofa")
+    news = news_of(model)
+    model.take_suggested_repair()
+    assert "No repair" in news[-1]
+    assert not model.shown.draft
+
+
+def test_number_keys_choose_one_target_or_several(demo_search):
+    model = demo_search(LAMP)
+    model.press_number(1)
+    assert model.shown.sample.targets == (4,)
+    model.press_number(0, adding=True)
+    model.confirm()
+    assert model.shown.case.sample.targets == (3, 4)
+
+
+def test_a_comparison_draws_the_rivals_distance_beside_the_targets(demo_search):
+    drawing = demo_search("the armchair closest to the window").drawing
+    assert [line.role for line in drawing.lines] == ["landmark", "rival"]

@@ -15,3 +15,13 @@ def test_stepping_back_starts_at_the_choice_and_an_edit_ends_the_walk(screen_at)
     assert spotlight.step == (0, 0)
     model.begin_edit()
     assert spotlight.step is None
+
+
+def test_the_trace_is_walked_step_by_step(demo_search):
+    spotlight = Spotlight(demo_search("there is a white lamp. it stands"))
+    for _ in range(2):
+        spotlight.step_by(1)
+    assert {shape.object_id for shape in spotlight.drawing.shapes if shape.role == "candidate"} == {3, 4}
+    for _ in range(2):
+        spotlight.step_by(1)
+    assert len(spotlight.drawing.lines) == 2
