@@ -1,4 +1,4 @@
-"""All that is known of one sample, gathered for the screen."""
+"""Gathers everything that is known about one sample, for display."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -26,16 +26,17 @@ from reviewer.store.runs import Result, T
 from reviewer.store.states import State
 
 _ON_AN_OBJECT = 0.1  # the IoU from which a box is named after an object
+_SAMPLES_CACHED = 1000
 
 
 @dataclass(frozen=True)
 class NamedPick:
-    """One run's pick, beside a sample's target."""
+    """One run's pick, compared with a sample's target."""
 
     run_name: str
     mark: Mark
     name: str
-    iou: float | None  # with the target, where the scene has that
+    iou: float | None  # with the target; None if the scene lacks the target
     agrees: bool
 
     @property
@@ -44,7 +45,7 @@ class NamedPick:
 
 
 def _name(mark: Mark, scene: Scene | None) -> str:
-    """A detector's box, or an imported one, is named after the object that it covers best."""
+    """Name a pick. A detector's box, or an imported one, is named after the object that it overlaps most."""
     if mark.object_id is not None or scene is None or not scene.distinct:
         return mark.name
     best = max(scene.distinct, key=lambda item: mark.box.iou(item.box))
@@ -65,18 +66,15 @@ def named_pick(result: Result[Trace], sample: Sample, scene: Scene | None) -> Na
     )
 
 
-_SAMPLES_KEPT = 1000
-
-
 class LiveEngine:
-    """For one room. It remembers its answers, since a line-up comes back to each row."""
+    """The geometry engine for one room. It caches its answers, since a line-up returns to each row."""
 
     def __init__(self, scene: Scene, standard: Standard) -> None:
         self.scene = scene
         self.standard = standard
-        # Samples that differ only in their twins are equal, so the twins are a second part of the key.
-        self._checks = lru_cache(_SAMPLES_KEPT)(lambda sample, twins: self._check(sample))
-        self._repairs = lru_cache(_SAMPLES_KEPT)(lambda sample, twins: self._propose(sample))
+        # Samples that differ only in their twins are equal, so the twins are a second part of the cache key.
+        self._checks = lru_cache(_SAMPLES_CACHED)(lambda sample, twins: self._check(sample))
+        self._repairs = lru_cache(_SAMPLES_CACHED)(lambda sample, twins: self._propose(sample))
 
     @cached_property
     def _room(self) -> Room:
@@ -98,7 +96,7 @@ class LiveEngine:
         return self._checks(sample, sample.twins)
 
     def repairs(self, sample: Sample) -> list[Repair]:
-        """Best first."""
+        """Return the proposed repairs, best first."""
         if self.check(sample).cause == "sound":
             return []
         return list(self._repairs(sample, sample.twins))
@@ -109,7 +107,7 @@ class LiveEngine:
 
 @dataclass(frozen=True, eq=False)
 class Case:
-    """One sample with its scene, every run's word on it, and its decisions."""
+    """One sample with its scene, every run's result for it, and its decisions."""
 
     state: State
     scene: Scene | None
@@ -127,7 +125,7 @@ class Case:
 
     @property
     def verdict(self) -> Result[Verdict] | None:
-        """The one whose score the queue shows."""
+        """The verdict whose score the queue shows."""
         return next((result for result in self.verdicts if result.run.id == self.state.jury_run), None)
 
     @property
@@ -136,7 +134,7 @@ class Case:
 
     @property
     def last_words(self) -> list[Decision]:
-        """In the order of their random ids, which tells nothing of who or when."""
+        """The decisions that stand, ordered by their random ids so that the order reveals neither who nor when."""
         return standing(self.history)
 
     def is_decided_by_others(self, curator: str) -> bool:
@@ -144,7 +142,7 @@ class Case:
 
     @property
     def blind_misses(self) -> list[Decision]:
-        """Those that wait for a second look."""
+        """The blind answers that missed the target and wait for a second look."""
         return [decision for decision in self.last_words if decision.is_blind_miss]
 
     def names_of(self, object_ids: Iterable[int]) -> str:
@@ -155,18 +153,18 @@ class Case:
         return named_pick(result, self.sample, self.scene)
 
     def check(self, sample: Sample) -> Verdict | None:
-        """What the geometry engine would say of a version of the sample. Quick enough to follow typing."""
+        """Judge a version of the sample with the geometry engine. This is fast enough to run on each keystroke."""
         return self.engine.check(self.wordings.with_twins(sample)) if self.engine else None
 
     def cautions(self, wanted: Sample) -> list[str]:
-        """What to know before the sample is edited into another version."""
+        """Return the warnings to show before the sample is edited into `wanted`."""
         cautions = self.record.cautions(wanted, self.scene) if self.record else []
         if other := self.wordings.repeated_by(wanted):
             cautions.append(f"It would duplicate {other}, which has this sentence for this target.")
         return cautions
 
     def reason_for(self, wanted: Sample) -> str:
-        """Why the source would be edited into that version."""
+        """Work out the reason code for editing the source into `wanted`."""
         source = self.state.source
         check = self.check(source)
         cause = check.cause if check else None
@@ -175,7 +173,7 @@ class Case:
         return reason_for_edit(source, wanted, cause, check)
 
     def _rewrites(self) -> list[Repair]:
-        """What models have drafted for the sample as it is now, and then read blind."""
+        """Return the rewrites that models drafted for the sample as it is now, and then verified by a blind reading."""
         repairs = []
         for result in self.verdicts:
             if result.value.rewrite and not result.stale:
@@ -185,7 +183,7 @@ class Case:
         return repairs
 
     def _cautioned(self, repairs: list[Repair], sample: Sample) -> list[Repair]:
-        """Those that need a caution go last."""
+        """Attach each repair's cautions, and sort the repairs that have any to the end."""
         marked = []
         for repair in repairs:
             repaired = repair.applied(sample)
@@ -194,9 +192,9 @@ class Case:
         return sorted(marked, key=lambda repair: bool(repair.cautions))
 
     def repairs_naming(self, landmark: int, sample: Sample | None = None) -> list[Repair]:
-        """Those whose new clause says of one object what is true of the target and of no rival.
+        """Return repairs that add a clause about `landmark` which is true of the target and of no rival.
 
-        `sample` is an unfinished edit to build on.
+        If `sample` is given, they build on that draft instead of the stored sample.
         """
         if self.engine is None or landmark not in self.engine.scene.by_id:
             raise ReviewerError(f"Scene {self.sample.scene_id} has no object #{landmark}.")
@@ -204,12 +202,12 @@ class Case:
         return self._cautioned(self.engine.repairs_naming(sample, landmark), sample)
 
     def ask_the_engine_for_repairs(self) -> list[Repair]:
-        """It remembers them, so asking ahead saves a later case of this sample the wait."""
+        """Return the geometry engine's repairs. It caches them, so an early call speeds up a later Case."""
         return self.engine.repairs(self.wordings.with_twins(self.sample)) if self.engine else []
 
     @cached_property
     def repairs(self) -> list[Repair]:
-        """Best first."""
+        """Models' rewrites and the geometry engine's repairs, best first."""
         return self._cautioned([*self._rewrites(), *self.ask_the_engine_for_repairs()], self.sample)
 
 
@@ -222,7 +220,7 @@ def live_engine(project: Project, scene: Scene | None) -> LiveEngine | None:
 
 
 def _worth_showing(results: Sequence[Result[T]], in_use: str | None) -> tuple[Result[T], ...]:
-    """Without hidden runs, and what a built-in engine said before it was changed."""
+    """Drop the results of hidden runs, and stale ones from an earlier version of a built-in engine."""
     shown: list[Result[T]] = []
     for result in results:
         is_replaced = result.stale and any(later.run.replaces(result.run) for later in shown)
@@ -232,7 +230,7 @@ def _worth_showing(results: Sequence[Result[T]], in_use: str | None) -> tuple[Re
 
 
 def open_case(project: Project, state: State, scene: Scene | None, engine: LiveEngine | None = None) -> Case:
-    """Cases of one scene may share an engine, and so what it has worked out."""
+    """Read a sample's results and decisions. Cases of one scene may share `engine`, and so its cache."""
     return Case(
         state,
         scene,
@@ -246,7 +244,7 @@ def open_case(project: Project, state: State, scene: Scene | None, engine: LiveE
 
 
 def siblings(project: Project, case: Case) -> list[State]:
-    """The other descriptions of the same object."""
+    """Return the other descriptions of the same object."""
     targets = set(case.sample.targets)
     others = project.states.of_scene(case.sample.scene_id) if targets else []
     return [state for state in others if state.id != case.state.id and targets & set(state.sample.targets)]

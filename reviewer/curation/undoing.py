@@ -1,4 +1,4 @@
-"""What a curator has recorded since opening the project, for undo and redo."""
+"""Undo and redo for what a curator has stored since opening the project."""
 
 from dataclasses import dataclass, replace
 
@@ -11,9 +11,9 @@ from reviewer.store.project import Project
 
 @dataclass(frozen=True)
 class Step:
-    """All that one key recorded: some decisions, or the corrections of one object."""
+    """Everything that one key press stored: some decisions, or the corrections of one object."""
 
-    key: str  # of the sample to come back to
+    key: str  # the sample to return to
     decisions: tuple[Decision, ...] = ()
     corrections: tuple[Correction, ...] = ()
 
@@ -24,7 +24,7 @@ class Step:
 
 
 class UndoStack:
-    """Withdraws steps with further records, so that nothing is ever deleted."""
+    """Withdraws steps by appending further records, so that nothing is ever deleted."""
 
     def __init__(self, project: Project, curator: str) -> None:
         self._project = project
@@ -37,7 +37,7 @@ class UndoStack:
         self._redoable.clear()
 
     def undo(self) -> Step | None:
-        """Returns the step that was withdrawn, if there was one."""
+        """Withdraw the last step and return it, or None if there is none."""
         return self._reverse(self._undoable, self._redoable)
 
     def redo(self) -> Step | None:

@@ -132,7 +132,7 @@ def _calibrate(page: ProjectPage) -> None:
 
 
 def screen_switch(name: str, entry: ScreenEntry) -> Action[ProjectPage]:
-    """Brings a screen to the front, or leaves it again."""
+    """Return the action that brings a screen to the front, or leaves it again."""
     return Action(
         name,
         entry.title,

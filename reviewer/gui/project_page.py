@@ -1,4 +1,4 @@
-"""An open project: the bar of filters and jobs, over whichever screen is in front."""
+"""An open project: the filter bar and the job bar, above whichever screen is in front."""
 
 from collections.abc import Callable
 from functools import partial
@@ -37,7 +37,7 @@ def _renew(project: Project, progress: Progress) -> str:
 class ProjectPage(QWidget):
     """The view of a Review. It owns the project's connections, and the screens that have been opened."""
 
-    changed = Signal()  # what can be done, or what the status bar says
+    changed = Signal()  # the enabled actions or the status bar's text may have changed
 
     def __init__(
         self,
@@ -49,7 +49,7 @@ class ProjectPage(QWidget):
         perform: Callable[[str], None],
         settings: QSettings | None,
     ) -> None:
-        """The screens' layout is kept in `settings`, if they are given."""
+        """Open the project at `path`. The screens' layout is saved in `settings`, if they are given."""
         self.project = open_project(path, wait=_WAIT)
         super().__init__(parent)
         self.reader = open_project(path)
@@ -160,7 +160,7 @@ class ProjectPage(QWidget):
 
     @property
     def is_settled(self) -> bool:
-        """Nothing on screen is waiting for work in the background."""
+        """Whether nothing on screen is waiting for background work."""
         if self.queue_tasks.busy or self._gap_tasks.busy:
             return False
         return all(screen.is_settled for screen in self.screens.values())
@@ -200,13 +200,13 @@ class ProjectPage(QWidget):
             )
 
     def _refuse_queue(self, spec: QueueSpec, message: str) -> None:
-        """The queue in use stays. Where there is none yet, the project's default is tried."""
+        """Report that a queue failed to load, and keep the one in use. If there is none, try the default."""
         if self.review.case is None and spec != default_spec(self.project):
             self.load(default_spec(self.project))
         else:
             self.filters.display(self.review.queue.spec)
             self.review.complain(message)
-            self._work_out_the_rest()  # the request that failed took its place
+            self._work_out_the_rest()  # the failed request had cancelled it
         self.review.news.emit(message)
 
     def reload(self) -> None:
@@ -217,12 +217,12 @@ class ProjectPage(QWidget):
         self.load(self.filters.spec, self.review.key)
 
     def reload_scenes(self) -> None:
-        """After an import, or once the scans have been located."""
+        """Reload the scenes and the queue, after an import or after the scans have been located."""
         self.review.scenes_changed.emit()
         self.reload()
 
     def _job_finished(self, summary: str) -> None:
-        """The sample on screen stays, so that the next key cannot land on another."""
+        """Show a job's results without moving, so that the next key cannot land on another sample."""
         self._count_gaps()
         if self.review.case is None:
             self.review.news.emit(summary)

@@ -1,4 +1,4 @@
-"""What every screen is given, and what the project's page asks of it."""
+"""The base class of screens, and the context that each is given."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -25,23 +25,23 @@ class ScreenContext:
     reader: Project  # a connection for slow queries in the background, so that they never hold up a decision
     view: SceneView
     loader: SceneLoader
-    perform: Callable[[str], None]  # an action, by its name
+    perform: Callable[[str], None]  # runs an action, given its name
     load_queue: Callable[[QueueSpec], None]
-    show_screen: Callable[[str], None]  # by its name
-    go_home: Callable[[], None]  # to the screen on which the queue is reviewed
+    show_screen: Callable[[str], None]  # given its name
+    go_home: Callable[[], None]  # shows the screen on which the queue is reviewed
 
 
 class Screen(QWidget):
-    """Made when it is first shown, and kept until the project closes."""
+    """A screen of an open project. It is created when it is first shown, and kept until the project closes."""
 
     state_changed = Signal()  # which of its actions are enabled may have changed
     figure_kinds = "Pictures (*.png *.jpg)"
 
     def warm_up(self) -> None:
-        """For the screen that a project opens on: do what it would wait for, while the queue is being read."""
+        """Do slow set-up while the queue is being read. Only the screen that a project opens on gets this call."""
 
     def enter(self) -> None:
-        """It has come to the front, or the theme has changed."""
+        """Refresh the screen, which has come to the front or has a new theme."""
 
     @property
     def is_settled(self) -> bool:
@@ -49,14 +49,14 @@ class Screen(QWidget):
         return True
 
     def splitters(self) -> dict[str, QSplitter]:
-        """Those whose positions are remembered, by their names in the settings."""
+        """Return the splitters whose positions are saved, by their keys in the settings."""
         return {}
 
     def save_figure(self, path: Path) -> None:
         save_picture(self, path)
 
     def release(self) -> None:
-        """The project is closing: end its threads, and let go of the 3D view."""
+        """Stop the screen's threads and disconnect from the 3D view, because the project is closing."""
 
 
 @dataclass(frozen=True)
@@ -65,5 +65,5 @@ class ScreenEntry:
 
     make: Callable[[QWidget, ScreenContext], Screen]
     actions: Sequence[Action[Any]] = ()  # each is given the screen, and works only while that is in front
-    title: str = ""  # of its button and its entry in the Go menu; the home screen needs neither
+    title: str = ""  # for its button and its entry in the Go menu; the home screen needs neither
     keys: tuple[str, ...] = ()

@@ -15,7 +15,7 @@ from reviewer.curation.queues import QueueSpec
 from reviewer.gui import theme
 from reviewer.reports.overview import BIN, Bar, Overview
 
-_GRAB = 0.2  # points of score from the threshold's line, within which a press takes hold of it
+_GRAB = 0.2  # points of score from the threshold's line, within which a press starts to drag it
 _LEAST_ROWS = 5  # so that a chart with few bars does not draw them fat
 
 
@@ -94,7 +94,7 @@ class Charts(FigureCanvasQTAgg):
         axes.spines["bottom"].set_visible(False)
 
     def _score_under(self, event: Any) -> float | None:
-        """None where the pointer is not over the histogram."""
+        """Return the score under the pointer, or None if it is not over the histogram."""
         if self.threshold_line is None or event.inaxes is not self.threshold_line.axes:
             return None
         return float(event.xdata)

@@ -1,4 +1,4 @@
-"""The comparison screen: the sample and its scene on the left, every run's word on it in columns on the right."""
+"""The comparison screen: the sample and its scene on the left, every run's result in columns on the right."""
 
 from PySide6.QtWidgets import QSplitter, QWidget
 
@@ -13,7 +13,7 @@ _COLUMN_WIDTHS = (536, 830)
 
 
 class ComparisonScreen(SceneScreen):
-    """It asks what each model says. It stays in front from one sample to the next, until it is left."""
+    """Shows what each model says. It stays in front from one sample to the next, until it is left."""
 
     model: ComparisonModel
 

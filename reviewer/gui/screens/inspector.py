@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from reviewer.engines.grounder.finders.finder import Finder
 
 _FINDERS_WITHOUT_HEAT = ("objects", "proposals")
-_NO_OBJECT = -1  # stands for a box that is none of the scene's objects
+_NO_OBJECT = -1  # the id used for a box that is none of the scene's objects
 
 
 def _open_finder(settings: FinderSettings, scene_pictures: ScenePictures) -> "Finder":
@@ -41,14 +41,14 @@ def _source_of(loaded: LoadedScene, name: CropName) -> Photo | ChosenView | None
 
 
 def _photo_after(loaded: LoadedScene, object_id: int | None, present: Photo | None) -> Photo | None:
-    """None after the last."""
+    """Return the object's next photo, or None after the last."""
     photos = [chosen for chosen in views_of(loaded, object_id) if chosen.view.frame is not None]
     following = photos.index(present.chosen) + 1 if present and present.chosen in photos else 0
     return photo_of(loaded, photos[following]) if following < len(photos) else None
 
 
 class Inspector(QObject):
-    """Carries out what the curator asks to see. None of it changes the project."""
+    """Shows the details that the curator asks for. It never changes the project."""
 
     def __init__(self, screen: QWidget, model: SampleModel, spotlight: Spotlight, *, stage: Stage) -> None:
         super().__init__(screen)
@@ -75,7 +75,7 @@ class Inspector(QObject):
             self._view.look_at([shape.box])
 
     def look_as_annotated(self) -> None:
-        """Another description of the same object was written from much the same place."""
+        """Move to the sample's annotation camera, or else to that of another description of the same object."""
         shown = self._model.shown
         if shown is None or self._view.loaded is None:
             return
@@ -106,7 +106,7 @@ class Inspector(QObject):
             self._view.look_from(source.view.camera)
 
     def show_next_photo(self) -> None:
-        """Of the target; for a hidden sample, of the room at large."""
+        """Show the next photo of the target or, for a hidden sample, of the whole room."""
         loaded = self._view.loaded
         if loaded is None or not loaded.scene.files.photos:
             self._say("This scene has no photos. A click on a crop moves the camera there.")
@@ -127,7 +127,7 @@ class Inspector(QObject):
             PictureDialog(self._screen, pictures, self._view.look_from).open()
 
     def _work_out_heat(self) -> None:
-        """For a step in which a finder on points was asked for a phrase."""
+        """Compute a heat map in the background, if the current step asked a point-based finder for a phrase."""
         self.tasks.forget()
         scene_pictures = self.scene_pictures
         if self._spotlight.trace_step is None or scene_pictures is None:

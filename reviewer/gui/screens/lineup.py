@@ -16,11 +16,11 @@ from reviewer.gui.widgets import button, column, holding, label, native_keys, ro
 
 _COLUMN_WIDTHS = (766, 600)
 _HEADER_HEIGHT = 40
-_BREATH = 5  # ms between two repairs that are worked out, in which keys are heard
+_REPAIR_PAUSE = 5  # ms between working out two repairs, in which key presses are handled
 
 
 class LineupScreen(SceneScreen):
-    """It asks which of a line-up's descriptions are wrong."""
+    """Shows which of a line-up's descriptions are wrong."""
 
     model: LineupModel
 
@@ -48,7 +48,7 @@ class LineupScreen(SceneScreen):
         self.columns = side_by_side([holding(left), holding(right)], _COLUMN_WIDTHS)
         self.setLayout(column(self.columns))
 
-        self._working = QTimer(self, singleShot=True, interval=_BREATH)
+        self._working = QTimer(self, singleShot=True, interval=_REPAIR_PAUSE)
         self._working.timeout.connect(self._work_out_a_repair)
         self.model.rows_changed.connect(self._show_place)
         context.review.queue_grew.connect(self._show_place)
@@ -95,7 +95,7 @@ class LineupScreen(SceneScreen):
             each.setEnabled(self.model.can_decide_rows)
 
     def frame(self) -> None:
-        """From the line-up to the row in hand, and back. A photo only gives way to the scene."""
+        """Toggle between framing the line-up and the current row. If a photo is showing, only close it."""
         if not self.view.photo:
             self.model.is_close_up = not self.model.is_close_up
         super().frame()

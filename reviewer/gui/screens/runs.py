@@ -22,12 +22,12 @@ _COLUMN_WIDTHS = (600, 766)
 
 
 def _listed(project: Project) -> list[tuple[Run, RunFigures]]:
-    """The juries first."""
+    """Return every run with its figures, juries first."""
     return [(run, figures_of_run(project, run)) for run in [*project.runs.all("jury"), *project.runs.all("ground")]]
 
 
 def _first_pair(runs: list[Run], figures: Mapping[str, RunFigures]) -> list[Run]:
-    """The two largest of one kind, where there are two."""
+    """Choose the runs to compare at first: the two largest of one kind, if there are two."""
     runs = sorted(runs, key=lambda run: -figures[run.id]["samples"])
     for kind in ("jury", "ground"):
         if len(of_kind := [run for run in runs if run.kind == kind]) > 1:
@@ -36,7 +36,7 @@ def _first_pair(runs: list[Run], figures: Mapping[str, RunFigures]) -> list[Run]
 
 
 class RunsScreen(Screen):
-    """It asks which runs to trust."""
+    """Shows which runs to trust."""
 
     def __init__(self, parent: QWidget, context: ScreenContext) -> None:
         super().__init__(parent)
@@ -118,7 +118,7 @@ class RunsScreen(Screen):
         self._context.show_screen("comparison")
 
     def _change(self, change: Change) -> None:
-        """On a connection of its own, since it may have every score worked out again."""
+        """Apply a change in the background on its own connection, since it may recompute every score."""
         path = self._context.reader.path
 
         def work() -> None:

@@ -16,7 +16,7 @@ _COLUMN_WIDTHS = (270, 716, 380)
 
 
 class SampleScreen(SceneScreen):
-    """It asks why one sample is wrong. Opened from a line-up, it leads back there."""
+    """Shows why one sample is wrong. If it was opened from a line-up, a decision returns there."""
 
     def __init__(self, parent: QWidget, context: ScreenContext) -> None:
         super().__init__(parent, context, SampleModel(context.review))
@@ -49,7 +49,7 @@ class SampleScreen(SceneScreen):
             self.context.go_home()
 
     def _make_room_if_blind(self) -> None:
-        """The advice has nothing to show, and the room needs the space."""
+        """Hide the advice panel for a hidden sample, since it is empty and the scene needs the space."""
         shown = self.model.shown
         is_blind = shown is not None and not shown.case.may.advice
         if is_blind != self.advice.isHidden():

@@ -1,4 +1,4 @@
-"""What all the screens that show the sample in hand in its scene are made of."""
+"""The base class of the screens that show the current sample in its scene."""
 
 from pathlib import Path
 
@@ -44,32 +44,32 @@ class SceneScreen(Screen):
         self.model.wake()
 
     def give_up_view(self) -> None:
-        """Another screen is about to take it."""
+        """Stop using the 3D view, which another screen is about to take."""
         if self.model.is_awake:
             self.model.sleep()
             self.controller.rest()
 
     def go_back(self) -> None:
-        """To the screen from which this one was opened, if there is one."""
+        """Return to the screen from which this one was opened, if there is one."""
 
     def cancel(self) -> None:
-        """With nothing to end, it goes back. In the search field it only gives the keys back, and leaves an edit."""
+        """Handle Esc, going back if there is nothing to close. From the search field, refocus and keep any edit."""
         focused = self.window().focusWidget()
         is_inside = focused is not None and self.isAncestorOf(focused)
-        has_nothing_to_end = self.model.face in (Face.FINDING, Face.CONFLICT) and not self.spotlight.is_on_a_part
+        has_nothing_to_close = self.model.face in (Face.FINDING, Face.CONFLICT) and not self.spotlight.is_on_a_part
         self.view.setFocus()
         if self.view.photo and is_inside:
             self.spotlight.show_whole_sample()
             return
         self.model.cancel(keep_edit=not is_inside)
-        if has_nothing_to_end and is_inside:
+        if has_nothing_to_close and is_inside:
             self.go_back()
 
     def frame(self) -> None:
         self.spotlight.show_whole_sample()
 
     def selected_ids(self) -> list[int]:
-        """The samples that are marked for one decision."""
+        """Return the samples that are selected for a bulk decision."""
         return []
 
     @property

@@ -19,5 +19,5 @@ SCREENS = {
 
 
 def home_of(spec: QueueSpec) -> str:
-    """The screen on which a queue is reviewed, and to which leaving another leads."""
+    """Return the name of the screen on which a queue is reviewed. Leaving any other screen leads there."""
     return "lineup" if spec.lists_lineups else "sample"

@@ -1,4 +1,4 @@
-"""Keeping the 3D view and the crops on the sample in hand, and passing their clicks to the model."""
+"""Keeps the 3D view and the crops on the current sample, and passes their clicks to the model."""
 
 from contextlib import suppress
 
@@ -15,7 +15,7 @@ from reviewer.gui.state.queue_search import next_scene_id
 from reviewer.gui.state.sample import SampleModel
 from reviewer.gui.state.spotlight import Spotlight
 
-_READING = 120  # ms on one sample before the next is got ready
+_READING = 120  # ms on one sample before the next is prefetched
 
 
 class ViewController(QObject):
@@ -36,7 +36,7 @@ class ViewController(QObject):
         self._stage = stage
         view = stage.view
         self._view = view
-        self._object_in_view: int | None = None  # that is being corrected
+        self._object_in_view: int | None = None  # the one that is being corrected
         self.loader = loader
         self.reading = QTimer(self, singleShot=True, interval=_READING)
         self.reading.timeout.connect(self._work_ahead)
@@ -64,7 +64,7 @@ class ViewController(QObject):
 
     @property
     def is_idle(self) -> bool:
-        """Whether it has done all that it can ahead."""
+        """Whether all prefetching has finished."""
         return not (self.reading.isActive() or self.loader.tasks.busy or self._stage.crops.is_working)
 
     def _put_on_screen(self, loaded: LoadedScene | None, notice: str = "") -> None:
@@ -132,7 +132,7 @@ class ViewController(QObject):
         self._stage.crops.display(loaded if has_crops(model.shown) else None, model.crops_of(model.shown))
 
     def _work_ahead(self) -> None:
-        """Load the next scene, and take the first pictures of what comes next."""
+        """Prefetch the next scene, and render the next sample's first pictures."""
         model = self._model
         review = model.review
         review.keep_place()
@@ -174,7 +174,7 @@ class ViewController(QObject):
         self._stage.crops.display(None)
 
     def release(self) -> None:
-        """The view outlives the project, so it must be let go of."""
+        """Disconnect from the view, which outlives the project."""
         self.reading.stop()
         self._put_on_screen(None)
         self._view.picked.disconnect(self._click)

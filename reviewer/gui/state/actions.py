@@ -32,7 +32,7 @@ class Section(Enum):
 
 @dataclass(frozen=True)
 class Action(Generic[Owner]):
-    """Something to do to an owner: the window, the open project or a screen."""
+    """A command that runs on an owner: the window, the open project or a screen."""
 
     name: str
     text: str
@@ -50,8 +50,8 @@ class Action(Generic[Owner]):
 
 
 @dataclass(frozen=True)
-class _Offer:
-    """An action, and how to find its owner. There is none while its project is closed or its screen is behind."""
+class _Registration:
+    """An action and a callback for its owner, which returns None while the project is closed or the screen hidden."""
 
     action: Action[Any]
     find_owner: Callable[[], object]
@@ -60,29 +60,29 @@ class _Offer:
 class ActionRegistry:
     """Every action by name.
 
-    Several screens may register one name. It then has one menu entry, and the screen in front answers to it.
+    Several screens may register one name. It then has one menu entry, which runs the action of the screen in front.
     """
 
     def __init__(self) -> None:
-        self._offers: dict[str, list[_Offer]] = {}
+        self._registrations: dict[str, list[_Registration]] = {}
 
     def register(self, actions: Iterable[Action[Owner]], find_owner: Callable[[], Owner | None]) -> None:
         for action in actions:
-            self._offers.setdefault(action.name, []).append(_Offer(action, find_owner))
+            self._registrations.setdefault(action.name, []).append(_Registration(action, find_owner))
 
     @property
     def actions(self) -> dict[str, Action[Any]]:
-        """As each name was first registered, which gives it its text, keys and section."""
-        return {name: offers[0].action for name, offers in self._offers.items()}
+        """The first action registered under each name, which sets the name's text, keys and section."""
+        return {name: entries[0].action for name, entries in self._registrations.items()}
 
     def in_section(self, section: Section) -> list[Action[Any]]:
         return [action for action in self.actions.values() if action.section is section]
 
     def _with_owner(self, name: str) -> tuple[Action[Any], object] | None:
-        for offer in self._offers[name]:
-            owner = offer.find_owner()
+        for entry in self._registrations[name]:
+            owner = entry.find_owner()
             if owner is not None:
-                return offer.action, owner
+                return entry.action, owner
         return None
 
     def is_enabled(self, name: str) -> bool:
@@ -100,7 +100,7 @@ class ActionRegistry:
         return action.checked is not None and action.checked(owner)
 
     def perform(self, name: str) -> None:
-        """Does nothing while the action is not enabled."""
+        """Run an action, if it is enabled."""
         found = self._with_owner(name)
         if found is None:
             return

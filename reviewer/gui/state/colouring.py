@@ -1,4 +1,4 @@
-"""A description in colours: by the parts that its words play, or by how an edit changes it."""
+"""Colours a description by the roles of its words, or by how an edit changes it."""
 
 import re
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ _WORD_OR_SIGN = re.compile(r"\w+\s*|\W")
 
 @dataclass(frozen=True, slots=True)
 class Words:
-    """A stretch of a description in one colour, and the objects that it speaks of."""
+    """A stretch of a description in one colour, and the objects that it refers to."""
 
     text: str
     role: WordsRole = ""
@@ -27,7 +27,7 @@ class Words:
 
 
 def _colouring(span: TextSpan, targets: tuple[int, ...]) -> tuple[WordsRole, tuple[int, ...]]:
-    """The role in which a span is coloured, and the objects that it speaks of."""
+    """Return the role in which a span is coloured, and the objects that it refers to."""
     match span.role:
         case "target" | "attribute":
             return span.role, targets
@@ -38,7 +38,7 @@ def _colouring(span: TextSpan, targets: tuple[int, ...]) -> tuple[WordsRole, tup
 
 
 def coloured_words(scene: Scene | None, sample: Sample, check: Verdict | None) -> list[Words]:
-    """The description, cut up by the spans of `check`, which is a verdict on this very sample."""
+    """Split the description by the spans of `check`, which must be a verdict on this exact sample."""
     text = sample.description
     if scene is None or check is None or check.score is None:
         return [Words(text)]
@@ -51,7 +51,7 @@ def coloured_words(scene: Scene | None, sample: Sample, check: Verdict | None) -
 
 
 def difference(old: str, new: str) -> list[Words]:
-    """Both texts as one, with what was removed and added marked word by word."""
+    """Return a word-by-word diff of two texts."""
     old_words = _WORD_OR_SIGN.findall(old)
     new_words = _WORD_OR_SIGN.findall(new)
     parts = []
@@ -67,13 +67,13 @@ def difference(old: str, new: str) -> list[Words]:
 
 
 def _shared_start(old: list[str], new: list[str]) -> int:
-    """How many words two texts begin alike with."""
+    """Count the words in the common prefix of two texts."""
     pairs = zip(map(str.strip, old), map(str.strip, new), strict=False)
     return sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
 
 
 def repair_in_brief(repair: Repair, sample: Sample) -> list[Words]:
-    """A new text reads as it would stand, marked from its first change to its last."""
+    """Summarise a repair. A new text is given in full, highlighted from its first change to its last."""
     if repair.addition:
         return [Words("add "), Words(repair.addition, "added")]
     if repair.text is None:

@@ -1,4 +1,4 @@
-"""The comparison screen: what each model says of the sample in hand."""
+"""The comparison screen: what each model says about the current sample."""
 
 from reviewer.core.run import Run
 from reviewer.core.trace import Trace
@@ -12,7 +12,7 @@ from reviewer.store.runs import Result
 
 
 class ComparisonModel(SampleModel):
-    """Every run that has a word on the sample is a column, until the curator takes it off."""
+    """The comparison screen's state. Each run with a result for the sample is a column, unless it is toggled off."""
 
     def __init__(self, review: Review) -> None:
         super().__init__(review)
@@ -20,7 +20,7 @@ class ComparisonModel(SampleModel):
 
     @property
     def runs(self) -> list[Run]:
-        """Those to choose from."""
+        """The runs that have a result for the sample, including those that are left out."""
         case = self.shown.case if self.shown else None
         return [*(each.run for each in case.verdicts), *(each.run for each in case.traces)] if case else []
 
@@ -41,7 +41,7 @@ class ComparisonModel(SampleModel):
         return self._traces_of(self.shown) if self.shown else []
 
     def _draws_the_repair(self, shown: Shown) -> bool:
-        """Only once the curator has turned to the repairs, since the picks need the room."""
+        """Draw the repair only once the curator has turned to the repairs, since the picks need the space."""
         return super()._draws_the_repair(shown) and (shown.is_editing or shown.focus > 0)
 
     def _with_picks(self, shown: Shown) -> Drawing:

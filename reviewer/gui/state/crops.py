@@ -8,7 +8,7 @@ from reviewer.gui.state.shown import Shown
 
 @dataclass(frozen=True)
 class CropSubject:
-    """An object to show close up. Its caption stands under the crop, and its role colours the frame."""
+    """An object to show close up. Its caption goes under the crop, and its role colours the frame."""
 
     object_id: int
     caption: str
@@ -16,7 +16,7 @@ class CropSubject:
 
 
 def crop_subjects(shown: Shown) -> list[CropSubject]:
-    """The targets, then their rivals. A hidden sample has none."""
+    """Return the targets, then their rivals. A hidden sample has none."""
     subjects = []
     for shape in shown.drawing.shapes:
         if shape.object_id is not None and shape.role in ("target", "rival"):
@@ -25,7 +25,7 @@ def crop_subjects(shown: Shown) -> list[CropSubject]:
 
 
 def has_crops(shown: Shown) -> bool:
-    """Only photos can show the room at large; rendered views are always aimed at something."""
+    """Return whether there are crops to show. A hidden sample needs photos, since a rendered view aims at something."""
     if shown.case.scene is None:
         return False
     files = shown.case.scene.files
@@ -33,7 +33,7 @@ def has_crops(shown: Shown) -> bool:
 
 
 def most_wanted(subjects: list[CropSubject], most: int) -> list[CropSubject]:
-    """In their order. Where there is no room for all, targets and rivals come before the others."""
+    """Keep up to `most` subjects in their order, preferring targets and then rivals."""
     ranks = {"target": 0, "rival": 1}
     kept = sorted(subjects, key=lambda subject: ranks.get(subject.role, len(ranks)))[:most]
     return [subject for subject in subjects if subject in kept]

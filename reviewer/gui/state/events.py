@@ -1,4 +1,4 @@
-"""How a model tells whoever shows it that something has changed."""
+"""A signal without Qt, by which a model notifies its widgets of a change."""
 
 from collections.abc import Callable
 from typing import Generic, ParamSpec
@@ -7,7 +7,7 @@ P = ParamSpec("P")
 
 
 class Event(Generic[P]):
-    """Calls its listeners at once, in the order in which they were connected."""
+    """Calls its listeners synchronously, in the order in which they were connected."""
 
     def __init__(self) -> None:
         self._listeners: list[Callable[P, object]] = []

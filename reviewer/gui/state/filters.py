@@ -1,4 +1,4 @@
-"""The choices that the bar of filters offers, and what each does to a QueueSpec."""
+"""The choices that the filter bar offers, and what each does to a QueueSpec."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -63,7 +63,7 @@ def _listener_options(project: Project) -> dict[object, str]:
 
 
 def filter_options(project: Project) -> dict[str, dict[object, str]]:
-    """For each filter, the values that its field can take, with their words. The first narrows nothing."""
+    """Return each filter's possible values with their labels. The first value of each turns the filter off."""
     return {
         "statuses": _any_or_one_of(STATUSES),
         "causes": {(): "any", **{(cause,): spoken(cause) for cause in CAUSES}},
@@ -95,6 +95,6 @@ def without_filters(spec: QueueSpec) -> QueueSpec:
 
 
 def count_filters(selection: Selection) -> int:
-    """How many are set. A range of scores, which only the overview sets, counts as one."""
+    """Count the filters that are set. A range of scores, which only the overview sets, counts as one."""
     count = sum(1 for field in (*FILTER_TITLES, "disagreement", "keys", "run") if getattr(selection, field))
     return count if selection.min_score is None else count + 1

@@ -63,8 +63,8 @@ class Drawing:
     shapes: tuple[Shape, ...] = ()
     lines: tuple[Line, ...] = ()
     subjects: tuple[Box, ...] = ()  # what the camera should show, the most important first
-    needed: tuple[Box, ...] = ()  # what it must show, to be left as it is
-    gaze: Gaze | None = None  # the way that it should look, where the description says
+    needed: tuple[Box, ...] = ()  # what must be in view for the camera to stay where it is
+    gaze: Gaze | None = None  # the direction to look in, if the description gives one
 
 
 def _gap_text(metres: float) -> str:
@@ -72,13 +72,13 @@ def _gap_text(metres: float) -> str:
 
 
 def _shapes(scene: Scene, object_ids: Iterable[int], role: ShapeRole, prefix: str = "") -> list[Shape]:
-    """Objects that the scene lacks are left out."""
+    """Return a shape for each of these objects that the scene has."""
     objects = [scene.by_id[object_id] for object_id in object_ids if object_id in scene.by_id]
     return [Shape(item.box, role, prefix + scene.name(item.id), item.id) for item in objects]
 
 
 def _landmark_shapes(scene: Scene, fit: Fit, clauses: Iterable[int]) -> list[Shape]:
-    """One candidate's landmarks for the clauses with these indices."""
+    """Return one candidate's landmarks for the clauses with these indices."""
     object_ids = dict.fromkeys(object_id for clause in clauses for object_id in fit.landmarks[clause])
     object_ids.pop(fit.object_id, None)
     return _shapes(scene, object_ids, "landmark")
@@ -95,13 +95,13 @@ def _not_yet_drawn(wanted: Iterable[Shape], drawn: Sequence[Shape]) -> list[Shap
 
 
 def _part_near(target: Box, landmark: Box) -> Box:
-    """The part of a landmark to frame, so that a long desk does not shrink the laptop on it."""
+    """Return the part of a landmark to frame, so that a long desk does not shrink the laptop on it."""
     reach = landmark.gap(target) + _FRAMED_OF_A_LANDMARK
     return Box.between(landmark.low.clip(target.low - reach, None), landmark.high.clip(None, target.high + reach))
 
 
 def _viewpoint_shapes(scene: Scene, verdict: Verdict, target: Box) -> list[Shape]:
-    """What the reader is told to face, or to stand at: of the objects of that name, the nearest to the target."""
+    """Return the objects that the reader is told to face or stand at. Of several, the nearest to the target is used."""
     shapes = []
     for span in verdict.spans:
         if span.role in _VIEWPOINT_PREFIXES:
@@ -112,7 +112,7 @@ def _viewpoint_shapes(scene: Scene, verdict: Verdict, target: Box) -> list[Shape
 
 
 def _evidence(scene: Scene, check: Verdict, target: Box, rivals: Sequence[int], *, is_crowded: bool) -> Drawing:
-    """The landmarks and viewpoint of the first of `check.fits`, which is a target's.
+    """Draw the landmarks and viewpoint of the first of `check.fits`, which is a target's.
 
     "Closest to the door" is settled by seeing the door, and the best rival's distance beside the target's. So the
     landmark of a comparison is always framed. Others are framed where they are close and the view is not crowded.
@@ -133,14 +133,14 @@ def _evidence(scene: Scene, check: Verdict, target: Box, rivals: Sequence[int], 
 
 
 def _rivals(case: Case, sample: Sample, check: Verdict | None) -> tuple[int, ...]:
-    """Those of the stored verdict where it is about this very sample, and otherwise those of `check`."""
+    """Return the stored verdict's rivals if it is about this exact sample, or else those of `check`."""
     if case.verdict and not case.verdict.stale and sample == case.sample:
         return case.verdict.value.rivals
     return check.rivals if check else ()
 
 
 def _pick(case: Case) -> NamedPick | None:
-    """What the agent chose. None where it chose for the sample as it was before an edit."""
+    """Return the agent's pick, or None if it is stale."""
     return case.pick_of(case.trace) if case.trace and not case.trace.stale else None
 
 
@@ -149,7 +149,7 @@ def _pick_shape(pick: NamedPick) -> Shape:
 
 
 def _add_label(shapes: list[Shape], wanted: Shape, remark: str) -> None:
-    """An object that is drawn already only gets a longer label."""
+    """Append a shape or, if its object is drawn already, append `remark` to that shape's label."""
     for index, shape in enumerate(shapes):
         if wanted.object_id is not None and shape.object_id == wanted.object_id:
             shapes[index] = replace(shape, text=f"{shape.text} · {remark}")
@@ -158,7 +158,7 @@ def _add_label(shapes: list[Shape], wanted: Shape, remark: str) -> None:
 
 
 def with_numbers(drawing: Drawing, scene: Scene, numbers: Mapping[int, str]) -> Drawing:
-    """With each object that is on a number key, and that number on its label."""
+    """Add each object that is on a number key, and put the number on its label."""
     shapes = [*drawing.shapes, *_not_yet_drawn(_shapes(scene, numbers, "object"), drawing.shapes)]
     for index, shape in enumerate(shapes):
         if shape.object_id is not None and shape.object_id in numbers:
@@ -174,7 +174,7 @@ def with_pick(drawing: Drawing, case: Case) -> Drawing:
 
 
 def with_picks(drawing: Drawing, picks: Sequence[NamedPick]) -> Drawing:
-    """Each with a label of its own, and all in view."""
+    """Add a labelled shape for each pick, and frame them all."""
     targets = [shape for shape in drawing.shapes if shape.role == "target"]
     others = [shape for shape in drawing.shapes if shape.role != "target"]
     return replace(
@@ -185,7 +185,7 @@ def with_picks(drawing: Drawing, picks: Sequence[NamedPick]) -> Drawing:
 
 
 def _with_blind_picks(drawing: Drawing, case: Case) -> Drawing:
-    """What was chosen in the blind answers that wait for a second look."""
+    """Add the objects that were chosen in the blind answers that wait for a second look."""
     assert case.scene is not None
     chosen = dict.fromkeys(object_id for miss in case.blind_misses for object_id in miss.fits or ())
     picks = _shapes(case.scene, chosen, "chosen", "chosen blind: ")
@@ -197,7 +197,7 @@ def _with_blind_picks(drawing: Drawing, case: Case) -> Drawing:
 
 
 def with_repair(drawing: Drawing, scene: Scene, repair: Repair) -> Drawing:
-    """With the landmarks that its new words name, or its new targets. The camera is not asked to move for them."""
+    """Add the landmarks that a repair names, or its new targets. The camera does not move for them."""
     landmarks = _shapes(scene, repair.landmarks, "proposed", "repair: ")
     targets = [shape.box for shape in drawing.shapes if shape.role == "target"]
     lines = [
@@ -213,14 +213,14 @@ def with_repair(drawing: Drawing, scene: Scene, repair: Repair) -> Drawing:
 
 
 def object_drawing(item: SceneObject) -> Drawing:
-    """One object alone, as it is being corrected."""
+    """Draw only the object that is being corrected."""
     return Drawing((Shape(item.box, "target", f"{item.label} #{item.id}", item.id),), subjects=(item.box,))
 
 
 def sample_drawing(case: Case, sample: Sample, check: Verdict | None) -> Drawing:
-    """The targets, their rivals and their landmarks.
+    """Draw the targets, their rivals and their landmarks.
 
-    `sample` may be a draft of the case's own, and `check` is a fresh verdict on it.
+    `sample` may be the case's sample with a draft applied, and `check` is a fresh verdict on it.
     """
     scene = case.scene
     assert scene is not None
@@ -251,18 +251,18 @@ def sample_drawing(case: Case, sample: Sample, check: Verdict | None) -> Drawing
 
 
 def pick_drawing(case: Case) -> Drawing | None:
-    """The agent's pick alone, for the split view."""
+    """Draw only the agent's pick, for the split view."""
     pick = _pick(case)
     return Drawing((_pick_shape(pick),), subjects=(pick.mark.box,)) if pick else None
 
 
 def chosen_drawing(scene: Scene, ids: Iterable[int]) -> Drawing:
-    """What a blind curator has chosen so far."""
+    """Draw the objects that a blind curator has chosen so far."""
     return Drawing(tuple(_shapes(scene, ids, "chosen", "fits: ")))
 
 
 def clause_drawing(scene: Scene, verdict: Verdict, fit: Fit, column: int | None) -> Drawing:
-    """One candidate with the landmarks of the clause in one column of the table, or of all clauses."""
+    """Draw one candidate with the landmarks of the clause in one column of the table, or of all clauses."""
     if fit.object_id not in scene.by_id:
         return Drawing()
     landmarks = _landmark_shapes(scene, fit, range(len(verdict.clauses)) if column is None else [column])
@@ -279,7 +279,7 @@ def _mark_shape(mark: Mark, role: ShapeRole) -> Shape:
 
 
 def step_drawing(step: Step) -> Drawing:
-    """The candidates and landmarks of one step of a trace."""
+    """Draw the candidates and landmarks of one step of a trace."""
     shapes = [_mark_shape(mark, "pick" if step.kind == "choice" else "candidate") for mark in step.candidates]
     shapes += [_mark_shape(mark, "landmark") for mark in step.landmarks]
     lines = []

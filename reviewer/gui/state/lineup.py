@@ -27,7 +27,7 @@ def _with_surroundings(box: Box) -> Box:
 
 
 def _framed(rows: LineupRows, scene: Scene) -> list[Box]:
-    """The look-alikes for the one camera. Those that are not in question and stand far off have only their crops."""
+    """Return the boxes for the camera to frame. Distant look-alikes that no row is about only get a crop."""
     first = [scene.by_id[object_id].box for object_id in rows.in_question]
     others = [scene.by_id[object_id].box for object_id in rows.lineup.object_ids if object_id not in rows.in_question]
     boxes = [_with_surroundings(box) for box in [*first, *others]]
@@ -38,7 +38,7 @@ def _framed(rows: LineupRows, scene: Scene) -> list[Box]:
 
 
 def _briefly_named(shape: Shape, rows: LineupRows) -> Shape:
-    """The other look-alikes need no class. In a crowd, only those that the jury may speak of keep their id."""
+    """Drop the class from a look-alike's label. With two-digit numbers, drop the id too, unless it is a rival."""
     if shape.role not in ("peer", "rival") or shape.object_id not in rows.lineup.object_ids:
         return shape
     number = rows.numbers.get(shape.object_id, "")
@@ -48,14 +48,14 @@ def _briefly_named(shape: Shape, rows: LineupRows) -> Shape:
 
 
 class LineupModel(SampleModel):
-    """The state of the screen that asks which of a line-up's descriptions are wrong. One row is the sample in hand."""
+    """The state of the line-up screen. One of its rows is the current sample."""
 
     def __init__(self, review: Review) -> None:
         super().__init__(review)
         self.rows: LineupRows | None = None
-        self.is_close_up = False  # the camera is on the row in hand, and not on the line-up
+        self.is_close_up = False  # the camera frames the current row instead of the whole line-up
         self._next_rows: LineupRows | None = None  # read ahead
-        self._digits = ""  # typed so far, of a number that has two
+        self._digits = ""  # the first digit of a two-digit number
         self._is_stale = True  # `rows` must be read again
 
         self.rows_changed: Event[[]] = Event()  # it comes before `opened`
@@ -109,7 +109,7 @@ class LineupModel(SampleModel):
         return {"line-up", *self._advice_in_the_bar(shown)}
 
     def _publish(self) -> None:
-        """The row in hand shows the repair that is in focus."""
+        """Give the current row the focused repair, then emit `changed`."""
         row = self.row
         if row and self.shown and self.face is Face.FINDING:
             row.case = self.shown.case
@@ -118,7 +118,7 @@ class LineupModel(SampleModel):
 
     @property
     def place(self) -> str:
-        """Which of its room's line-ups this is."""
+        """A label that says which of its room's line-ups this is."""
         index = self.review.lineup_index
         if index is None:
             return ""
@@ -130,16 +130,16 @@ class LineupModel(SampleModel):
 
     @property
     def _rows_lacking_repairs(self) -> LineupRows | None:
-        """Those of the line-up in hand, and after them those that were read ahead."""
-        at_hand = [rows for rows in (self.rows, self._next_rows) if rows and self.is_awake]
-        return next((rows for rows in at_hand if any(row.lacks_repair for row in rows.rows)), None)
+        """The current line-up if a repair is missing there, or else the one that was read ahead."""
+        loaded = [rows for rows in (self.rows, self._next_rows) if rows and self.is_awake]
+        return next((rows for rows in loaded if any(row.lacks_repair for row in rows.rows)), None)
 
     @property
     def lacks_repairs(self) -> bool:
         return self._rows_lacking_repairs is not None
 
     def work_out_a_repair(self) -> None:
-        """For the flagged row that is nearest below the one in hand. One at a time, so that a key never waits long."""
+        """Work out the repair of the flagged row nearest below the current one. Only one, so that keys never wait."""
         rows = self._rows_lacking_repairs
         if rows is None:
             return
@@ -150,7 +150,7 @@ class LineupModel(SampleModel):
             self.repair_found.emit()
 
     def upcoming(self) -> Shown | None:
-        """The first open row of the next line-up."""
+        """Read the next line-up ahead, and return its first open row."""
         review = self.review
         if review.lineup_index is None:
             return None
@@ -169,11 +169,11 @@ class LineupModel(SampleModel):
     # What is drawn
 
     def _rows_with(self, shown: Shown) -> LineupRows | None:
-        at_hand = (rows for rows in (self.rows, self._next_rows) if rows)
-        return next((rows for rows in at_hand if shown.case.state.id in rows.lineup.ids), None)
+        loaded = (rows for rows in (self.rows, self._next_rows) if rows)
+        return next((rows for rows in loaded if shown.case.state.id in rows.lineup.ids), None)
 
     def drawing_of(self, shown: Shown) -> Drawing:
-        """Objects that have no look-alike are unrelated, so the camera goes from one to the next."""
+        """Draw the row among its look-alikes. One-of-a-kind objects are unrelated, so each is framed on its own."""
         rows = self._rows_with(shown)
         scene = shown.case.scene
         own = shown.drawing
@@ -194,10 +194,10 @@ class LineupModel(SampleModel):
         return replace(drawing, subjects=(*framed, *outsiders))
 
     def drawing_beside(self, shown: Shown) -> None:
-        """A line-up shows no agent."""
+        """Return nothing, since the line-up screen shows no agent."""
 
     def crops_of(self, shown: Shown) -> list[CropSubject] | None:
-        """Every look-alike, and the row's rivals from outside."""
+        """Return every look-alike, and the row's rivals from outside the line-up."""
         rows = self._rows_with(shown)
         scene = shown.case.scene
         if rows is None or scene is None:
@@ -217,7 +217,7 @@ class LineupModel(SampleModel):
             self.go_to_lineup(self.review.lineup_index + shift)
 
     def go_to_lineup(self, index: int) -> None:
-        """To its first open row."""
+        """Go to a line-up's first open row, or to its first row if none is open."""
         queue = self.review.queue
         if 0 <= index < len(queue.lineups):
             positions = queue.positions_of(index)
@@ -227,7 +227,7 @@ class LineupModel(SampleModel):
     # Deciding
 
     def _press_object_number(self, index: int, *, adding: bool) -> None:
-        """It moves the row at once, unless that needs a caution or the row is being edited."""
+        """Retarget the row and save at once, unless that has a caution or the row is being edited."""
         shown = self._current
         by_number = {number: object_id for object_id, number in self.rows.numbers.items()} if self.rows else {}
         typed = f"{self._digits}{(index + 1) % 10}"
@@ -259,7 +259,7 @@ class LineupModel(SampleModel):
         return self.can_decide and self.rows is not None and self.face is Face.FINDING
 
     def would_finish(self, rows: list[LineupRow]) -> bool:
-        """Whether nothing in the line-up would be open after deciding these, so that the next one would follow."""
+        """Return whether deciding these rows would leave none open, so that the next line-up would follow."""
         left = self.review.queue.open.intersection(self.rows.lineup.ids if self.rows else ())
         return left <= {row.state.id for row in rows}
 
@@ -274,11 +274,11 @@ class LineupModel(SampleModel):
             self.review.news.emit("No flagged row on screen has a repair that can be taken as it is.")
 
     def discard_the_rest(self) -> None:
-        """Only what cannot be repaired, so that no key deletes in bulk what another could have kept."""
+        """Discard only the rows that cannot be repaired, so that no key deletes in bulk what another could keep."""
         if self.rows and self.rows.beyond_repair:
             self._decide_rows(self.rows.beyond_repair, "discard")
         else:
-            self.review.news.emit("Every flagged row on screen has a repair. D discards the row in hand.")
+            self.review.news.emit("Every flagged row on screen has a repair. D discards the current row.")
 
     def _decide_rows(self, rows: list[LineupRow], action: Action) -> None:
         assert self.rows is not None

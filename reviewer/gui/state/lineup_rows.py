@@ -26,10 +26,10 @@ class LineupRow:
     """One sample in the list."""
 
     state: State
-    engine: str  # that gave its score
+    engine: str  # the name of the run that gave its score
     rationale: str
     rivals: tuple[int, ...]
-    is_flagged: bool  # and undecided
+    is_flagged: bool  # only an undecided row is flagged
     position: int = 0  # in the queue
     case: Case | None = None  # read when its repair is worked out
     repair: Repair | None = None
@@ -41,14 +41,14 @@ class LineupRow:
 
     @property
     def has_finding(self) -> bool:
-        """Whether there is something to say against it."""
+        """Whether the row is flagged, or undecided with a doubtful score."""
         score = self.state.score
         is_doubtful = score is not None and score < SOUND_FROM and self.state.cause != "sound"
         return self.is_flagged or (self.is_undecided and is_doubtful)
 
     @property
     def lacks_repair(self) -> bool:
-        """Whether that is yet to be worked out."""
+        """Whether the row is flagged and its repair has not been worked out yet."""
         return self.is_flagged and self.case is None
 
     def note_on_screen(self) -> None:
@@ -59,7 +59,7 @@ class LineupRow:
 
 @dataclass(frozen=True)
 class Group:
-    """The rows that have one target."""
+    """The rows that have the same targets."""
 
     targets: tuple[int, ...]
     number: str
@@ -107,7 +107,7 @@ class LineupRows:
         self.numbers = self.numbers or self._numbered()
 
     def _numbered(self) -> dict[int, str]:
-        """The line-up's objects, then rivals from outside it. All numbers are as long, so none begins another."""
+        """Number the line-up's objects, then outside rivals. Zero padding keeps any number from starting another."""
         own = self.lineup.object_ids
         most = _SINGLE_DIGITS if len(own) <= _SINGLE_DIGITS else _DOUBLE_DIGITS
         rivals = [rival for row in self.rows if row.is_flagged for rival in row.rivals[:_RIVALS_NUMBERED]]
@@ -117,7 +117,7 @@ class LineupRows:
         return {object_id: f"{number:0{digits}}" for number, object_id in enumerate(object_ids, start=1)}
 
     def _in_question(self) -> list[int]:
-        """The targets of the flagged rows, their rivals in the line-up, and then the targets of the other rows."""
+        """Return the flagged rows' targets, their rivals in the line-up, and then the other rows' targets."""
         flagged = [row for row in self.rows if row.is_flagged]
         wanted = [
             *(target for row in flagged for target in row.state.sample.targets),
@@ -149,12 +149,12 @@ class LineupRows:
 
     @property
     def repairable(self) -> list[LineupRow]:
-        """Those of the rest whose repair has been on screen, and needs no caution."""
+        """The rows in `rest` whose repair has been on screen and has no caution."""
         return [row for row in self.rest if "repair" in row.seen and row.repair and not row.repair.cautions]
 
     @property
     def beyond_repair(self) -> list[LineupRow]:
-        """Those of the rest that are flagged, and for which no repair is proposed that needs no caution."""
+        """The flagged rows in `rest` that have no repair, or only repairs with a caution."""
         flagged = [row for row in self.rest if row.is_flagged]
         return [row for row in flagged if row.case and all(repair.cautions for repair in row.case.repairs)]
 

@@ -1,4 +1,4 @@
-"""An object while a curator corrects it."""
+"""The state of the object editor."""
 
 from dataclasses import dataclass, replace
 
@@ -13,25 +13,25 @@ _BOX_DECIMALS = 4  # of a metre
 
 @dataclass(frozen=True)
 class ObjectDraft:
-    """An object as it stands, and as the fields of its editor have it."""
+    """An object as it is stored (`standing`), and with the editor's unsaved changes (`wanted`)."""
 
     scene_id: str
     standing: SceneObject
     wanted: SceneObject
-    by_others: tuple[Correction, ...]  # their last words on it, which the editor shows
+    by_others: tuple[Correction, ...]  # other curators' standing corrections, which the editor shows
 
     @staticmethod
     def of(project: Project, scene: Scene, object_id: int, curator: str) -> "ObjectDraft":
         item = scene.by_id[scene.original(object_id)]
         last_words = last_words_on(project, scene.id, item.id)
-        return ObjectDraft(scene.id, item, item, tuple(word for word in last_words if word.curator != curator))
+        return ObjectDraft(scene.id, item, item, tuple(each for each in last_words if each.curator != curator))
 
     def with_box(self, box: Box) -> "ObjectDraft":
         rounded = Box.of([round(value, _BOX_DECIMALS) for value in box.numbers])
         return replace(self, wanted=replace(self.wanted, box=rounded))
 
     def with_names(self, label: str, other_names: str) -> "ObjectDraft":
-        """The other names are separated by commas."""
+        """Set the label, and the other names from a comma-separated list."""
         names = tuple(filter(None, map(str.strip, other_names.split(","))))
         return replace(self, wanted=replace(self.wanted, label=label.strip(), other_names=names))
 
@@ -47,5 +47,5 @@ class ObjectDraft:
 
     @property
     def is_ruling(self) -> bool:
-        """To change what colleagues have said, with their words in view, is to overrule them."""
-        return any(word.aspect in self.changes.aspects for word in self.by_others)
+        """Whether this changes something that a colleague corrected. The editor shows that, so it overrules them."""
+        return any(each.aspect in self.changes.aspects for each in self.by_others)

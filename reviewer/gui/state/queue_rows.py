@@ -1,4 +1,4 @@
-"""What the list of the queue says of each sample. Rows are read from the project only when they are wanted."""
+"""The contents of the queue's list, read lazily from the project."""
 
 from dataclasses import dataclass
 
@@ -9,7 +9,7 @@ from reviewer.gui.state.review import Review
 from reviewer.store.states import State
 
 _PAGE = 40  # rows that are read at once
-_PAGES_KEPT = 20
+_PAGES_CACHED = 20
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class QueueRow:
 
 
 class QueueRows:
-    """The rows of a review's queue, of which the last few pages are kept."""
+    """The rows of a review's queue, with a cache of the last few pages."""
 
     def __init__(self, review: Review) -> None:
         self._review = review
@@ -42,23 +42,23 @@ class QueueRows:
         self._pages: dict[int, list[QueueRow]] = {}
 
     def forget(self) -> None:
-        """After decisions."""
+        """Clear the cache. Call it after a decision."""
         self._pages = {}
 
     def reset(self) -> None:
-        """After the queue has changed, or a run has ended."""
+        """Clear the cache and reread the runs' names. Call it after the queue has changed or a run has ended."""
         self.forget()
         self._engines = {run.id: run.name for run in self._review.project.runs.all("jury")}
 
     def row(self, position: int) -> QueueRow | None:
-        """None while the project is locked; the row can be asked for again."""
+        """Return the row at a position, or None while the project is locked. A later call tries again."""
         number, offset = divmod(position, _PAGE)
         if number not in self._pages:
             try:
                 self._pages[number] = self._read_page(number)
             except ReviewerError:
                 return None
-            if len(self._pages) > _PAGES_KEPT:
+            if len(self._pages) > _PAGES_CACHED:
                 del self._pages[next(iter(self._pages))]
         page = self._pages[number]
         return page[offset] if offset < len(page) else None

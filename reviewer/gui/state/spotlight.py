@@ -18,7 +18,7 @@ class StepIndex(NamedTuple):
 
 
 class Spotlight:
-    """The part of a sample that the curator is looking into. Any change to the sample ends it."""
+    """The part of a sample that the curator is looking into. Any change to the sample clears it."""
 
     def __init__(self, model: SampleModel) -> None:
         self._model = model
@@ -68,13 +68,13 @@ class Spotlight:
         self._show(None, frame=True)
 
     def show_step(self, index: StepIndex) -> None:
-        """A step without boxes, such as a thought, leaves the camera where it is."""
+        """Draw one step of a trace. A step without boxes, such as a thought, leaves the camera where it is."""
         step = self._model.traces[index.trace].value.steps[index.step]
         drawing = highlights.step_drawing(step)
         self._show(drawing if drawing.shapes else None, index, frame=bool(drawing.shapes))
 
     def step_by(self, shift: int) -> None:
-        """Through the steps of all traces in turn. Past either end is the whole sample."""
+        """Move through the steps of all traces in turn. Past either end, show the whole sample."""
         traces = self._model.traces
         if not traces:
             self._model.review.news.emit("This sample has no trace yet. Run the agent.")
@@ -90,14 +90,14 @@ class Spotlight:
             self.show_whole_sample()
 
     def show_candidate(self, object_id: int, clause: int | None) -> None:
-        """With the landmarks of one clause, or of all."""
+        """Draw a candidate with the landmarks of one clause, or of all clauses if that is None."""
         shown = self._model.shown
         if shown and shown.check and shown.case.scene:
             fit = next(fit for fit in shown.check.fits if fit.object_id == object_id)
             self._show(highlights.clause_drawing(shown.case.scene, shown.check, fit, clause), frame=True)
 
     def next_rival(self, *, restart: bool) -> Shape | None:
-        """Go round the rivals and the agent's pick, and then the targets. Returns the one to look at."""
+        """Return the next shape to look at, cycling through the rivals, the agent's pick and the targets."""
         shapes = self._model.drawing.shapes
         rivals = [shape for shape in shapes if shape.role in ("rival", "pick")]
         targets = [shape for shape in shapes if shape.role == "target"]

@@ -23,7 +23,7 @@ class ViewOption(StrEnum):
 
 
 class ViewOptions:
-    """Those that are on."""
+    """The set of view options that are switched on."""
 
     def __init__(self) -> None:
         self.on = frozenset({ViewOption.CUT})
