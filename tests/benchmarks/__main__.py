@@ -1,4 +1,4 @@
-"""python -m tests.benchmarks [NAME...] prints the figures in docs/measurements.md.
+"""python -m tests.benchmarks [NAME...] prints the figures in docs/background/measurements.md.
 
 REVIEWER_REAL_DATA names the data.
 """
@@ -20,7 +20,9 @@ if __name__ == "__main__":
             "the vision extra."
         )
     if not os.environ.get("REVIEWER_REAL_DATA"):
-        sys.exit("Set REVIEWER_REAL_DATA to the folder of real scans; docs/measurements.md gives its layout.")
+        sys.exit(
+            "Set REVIEWER_REAL_DATA to the folder of real scans; docs/background/measurements.md gives its layout."
+        )
     for name in sys.argv[1:] or NAMES:
         with tempfile.TemporaryDirectory() as folder:
             os.environ["REVIEWER_CONFIG"] = folder
