@@ -9,20 +9,11 @@ from reviewer.engines.geometry.score.scoring import chance_of
 from reviewer.reports.statistics import auc, bootstrap, share
 from reviewer.reports.table import Table, decimal, percent
 from tests.benchmarks import labelled
-from tests.benchmarks.corpus import FOLDS, NR3D, SCANENTS, SCANREFER, SR3D, Corpus, real_room
+from tests.benchmarks.corpus import FOLDS, NR3D, SCANENTS, SCANREFER, SR3D, Corpus, rooms_of, share_of
 from tests.benchmarks.held_out import HeldOutEngine
 
 CHANCE_BANDS = (0, 0.1, 0.3, 0.5, 0.7, 1.01)
 MOST_LINKED = 2  # a word that is linked to the floor and to more objects than this means the whole room
-
-
-def rooms_of(samples):
-    return [real_room(sample.scene_id) for sample in samples]
-
-
-def share_of(samples, hits):
-    hits = np.array(hits)
-    return percent(hits.mean(), bootstrap(lambda rows: hits[rows].mean(), rooms_of(samples)))
 
 
 class Scored:

@@ -6,6 +6,9 @@ from collections import defaultdict
 from dataclasses import replace
 from functools import cache, lru_cache
 
+import numpy as np
+from reviewer.reports.statistics import bootstrap
+from reviewer.reports.table import percent
 from reviewer.core.sample import Wordings
 from reviewer.core.scene import Scene
 from reviewer.engines.geometry.room import Room
@@ -31,6 +34,15 @@ def real_room(scene_id):
 
 def fold_of(scene_id):
     return zlib.crc32(real_room(scene_id).encode()) % FOLDS
+
+
+def rooms_of(samples):
+    return [real_room(sample.scene_id) for sample in samples]
+
+
+def share_of(samples, hits):
+    hits = np.array(hits)
+    return percent(hits.mean(), bootstrap(lambda rows: hits[rows].mean(), rooms_of(samples)))
 
 
 class Corpus:

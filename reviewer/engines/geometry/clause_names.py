@@ -12,7 +12,7 @@ Colour: TypeAlias = Literal[
 Size: TypeAlias = Literal["big", "biggest", "small", "smallest", "tall", "short", "long", "narrow", "high", "low"]
 Shape: TypeAlias = Literal["round", "square", "oblong", "upright", "lying", "open", "closed"]
 Place: TypeAlias = Literal[
-    "corner", "wall", "floor", "room_middle", "room_side", "front_row", "back_row",  # in the room
+    "corner", "wall", "off_wall", "floor", "room_middle", "room_side", "front_row", "back_row",  # in the room
     "leftmost", "rightmost", "middle", "end", "alone",  # among its peers
     "tucked", "pulled_out",  # of a seat, at its table
 ]  # fmt: skip

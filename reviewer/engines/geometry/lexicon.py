@@ -52,6 +52,7 @@ class Lexicon:
     related: frozenset[tuple[Words, Words]]  # kinds that people confuse, in both orders
     beginnings: frozenset[Words]  # every proper prefix of a phrase or noun
     known: frozenset[str]  # every single word
+    noun_words: frozenset[str]  # those of nouns
     misspelt: dict[str, str]  # from a word with at most one letter dropped to the whole word
 
 
@@ -162,8 +163,15 @@ def lexicon() -> Lexicon:
         related=related | {(second, first) for first, second in related},
         beginnings=frozenset(words[:count] for words in terms for count in range(1, len(words))),
         known=frozenset(word for words in terms for word in words),
+        noun_words=frozenset(word for words in nouns for word in words),
         misspelt=_misspellings(phrases, kinds),
     )
+
+
+def _could_be_a_slip(typed: str, guess: str) -> bool:
+    """People seldom mistype the first letter, and a participle ("hanged") is no slip for a noun ("hanger")."""
+    is_a_participle = typed.endswith(("ed", "ing")) and not guess.endswith(typed[-2:])
+    return guess[0] == typed[0] and not (is_a_participle and singular(guess) in lexicon().noun_words)
 
 
 @lru_cache(maxsize=1 << 16)
@@ -178,6 +186,6 @@ def corrected(word: str) -> str:
         slips += _dropping_a_letter(word)
     for slip in slips:
         guess = vocabulary.misspelt.get(slip)
-        if guess and guess[0] == word[0]:  # people seldom mistype the first letter
+        if guess and _could_be_a_slip(word, guess):
             return guess
     return word

@@ -20,8 +20,8 @@ _OTHER_CODE: dict[RunKind, tuple[str, ...]] = {
     "ground": ("core/box.py", "core/nouns.py", "engines/grounder/geometry.py", "engines/grounder/finders/**/*.py"),
 }
 _ASSETS: dict[RunKind, tuple[str, ...]] = {
-    "jury": ("lexicon/nouns.toml", "lexicon/phrases.toml", "weights.json", "standard.json"),
-    "ground": ("lexicon/nouns.toml", "lexicon/phrases.toml", "weights.json"),
+    "jury": ("lexicon/nouns.toml", "lexicon/phrases.toml", "subject.json", "weights.json", "standard.json"),
+    "ground": ("lexicon/nouns.toml", "lexicon/phrases.toml", "subject.json", "weights.json"),
 }
 _DOCSTRING = r'^ *"{3}(?s:.*?)"{3}'
 _COMMENT = r"(?:^ *|  )# .*"

@@ -3,7 +3,8 @@
 People write these sentences in a few shapes, so a small state machine reads them better than a grammar would: it
 follows what each sentence is about, and attaches each relation to that subject. The text becomes `terms`, and the
 terms are grouped into `phrases`. `read_phrases`, `read_subjects` and `read_words` then take one item at a time and
-update the state in `reading`. Last, `tidy` puts the clauses into the forms that the engine checks.
+update the state in `reading`. Last, `tidy` puts the clauses into the forms that the engine checks. `subject`
+may then choose another noun as the target, for a second reading.
 """
 
 from functools import lru_cache
@@ -13,10 +14,11 @@ from reviewer.core.scene import STRUCTURE
 from reviewer.engines.geometry.clauses import Clause, Parse, Phrase, Span
 from reviewer.engines.geometry.name_match import same_kind
 from reviewer.engines.geometry.parse.choose_target import named_target, noun_by_use
-from reviewer.engines.geometry.parse.phrases import group_into_phrases
+from reviewer.engines.geometry.parse.phrases import Item, group_into_phrases
 from reviewer.engines.geometry.parse.read_phrases import read_phrase
 from reviewer.engines.geometry.parse.read_words import read_word
 from reviewer.engines.geometry.parse.reading import Reading
+from reviewer.engines.geometry.parse.subject import BY_THE_RULES, Subject, SubjectWeights, likeliest, possible_subjects, shipped_subject_weights, with_the_rules_choice
 from reviewer.engines.geometry.parse.terms import read_terms
 from reviewer.engines.geometry.parse.tidy import merged_spans, tidy
 
@@ -24,11 +26,38 @@ from reviewer.engines.geometry.parse.tidy import merged_spans, tidy
 @lru_cache(maxsize=4096)
 def parse(text: str, extra: frozenset[Words] = frozenset()) -> Parse:
     """Parse a description. `extra` holds scene labels that the lexicon lacks. Do not mutate the cached result."""
+    return parse_with(shipped_subject_weights(), text, extra)
+
+
+def parse_with(weights: SubjectWeights, text: str, extra: frozenset[Words]) -> Parse:
+    """Parse by the rules, and then again if the weights prefer another noun as the target."""
+    parsed, subjects = parse_by_the_rules(text, extra)
+    if len(subjects) < 2 or not parsed.target.noun:
+        return parsed
+    subject = likeliest(subjects, weights)
+    if BY_THE_RULES in subject.features:
+        return parsed
     unchecked: list[Span] = []
-    items = group_into_phrases(read_terms(text, extra), unchecked)
+    items = group_into_phrases(text, read_terms(text, extra), unchecked)
+    named = items[subject.position]
+    assert isinstance(named, Phrase)
+    return _read(text, items, unchecked, named)
+
+
+def parse_by_the_rules(text: str, extra: frozenset[Words]) -> tuple[Parse, list[Subject]]:
+    """Return the rules' parse, and the nouns that could be its target."""
+    unchecked: list[Span] = []
+    items = group_into_phrases(text, read_terms(text, extra), unchecked)
+    subjects = possible_subjects(items)  # before reading changes the phrases
+    parsed = _read(text, items, unchecked, named_target(items))
+    return parsed, with_the_rules_choice(subjects, parsed.target.noun)
+
+
+def _read(text: str, items: list[Item], unchecked: list[Span], named: Phrase | None) -> Parse:
+    """Read the items from left to right. `named` names the target, where that is not the first subject."""
     phrases = [item for item in items if isinstance(item, Phrase)]
     reading = Reading(items, unchecked)
-    if named := named_target(items):
+    if named:
         reading.name_target(named)
         reading.target.plural &= not named.count
     for index, item in enumerate(items):

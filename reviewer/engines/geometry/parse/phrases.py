@@ -1,5 +1,6 @@
 """Grouping terms into noun phrases: a head, and the modifiers that stand before it."""
 
+import re
 from collections import deque
 from dataclasses import replace
 from itertools import islice
@@ -14,6 +15,7 @@ Item: TypeAlias = Term | Phrase  # a sentence is a sequence of phrases and the t
 
 _WIDEST_COMPOUND_GAP = 3  # characters between two nouns that still make one name, as in "coffee - table"
 _LONGEST_REQUEST = 4  # terms, as in "that you are looking for"
+_BETWEEN_TWO_OBJECTS = re.compile(r"\b(?:an?|the|this|some|for|two|three|four|\w{3,}(?:ing|s))\b", re.IGNORECASE)
 
 # The terms that can be the head of a phrase. On its own, a modifier such as "glass" is a material or a part.
 _HEADS: dict[TermKind, PhraseKind] = {
@@ -145,6 +147,25 @@ def _take_head(first: Term, rest: deque[Term], unchecked: list[Span]) -> Phrase:
     return phrase
 
 
+def _follows_a_noun_used_as_adjective(items: list[Item], phrase: Phrase, text: str) -> bool:
+    """Return whether the text's first noun only describes this phrase, as "door" does in "a two door silver fridge"."""
+    previous = items[-1] if items else None
+    if phrase.kind != "noun" or not isinstance(previous, Phrase) or previous.kind != "noun" or previous.plural:
+        return False
+    is_the_first = not any(item.kind in ("noun", "relation", "has") for item in items[:-1])
+    return is_the_first and not _BETWEEN_TWO_OBJECTS.search(text[previous.span.end : phrase.span.start])
+
+
+def _take_noun_as_modifier(items: list[Item], phrase: Phrase, unchecked: list[Span]) -> None:
+    modifier = items.pop()
+    assert isinstance(modifier, Phrase)
+    unchecked.append(modifier.span)
+    phrase.clauses[:0] = modifier.clauses
+    phrase.start = modifier.start
+    phrase.definite = modifier.definite
+    phrase.pointed = modifier.pointed
+
+
 def _is_pointed_out(before: list[Item], phrase: Phrase) -> bool:
     """Return whether the phrase follows "choose" or "this is", or is the chair in "it is the chair"."""
     if _kind_from_end(before, 1) == "choose":
@@ -170,7 +191,7 @@ def _as_pronoun(term: Term, following: TermKind) -> Phrase | None:
     return None
 
 
-def group_into_phrases(terms: list[Term], unchecked: list[Span]) -> list[Item]:
+def group_into_phrases(text: str, terms: list[Term], unchecked: list[Span]) -> list[Item]:
     """Group the terms into noun phrases. Append the modifiers that cannot be checked to `unchecked`."""
     items: list[Item] = []
     rest = deque(terms)
@@ -187,6 +208,8 @@ def group_into_phrases(terms: list[Term], unchecked: list[Span]) -> list[Item]:
         else:
             phrase = _take_head(term, rest, unchecked)
             relations = _take_modifiers(items, phrase, unchecked)
+            if _follows_a_noun_used_as_adjective(items, phrase, text):
+                _take_noun_as_modifier(items, phrase, unchecked)
             phrase.pointed |= _is_pointed_out(items, phrase) or (phrase.definite and _is_asked_for(rest))
             items += [phrase, *relations]
     return items

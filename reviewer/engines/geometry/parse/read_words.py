@@ -297,8 +297,23 @@ def _read_that(reading: Reading, term: Term) -> None:
         reading.nested = landmark
 
 
+def _begins_a_sentence(reading: Reading) -> bool:
+    """Return whether a pause stands for a full stop, as before "to the left of the table is a cabinet"."""
+    offset = 1
+    while reading.kind_at(offset) in ("relation", "side", "link", "of"):
+        offset += 1
+    landmark = reading.item_at(offset)
+    if offset == 1 or not isinstance(landmark, Phrase) or reading.kind_at(offset + 1) not in ("is", "there"):
+        return False
+    refers_back = landmark.definite or landmark.kind == "pronoun"
+    return refers_back and reading.target_introduced and reading.could_be_target(landmark)
+
+
 def _read_pause(reading: Reading, term: Term) -> None:
     """Read a comma or an "and"."""
+    if _begins_a_sentence(reading):
+        reading.end_sentence()
+        return
     landmark_may_follow = term.kind == "and" and reading.kind_at(1) in ("relation", "link")  # "at and near the desk"
     if not landmark_may_follow:
         reading.close_pending()

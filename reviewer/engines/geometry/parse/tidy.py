@@ -35,8 +35,10 @@ def _structure_as_place(clause: Clause) -> list[Clause]:
         of_wall.loose = True
         if of_wall.name == "has":
             of_wall.name = "mention"
-    is_off_the_wall = clause.negated != (clause.name in DISTANT)
-    return [Clause("place", "wall", clause.span, negated=is_off_the_wall), *inherited]
+    if clause.name in SIDES and not clause.inverted:  # "at the top left of the wall"
+        return [Clause("side", clause.name, clause.span, negated=clause.negated), *inherited]
+    place: ClauseName = "off_wall" if clause.name in DISTANT else "wall"
+    return [Clause("place", place, clause.span, negated=clause.negated), *inherited]
 
 
 def _count_from_side(phrase: Phrase) -> None:
