@@ -63,7 +63,8 @@ def import_(
     for name in plan.repeats:
         click.echo(output.plain(f"{name}: already in the project"))
     with_points = sum(scene.files.geometry is not None for scene in plan.scenes.values())
-    click.echo(f"{counted(len(plan.scenes), 'scene')}: {with_points:,} with a mesh or points, the rest with boxes only")
+    rest = ", the rest with boxes only" if with_points < len(plan.scenes) else ""
+    click.echo(f"{counted(len(plan.scenes), 'scene')}: {with_points:,} with a mesh or points{rest}")
     if not (plan.scenes or any(finding.kind in SERIOUS_KINDS for finding in plan.findings)):
         output.warn("No scene was found. Import again with --scans DIR, a folder of scans or object tables.")
     with Project(project) as opened:

@@ -12,7 +12,7 @@ from reviewer.cli import engine_options, options, output
 from reviewer.cli.options import PATH
 from reviewer.core.choices import ACTIONS, REASONS
 from reviewer.core.errors import ReviewerError
-from reviewer.core.words import counted
+from reviewer.core.words import counted, score_in_words
 
 if TYPE_CHECKING:
     from reviewer.core.choices import Action
@@ -69,7 +69,7 @@ def doctor(project: Path | None) -> None:
 
 
 def _list_line(row: ListedSample) -> str:
-    score = "-" if row["score"] is None else f"{row['score']:.1f} {row['engine']}"
+    score = "-" if row["score"] is None else f"{score_in_words(row['score'])} {row['engine']}"
     if row["stale"]:
         score += " (stale)"
     cells = (row["key"], row["status"], score, row["cause"] or "-", row["description"])
@@ -139,7 +139,7 @@ def show(*, project: Project, key: str, landmark: int | None, endpoint: Endpoint
 @click.option(
     "--box", type=float, nargs=6, metavar="CX CY CZ DX DY DZ", help="A box for this sample alone; see `correct`."
 )
-@click.option("--reason", metavar="CODE", help=f"One of {', '.join(REASONS)}.")
+@click.option("--reason", metavar="CODE", help=f"Any code. The usual ones are {', '.join(REASONS)}.")
 @click.option("--note", default="", help="A note for your colleagues.")
 @click.option("--ruling", is_flag=True, help="Settle a conflict: replace every curator's decision.")
 @options.curator
@@ -166,7 +166,8 @@ def decide(
     if action == "undo":
         if text is not None or targets or box:
             raise ReviewerError("--text, --target and --box go with edit.")
-        deciding.undo_last(project, key, curator or default_curator(project))
+        undone = deciding.undo_last(project, key, curator or default_curator(project))
+        output.warn(f"Withdrew your {undone.action}.")
     else:
         remarks = deciding.Remarks(reason=reason, note=note, ruling=ruling)
         changes = deciding.Changes(text=text, targets=targets or None, box=box)

@@ -143,13 +143,24 @@ def audit(
 @cloup.command()
 @options.with_project
 @click.option("--reset", is_flag=True, help="Go back to the shipped score.")
-def calibrate(*, project: Project, reset: bool) -> None:
+@click.option(
+    "--viewpoint",
+    type=click.Choice(["toxic", "sound"]),
+    help="Fit nothing, and say how a description counts that depends on where one stands. At first it is toxic.",
+)
+def calibrate(*, project: Project, reset: bool, viewpoint: str | None) -> None:
     """Fit the geometry engine's score to your decisions."""
-    from reviewer.curation.calibration import adopt, calibration_of
+    from reviewer.curation.calibration import adopt, calibration_of, rule_on_viewpoints
 
+    if reset and viewpoint:
+        raise click.UsageError("Give --reset or --viewpoint, not both.")
     with output.progress_bar("Judging") as progress:
-        calibration = None if reset else calibration_of(project, progress)
-        adopt(project, calibration.standard if calibration else {}, progress)
-    click.echo(calibration.summary if calibration else "The score is the shipped one again.")
+        if viewpoint:
+            summary = rule_on_viewpoints(project, progress, excused=viewpoint == "sound")
+        else:
+            calibration = None if reset else calibration_of(project, progress)
+            adopt(project, calibration.standard if calibration else {}, progress)
+            summary = calibration.summary if calibration else "The score is the shipped one again."
+    click.echo(summary)
     if progress.failed:
         output.warn(f"No opinion of {counted(progress.failed, 'sample')}. {progress.first_failure}")

@@ -4,7 +4,7 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from typing import Literal, Self, TypeAlias
+from typing import Literal, NamedTuple, Self, TypeAlias
 
 from reviewer.core.box import Box
 from reviewer.core.choices import Listener
@@ -52,6 +52,13 @@ class Sample:
     def version(self) -> str:
         """A hash of the text and targets, so that a verdict or trace of another version shows as stale."""
         return _short_hash(f"{self.targets}{self.description}")
+
+
+class Described(NamedTuple):
+    """A description as it was imported, with the objects that it was written for."""
+
+    targets: tuple[int, ...]
+    text: str
 
 
 def wording_of(description: str) -> str:

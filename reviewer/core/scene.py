@@ -75,9 +75,12 @@ class SceneObject:
     rgb: Rgb | None = None
     score: float | None = None  # a detector's confidence; true objects have none
     copy_of: int | None = None  # set where the scan lists one object twice
-    # These two are set only if the scene has points.
+    # These five are set only if the scene has points.
     tones: tuple[Tone, ...] = ()  # the commonest first
     facing: tuple[float, float] | None = None  # the direction away from its back, if a back rises above the rest
+    lit: Rgb | None = None  # the mean colour of the brighter half of its points
+    roundness: float | None = None  # its least width over its greatest: 1 for a circle, 0.71 for a square
+    course: tuple[tuple[float, float], ...] = ()  # of a wall: the corners of its line, seen from above
     other_names: tuple[str, ...] = ()  # what writers call it, as added by curators
 
     @property
@@ -178,7 +181,10 @@ class Scene:
 
     @cached_property
     def objects_fingerprint(self) -> str:
-        """A hash of the objects, which results store. Boxes are rounded to 0.1 mm, as machines differ in rounding."""
+        """A hash of the objects, which results store. Boxes are rounded to 0.1 mm, as machines differ in rounding.
+
+        It leaves out `lit`, `roundness` and `course`, so that measuring those costs no model's results.
+        """
         boxes = np.array([item.box.numbers for item in self.objects], float)
         rounded = (boxes * _FINGERPRINT_STEPS_PER_METRE).round().astype(np.int64).tolist()
         rest = [(item.id, item.label, item.rgb, item.score, item.copy_of) for item in self.objects]

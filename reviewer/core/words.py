@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 import re
 from collections.abc import Iterable
 
@@ -68,3 +69,8 @@ def in_ten(chance: float) -> str:
     if tenths == 0:
         return "under 1 in 10"
     return "over 9 in 10" if tenths == 10 else f"about {tenths} in 10"
+
+
+def score_in_words(score: float | None) -> str:
+    """Show a score rounded up to one decimal, so that one just above a threshold does not seem to be flagged."""
+    return "–" if score is None else f"{math.ceil(round(10 * score, 6)) / 10:.1f}"

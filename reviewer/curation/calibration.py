@@ -16,9 +16,9 @@ from reviewer.core.words import counted, digest
 from reviewer.engines.geometry.fit import Example
 from reviewer.engines.geometry.room import Room
 from reviewer.engines.geometry.score.scoring import is_toxic_by_logic, score_of
-from reviewer.engines.geometry.score.signs import Signs, signs_of
+from reviewer.engines.geometry.score.signs import Sign, Signs, signs_of
 from reviewer.engines.geometry.score.standard import Labels, Standard, chances_by, fit_standard, shipped_standard
-from reviewer.engines.geometry.score.verdict import assess, unjudgeable
+from reviewer.engines.geometry.score.verdict import assess, room_for_a_jury, unjudgeable
 from reviewer.engines.runs.choice import RunRequest
 from reviewer.engines.start import run_engine
 from reviewer.formats.descriptions.annotations import dataset_of
@@ -27,6 +27,7 @@ from reviewer.store.project import Project
 
 LEAST = 20  # toxic decisions, and as many sound ones, needed to fit the score
 _FOLDS = 5
+_VIEWPOINT_EXCUSED = -20.0  # as the weight of that sign, it outweighs all others
 
 
 def _weights(project: Project) -> dict[int, float]:
@@ -104,7 +105,7 @@ def _examples(project: Project, progress: Progress) -> Iterator[DecidedSample]:
         scene = project.scenes.get(scene_id)
         if scene is None:
             continue
-        room = Room(scene.distinct)
+        room = room_for_a_jury(scene, project.states.described(scene_id))
         sources = [state.source for state in project.states.of_scene(scene_id)]
         wordings = Wordings.of(sources)
         for state in of_scene:
@@ -161,7 +162,28 @@ def calibration_of(project: Project, progress: Progress) -> Calibration:
     )
 
 
+def excuses_viewpoints(project: Project) -> bool:
+    """Return whether the project counts a description as sound if it singles out its target from some viewpoint."""
+    return (project.meta.get(meta.STANDARD) or {}).get(Sign.NEEDS_A_VIEWPOINT) == _VIEWPOINT_EXCUSED
+
+
 def adopt(project: Project, standard: Standard, progress: Progress) -> None:
-    """Store a standard in the project, and judge all samples by it. An empty one means the shipped standard."""
-    project.meta.set(meta.STANDARD, {sign.value: weight for sign, weight in standard.items()})
+    """Store a standard, and judge all samples by it. An empty one means the shipped. The rule on viewpoints stays."""
+    _store(project, {sign.value: weight for sign, weight in standard.items()}, excused=excuses_viewpoints(project))
     run_engine(project, RunRequest("jury"), progress)
+
+
+def rule_on_viewpoints(project: Project, progress: Progress, *, excused: bool) -> str:
+    """Store whether a description that needs a viewpoint is sound, judge all samples again, and say what now holds."""
+    own = dict(project.meta.get(meta.STANDARD) or {})
+    if excuses_viewpoints(project):
+        del own[Sign.NEEDS_A_VIEWPOINT]
+    _store(project, own, excused=excused)
+    run_engine(project, RunRequest("jury"), progress)
+    return f"A description that depends on where one stands now counts as {'sound' if excused else 'toxic'}."
+
+
+def _store(project: Project, weights: dict[str, float], *, excused: bool) -> None:
+    if excused:
+        weights[Sign.NEEDS_A_VIEWPOINT.value] = _VIEWPOINT_EXCUSED
+    project.meta.set(meta.STANDARD, weights)

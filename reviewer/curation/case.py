@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 from reviewer.core.decision import Decision, first_decisions
 from reviewer.core.errors import ReviewerError
 from reviewer.core.records import standing
-from reviewer.core.sample import Sample, Wordings
+from reviewer.core.sample import Described, Sample, Wordings
 from reviewer.core.scene import Scene
 from reviewer.core.trace import Mark, Trace
 from reviewer.core.verdict import Verdict
@@ -19,7 +19,8 @@ from reviewer.engines.geometry.repair.repairs import Repair, propose, propose_wi
 from reviewer.engines.geometry.room import Room
 from reviewer.engines.geometry.score.scoring import appraise
 from reviewer.engines.geometry.score.standard import Standard, standard_with
-from reviewer.engines.geometry.score.verdict import assess, judge_or_fail, unjudgeable
+from reviewer.engines.geometry.score.verdict import assess, judge_or_fail, room_for_a_jury, unjudgeable
+from reviewer.engines.geometry.testimony import AgreedName
 from reviewer.store import meta
 from reviewer.store.project import Project
 from reviewer.store.runs import Result, T
@@ -69,7 +70,8 @@ def named_pick(result: Result[Trace], sample: Sample, scene: Scene | None) -> Na
 class LiveEngine:
     """The geometry engine for one room. It caches its answers, since a line-up returns to each row."""
 
-    def __init__(self, scene: Scene, standard: Standard) -> None:
+    def __init__(self, scene: Scene, standard: Standard, described: Sequence[Described]) -> None:
+        self._described = described
         self.scene = scene
         self.standard = standard
         # Samples that differ only in their twins are equal, so the twins are a second part of the cache key.
@@ -78,7 +80,11 @@ class LiveEngine:
 
     @cached_property
     def _room(self) -> Room:
-        return Room(self.scene.distinct)
+        return room_for_a_jury(self.scene, self._described)
+
+    def agreed_name(self, object_id: int) -> AgreedName | None:
+        """Return what several writers call an object, if its label and its other names do not cover that."""
+        return self._room.testimony.agreed_names.get(self.scene.original(object_id))
 
     def _check(self, sample: Sample) -> Verdict:
         return judge_or_fail(sample, self.scene, self._room, self.standard)
@@ -136,6 +142,12 @@ class Case:
     def last_words(self) -> list[Decision]:
         """The decisions that stand, ordered by their random ids so that the order reveals neither who nor when."""
         return standing(self.history)
+
+    @property
+    def agreed_name(self) -> AgreedName | None:
+        """The name that the target's writers suggest for it."""
+        targets = self.sample.targets
+        return self.engine.agreed_name(targets[0]) if self.engine and len(targets) == 1 else None
 
     def is_decided_by_others(self, curator: str) -> bool:
         return bool(first_decisions(self.history).keys() - {curator})
@@ -216,7 +228,9 @@ def hidden_case(state: State, scene: Scene | None) -> Case:
 
 
 def live_engine(project: Project, scene: Scene | None) -> LiveEngine | None:
-    return LiveEngine(scene, standard_with(project.meta.get(meta.STANDARD))) if scene else None
+    if scene is None:
+        return None
+    return LiveEngine(scene, standard_with(project.meta.get(meta.STANDARD)), project.states.described(scene.id))
 
 
 def _worth_showing(results: Sequence[Result[T]], in_use: str | None) -> tuple[Result[T], ...]:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from reviewer.core.run import Progress
 from reviewer.core.trace import Trace
 from reviewer.core.verdict import Verdict
-from reviewer.core.words import numbered, spoken
+from reviewer.core.words import numbered, score_in_words, spoken
 from reviewer.curation.case import Case, open_case
 from reviewer.curation.listing import ListedSample, listed_sample, name_of, run_names
 from reviewer.engines.changes import notice_photos
@@ -30,10 +30,6 @@ def _result_as_json(result: Result[Verdict] | Result[Trace]) -> dict[str, object
     }
 
 
-def _score_in_words(score: float | None) -> str:
-    return "-" if score is None else f"{score:.1f}"
-
-
 def _engine_in_words(result: Result[Verdict] | Result[Trace]) -> str:
     return f"{result.run.name} (stale: {result.stale.explanation})" if result.stale else result.run.name
 
@@ -41,9 +37,9 @@ def _engine_in_words(result: Result[Verdict] | Result[Trace]) -> str:
 def _verdict_lines(result: Result[Verdict]) -> Iterator[str]:
     verdict = result.value
     cause = spoken(verdict.cause or "no opinion")
-    yield f"{_engine_in_words(result)}: {_score_in_words(verdict.score)}, {cause}. {verdict.rationale}"
+    yield f"{_engine_in_words(result)}: {score_in_words(verdict.score)}, {cause}. {verdict.rationale}"
     for opinion in verdict.opinions:
-        yield f"  {opinion.juror:<19}{_score_in_words(opinion.score):>4}  {opinion.failure or opinion.rationale}"
+        yield f"  {opinion.juror:<19}{score_in_words(opinion.score):>4}  {opinion.failure or opinion.rationale}"
 
 
 def _repair_line(repair: Repair) -> str:
@@ -72,6 +68,7 @@ class Dossier:
             # Programs count on each of the repairs having a text or a target.
             "repairs": [asdict(repair) for repair in self.repairs if not repair.targets],
             "several_targets": next((list(repair.targets) for repair in self.repairs if repair.targets), None),
+            "agreed_name": self.case.agreed_name.name if self.case.agreed_name else None,
             "calls": [asdict(call) for call in self.calls],
         }
 
@@ -81,6 +78,8 @@ class Dossier:
         yield sample.description
         if listener := self.case.state.listener:
             yield f"Nr3D's listener {listener} the target."
+        if agreed := self.case.agreed_name:
+            yield f"{agreed}. `reviewer correct --name` records that for the object."
         for verdict in self.case.verdicts:
             yield ""
             yield from _verdict_lines(verdict)

@@ -45,6 +45,7 @@ class Import:
     reread: list[Annotations] = field(default_factory=list)  # files that the project has in another encoding
     repeats: list[str] = field(default_factory=list)  # files that the project has already
     scenes: dict[str, Scene] = field(default_factory=dict)
+    measured_anew: set[str] = field(default_factory=set)  # the ids of stored scenes whose objects differ at all
     new_ids: dict[str, NewIds] = field(default_factory=dict)  # by scene, where its objects were renumbered
     folders: list[str] = field(default_factory=list)
     label_map: dict[str, str] | None = None
@@ -159,6 +160,8 @@ def _read_scene(plan: Import, scene_id: str, parts: SceneParts, stored: Scene | 
         return
     scene = _combined(stored, found)
     plan.scenes[scene_id] = scene
+    if stored and stored.objects != scene.objects:
+        plan.measured_anew.add(scene_id)
     if stored and stored.objects and stored.objects_fingerprint != scene.objects_fingerprint:
         plan.findings.append(Finding("scene changed", scene_id, "what models said of it is stale"))
         if new_ids := renumbered(stored, scene):
@@ -228,12 +231,15 @@ def commit(project: Project, plan: Import) -> None:
     """Write a prepared import in one transaction, then compute again the results that it made stale."""
     with project.db.writing():
         known = {source.sha256 for source in project.samples.sources()}  # another import may have got in first
-        for annotations in plan.files:
-            if annotations.source.sha256 not in known:
-                project.samples.add(annotations.source, annotations.samples, annotations.records)
+        added = [annotations for annotations in plan.files if annotations.source.sha256 not in known]
+        with_new_writers = {sample.scene_id for file in (*added, *plan.reread) for sample in file.samples}
+        for annotations in added:
+            project.samples.add(annotations.source, annotations.samples, annotations.records)
         for annotations in plan.reread:
             replace_texts(project, annotations.source, annotations.samples, annotations.records)
         project.scenes.put(plan.scenes.values())
+        project.inputs.outdate_built_in("ground", plan.measured_anew)
+        project.inputs.outdate_built_in("jury", plan.measured_anew | with_new_writers)
         project.scenes.note_new_samples(sample.scene_id for file in plan.files for sample in file.samples)
         for scene_id, new_ids in plan.new_ids.items():
             follow_objects(project, scene_id, new_ids)

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QDialog, QTextBrowser, QWidget
 
 from reviewer.core.choices import REASONS
 from reviewer.core.resources import ASSETS
-from reviewer.core.words import counted, numbered, spoken
+from reviewer.core.words import counted, numbered, score_in_words, spoken
 from reviewer.gui import theme
 from reviewer.gui.widgets import column, native_keys
 
@@ -30,7 +30,7 @@ def _templates() -> Environment:
         "spoken": spoken,
         "counted": counted,
         "numbered": numbered,
-        "score": lambda score: "–" if score is None else f"{score:.1f}",
+        "score": score_in_words,
         "score_colour": theme.score_colour,
         "reason": lambda code: str(REASONS.get(code, code)).lower(),
     }

@@ -1,5 +1,6 @@
 """What can be done to an open project, on any screen. Dialogs are imported when opened, to keep start-up short."""
 
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog
@@ -131,6 +132,18 @@ def _calibrate(page: ProjectPage) -> None:
     page.jobs.start("Fitting the score", work)
 
 
+def _excuses_viewpoints(page: ProjectPage) -> bool:
+    from reviewer.curation.calibration import excuses_viewpoints
+
+    return excuses_viewpoints(page.review.project)
+
+
+def _toggle_viewpoints(page: ProjectPage) -> None:
+    from reviewer.curation.calibration import rule_on_viewpoints
+
+    page.jobs.start("Judging", partial(rule_on_viewpoints, excused=not _excuses_viewpoints(page)))
+
+
 def screen_switch(name: str, entry: ScreenEntry) -> Action[ProjectPage]:
     """Return the action that brings a screen to the front, or leaves it again."""
     return Action(
@@ -161,6 +174,13 @@ PROJECT_ACTIONS: tuple[Action[ProjectPage], ...] = (
     Action("ground", "Run the agent…", _run_agent, section=Section.RUNS, keys=("Ctrl+G",)),
     Action("import_run", "Import a run…", _import_run, section=Section.RUNS),
     Action("calibrate", "Fit the score to our decisions", _calibrate, section=Section.RUNS),
+    Action(
+        "viewpoints",
+        "Count what depends on the viewpoint as sound",
+        _toggle_viewpoints,
+        section=Section.RUNS,
+        checked=_excuses_viewpoints,
+    ),
     Action("rewrite", "Ask a model for a rewrite…", _ask_for_rewrite, section=Section.RUNS, enabled=_can_decide),
     Action("assign", "Assign this queue…", _assign, section=Section.TEAM),
     Action("merge", "Merge…", _merge, section=Section.TEAM),

@@ -86,7 +86,7 @@ def _outlook_table(team: Team) -> Table:
         catch = "–" if each.catch is None else f"{each.catch:,}"
         hours = "–" if each.hours is None else f"{each.hours:.1f}"
         rows.append((str(each.threshold), f"{each.flagged:,}", f"{each.pending:,}", catch, hours))
-    note = f"The catch needs {ENOUGH} decisions at each point of the scale."
+    note = f"The expected catch of toxic rows is shown once each whole score has {ENOUGH} decisions."
     if team.seconds_per_sample:
         note = f"At the team's pace of {team.seconds_per_sample:.0f} s a sample. {note}"
     columns = ("Threshold", "Flagged", "Pending", "Expected catch", "Hours")

@@ -1,11 +1,13 @@
 """The inputs that lie outside the project file, as they were last seen: finders' folders and engines' code."""
 
-from collections.abc import Mapping
+import json
+from collections.abc import Collection, Mapping
 
-from reviewer.core.run import Run
+from reviewer.core.run import Run, RunKind
 from reviewer.store import meta
 from reviewer.store.database import Database
 from reviewer.store.derived import refresh_run, refresh_scenes
+from reviewer.store.runs import TABLES
 
 
 class Inputs:
@@ -21,6 +23,16 @@ class Inputs:
                 self._db.execute("UPDATE runs SET outdated = ? WHERE id = ?", [outdated, run.id])
                 refresh_run(self._db, run.id)
                 meta.Meta(self._db).set(meta.RENEWAL_DUE, value=True)
+
+    def outdate_built_in(self, kind: RunKind, scene_ids: Collection[str]) -> None:
+        """Make the built-in engines' results in some scenes stale, for an input of theirs that has no fingerprint."""
+        sql = f"""UPDATE {TABLES[kind]} SET corrections = 'outdated'
+                  WHERE run_id IN (SELECT id FROM runs WHERE json_extract(settings, '$.version') IS NOT NULL)
+                    AND sample_id IN (SELECT sample_id FROM states
+                                      WHERE scene_id IN (SELECT value FROM json_each(?)))"""
+        with self._db.updating():
+            if self._db.execute(sql, [json.dumps(list(scene_ids))]):
+                refresh_scenes(self._db, scene_ids)
 
     def finder_fingerprints(self, run: Run) -> dict[str, str]:
         """Return the fingerprint of the finder's files for each scene in which the run has read them."""

@@ -210,6 +210,9 @@ def m003_results_keep_their_place(db: Database) -> None:
     # Derived: a fingerprint of the corrections that bear on a version of a sample, where any do.
     db.table("bearings").create({"sample_id": int, "version": str, "corrections": str}, pk=("sample_id", "version"))
 
+    # In a bundle: the source rows of its scenes that were left out, whose writers the geometry jury hears.
+    db.table("other_writers").create({"scene_id": str, "targets": str, "description": str}).create_index(["scene_id"])
+
     # A row that is the same as a sample from another file. The sample's own row is in `records`.
     columns = {"source_id": int, "position": int, "sample_id": int, "text": str}
     copies = db.table("copies").create(columns, pk=("source_id", "position"), not_null=list(columns))

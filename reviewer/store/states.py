@@ -11,7 +11,7 @@ from reviewer.core.choices import Listener, Status
 from reviewer.core.decision import NO_EDIT, Edit
 from reviewer.core.errors import ReviewerError
 from reviewer.core.run import Staleness
-from reviewer.core.sample import Sample, Wordings
+from reviewer.core.sample import Described, Sample, Wordings
 from reviewer.core.selection import EVERYTHING, Selection
 from reviewer.core.verdict import CAUSES, Cause
 from reviewer.core.words import counted
@@ -257,6 +257,12 @@ class States:
         rows = self._db.rows(sql, [*states.values, json.dumps(list(scene_ids))])
         load_ids = cache(codec.load_ids)
         return [Outline(sample_id, scene_id, load_ids(targets), score) for sample_id, scene_id, targets, score in rows]
+
+    def described(self, scene_id: str) -> list[Described]:
+        """Return a scene's descriptions as they were imported, with those that a bundle has left out."""
+        sql = """SELECT s.targets, description FROM states t JOIN samples s ON id = sample_id WHERE t.scene_id = ?1
+                 UNION ALL SELECT targets, description FROM other_writers WHERE scene_id = ?1 ORDER BY 1, 2"""
+        return [Described(codec.load_ids(targets), text) for targets, text in self._db.rows(sql, [scene_id])]
 
     def wordings(self, scene_id: str) -> Wordings:
         """Return the wordings of a scene's samples as edited, without the discarded ones."""

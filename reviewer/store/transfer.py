@@ -175,6 +175,11 @@ def copy_samples(origin: Project, bundle: Project, ids: Sequence[int], curator: 
                WHERE t.scene_id IN (SELECT scene_id FROM main.samples) AND status != 'discarded'
                  AND id NOT IN (SELECT id FROM main.samples)"""
         )
+        db.execute(
+            """INSERT INTO main.other_writers (scene_id, targets, description)
+               SELECT scene_id, targets, description FROM other.samples
+               WHERE scene_id IN (SELECT scene_id FROM main.samples) AND id NOT IN (SELECT id FROM main.samples)"""
+        )
         bundle.samples.index_from(0)
         db.execute(
             """INSERT INTO main.decisions SELECT * FROM other.decisions

@@ -9,7 +9,7 @@ from reviewer.engines.geometry.score.scoring import chance_of
 from reviewer.reports.statistics import auc, bootstrap, share
 from reviewer.reports.table import Table, decimal, percent
 from tests.benchmarks import labelled
-from tests.benchmarks.corpus import FOLDS, NR3D, SCANENTS, SCANREFER, SR3D, Corpus, rooms_of, share_of
+from tests.benchmarks.corpus import FOLDS, NR3D, SCANENTS, SCANREFER, SR3D, Corpus, Setting, rooms_of, share_of
 from tests.benchmarks.held_out import HeldOutEngine
 
 CHANCE_BANDS = (0, 0.1, 0.3, 0.5, 0.7, 1.01)
@@ -24,7 +24,9 @@ class Scored:
         self.samples = samples
         self.rooms = rooms_of(samples)
         self.toxic = np.array(toxic)
-        self.scores = np.array([round(engine.appraise(sample).score, 2) for sample in samples])
+        self.scores = np.array(
+            [round(engine.appraise(sample, labelled.SETTINGS[source]).score, 2) for sample in samples]
+        )
         self.flagged = self.scores <= DEFAULT_THRESHOLD
 
     def figure(self, measure):
@@ -56,7 +58,7 @@ def landmark_rows(engine):
     fields = corpus.fields(SCANENTS)
     chosen = []  # for each landmark: its sample, whether it is shown, and whether people linked it
     for sample in corpus.samples(SCANENTS):
-        assessment = engine.assess(sample)
+        assessment = engine.assess(sample, Setting())
         matched = assessment.match
         linked = linked_objects(corpus.scene(sample.scene_id), fields[sample.key]["entities"]) - set(assessment.targets)
         for position in assessment.target_positions:
@@ -65,9 +67,9 @@ def landmark_rows(engine):
                 chosen += [(sample, item.id in shown, item.id in linked) for item in matched.landmarks(check, position)]
     samples, are_shown, are_linked = zip(*chosen, strict=True)
     shown_samples, _, shown_are_linked = zip(*(row for row in chosen if row[1]), strict=True)
-    yield "The target's landmarks, as shown, that people linked too", share_of(shown_samples, shown_are_linked), "87%"
-    yield "The same, with those that are too doubtful to show", share_of(samples, are_linked), ""
-    yield "Landmarks that are shown", share_of(samples, are_shown), ""
+    yield "The target's landmarks, as shown, that people linked too", share_of(shown_samples, shown_are_linked)
+    yield "The same, with those that are too doubtful to show", share_of(samples, are_linked)
+    yield "Landmarks that are shown", share_of(samples, are_shown)
 
 
 def repair_rows(engine):
@@ -76,20 +78,20 @@ def repair_rows(engine):
     are_flagged = []
     are_repaired = []
     for sample in samples:
-        appraisal = engine.appraise(sample)
+        appraisal = engine.appraise(sample, Setting((SCANREFER,)))
         are_flagged.append(appraisal.is_flagged)
         if appraisal.is_flagged:
             are_repaired.append(any(not repair.targets for repair in propose(appraisal.assessment)))
     flagged = [sample for sample, is_flagged in zip(samples, are_flagged, strict=True) if is_flagged]
-    yield "ScanRefer rows that are flagged", share_of(samples, are_flagged), ""
-    yield "Flagged ScanRefer rows with a repair", share_of(flagged, are_repaired), "70%"
+    yield "ScanRefer rows that are flagged", share_of(samples, are_flagged)
+    yield "Flagged ScanRefer rows with a repair", share_of(flagged, are_repaired)
 
 
 def proposal_rows(engine):
     samples = engine.corpus.samples(SCANREFER)
     ious = np.array([engine.pick(sample, "proposals").box.iou(engine.corpus.target(sample).box) for sample in samples])
-    yield "ScanRefer with proposals, Acc@0.25", share_of(samples, ious >= 0.25), ""
-    yield "ScanRefer with proposals, Acc@0.5", share_of(samples, ious >= 0.5), ""
+    yield "ScanRefer with proposals, Acc@0.25", share_of(samples, ious >= 0.25)
+    yield "ScanRefer with proposals, Acc@0.5", share_of(samples, ious >= 0.5)
 
 
 def chances_table(blind):
@@ -106,25 +108,29 @@ def measure(data, folder):
     engine = HeldOutEngine(Corpus(data))
     blind = Scored(engine, labelled.by_the_blind_reader)
     listeners = Scored(engine, labelled.by_listeners)
+    seen = Scored(engine, labelled.by_the_reader_with_pictures)
     rows = [
-        ("Against the blind reading, at 3 or less: precision", blind.caught_among(blind.flagged), "0.75"),
-        ("The same: recall", blind.caught_among(blind.toxic), "0.70"),
-        ("The same: AUC", blind.auc(), "0.93"),
-        ("ScanRefer, right object", right_object(engine, SCANREFER), "73%"),
-        ("Nr3D, right object", right_object(engine, NR3D), "79%"),
-        ("Sr3D, right object", right_object(engine, SR3D), "98%"),
+        ("Against the reading with pictures, at 3 or less: precision", seen.caught_among(seen.flagged)),
+        ("The same: recall", seen.caught_among(seen.toxic)),
+        ("The same: AUC", seen.auc()),
+        ("Against the blind reading, at 3 or less: precision", blind.caught_among(blind.flagged)),
+        ("The same: recall", blind.caught_among(blind.toxic)),
+        ("The same: AUC", blind.auc()),
+        ("ScanRefer, right object", right_object(engine, SCANREFER)),
+        ("Nr3D, right object", right_object(engine, NR3D)),
+        ("Sr3D, right object", right_object(engine, SR3D)),
         *landmark_rows(engine),
         *repair_rows(engine),
-        ("Nr3D rows that are flagged", share_of(listeners.samples, listeners.flagged), ""),
-        ("AUC, Beacon3D rows where several fit", Scored(engine, labelled.by_beacon3d).auc(), "0.914"),
-        ("AUC, Nr3D rows whose listener failed", listeners.auc(), "0.732"),
-        ("AUC, ScanRefer rows with a swapped target", Scored(engine, labelled.with_swapped_targets).auc(), "0.823"),
+        ("Nr3D rows that are flagged", share_of(listeners.samples, listeners.flagged)),
+        ("AUC, Beacon3D rows where several fit", Scored(engine, labelled.by_beacon3d).auc()),
+        ("AUC, Nr3D rows whose listener failed", listeners.auc()),
+        ("AUC, ScanRefer rows with a swapped target", Scored(engine, labelled.with_swapped_targets).auc()),
         *proposal_rows(engine),
     ]
     yield Table(
         "Accuracy of the geometry engine",
-        ("Measure", "Measured (95% interval)", "Goal"),
+        ("Measure", "Measured (95% interval)"),
         rows,
-        f"{FOLDS}-fold by room; intervals resample rooms. The blind reading is model-labelled.",
+        f"{FOLDS}-fold by room; intervals resample rooms. Both readings are model-labelled.",
     )
     yield chances_table(blind)

@@ -5,16 +5,21 @@ import zlib
 from collections import defaultdict
 from dataclasses import replace
 from functools import cache, lru_cache
+from typing import NamedTuple
 
 import numpy as np
-from reviewer.reports.statistics import bootstrap
-from reviewer.reports.table import percent
-from reviewer.core.sample import Wordings
+
+from reviewer.core.sample import Described, Wordings
 from reviewer.core.scene import Scene
 from reviewer.engines.geometry.room import Room
+from reviewer.engines.geometry.score.verdict import room_for_a_jury
 from reviewer.formats.descriptions.annotations import dataset_of, read_annotations
+from reviewer.formats.scenes.discovery import discover
 from reviewer.formats.scenes.object_table import read_object_table
+from reviewer.formats.scenes.reading import read_scene
 from reviewer.formats.tables.records import fields_of
+from reviewer.reports.statistics import bootstrap
+from reviewer.reports.table import percent
 
 FOLDS = 5
 
@@ -25,6 +30,13 @@ NR3D = "annotations/nr3d_val.csv"
 SR3D = "annotations/sr3d_val.csv"
 BEACON3D = "annotations/beacon3d_val.json"
 FITTED = (SCANREFER_TRAIN, "full/nr3d_train.csv", "full/sr3d_train.csv", SCANREFER, NR3D, SR3D)
+
+
+class Setting(NamedTuple):
+    """What a jury has of a room."""
+
+    files: tuple[str, ...] = ()  # the first that describes the room gives the other writers
+    with_points: bool = False
 
 
 def real_room(scene_id):
@@ -54,6 +66,9 @@ class Corpus:
         self.samples = cache(self._samples)
         self.scene = cache(self._scene)
         self.room = lru_cache(maxsize=4)(lambda *which: Room(self.scene(*which).distinct))
+        self.scanned = cache(self._scanned)
+        self.jury_room = lru_cache(maxsize=4)(self._jury_room)
+        self._described = cache(self._described_by_scene)
 
     def json(self, name):
         return json.loads((self.folder / name).read_bytes())
@@ -86,6 +101,24 @@ class Corpus:
         if not path.exists():
             path = self.folder / "full" / objects_from / path.name
         return Scene(scene_id, tuple(read_object_table(path)))
+
+    def _scanned(self, scene_id):
+        """With all that its points show."""
+        folders = [self.folder / name for name in ("scans", "more-scans", "preprocessed", "tables", "full/tables")]
+        return read_scene(scene_id, discover(folders)[scene_id])
+
+    def _described_by_scene(self, name):
+        by_scene = defaultdict(list)
+        for sample in self.file(name).samples:
+            by_scene[sample.scene_id].append(Described(sample.targets, sample.description))
+        return by_scene
+
+    def _jury_room(self, scene_id, setting):
+        scene = self.scanned(scene_id) if setting.with_points else self.scene(scene_id)
+        for name in setting.files:
+            if scene_id in self._described(name):
+                return room_for_a_jury(scene, self._described(name)[scene_id])
+        return Room(scene.distinct)
 
     def target(self, sample):
         scene = self.scene(sample.scene_id)

@@ -1,6 +1,6 @@
 """The geometry engine, fitted five times, so that each room is read by a fit that never saw it.
 
-`python -m tests.benchmarks.held_out` fits it to all rooms instead, and writes the shipped weights and standard.
+`python -m tests.benchmarks.held_out` fits it to all rooms instead, and writes the shipped weights in assets/.
 """
 
 import json
@@ -18,9 +18,10 @@ from reviewer.engines.geometry.score.standard import Labels, fit_standard
 from reviewer.engines.geometry.weights import write_weights
 from reviewer.formats.descriptions.annotations import dataset_of
 from tests.benchmarks.corpus import FITTED, FOLDS, Corpus, fold_of
-from tests.benchmarks.labelled import SOURCES
+from tests.benchmarks.labelled import SETTINGS, SOURCES
+from tests.benchmarks.subject import all_choices, fit_subject
 
-START = {Sign.UNTRUE: -4.0}
+START = {Sign.UNTRUE: -4.0, Sign.FITS_BUT_FOR_THE_NOUN: -4.0}  # the labels hold too few misnamed rows to teach that
 
 
 def _examples(corpus, fold):
@@ -41,15 +42,15 @@ class HeldOutEngine:
         self._columns = {}
         self._blocks = [measure(_examples(corpus, fold), self._columns, Progress()) for fold in range(FOLDS)]
         self.weights = [self.weights_without(fold) for fold in range(FOLDS)]
-        self._labelled = {source: self._signs(source(corpus)) for source in SOURCES}
+        self._labelled = {source: self._signs(source) for source in SOURCES}
         self.standards = [self.standard_without(fold) for fold in range(FOLDS)]
 
     def weights_without(self, left_out):
         kept = [block for fold, blocks in enumerate(self._blocks) if fold != left_out for block in blocks]
         return best_weights(kept, self._columns)
 
-    def _signs(self, pairs):
-        assessed = ((sample, self.assess(sample), toxic) for sample, toxic in pairs)
+    def _signs(self, source):
+        assessed = ((sample, self.assess(sample, SETTINGS[source]), toxic) for sample, toxic in source(self.corpus))
         return [
             (fold_of(sample.scene_id), signs_of(assessment), toxic)
             for sample, assessment, toxic in assessed
@@ -71,18 +72,23 @@ class HeldOutEngine:
         matched = match(self.corpus.room(sample.scene_id, objects_from), sample.description, self._weights_for(sample))
         return matched.candidate(matched.scores.argmax())
 
-    def assess(self, sample):
+    def assess(self, sample, setting):
         scene = self.corpus.scene(sample.scene_id)
         among = scene.shown_to_writer(sample)
-        matched = match(self.corpus.room(scene.id), sample.description, self._weights_for(sample), among=among)
+        matched = match(
+            self.corpus.jury_room(scene.id, setting), sample.description, self._weights_for(sample), among=among
+        )
         target = scene.original(sample.targets[0])
         return Assessment(matched, [target], [twin for twin in sample.twins if scene.original(twin) != target])
 
-    def appraise(self, sample):
-        return appraise(self.assess(sample), self.standards[fold_of(sample.scene_id)])
+    def appraise(self, sample, setting):
+        return appraise(self.assess(sample, setting), self.standards[fold_of(sample.scene_id)])
 
 
 if __name__ == "__main__":
-    engine = HeldOutEngine(Corpus(Path(os.environ["REVIEWER_REAL_DATA"])))
+    corpus = Corpus(Path(os.environ["REVIEWER_REAL_DATA"]))
+    subject_weights = fit_subject([row for rows in all_choices(corpus).values() for row in rows])
+    (ASSETS / "subject.json").write_text(json.dumps(subject_weights, indent=0) + "\n")
+    engine = HeldOutEngine(corpus)
     write_weights(engine.weights_without(None), ASSETS / "weights.json")
     (ASSETS / "standard.json").write_text(json.dumps(engine.standard_without(None), indent=1) + "\n")

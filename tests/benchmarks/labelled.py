@@ -4,7 +4,7 @@ import random
 from dataclasses import replace
 
 from reviewer.engines.geometry.parse.description import parse
-from tests.benchmarks.corpus import BEACON3D, NR3D, SCANENTS, SCANREFER, SCANREFER_TRAIN
+from tests.benchmarks.corpus import BEACON3D, NR3D, SCANENTS, SCANREFER, SCANREFER_TRAIN, Setting
 
 COLOURS = ("white", "black", "brown", "red", "green", "blue", "yellow")
 
@@ -14,6 +14,13 @@ def by_the_blind_reader(corpus):
     readings = corpus.json("full/blind_reader.json")
     samples = {sample.key: sample for name in (SCANREFER, SCANENTS, SCANREFER_TRAIN) for sample in corpus.samples(name)}
     return [(samples[key], reading["fits"] != list(samples[key].targets)) for key, reading in sorted(readings.items())]
+
+
+def by_the_reader_with_pictures(corpus):
+    """Model-labelled, from pictures of five scans, with the target known."""
+    labels = {key: reading["label"] for key, reading in corpus.json("full/seen_reader.json").items()}
+    samples = [sample for sample in corpus.samples(SCANREFER_TRAIN) if labels.get(sample.key, "unclear") != "unclear"]
+    return [(sample, labels[sample.key] == "toxic") for sample in samples]
 
 
 def by_beacon3d(corpus):
@@ -74,8 +81,20 @@ def with_missed_targets_twice(corpus):
     return sorted([*pairs, *(pair for pair in pairs if pair[1])], key=lambda pair: pair[0].scene_id)
 
 
+# A sample that was spoilt here is judged without the other writers, among whom its own words would count.
+SETTINGS = {
+    by_the_reader_with_pictures: Setting((SCANREFER_TRAIN,), with_points=True),
+    by_the_blind_reader: Setting((SCANREFER_TRAIN, SCANENTS, SCANREFER)),
+    by_listeners: Setting((NR3D,)),
+    with_missed_targets_twice: Setting((NR3D,)),
+    by_beacon3d: Setting((BEACON3D,)),
+    with_swapped_targets: Setting(),
+    with_falsehoods: Setting(),
+}
+
 # How each counts in a fit of the standard.
 SOURCES = {
+    by_the_reader_with_pictures: {"importance": 1.5},
     by_the_blind_reader: {"importance": 1.0},
     with_missed_targets_twice: {"importance": 0.03},
     by_beacon3d: {"importance": 0.2, "has_own_rate": True},

@@ -5,6 +5,7 @@ from collections import Counter
 import numpy as np
 from scipy import optimize, sparse
 
+from reviewer.core.nouns import noun_words
 from reviewer.engines.geometry.name_match import NameMatch, object_match
 from reviewer.engines.geometry.parse.description import parse_by_the_rules
 from reviewer.engines.geometry.parse.subject import BY_THE_RULES, likeliest
@@ -17,14 +18,39 @@ LEAST_USES = 15  # of a feature that gets a weight
 LEAST_WEIGHT = 0.1  # that is kept
 
 
-def choices(corpus, name):
-    """Each sample that names its target's class and another, with its subjects and which of them is right."""
+def linked_words(corpus):
+    """By key: the words of a ScanRefer description that ScanEnts3D's annotators linked to its target."""
+    fields = corpus.fields(SCANREFER_TRAIN)
+    linked = {}
+    for key, links in corpus.json("full/scanents_train_links.json").items():
+        tokens = fields[key]["token"]
+        target = f"{fields[key]['object_id']}_"
+        places = [
+            place for places, names in links if len(names) == 1 and names[0].startswith(target) for place in places
+        ]
+        linked[key] = {word for place in places if place < len(tokens) for word in noun_words(tokens[place])}
+    return linked
+
+
+def choices(corpus, name, linked):
+    """Each sample with its subjects, and which are right: those that can mean its target's label, or were linked to it.
+
+    A description has no noun for its target if the annotators linked only other words, such as "it".
+    """
     found = []
     for sample in corpus.samples(name):
         parsed, subjects = parse_by_the_rules(sample.description, corpus.room(sample.scene_id).unknown_labels)
-        matches = np.array([object_match(subject.noun, corpus.target(sample)) for subject in subjects])
-        if len(subjects) > 1 and parsed.target.noun and matches.max() >= NameMatch.SIBLING:
-            found.append((sample, subjects, matches >= NameMatch.RELATED))
+        if not (subjects and parsed.target.noun):
+            continue
+        words = linked.get(sample.key, set())
+        target = corpus.target(sample)
+        is_right = [
+            object_match(subject.noun, target) >= NameMatch.RELATED or not words.isdisjoint(subject.noun)
+            for subject in subjects
+        ]
+        is_right[-1] = bool(words) and not any(is_right)
+        if any(is_right):
+            found.append((sample, subjects, np.array(is_right)))
     return found
 
 
@@ -50,7 +76,8 @@ def fit_subject(rows):
 
 
 def all_choices(corpus):
-    return {name: choices(corpus, name) for name in (SCANREFER_TRAIN, NR3D_TRAIN)}
+    linked = linked_words(corpus)
+    return {name: choices(corpus, name, linked) for name in (SCANREFER_TRAIN, NR3D_TRAIN)}
 
 
 def measure(data, folder):
@@ -68,4 +95,4 @@ def measure(data, folder):
             ]
             shares.append(f"{share_of(samples, hits)}, {len(hits) - sum(hits)} wrong")
         table.append((name, f"{len(rows):,}", *shares))
-    yield Table("The right noun, where several are named", ("File", "Rows", "By the rules", "Fitted"), table)
+    yield Table("The right noun for the target", ("File", "Rows", "By the rules", "Fitted"), table)

@@ -9,7 +9,7 @@ from reviewer.curation.calibration import calibration_of
 from reviewer.curation.case import open_case
 from reviewer.curation.queues import QueueSpec, build_queue
 from reviewer.store.project import Project
-from tests.support.rooms import lounge, record, write_table
+from tests.support.rooms import BLACK, lounge, record, scene_of, write_table
 
 ROOMS = 30
 DECIDED = 25
@@ -76,8 +76,29 @@ def test_too_few_decisions_are_refused(cli, path):
 
 def test_the_queue_says_how_many_are_toxic_only_by_scores_that_are_chances(cli, decided, tmp_path):
     with Project(decided) as project:
-        assert "about 8 in 10" in build_queue(project, QueueSpec(), "ada").forecast
+        assert "about 9 in 10" in build_queue(project, QueueSpec(), "ada").forecast
     (tmp_path / "other.csv").write_text("key,score\n" + "".join(f"{key},2\n" for key in cli.rows(decided)))
     cli("import-run", decided, tmp_path / "other.csv")
     with Project(decided) as project:
         assert build_queue(project, QueueSpec(), "ada").forecast == ""
+
+
+def test_a_project_says_once_whether_a_viewpoint_makes_a_description_toxic(cli, tmp_path):
+    scene = scene_of(*(("chair", (x, 0, 0), (0.5, 0.5, 0.9), BLACK) for x in (-0.4, 0.4)))
+    write_table(tmp_path / "tables", scene)
+    texts = ["the chair on the left.", "the black chair."]
+    (tmp_path / "split.json").write_text(json.dumps([record(scene, 0, n, text) for n, text in enumerate(texts)]))
+    path = tmp_path / "chairs.reviewer"
+    cli("import", path, tmp_path / "split.json", "--scans", tmp_path / "tables")
+    cli("judge", path)
+
+    def causes():
+        return [row["cause"] for row in cli.rows(path).values()]
+
+    assert causes() == ["depends_on_viewpoint", "several_fit"]
+    assert "now counts as sound" in cli("calibrate", path, "--viewpoint", "sound").stdout
+    assert causes() == ["sound", "several_fit"]
+    cli("calibrate", path, "--reset")
+    assert causes() == ["sound", "several_fit"]
+    cli("calibrate", path, "--viewpoint", "toxic")
+    assert causes() == ["depends_on_viewpoint", "several_fit"]

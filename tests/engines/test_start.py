@@ -34,7 +34,7 @@ def test_an_error_in_one_sample_is_its_no_opinion(cli, path, couch_breaks_the_en
 
 def test_the_next_run_tries_only_the_failures_again(cli, path, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr("reviewer.engines.jury.engines.Room", lambda objects: 1 / 0)
+        patch.setattr("reviewer.engines.jury.engines.room_for_a_jury", lambda scene, described: 1 / 0)
         assert "ZeroDivisionError" in cli("judge", path, "--scene", "room0", code=1).stderr
     cli("judge", path, "--scene", "room1")
     assert "6 samples done, 6 done before" in cli("judge", path).stdout

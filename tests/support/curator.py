@@ -93,6 +93,7 @@ class Curator:
 
     def press_on_row(self, row, action):
         """One of the buttons that it shows under the pointer."""
+        self.until(lambda: not self.model.lacks_repairs)  # a repair that arrives moves the buttons
         rows = self.screen.rows
         spot = buttons_of(rows.rect_of(rows.item_of(row)), row)[action].center()
         for point in (spot + QPoint(1, 0), spot):

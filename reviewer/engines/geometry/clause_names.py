@@ -49,6 +49,7 @@ COMPASS: frozenset[ClauseName] = frozenset(
 )
 TURNED: frozenset[ClauseName] = frozenset({"turned_left", "turned_right", "turned_away", "turned_to_reader"})
 SIDEMOST: frozenset[ClauseName] = frozenset({"leftmost", "rightmost"})
+SIDED: frozenset[ClauseName] = SIDES | SIDEMOST | {"ordinal_left", "ordinal_right"}
 COMPARISONS: frozenset[ClauseName] = frozenset({"closest", "farthest"})  # of the candidates' distances to a landmark
 ROWS: frozenset[ClauseName] = frozenset({"row_closest", "row_farthest"})
 DISTANT: frozenset[ClauseName] = frozenset({"far", "farthest"})

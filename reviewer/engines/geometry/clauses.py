@@ -111,6 +111,11 @@ class Parse:
             return f"not {words}"
         return words
 
+    @property
+    def names_its_target(self) -> bool:
+        """Whether the target's noun is in the text, and is not a guess from what the object is used for."""
+        return bool(self.target.noun and self.target.span.length)
+
     @cached_property
     def has_several_sentences(self) -> bool:
         return ". " in self.text.rstrip(". ")

@@ -66,6 +66,7 @@ class Cue(StrEnum):
     SAME_WALL = "same wall"  # the two have their backs to one wall
     LANDMARK_BULK = "landmark bulk"
     IN_THE_WAY = "in the way"  # how many other things are nearer to the candidate than its landmark is
+    WALLED_OFF = "walled off"  # a wall runs between the two
     OFF_THE_LINE = "off the line"  # between two landmarks
     OFF_THE_MIDDLE = "off the middle"
 
@@ -80,6 +81,7 @@ class Cue(StrEnum):
     YELLOWNESS = "yellowness"
     SURROUNDING_LIGHTNESS = "surrounding lightness"  # so that white in a shadow is white
     SURROUNDING_YELLOWNESS = "surrounding yellowness"
+    BEHIND_THE_BEST = "behind the best"  # how much further from a colour it is than the nearest peer
     CHROMA = "chroma"
     HEIGHT = "height"  # of its middle above the floor
     AMOUNT = "amount"  # how far the candidate is beyond the average of its peers
@@ -87,6 +89,7 @@ class Cue(StrEnum):
     STRETCH = "stretch"  # how much its two main sides differ in length
 
     # Cues of a place among peers.
+    FROM_ITS_OWN_MIDDLE = "from its own middle"  # the distance from the middle between the walls around it
     FLANKED = "flanked"  # it has a peer on each of two opposite sides
     AT_AN_END = "at_an_end"  # it is not flanked
     LOCAL = "local"  # it is on that side of the peers close by
@@ -99,6 +102,7 @@ class Cue(StrEnum):
     EITHER_END = "either_end"  # it has that number from one end of its row or the other
     NEARLY = "nearly"  # how close its number in the row comes
     ROW = "row"  # how long its row is
+    FROM_THE_OPEN_END = "from the open end"  # it has that number, counted towards the wall that its row meets
     FROM_THE_ANCHOR = "from the anchor"  # it has that number, counted from the description's first landmark
 
     # Cues of a direction in one view of the room.
@@ -114,9 +118,11 @@ class Cue(StrEnum):
     ACROSS_WHAT_IS_FACED = "across what is faced"
     TO_THE_WALL_OF_WHAT_IS_FACED = "to the wall of what is faced"
     OUTWARD = "outward"  # from the room's middle, through the candidate
+    OUTWARD_IN_ITS_PART = "outward in its part"  # the same, from the middle between the walls around it
     TO_ITS_WALL = "to its wall"
     AT_ITS_FRONT = "at its front"
     TO_THE_ANCHORS_WALL = "to the anchor's wall"
+    TO_THE_ANCHORS_BACK = "to the anchor's back"  # the same, where it plainly has its back to one wall
     AT_THE_ANCHORS_FRONT = "at the anchor's front"
     TO_THE_ANCHOR = "to the anchor"
     ACROSS_THE_ANCHOR = "across the anchor"  # at its long side
@@ -158,6 +164,7 @@ class Group(StrEnum):
     # How likely each view of the room is.
     VIEW = "view"
     STATED_VIEW = "stated view"
+    NATURAL_VIEW = "natural view"  # where all the peers are along one wall
     VIEW_WITH_A_COMPASS = "view with a compass"
 
     # The only group of a negated clause.
@@ -170,6 +177,7 @@ class Group(StrEnum):
     ANY_PLACE = "any place"
     ANY_RELATION = "any relation"
     ANY_RELATION_LOOSELY_ATTACHED = "any relation loosely attached"
+    ANY_RELATION_LOOSELY_MATCHED = "any relation loosely matched"  # the landmark meant may have no label
     ANY_RELATION_TO_ITS_OWN_KIND = "any relation to its own kind"
     ANY_RELATION_TO_THE_LANDMARK = "any relation to the landmark"  # "the door", not "a door"
     ANY_RELATION_ON_ITS_OWN = "any relation on its own"  # in a terse description
@@ -219,6 +227,7 @@ ADJUSTMENTS = frozenset(
         Group.ANY_PLACE,
         Group.ANY_RELATION,
         Group.ANY_RELATION_LOOSELY_ATTACHED,
+        Group.ANY_RELATION_LOOSELY_MATCHED,
         Group.ANY_RELATION_TO_ITS_OWN_KIND,
         Group.ANY_RELATION_TO_THE_LANDMARK,
         Group.ANY_RELATION_ON_ITS_OWN,

@@ -1,5 +1,6 @@
 """How closely a noun in a description matches an object's label."""
 
+from collections.abc import Iterable
 from enum import IntEnum
 from functools import lru_cache
 from itertools import product
@@ -9,6 +10,8 @@ import numpy as np
 from reviewer.core.nouns import Words, noun_words
 from reviewer.core.scene import SceneObject
 from reviewer.engines.geometry.lexicon import lexicon
+
+_LONG_LABEL = 3  # words
 
 
 class NameMatch(IntEnum):
@@ -99,3 +102,17 @@ def name_match(noun: Words, label: str, *, plural: bool = False) -> NameMatch:
 def object_match(noun: Words, item: SceneObject, *, plural: bool = False) -> NameMatch:
     """Return the best match between the noun and any of the object's names."""
     return max(name_match(noun, name, plural=plural) for name in item.names)
+
+
+def _is_unknown_label(name: Words) -> bool:
+    """Return whether the lexicon lacks a label. A long one ("toilet seat cover dispenser") must be known in full."""
+    vocabulary = lexicon()
+    if not name or name in vocabulary.kinds:
+        return False
+    last_word = name[-1:]
+    return len(name) >= _LONG_LABEL or (last_word not in vocabulary.kinds and last_word not in vocabulary.phrases)
+
+
+def unknown_labels(objects: Iterable[SceneObject]) -> frozenset[Words]:
+    """Return the objects' names that the parser would not know as nouns."""
+    return frozenset(filter(_is_unknown_label, (noun_words(name) for item in objects for name in item.names)))

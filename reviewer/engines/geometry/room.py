@@ -13,9 +13,11 @@ import numpy as np
 from reviewer.core.box import Array
 from reviewer.core.nouns import Words, noun_words
 from reviewer.core.scene import MOST_TONES, STRUCTURE, SceneObject
-from reviewer.engines.geometry.lexicon import NounList, lexicon, noun_list
+from reviewer.engines.geometry.lexicon import NounList, noun_list
 from reviewer.engines.geometry.maths import length, swap_xy, unit
-from reviewer.engines.geometry.name_match import NameMatch, kind_of, object_match
+from reviewer.engines.geometry.name_match import NameMatch, kind_of, object_match, unknown_labels
+from reviewer.engines.geometry.testimony import NO_TESTIMONY, Testimony
+from reviewer.engines.geometry.walls import TOWARDS_WALLS, Walls
 
 # Colour conversion.
 _SRGB_LINEAR_BELOW = 0.04045
@@ -27,7 +29,6 @@ _PADDING = 0.01  # metres added to each side's length, so that no box is flat
 _LEAST_CONFIDENCE = 1e-3  # so that it has a logarithm
 _TINY = 1e-9
 _SURROUNDINGS = 0.7  # metres over which a neighbour's weight in an object's surroundings falls to 1/e
-_LONG_LABEL = 3  # words
 _SAME_OBJECT = 0.7  # the IoU from which two boxes are detections of one object
 _FROM_ITSELF = 3  # metres that an object counts as being from itself, so that it is never its own landmark
 
@@ -41,10 +42,10 @@ _NO_LANDMARK_PULL = 0.1  # the pull of naming no landmark at all
 _LEAST_SALIENCE = 0.01
 
 # Walls.
-TOWARDS_WALLS = np.array([[-1, 0], [0, -1], [1, 0], [0, 1]])  # in the order of `wall_gaps`
-_THIN_WALL = 0.6  # metres; a thicker "wall" box spans a corner and says nothing of where the wall is
-_PAST_A_WALL = 0.15  # metres past a wall's end at which an object is still beside it
-_SET_INTO_A_WALL = 0.12  # metres between the centres
+_OVER_ONE_ANOTHER = 0.5  # the share of a footprint
+_DETOUR = 1.5  # metres that a wall between two objects adds to their gap and distance
+_BACKED = 0.6  # the length of `backing` along one axis from which an object plainly has its back to a wall
+_IN_A_WALL = ("door", "doorframe", "window")  # these belong to the rooms on both sides
 _BACKING_FADE = 0.45  # metres of gap over which a wall's weight in `backing` falls to 1/e
 _HEAD_TO_THE_WALL = ("bed", "toilet")  # other objects turn their longer side to it
 
@@ -65,20 +66,12 @@ def lab_of(colours: Array) -> Array:
     return np.stack([116 * y - 16, 500 * (x - y), 200 * (y - z)], axis=1)
 
 
-def _is_unknown_label(name: Words) -> bool:
-    """Return whether the lexicon lacks a label. A long one ("toilet seat cover dispenser") must be known in full."""
-    vocabulary = lexicon()
-    if not name or name in vocabulary.kinds:
-        return False
-    last_word = name[-1:]
-    return len(name) >= _LONG_LABEL or (last_word not in vocabulary.kinds and last_word not in vocabulary.phrases)
-
-
 class Room:
     """The objects of one scene. Each measurement is computed lazily and cached."""
 
-    def __init__(self, objects: Sequence[SceneObject]) -> None:
+    def __init__(self, objects: Sequence[SceneObject], testimony: Testimony = NO_TESTIMONY) -> None:
         self.objects = tuple(objects)
+        self.testimony = testimony  # which only a jury has
         self.size = len(objects)
         self.index = {item.id: row for row, item in enumerate(objects)}  # each object's row, by its id
         self.center = np.array([item.box.center for item in objects]).reshape(-1, 3)
@@ -93,8 +86,7 @@ class Room:
         self.kinds = [" ".join(kind_of(name)) for name in names]
         self.is_structure = np.array([kind in STRUCTURE for kind in self.kinds], bool)
         self.is_unnamed = np.array([kind == "object" for kind in self.kinds], bool)
-        every_name = [*names, *(noun_words(name) for item in objects for name in item.other_names)]
-        self.unknown_labels = frozenset(filter(_is_unknown_label, every_name))  # extra nouns for the parser
+        self.unknown_labels = unknown_labels(objects)  # extra nouns for the parser
         self.truths: dict[str, Array] = {}  # the cache of `check.relation_truths.holds`
         self._kept: dict[Callable[[Room], Array], Array] = {}
         self._name_matches: dict[tuple[Words, bool], Array] = {}
@@ -109,8 +101,10 @@ class Room:
     def name_matches(self, noun: Words, *, plural: bool = False) -> Array:
         """Return each object's NameMatch with a noun."""
         if (noun, plural) not in self._name_matches:
-            matches = [object_match(noun, item, plural=plural) for item in self.objects]
-            self._name_matches[noun, plural] = np.array(matches, int)
+            matches = np.array([object_match(noun, item, plural=plural) for item in self.objects], int)
+            called_so = [self.index[each] for each in self.testimony.objects_called(noun)]
+            matches[called_so] = np.maximum(matches[called_so], NameMatch.SYNONYM)
+            self._name_matches[noun, plural] = matches
         return self._name_matches[noun, plural]
 
     def named(self, noun: Words, *, plural: bool = False) -> list[int]:
@@ -154,6 +148,11 @@ class Room:
     def lab(self) -> Array:
         """Mean colours in CIELAB; NaN where a colour is not known."""
         return lab_of(np.array([item.rgb or (np.nan, np.nan, np.nan) for item in self.objects]))
+
+    @cached_property
+    def lit_lab(self) -> Array:
+        """The colours of the lit surfaces; NaN without points."""
+        return lab_of(np.array([item.lit or (np.nan, np.nan, np.nan) for item in self.objects]))
 
     @cached_property
     def _tones(self) -> Array:
@@ -241,34 +240,29 @@ class Room:
         """
         pull = np.exp(-self.gap / _SALIENCE_FADE) * np.sqrt(length(self.extent)) * self.is_other * ~self.is_structure
         salience = np.log(pull / (pull.sum(axis=1, keepdims=True) + _NO_LANDMARK_PULL) + _LEAST_SALIENCE)
-        apart = np.where(self.is_other, 0, _FROM_ITSELF)
+        apart = np.where(self.is_other, 0, _FROM_ITSELF) + _DETOUR * self.is_walled_off
         return np.array([self.gap + apart, self.distance + apart, salience])
 
     @cached_property
-    def wall_gaps(self) -> Array:
-        """Each object's gap to a wall towards -x, -y, +x and +y. The scan's edge counts as a wall."""
-        low = self.low[:, :2]
-        high = self.high[:, :2]
-        gaps = np.concatenate([low - low.min(axis=0), high.max(axis=0) - high], axis=1)
-        is_wall = np.array([kind in ("wall", "window") for kind in self.kinds], bool)
-        for across, along in ((0, 1), (1, 0)):
-            thickness = self.extent[:, across]
-            walls = is_wall & (thickness < _THIN_WALL) & (self.extent[:, along] > thickness)
-            if walls.any():
-                to_lower, to_higher = self._gaps_to(walls, across, along)
-                gaps[:, across] = np.minimum(gaps[:, across], to_lower)
-                gaps[:, across + 2] = np.minimum(gaps[:, across + 2], to_higher)
-        return gaps
+    def _walls(self) -> Walls:
+        return Walls(self.objects, self.kinds, self.low, self.high)
 
-    def _gaps_to(self, walls: Array, across: int, along: int) -> tuple[Array, Array]:
-        """Return each object's gap to the nearest of some parallel walls, on its lower and its higher side."""
-        is_beside = (self.overlap[:, walls, along] > -_PAST_A_WALL) & self.is_other[:, walls]
-        gaps = np.where(is_beside, np.maximum(-self.overlap[:, walls, across], 0), np.inf)
-        offset = self.offset[:, walls, across]
-        # Something set into a wall has that wall on its outer side.
-        inwards = self.middle[across] - self.xy[walls, across]
-        wall_is_lower = np.where(np.abs(offset) < _SET_INTO_A_WALL, inwards, offset) > 0
-        return np.where(wall_is_lower, gaps, np.inf).min(axis=1), np.where(wall_is_lower, np.inf, gaps).min(axis=1)
+    @cached_property
+    def wall_gaps(self) -> Array:
+        """Each object's gap to a wall in each direction of TOWARDS_WALLS."""
+        return self._walls.gaps()
+
+    @cached_property
+    def is_walled_off(self) -> Array:
+        """A mask of the pairs that are on two sides of a wall. Boxes that overlap from above are on one side."""
+        has_one_side = ~self.is_structure & np.array([kind not in _IN_A_WALL for kind in self.kinds], bool)
+        are_apart = self.footprint_share < _OVER_ONE_ANOTHER
+        return np.asarray(self._walls.separated() & has_one_side & has_one_side[:, None] & are_apart)
+
+    @cached_property
+    def own_middle(self) -> Array:
+        """The centre of the part of the room that each object is in: halfway between the walls around it."""
+        return np.asarray(self.xy + (self.wall_gaps[:, 2:] - self.wall_gaps[:, :2]) / 2)
 
     @cached_property
     def backing(self) -> Array:
@@ -278,6 +272,12 @@ class Room:
         breadth = np.tile(np.where(has_head_to_wall, footprint, swap_xy(footprint)), 2)  # as each wall sees it
         pull = np.exp(-self.wall_gaps / _BACKING_FADE) * (breadth / breadth.max(axis=1, keepdims=True)) ** 2
         return np.asarray(pull @ TOWARDS_WALLS)
+
+    @cached_property
+    def has_a_front(self) -> Array:
+        """A mask of the objects that plainly have their back to one wall, and so are seen from the other side."""
+        backing = np.sort(np.abs(self.backing), axis=1)
+        return np.asarray((backing[:, 1] > _BACKED) & (backing[:, 0] < backing[:, 1] - _BACKED / 2))
 
     @cached_property
     def outward(self) -> Array:

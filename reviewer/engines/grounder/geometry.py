@@ -19,7 +19,6 @@ MAX_CANDIDATES = 8  # shown in a step
 _MAX_RANKED = 5  # in the trace's ranking
 _MOST_NAMED = 4  # in a step's text, before "and 2 more"
 _WORTH_SHOWING = 0.05  # the chance above which a candidate of another kind is shown
-_ABOUT_EQUAL = CLEAR_LEAD / 2  # log-odds behind the best candidate
 
 
 def _plan_step(parsed: Parse) -> Step:
@@ -75,7 +74,7 @@ def _plausible(matched: Match, chances: Array) -> list[int]:
 
 
 def _choice(matched: Match, shown: dict[int, Mark]) -> tuple[Outcome, Step]:
-    least_score = matched.scores.max() - _ABOUT_EQUAL
+    least_score = matched.scores.max() - CLEAR_LEAD
     leaders = tuple(candidate for position, candidate in shown.items() if matched.scores[position] > least_score)
     best = leaders[0].name
     target = matched.parse.target

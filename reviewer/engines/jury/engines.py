@@ -1,16 +1,18 @@
 """The two engines that sit as the jury."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from copy import copy
 from dataclasses import replace
 from functools import partial
+from typing import Self
 
 from reviewer.core.run import GEOMETRY, Basis, Run, Setting
-from reviewer.core.sample import Sample
+from reviewer.core.sample import Described, Sample
 from reviewer.core.scene import Scene
 from reviewer.core.verdict import Verdict
 from reviewer.engines.geometry.room import Room
 from reviewer.engines.geometry.score.standard import name_of_standard, standard_with
-from reviewer.engines.geometry.score.verdict import judge, judge_or_fail, unjudgeable
+from reviewer.engines.geometry.score.verdict import judge, judge_or_fail, room_for_a_jury, unjudgeable
 from reviewer.engines.geometry.version import engine_settings
 from reviewer.engines.jury.deliberation import deliberate
 from reviewer.engines.jury.evidence import Evidence
@@ -24,6 +26,7 @@ from reviewer.llm.prompts import Prompts
 from reviewer.llm.question import AnyQuestion, Asker
 from reviewer.pictures.scene_pictures import ScenePictures
 from reviewer.pictures.view_chooser import ViewChooser
+from reviewer.store.project import Project
 
 SURE_ENOUGH = 0.5  # the geometry engine's confidence, from which a cascade leaves a sample with it
 _VIEWS = 6  # for each visual juror
@@ -42,12 +45,19 @@ class GeometryJury(LocalEngine[Sample, Verdict]):
         if name := name_of_standard(choice.standard):
             settings["standard"] = name
         self.run = Run("jury", GEOMETRY, settings)
+        self._described: Sequence[Described] = ()
+
+    def for_scene(self, project: Project, scene_id: str) -> Self:
+        jury = copy(self)
+        jury._described = project.states.described(scene_id)
+        return jury
 
     def basis(self, scene: Scene) -> Basis:
         return replace(super().basis(scene), twins=True)
 
     def open_scene(self, pictures: ScenePictures) -> Callable[[Sample], Verdict]:
-        return partial(judge, scene=pictures.scene, room=Room(pictures.scene.distinct), standard=self._standard)
+        scene = pictures.scene
+        return partial(judge, scene=scene, room=room_for_a_jury(scene, self._described), standard=self._standard)
 
 
 class ModelJury(SampleEngine[Sample, Verdict]):
@@ -92,6 +102,6 @@ def _doubtful(batch: SceneBatch, job: Job) -> list[int]:
     scene = job.project.scenes.get(batch.scene_id)
     if scene is None:
         return []
-    room = Room(scene.distinct)
+    room = room_for_a_jury(scene, job.project.states.described(scene.id))
     judgeable = [state for state in batch.states if not unjudgeable(state.sample, scene)]
     return [state.id for state in judgeable if (judge_or_fail(state.sample, scene, room).confidence or 0) < SURE_ENOUGH]

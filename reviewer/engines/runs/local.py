@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Generic
+from typing import Generic, Self
 
 from reviewer.core.errors import ReviewerError, reason_for
 from reviewer.core.parallel import cores, in_processes
@@ -24,12 +24,32 @@ _WORTH_PROCESSES = 2_000  # samples; fewer are done before other processes have 
 
 
 @dataclass(frozen=True)
-class _SceneWork:
+class _SceneWork(Generic[Subject, Result]):
     """All that another process needs to do one scene."""
 
+    engine: "LocalEngine[Subject, Result]"
     scene: Scene
     cache: Path
     samples: list[Sample]
+
+    def results(self) -> Iterator[Result]:
+        role = self.engine.role
+        try:
+            result_for = self.engine.open_scene(ScenePictures(self.scene, self.cache))
+        except Exception as error:
+            failed = role.failed(reason_for(error))
+            yield from (failed for _ in self.samples)
+            return
+        for sample in self.samples:
+            try:
+                result = result_for(role.subject_of(sample))
+            except Exception as error:
+                result = role.failed(reason_for(error))
+            yield result
+
+    def all_results(self) -> list[Result]:
+        """Return the results as a list, since another process cannot send an iterator back."""
+        return list(self.results())
 
 
 class LocalEngine(ABC, Generic[Subject, Result]):
@@ -42,6 +62,10 @@ class LocalEngine(ABC, Generic[Subject, Result]):
     @abstractmethod
     def open_scene(self, pictures: ScenePictures) -> Callable[[Subject], Result]:
         """Prepare for one scene, and return the function that gives the result for each of its samples."""
+
+    def for_scene(self, project: Project, scene_id: str) -> Self:
+        """Return the engine that does one scene. A jury may give a copy that has read more of the project."""
+        return self
 
     def basis(self, scene: Scene) -> Basis:
         return Basis(objects=scene.imported_fingerprint, corrected=scene.objects_fingerprint)
@@ -67,7 +91,7 @@ class LocalEngine(ABC, Generic[Subject, Result]):
         # Scenes that have been handed out. Their results come back in the same order.
         begun: deque[tuple[list[State], Scene, Basis]] = deque()
 
-        def scenes() -> Iterator[_SceneWork]:
+        def scenes() -> Iterator[_SceneWork[Subject, Result]]:
             for batch in job.batches():
                 try:
                     scene, basis = job.scene_of(batch, self.basis)
@@ -75,36 +99,19 @@ class LocalEngine(ABC, Generic[Subject, Result]):
                     failed = self.role.failed(reason_for(error))
                     job.save(NewResult(state, failed) for state in batch.states)
                 else:
+                    engine = self.for_scene(job.project, scene.id)
                     begun.append((batch.states, scene, basis))
-                    yield _SceneWork(scene, job.project.cache, [state.sample for state in batch.states])
+                    yield _SceneWork(engine, scene, job.project.cache, [state.sample for state in batch.states])
 
         for values in self._results_by_scene(job, scenes()):
             states, scene, basis = begun.popleft()
             for state, value in zip(states, values, strict=True):
                 yield NewResult(state, value, scene, basis)
 
-    def _results_by_scene(self, job: Job, scenes: Iterable[_SceneWork]) -> Iterator[Iterable[Result]]:
+    def _results_by_scene(self, job: Job, scenes: Iterable[_SceneWork[Subject, Result]]) -> Iterator[Iterable[Result]]:
         if self.in_parallel and cores() > 1 and job.progress.total >= _WORTH_PROCESSES:
-            return in_processes(self._all_of, scenes, cores())
-        return map(self._each_of, scenes)
-
-    def _each_of(self, work: _SceneWork) -> Iterator[Result]:
-        try:
-            result_for = self.open_scene(ScenePictures(work.scene, work.cache))
-        except Exception as error:
-            failed = self.role.failed(reason_for(error))
-            yield from (failed for _ in work.samples)
-            return
-        for sample in work.samples:
-            try:
-                result = result_for(self.role.subject_of(sample))
-            except Exception as error:
-                result = self.role.failed(reason_for(error))
-            yield result
-
-    def _all_of(self, work: _SceneWork) -> list[Result]:
-        """Return a scene's results as a list, since another process cannot send an iterator back."""
-        return list(self._each_of(work))
+            return in_processes(_SceneWork.all_results, scenes, cores())
+        return map(_SceneWork.results, scenes)
 
 
 def _refuse_batches(job: Job) -> None:

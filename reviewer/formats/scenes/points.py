@@ -1,4 +1,4 @@
-"""Measuring objects from their points: their boxes, their main colours and the way that they face."""
+"""Measuring objects from their points: their boxes, colours and shapes, the way they face, and where walls run."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from reviewer.core.box import Array, Box
-from reviewer.core.scene import MOST_TONES, STRUCTURE, UNLABELLED, UNNAMED, Geometry, Rgb, SceneObject, Tone
+from reviewer.core.scene import MOST_TONES, UNLABELLED, UNNAMED, Geometry, Rgb, SceneObject, Tone
 
 _FIRST_HARMONIC = 0.28209479  # the degree-0 spherical harmonic, which weights a Gaussian splat's base colour
 _ROUNDING = 1e-3  # how far below 0 rounding may put a colour on the scale from 0 to 1
@@ -25,6 +25,14 @@ _LEAST_SHARE = 0.15
 # A back is the part that rises above this share of the height, and lies to one side of the middle.
 _BACK_FROM = 0.75
 _LEAST_ASIDE = 0.35  # of the way from the middle to the edge
+
+_TURNS = np.linspace(0, np.pi, 12, endpoint=False)  # the directions in which a width is measured
+_ACROSS = np.array([np.cos(_TURNS), np.sin(_TURNS)])
+_FLAT = 0.3  # an upright object is seen from in front if it is this much thinner than it is wide and high
+
+# A wall's line, in metres.
+_WALL_STEP = 0.2  # between the points that are first taken along it
+_WALL_TOLERANCE = 0.15  # by which a straight piece may miss them
 
 _DECIMALS = 2
 
@@ -112,6 +120,50 @@ def _facing(item: SceneObject, points: Array) -> tuple[float, float] | None:
     return x, y
 
 
+def _lit_colour(colours: Array) -> Rgb:
+    brightness = colours.sum(axis=1, dtype=int)
+    red, green, blue = colours[brightness >= np.median(brightness)].mean(axis=0).round().astype(int).tolist()
+    return red, green, blue
+
+
+def _roundness(item: SceneObject, points: Array) -> float:
+    """Measure the outline of a table from above, and that of a mirror from in front."""
+    x, y, z = item.box.size
+    axes = [0, 1]
+    if min(x, y) < _FLAT * min(max(x, y), z):
+        axes = [0 if x > y else 1, 2]
+    widths = np.ptp(points[:, axes] @ _ACROSS, axis=0)
+    return round(float(widths.min() / widths.max()), _DECIMALS) if widths.any() else 0.0
+
+
+def _straightened(line: Array) -> list[Array]:
+    """Return the corners of a line, by the Douglas-Peucker algorithm."""
+    along = line[-1] - line[0]
+    misses = np.abs((line - line[0]) @ (along[1], -along[0]))
+    worst = int(misses.argmax())
+    if misses[worst] <= _WALL_TOLERANCE * np.hypot(*along):
+        return [line[0], line[-1]]
+    return [*_straightened(line[: worst + 1]), *_straightened(line[worst:])[1:]]
+
+
+def _course(points: Array) -> tuple[tuple[float, float], ...]:
+    """Trace a wall, which may bend, through the medians of its points at steps along its main direction."""
+    xy = points[:, :2]
+    along = xy @ np.linalg.eigh(np.cov(xy.T))[1][:, -1]
+    steps = ((along - along.min()) // _WALL_STEP).astype(int)
+    if not steps.any():
+        return ()
+    line = np.array([np.median(xy[steps == step], axis=0) for step in np.unique(steps)])
+    return tuple((x, y) for x, y in np.round(_straightened(line), _DECIMALS).tolist())
+
+
+def _with_own_looks(item: SceneObject, points: Array, colours: Array | None) -> SceneObject:
+    if item.label == "wall":
+        return replace(item, course=_course(points))
+    item = replace(item, facing=_facing(item, points), roundness=_roundness(item, points))
+    return item if colours is None else replace(item, tones=_tones(colours), lit=_lit_colour(colours))
+
+
 def _owners(objects: Sequence[SceneObject], points: Array) -> Array:
     """Assign each point to the smallest box that holds it, for scans without masks."""
     owners = np.full(len(points), -1)
@@ -125,7 +177,7 @@ def _owners(objects: Sequence[SceneObject], points: Array) -> Array:
 
 
 def with_looks(objects: Sequence[SceneObject], geometry: Geometry) -> list[SceneObject]:
-    """Return the objects with `tones` and `facing` measured. The geometry must be in the objects' frame."""
+    """Return the objects with all that points show of them. The geometry must be in the objects' frame."""
     used = slice(None, None, max(1, len(geometry.points) // _POINTS_USED))
     points = geometry.points[used]
     colours = None if geometry.colours is None else geometry.colours[used]
@@ -133,9 +185,8 @@ def with_looks(objects: Sequence[SceneObject], geometry: Geometry) -> list[Scene
     owners = _owners(distinct, points) if geometry.instances is None else geometry.instances[used].copy()
     measured = []
     for item in objects:
-        own = np.flatnonzero(owners == item.id) if item.label not in STRUCTURE else ()
+        own = np.flatnonzero(owners == item.id) if item.label not in ("floor", "ceiling") else ()
         if len(own) >= _LEAST_POINTS:
-            tones = () if colours is None else _tones(colours[own])
-            item = replace(item, tones=tones, facing=_facing(item, points[own]))
+            item = _with_own_looks(item, points[own], None if colours is None else colours[own])
         measured.append(item)
     return measured

@@ -170,4 +170,6 @@ def paint_heading(painter: QPainter, rect: QRect, group: Group, *, is_in_hand: b
         painter.setBrush(QColor(ROLE_COLOURS["target" if is_in_hand else "peer"]))
         painter.drawRoundedRect(badge, 4, 4)
         write(painter, group.number, badge, Type(INK.name(), 12, bold=True, align=MIDDLE))
-    write(painter, group.title, rect.adjusted(_INDENT, 0, -_MARGIN, -1), Type(colours["text"], 13, bold=True))
+    line = rect.adjusted(_INDENT, 0, -_MARGIN, -1)
+    used = write(painter, group.title, line, Type(colours["text"], 13, bold=True))
+    write(painter, group.suggestion, line.adjusted(used + _MARGIN, 0, 0, 0), Type(colours["muted"], _REMARK))

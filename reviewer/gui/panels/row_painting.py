@@ -6,6 +6,7 @@ from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QColor, QFont, QPainter
 
 from reviewer.core.choices import Status
+from reviewer.core.words import score_in_words
 from reviewer.gui import theme
 from reviewer.gui.state.queue_rows import RowScore
 
@@ -57,7 +58,7 @@ def paint_background(painter: QPainter, rect: QRect, *, selected: bool) -> None:
 def paint_score(painter: QPainter, rect: QRect, score: RowScore, threshold: float) -> None:
     faint = theme.colours()["faint"]
     colour = faint if score.is_stale else theme.score_colour(score.value, threshold)
-    figure = "–" if score.value is None else f"{score.value:.1f}"
+    figure = score_in_words(score.value)
     upper = QRect(rect.x() + 4, rect.y() + 6, 56, 20)
     lower = QRect(rect.x() + 4, rect.y() + 24, 56, LINE_HEIGHT)
     write(painter, figure, upper, Type(colour, 15, bold=True, align=MIDDLE))

@@ -113,6 +113,9 @@ _DECIDING: list[SceneAction] = [
         enabled=_has_several_repairs,
     ),
     _decision("correct", "Correct the object for its room", "B", lambda screen: screen.model.begin_correction()),
+    _decision(
+        "name", "Add the name that its writers agree on", "Shift+B", lambda screen: screen.model.take_agreed_name()
+    ),
     Action("snap", "Snap the box to the points", lambda screen: screen.controller.snap_box(), enabled=_can_decide),
     Action(
         "confirm",

@@ -65,6 +65,7 @@ class Group:
     number: str
     title: str
     rows: list[LineupRow]
+    suggestion: str  # of another name for the object
 
 
 class LineupRows:
@@ -132,8 +133,13 @@ class LineupRows:
         for targets, rows in groupby(self.rows, lambda row: row.state.sample.targets):
             names = [self.scene.name(target) if self.scene else f"#{target}" for target in targets]
             number = self.numbers.get(targets[0], "") if len(targets) == 1 else ""
-            groups.append(Group(targets, number, listed(names) or "no target", list(rows)))
+            groups.append(Group(targets, number, listed(names) or "no target", list(rows), self._suggestion(targets)))
         return groups
+
+    def _suggestion(self, targets: tuple[int, ...]) -> str:
+        engine = self._review.engine_of(self.scene)
+        agreed = engine.agreed_name(targets[0]) if engine and len(targets) == 1 else None
+        return f"{agreed} · Shift+B adds the name" if agreed else ""
 
     def row_at(self, position: int) -> LineupRow | None:
         return next((row for row in self.rows if row.position == position), None)

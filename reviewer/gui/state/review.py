@@ -45,7 +45,7 @@ class Review:
         self.advice_seen: set[Visible] = set()  # what the decision on the current sample will record as visible
         self.problem = ""  # why the last action failed
         self.scene_of = lru_cache(_SCENES_CACHED)(project.scenes.get)
-        self._engine_of = lru_cache(_SCENES_CACHED)(partial(live_engine, project))
+        self.engine_of = lru_cache(_SCENES_CACHED)(partial(live_engine, project))
         self._has_had_a_queue = False
         self._shown_at = time.monotonic()
         self._steps = UndoStack(project, curator)
@@ -79,7 +79,7 @@ class Review:
         scene = self.scene_of(state.source.scene_id)
         if self.queue.hides(state.id):
             return hidden_case(state, scene)
-        return open_case(self.project, state, scene, self._engine_of(scene))
+        return open_case(self.project, state, scene, self.engine_of(scene))
 
     def upcoming(self) -> Case | None:
         """Return the sample that is likeliest to be shown next."""
@@ -99,7 +99,7 @@ class Review:
 
     def refresh(self) -> None:
         """Read the current sample again, for what a run or another program has added. The draft is kept."""
-        self._engine_of.cache_clear()  # the score may have been recalibrated
+        self.engine_of.cache_clear()  # the score may have been recalibrated
         if self.shown and (state := self._state_at(self.position)):
             self.shown = self.shown.with_case(self.case_of(state))
         self.invalidated.emit()

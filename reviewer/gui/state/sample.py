@@ -9,6 +9,7 @@ from reviewer.core.sample import Sample
 from reviewer.core.scene import Scene
 from reviewer.core.trace import Trace
 from reviewer.core.verdict import Verdict
+from reviewer.curation.correcting import ObjectChanges
 from reviewer.engines.geometry.repair.repairs import Repair
 from reviewer.gui.state import highlights
 from reviewer.gui.state.crops import CropSubject, crop_subjects
@@ -400,6 +401,15 @@ class SampleModel:
         object_id = known[0] if object_id is None else object_id
         self._is_choosing_reason = False
         self.revise_object(ObjectDraft.of(self.review.project, scene, object_id, self.review.curator))
+
+    def take_agreed_name(self) -> None:
+        """Add the name that the target's writers agree on to its other names."""
+        case = self._current.case
+        if case.scene is None or case.agreed_name is None:
+            self.review.news.emit("The writers suggest no other name for this object.")
+            return
+        item = case.scene.by_id[case.scene.original(case.sample.targets[0])]
+        self.review.correct(case.scene.id, item.id, ObjectChanges(names=[*item.other_names, case.agreed_name.name]))
 
     def revise_object(self, draft: ObjectDraft) -> None:
         self.object_draft = draft

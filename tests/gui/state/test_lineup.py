@@ -1,3 +1,5 @@
+import json
+
 from tests.support.models import DEMO_LAMP
 
 OTHER_LAMP = 4
@@ -60,3 +62,16 @@ def test_another_name_clears_the_flag_at_once_and_an_undo_brings_it_back(lineup_
     assert len(model.review.queue.open) == flagged - 1
     model.review.undo()
     assert model.row.is_flagged
+
+
+def test_a_name_that_writers_agree_on_is_one_suggestion_that_a_key_records(cli, demo, lineup_at, tmp_path):
+    texts = ["this is a white piano.", "a piano on a table."]
+    lamp = {"scene_id": "scene9000_00", "object_id": "3", "object_name": "lamp", "token": []}
+    rows = [lamp | {"ann_id": str(number), "description": text} for number, text in enumerate(texts, 7)]
+    (tmp_path / "more.json").write_text(json.dumps(rows))
+    cli("import", demo, tmp_path / "more.json")
+    model = lineup_at(DEMO_LAMP)
+    assert [group.suggestion.partition(" · ")[0] for group in model.rows.groups] == ["2 writers call it “piano”", ""]
+    model.take_agreed_name()
+    assert model.review.project.scenes.get("scene9000_00").by_id[3].other_names == ("piano",)
+    assert [group.suggestion for group in model.rows.groups] == ["", ""]

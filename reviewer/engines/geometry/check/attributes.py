@@ -8,7 +8,7 @@ from reviewer.core.box import Array
 from reviewer.engines.geometry.check.candidates import Candidates, Finding
 from reviewer.engines.geometry.clause_names import POSES, ClauseName
 from reviewer.engines.geometry.cues import Cue
-from reviewer.engines.geometry.maths import UNSETTLED, Threshold, length, within
+from reviewer.engines.geometry.maths import UNSETTLED, Partial, Threshold, length, within
 from reviewer.engines.geometry.room import Room
 
 # Sizes are logarithms, scaled so that a difference of 1 is about as striking in each.
@@ -18,10 +18,13 @@ _LEVEL_SCALE = 2  # per metre; the height above the floor is linear
 _LENGTH_IN_SHORTNESS = 0.7  # "short" is said of low things and, somewhat less, of things that are not long
 _SIZE_SOFTNESS = 0.2
 _LARGE_ENOUGH = Threshold(-0.35, softness=0.15)  # against the average: a big table need not be the bigger one
+_HIGH_ENOUGH = Threshold(-0.15, softness=0.08)  # likewise; of two pictures, only one is at the top
 
 # Shapes are judged by the logarithms of a box's sides.
 _FLAT = 1.4  # a side this much shorter than the longest (a quarter of its length) is only a thickness
 _LIKE_SIDES = Threshold(0.7, softness=0.2)  # one side is twice the other
+_ROUND = Threshold(0.8, softness=0.025)  # of the roundness that points show
+_BY_ITS_OUTLINE = Partial(given=0.3, earned=0.7)  # a partly scanned object shows the wrong one
 _IN_A_WALL_REACH = 0.25  # metres
 
 
@@ -67,7 +70,8 @@ def check_size(candidates: Candidates, name: ClauseName) -> Finding:
     sizes = sign * candidates.room.measured(measure)[candidates.rows]
     best = candidates.near_best(sizes, _SIZE_SOFTNESS)
     above_average = candidates.above_average(sizes)
-    truth = best if name in ("biggest", "smallest") else _LARGE_ENOUGH.above(above_average)
+    enough = _HIGH_ENOUGH if name in ("high", "low") else _LARGE_ENOUGH
+    truth = best if name in ("biggest", "smallest") else enough.above(above_average)
     cues = {
         Cue.BEST: best,
         Cue.AMOUNT: np.tanh(above_average),
@@ -98,8 +102,14 @@ def _check_pose(candidates: Candidates, name: ClauseName) -> Finding:
     return Finding(np.full(len(candidates), UNSETTLED), cues)
 
 
+def _is_round(room: Room) -> Array:
+    """Return how surely each object is round, by its label or its points; NaN where neither tells."""
+    roundness = np.array([item.roundness for item in room.objects], float)
+    return np.where(["round" in item.label.split() for item in room.objects], 1, _ROUND.above(roundness))
+
+
 def check_shape(candidates: Candidates, name: ClauseName) -> Finding:
-    """Check a shape by the box's proportions: round and square need two similar sides, and anything is oblong."""
+    """Check a shape. Round and square need two similar sides, and points or the label tell the two apart."""
     if name in POSES:
         return _check_pose(candidates, name)
     sides = np.log(candidates.room.extent[candidates.rows])
@@ -109,4 +119,6 @@ def check_shape(candidates: Candidates, name: ClauseName) -> Finding:
     is_upright_and_flat = (footprint.min(axis=1) < sides.max(axis=1) - _FLAT) & (height > sides.min(axis=1))
     stretch = np.abs(np.where(is_upright_and_flat, footprint.max(axis=1) - height, sides[:, 0] - sides[:, 1]))
     truth = np.ones(len(candidates)) if name == "oblong" else _LIKE_SIDES.below(stretch)
+    is_round = candidates.room.measured(_is_round)[candidates.rows]
+    truth = truth * _BY_ITS_OUTLINE.of(np.nan_to_num(is_round if name == "round" else 1 - is_round, nan=1))
     return Finding(truth, {Cue.STRETCH: np.minimum(stretch, 1), Cue.BULK: candidates.room.bulk[candidates.rows]})

@@ -1,6 +1,6 @@
 """Checking the clauses of one description: finding each one's landmarks, measuring it, and weighing its cues."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 import numpy as np
@@ -28,7 +28,16 @@ from reviewer.engines.geometry.check.relations import (
     gap_to_nearest,
     sureness,
 )
-from reviewer.engines.geometry.clause_names import COMPARISONS, COMPASS, DISTANT, ROWS, SIDEMOST, SIDES, TURNED
+from reviewer.engines.geometry.clause_names import (
+    COMPARISONS,
+    COMPASS,
+    DISTANT,
+    ROWS,
+    SIDEMOST,
+    SIDES,
+    TURNED,
+    ClauseName,
+)
 from reviewer.engines.geometry.clauses import Clause, Parse, Phrase
 from reviewer.engines.geometry.cues import (
     IN_A_LONGER_TEXT,
@@ -51,8 +60,10 @@ _OF_THE_WRONG_NUMBER = 0.5  # the strength of a door for "the doors", where the 
 _NESTED_WEIGHT = 0.5  # how much a landmark's own clauses count, against the target's
 _SINGLING_WEIGHT = 1.5  # the same, where its only clause is a comparison: "the table that is closest to the door"
 
+_HEIGHTS: dict[ClauseName, ClauseName] = {"upper": "high", "lower": "low"}  # "top left", of pictures on a wall
+
 # The families that need nothing but the candidates and the clause's name.
-_SIMPLE_CHECKS = {"colour": check_colour, "size": check_size, "shape": check_shape, "place": check_place}
+_SIMPLE_CHECKS = {"size": check_size, "shape": check_shape, "place": check_place}
 _ANY_OF_FAMILY = {"colour": Group.ANY_COLOUR, "place": Group.ANY_PLACE}
 
 
@@ -67,6 +78,7 @@ class ClauseCheck:
     landmarks: Array | None = None  # for each candidate, the rows of the landmarks that suit it best
     missing: Phrase | None = None  # a landmark that the room lacks
     is_doubtful: bool = False  # a landmark was matched only loosely, as "binder" is by books
+    is_unlabelled: Array | None = None  # for each candidate, whether writers mean a landmark that has no label
 
 
 @lru_cache(maxsize=64)
@@ -95,7 +107,8 @@ class Checker:
         self._landmarks: dict[Phrase, Candidates] = {}
         self._reader_position: Array | None = None
         self.faced: Candidates | None = None
-        self.gaze: Array | None = None  # None unless the description states a viewpoint
+        self.gaze: Array | None = None  # None unless the description states a viewpoint, or the room settles one
+        self.is_gaze_natural = False
 
     def place_reader(self, candidates: Candidates) -> None:
         """Work out where the reader stands and looks. Call it once, with the target's candidates, before `check`."""
@@ -109,10 +122,15 @@ class Checker:
         elif faced := self._viewpoint_objects(facing, candidates):
             self.gaze = viewpoint.gaze_towards(faced, candidates)
             self.faced = faced
+        if self.gaze is None and viewpoint.speaks_of_sides(self._parse):
+            self.gaze = viewpoint.natural_gaze(candidates)
+            self.is_gaze_natural = self.gaze is not None
         if self._reader_position is None:
             self._reader_position = viewpoint.position_for(self.gaze, candidates)
 
     def check(self, clause: Clause, candidates: Candidates) -> ClauseCheck:
+        if clause.name in _HEIGHTS and viewpoint.hang_at_several_heights(candidates):
+            clause = replace(clause, family="size", name=_HEIGHTS[clause.name])
         named = [phrase for phrase in clause.landmarks if phrase.noun]
         for phrase in named:
             if not self.find(phrase):
@@ -182,6 +200,8 @@ class Checker:
             if start is None and (anchor := self._anchor()):
                 finding.cues[Cue.FROM_THE_ANCHOR] = counted_from(candidates, anchor, clause.number)
             return finding
+        if clause.family == "colour":
+            return check_colour(candidates, clause.name, is_of_a_part=clause.loose)
         if clause.family == "direction":
             return check_direction(candidates)
         if clause.family == "group":
@@ -203,14 +223,14 @@ class Checker:
             return check_row_by_landmark(candidates, clause.name, self.find(landmark))
         if clause.name == "between":
             return check_between(candidates, self.find(landmark), self.find(clause.landmarks[1]))
-        return check_relation(candidates, clause, self.find(landmark), self.gaze)
+        return check_relation(candidates, clause, self.find(landmark), None if self.is_gaze_natural else self.gaze)
 
     def _own_group(self, clause: Clause, finding: Finding) -> GroupName:
         if clause.name in COMPASS:
             return Group.COMPASS
         if clause.name in TURNED:
             return Group.TURNED
-        is_seen = self.gaze is not None
+        is_seen = self.gaze is not None and not (self.is_gaze_natural and clause.landmarks)
         if clause.family == "side":
             return Group.SIDE_AS_SEEN if is_seen else Group.SIDE
         if clause.name in SIDEMOST:
@@ -229,7 +249,7 @@ class Checker:
 
     def _grouped_cues(self, clause: Clause, finding: Finding, candidates: Candidates) -> GroupedCues:
         """Put the cues under the clause's own group, and some of them again under each adjustment that applies."""
-        truth = finding.truth
+        truth = finding.cues.get(Cue.TRUTH, finding.truth)
         every_cue = {Cue.TRUTH: truth, **finding.cues}
         best = finding.cues.get(Cue.BEST, truth)
         every_cue[Cue.BEST_OF_ITS_LABEL] = candidates.against_its_label(best)
@@ -240,6 +260,8 @@ class Checker:
             cues[Group.ANY_COLOUR_OF_A_PART] = main_cues | {Cue.SURE: sureness(truth)}
         if clause.family in _ANY_OF_FAMILY:
             cues[_ANY_OF_FAMILY[clause.family]] = main_cues | {Cue.SURE: sureness(truth)}
+        if clause.family == "colour":
+            cues[Group.ANY_COLOUR][Cue.BEHIND_THE_BEST] = finding.cues[Cue.BEHIND_THE_BEST]
         if finding.landmarks is not None:
             if clause.name not in DISTANT:
                 cues[Group.ANY_RELATION] = every_cue | self._nested_landmark_cues(clause, candidates)
@@ -280,6 +302,8 @@ class Checker:
             groups.append(Group.ANY_RELATION_LOOSELY_ATTACHED)
         if same_kind(landmark.noun, target.noun):
             groups.append(Group.ANY_RELATION_TO_ITS_OWN_KIND)
+        if self._is_loosely_matched(landmark):
+            groups.append(Group.ANY_RELATION_LOOSELY_MATCHED)
         if landmark.definite:
             groups.append(Group.ANY_RELATION_TO_THE_LANDMARK)
         if self._parse.is_terse and clause in target.clauses:

@@ -10,7 +10,7 @@ from reviewer.core.box import Array
 from reviewer.engines.geometry.check.candidates import Candidates, Finding
 from reviewer.engines.geometry.clause_names import ClauseName
 from reviewer.engines.geometry.cues import Cue
-from reviewer.engines.geometry.maths import dot, length
+from reviewer.engines.geometry.maths import Partial, Threshold, dot, length
 from reviewer.engines.geometry.room import Room
 
 
@@ -41,6 +41,8 @@ _COLOURS: dict[ClauseName, _ColourRange] = {
     "pale": _ColourRange((72, 2, 8), lightness_reach=40, hue_reach=60),
 }
 _VIVID: frozenset[ClauseName] = frozenset({"red", "orange", "yellow", "green", "blue", "purple", "pink"})
+_LIGHTER: dict[ClauseName, int] = {"white": 1, "pale": 1, "black": -1, "dark": -1}
+_LIGHTNESS_REACH = 45
 _TINTED_BY_LAMPS: frozenset[ClauseName] = frozenset({"white", "grey"})  # under a warm lamp, they look yellow
 _LAMPLIGHT = np.array([0.14, 0.99])  # the direction in which a warm lamp shifts a hue
 _LAMPLIGHT_EXCUSED = 0.4  # the share of that shift that is ignored
@@ -49,6 +51,8 @@ _SHADOW_EXCUSED = 0.5  # the share of the surroundings' missing lightness that i
 _COST_OF_A_PART = 1.0  # squared reaches, for a tone that covers next to nothing
 _COLOUR_FALLOFF = 0.6  # minus the log of the truth, for a colour at the end of its reach
 _COLOUR_SOFTNESS = 0.2  # in reaches
+_PLAINLY_BEHIND = Threshold(0.55, softness=0.12)  # reaches further from the colour than the nearest peer
+_AGAINST_ITS_PEERS = Partial(given=0.25, earned=0.75)  # beside a black suitcase, a dark grey one is not "the black one"
 _LIGHTNESS_SCALE = 30  # CIELAB units that make a cue of 1
 _HUE_SCALE = 10
 _MOST_HUE = 3  # as a cue
@@ -76,13 +80,17 @@ def _squared_distance(lab: Array, name: ClauseName) -> Array:
 
 
 def _distances_from(name: ClauseName, room: Room) -> Array:
-    """Return each object's squared distance from a colour, by its mean or by a tone that covers enough of it."""
-    lab = np.concatenate([room.lab[:, None], room.tone_lab], axis=1)
+    """Return each object's squared distance from a colour: of the whole, and of whichever part comes nearest.
+
+    The whole is judged by its mean colour and, since shadows darken that, by the colour of its lit surfaces.
+    """
+    lab = np.concatenate([room.lab[:, None], room.lit_lab[:, None], room.tone_lab], axis=1)
     if name == "white":
         lab[..., 0] += _SHADOW_EXCUSED * (_WELL_LIT - room.surrounding_lab[:, :1]).clip(0)
     distances = _squared_distance(lab, name)
-    distances[:, 1:] += _COST_OF_A_PART * (1 - room.tone_shares)
-    return np.asarray(np.fmin.reduce(distances, axis=1))
+    distances[:, 2:] += _COST_OF_A_PART * (1 - room.tone_shares)
+    of_the_whole = np.where(np.isnan(distances[:, 1]), distances[:, 0], distances[:, :2].mean(axis=1))
+    return np.array([of_the_whole, np.fmin.reduce(distances, axis=1)])
 
 
 _DISTANCES = {name: partial(_distances_from, name) for name in _COLOURS}
@@ -114,13 +122,23 @@ _COLOUR_CUES = (
 )
 
 
-def check_colour(candidates: Candidates, name: ClauseName) -> Finding | None:
+def check_colour(candidates: Candidates, name: ClauseName, *, is_of_a_part: bool) -> Finding | None:
     """Check a colour on each candidate. Return None if any candidate's colour is unknown."""
     room = candidates.room
     values = room.measured(_colour_cues)[:, candidates.rows]
     if np.isnan(values.sum()):
         return None
-    squared_distance = room.measured(_DISTANCES[name])[candidates.rows]
+    of_the_whole, of_a_part = room.measured(_DISTANCES[name])[:, candidates.rows]
+    distance = np.sqrt((of_the_whole + of_a_part) / 2)
+    behind_the_best = np.maximum(distance - distance[candidates.is_peer].min(), 0)
+    if name in _LIGHTER:  # the white one of two is the whiter, however white the other is
+        lightness = _LIGHTER[name] * room.lab[candidates.rows, 0] / _LIGHTNESS_REACH
+        behind_the_best = np.maximum(behind_the_best, lightness[candidates.is_peer].max() - lightness)
     cues = dict(zip(_COLOUR_CUES, values, strict=True))
-    cues[Cue.BEST] = candidates.near_best(-np.sqrt(squared_distance), _COLOUR_SOFTNESS)
-    return Finding(np.exp(-_COLOUR_FALLOFF * squared_distance), cues)
+    cues[Cue.TRUTH] = np.exp(-_COLOUR_FALLOFF * distance**2)
+    cues[Cue.BEST] = candidates.near_best(-distance, _COLOUR_SOFTNESS)
+    cues[Cue.BEHIND_THE_BEST] = _PLAINLY_BEHIND.above(behind_the_best)
+    truth = np.exp(-_COLOUR_FALLOFF * of_a_part)
+    if not is_of_a_part:
+        truth *= _AGAINST_ITS_PEERS.of(1 - cues[Cue.BEHIND_THE_BEST])
+    return Finding(truth, cues)

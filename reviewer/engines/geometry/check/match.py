@@ -10,12 +10,14 @@ from reviewer.core.scene import SceneObject
 from reviewer.engines.geometry.check.candidates import Candidates
 from reviewer.engines.geometry.check.checker import Checker, ClauseCheck
 from reviewer.engines.geometry.check.shared_view import Views, read_in_views
+from reviewer.engines.geometry.check.vouching import with_testimony
 from reviewer.engines.geometry.clauses import Parse
 from reviewer.engines.geometry.cues import Cue, Cues, Group, GroupedCues
 from reviewer.engines.geometry.maths import Threshold
 from reviewer.engines.geometry.name_match import STRENGTH, NameMatch
 from reviewer.engines.geometry.parse.description import parse
 from reviewer.engines.geometry.room import Room
+from reviewer.engines.geometry.testimony import NO_TESTIMONY
 from reviewer.engines.geometry.weights import Weights, shipped, weigh
 
 _LEAST_FIT = 0.01  # of a candidate whose label does not match at all
@@ -47,10 +49,11 @@ class Match:
     noun_cues: Cues
     checks: list[ClauseCheck]  # one for each of the target's clauses
     view_cues: GroupedCues  # views by candidates; empty where no clause depends on the view
+    truths_by_view: list[Array]  # likewise, for each such clause
     scores: Array
     noun_scores: Array  # the part of the scores that comes from the label
     has_given_candidates: bool = False  # whether the dataset listed the candidates
-    gaze: Array | None = None  # the direction in which the description tells its reader to look
+    gaze: Array | None = None  # the direction in which the reader looks, by the description or by the room
 
     def position(self, object_id: int) -> int | None:
         """Return an object's index among the candidates, or None if it is not a candidate."""
@@ -77,13 +80,13 @@ def chances_of(scores: Array) -> Array:
 def _candidate_rows(room: Room, parsed: Parse, among: Sequence[int]) -> tuple[Array, Array]:
     """Return the rows of the objects that the target phrase could mean, and each one's NameMatch.
 
-    Where no label comes close to the noun, every object is a candidate.
+    Where the noun is a guess, or no label comes close to it, every object is a candidate.
     """
     name_matches = room.name_matches(parsed.target.noun, plural=parsed.target.plural).copy()
     if among:
         rows = np.array(sorted(room.index[object_id] for object_id in among))
         return rows, name_matches[rows]
-    names_something = int(name_matches.max()) >= NameMatch.RELATED
+    names_something = parsed.names_its_target and int(name_matches.max()) >= NameMatch.RELATED
     for phrase in parsed.mentions:  # in case the wrong noun was taken for the target
         for row in room.named(phrase.noun, plural=phrase.plural):
             if not name_matches[row] and not room.is_structure[row]:
@@ -176,6 +179,8 @@ def match(room: Room, description: str, weights: Weights | None = None, *, among
     views = read_in_views(checker, candidates, checks)
     if views:
         checks = _with_views(checks, views, weights)
+    if room.testimony is not NO_TESTIMONY:
+        checks = [with_testimony(check, candidates) for check in checks]
     noun_cues = _noun_cues(room, parsed, rows, name_matches)
     if in_scope is not None:
         noun_cues[Cue.IN_SCOPE] = in_scope
@@ -189,6 +194,7 @@ def match(room: Room, description: str, weights: Weights | None = None, *, among
         noun_cues=noun_cues,
         checks=checks,
         view_cues=views.cues if views else {},
+        truths_by_view=list(views.truths.values()) if views else [],
         scores=scores,
         noun_scores=noun_scores,
         has_given_candidates=bool(among),

@@ -32,6 +32,8 @@ _LONG_ROW = 4  # further peers; more make a row no clearer
 _DISTANCE_AS_TIE_BREAK = 0.1  # how much the distance between centres counts beside the gap
 _TINY_FIT = 1e-9  # so that a fit has a logarithm
 _FROM_EITHER_END = Partial(given=0.15, earned=0.75)  # where the description does not say which end
+_OPEN_END = 1.0  # metres by which one end of a row is further from a wall than the other
+_FROM_THE_CLOSED_END = 0.7  # of what the right number earns
 _ANY_NUMBER = 0.1  # the truth for any candidate, where it says which end
 _RIGHT_NUMBER = 0.9  # added for the stated number
 _FROM_THE_WRONG_END = 0.4  # added instead for that number from the other end
@@ -116,6 +118,25 @@ def _beyond_from_landmark(candidates: Candidates, landmarks: Candidates) -> Arra
     return np.asarray(remoteness[:, None] - remoteness)
 
 
+def _check_from_an_unstated_end(candidates: Candidates, number: int, from_either_end: Array) -> Finding:
+    """A row that meets a wall is counted from its open end, and any other from either end."""
+    room = candidates.room
+    in_row, along = _rows_of_peers(candidates)
+    runs_along_y = (along == candidates.among(room.offset)[..., 1]).all(axis=1).astype(int)
+    with_itself = in_row | np.eye(len(candidates), dtype=bool)
+    gaps = room.wall_gaps[candidates.rows].T
+    at_low_end = np.where(with_itself, gaps[runs_along_y], np.inf).min(axis=1)
+    at_high_end = np.where(with_itself, gaps[runs_along_y + 2], np.inf).min(axis=1)
+    has_an_open_end = in_row.any(axis=1) & (np.abs(at_low_end - at_high_end) > _OPEN_END)
+    from_open_end = _numbers(in_row, along * np.sign(at_low_end - at_high_end)[:, None]) == number
+    from_closed_end = has_an_open_end & ~from_open_end
+    cues = {
+        Cue.FLANKED: candidates.flanked * (1 if number > 1 else -1),
+        Cue.FROM_THE_OPEN_END: (has_an_open_end & from_open_end).astype(float),
+    }
+    return Finding(_FROM_EITHER_END.of(from_either_end * np.where(from_closed_end, _FROM_THE_CLOSED_END, 1)), cues)
+
+
 def check_ordinal(candidates: Candidates, clause: Clause, gaze: Array | None, start: Candidates | None) -> Finding:
     """Check for the n-th of a row, counted from the landmark `start`, from a side, or else from either end."""
     number = clause.number
@@ -124,9 +145,7 @@ def check_ordinal(candidates: Candidates, clause: Clause, gaze: Array | None, st
     if start is not None:
         beyond = _beyond_from_landmark(candidates, start)
     elif clause.name not in ("ordinal_left", "ordinal_right"):
-        return Finding(
-            _FROM_EITHER_END.of(from_either_end), {Cue.FLANKED: candidates.flanked * (1 if number > 1 else -1)}
-        )
+        return _check_from_an_unstated_end(candidates, number, from_either_end)
     else:
         to_the_right = dot(candidates.among(candidates.room.offset), _own_rights(candidates, gaze)[:, None])
         beyond = to_the_right if clause.name == "ordinal_left" else -to_the_right

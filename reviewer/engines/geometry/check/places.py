@@ -22,7 +22,9 @@ _LEAST_REACH = 0.1
 _MIDDLE_REACH_SHARE = 0.75  # of the way from the room's middle to its corner
 _STEEPNESS = 3  # the power by which the truth falls beyond the reach
 
+_IN_A_PART = 0.7  # metres from the middle of the room at which the middle of a walled part of it counts
 _ON_THE_FLOOR = 0.1  # metres above the floor that count as none
+_ALONG_A_ROW = 0.5  # how much the further of two walls counts towards being off the wall
 _QUITE_ALONE = 2  # metres from the nearest peer
 _PLACE_SOFTNESS = 0.3  # metres
 _ROW_SOFTNESS = 1.0  # metres
@@ -55,12 +57,24 @@ def _to_room_middle(candidates: Candidates) -> Array:
     return length(candidates.room.xy[candidates.rows] - candidates.room.middle)
 
 
+def _to_own_middle(candidates: Candidates) -> Array:
+    room = candidates.room
+    return length(room.xy[candidates.rows] - room.own_middle[candidates.rows])
+
+
 def _from_corner(candidates: Candidates) -> _Remoteness:
     return _Remoteness(length(_to_nearer_walls(candidates)), _CORNER_REACH)
 
 
 def _from_wall(candidates: Candidates) -> _Remoteness:
     return _Remoteness(_to_nearer_walls(candidates).min(axis=1), _WALL_REACH)
+
+
+def _from_clear_of_walls(candidates: Candidates) -> _Remoteness:
+    """Measure along a row's length too, since "the stool furthest from the wall" means the wall that the row meets."""
+    gaps = _to_nearer_walls(candidates)
+    clearance = gaps.min(axis=1) + _ALONG_A_ROW * gaps.max(axis=1)
+    return _Remoteness(np.maximum(clearance[candidates.is_peer].max() - clearance, 0), _WALL_REACH)
 
 
 def _from_room_side(candidates: Candidates) -> _Remoteness:
@@ -70,7 +84,8 @@ def _from_room_side(candidates: Candidates) -> _Remoteness:
 def _from_room_middle(candidates: Candidates) -> _Remoteness:
     room = candidates.room
     to_corner = float(length(room.high[:, :2].max(axis=0) - room.middle))
-    return _Remoteness(_to_room_middle(candidates), max(_MIDDLE_REACH_SHARE * to_corner, _LEAST_REACH))
+    distance = np.minimum(_to_room_middle(candidates), _to_own_middle(candidates) + _IN_A_PART)
+    return _Remoteness(distance, max(_MIDDLE_REACH_SHARE * to_corner, _LEAST_REACH))
 
 
 def _from_floor(candidates: Candidates) -> _Remoteness:
@@ -93,6 +108,7 @@ def _from_clear_of_tables(candidates: Candidates) -> _Remoteness:
 _PLACES: dict[ClauseName, Callable[[Candidates], _Remoteness]] = {
     "corner": _from_corner,
     "wall": _from_wall,
+    "off_wall": _from_clear_of_walls,
     "room_side": _from_room_side,
     "room_middle": _from_room_middle,
     "floor": _from_floor,
@@ -134,6 +150,7 @@ def check_place(candidates: Candidates, name: ClauseName) -> Finding:
     cues = {
         Cue.FROM_MIDDLE: _from_middle_cue(candidates),
         Cue.BEST: candidates.near_best(-distance, _PLACE_SOFTNESS),
+        Cue.FROM_ITS_OWN_MIDDLE: np.log(_to_own_middle(candidates) + _FROM_MIDDLE_FLOOR),
         Cue.DISTANCE: np.log(distance + _DISTANCE_FLOOR),
     }
     return Finding(1 / (1 + (distance / reach) ** _STEEPNESS), cues)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from reviewer.core.box import Array
-from reviewer.engines.geometry.clause_names import CLAUSE_NAMES, ClauseName
+from reviewer.engines.geometry.clause_names import CLAUSE_NAMES, DISTANT, ClauseName
 from reviewer.engines.geometry.cues import Cue
 from reviewer.engines.geometry.maths import Partial, Threshold, dot, length, right_of, sigmoid, swap_xy, unit, within
 from reviewer.engines.geometry.room import Room
@@ -72,6 +72,7 @@ _SAME_SPOT = 0.15  # metres; offsets this small say little of a side
 _ON_ONE_WALL = 0.5  # by which a backing is longer along one axis than along the other
 _SURE_GAZE = 0.7  # the length from which a gaze is certain
 _UNKNOWN_SIDE = 0.55  # the truth of left and of right where the gaze is not known at all
+_ACROSS_A_WALL = 0.15  # multiplies a truth; a scan does not always show a wall's openings
 
 # Constants for the cues in LAYOUT.
 _RISE_SCALE = 0.4  # metres
@@ -207,8 +208,8 @@ def sideways(room: Room, gaze: Array) -> Array:
 
 
 def _usual_gaze(room: Room) -> Array:
-    """Return the default gaze, that of a person in the room who faces the pair. It is short where uncertain."""
-    return np.asarray((room.outward[:, None] + room.outward) / 2)
+    """Return the gaze of a person who faces the landmark's front, or else the pair. It is short where uncertain."""
+    return np.where(room.has_a_front[:, None], unit(room.backing), (room.outward[:, None] + room.outward) / 2)
 
 
 def beside(room: Room, side: ClauseName, gaze: Array) -> Array:
@@ -263,6 +264,7 @@ LAYOUT: dict[Cue, Callable[[Room], Array]] = {
     Cue.SAME_WALL: lambda room: dot(room.backing[:, None], room.backing),
     Cue.LANDMARK_BULK: lambda room: np.broadcast_to(room.bulk, (room.size, room.size)),
     Cue.IN_THE_WAY: _in_the_way,
+    Cue.WALLED_OFF: lambda room: room.is_walled_off,
 }
 
 
@@ -271,11 +273,16 @@ def layout(room: Room) -> Array:
     return np.array([measure(room) for measure in LAYOUT.values()])
 
 
+def in_reach(room: Room) -> Array:
+    """Return the factor for a truth that needs nearness: 0 for an object and itself, and small across a wall."""
+    return np.asarray(room.is_other * np.where(room.is_walled_off, _ACROSS_A_WALL, 1))
+
+
 def holds(room: Room, relation: str) -> Array:
     """Return the cached truth matrix for one of RELATIONS. It is 0 between an object and itself."""
     measure = RELATIONS[CLAUSE_NAMES[relation]]
     if relation not in room.truths:
-        room.truths[relation] = measure(room) * room.is_other
+        room.truths[relation] = measure(room) * (room.is_other if relation in DISTANT else in_reach(room))
     return room.truths[relation]
 
 

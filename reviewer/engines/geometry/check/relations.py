@@ -112,7 +112,8 @@ def check_relation(candidates: Candidates, clause: Clause, landmarks: Candidates
     room = candidates.room
     name = clause.name
     if name in SIDES and gaze is not None:
-        truths = candidates.towards(landmarks, relation_truths.beside(room, name, gaze) * room.is_other)
+        beside = relation_truths.beside(room, name, gaze) * room.measured(relation_truths.in_reach)
+        truths = candidates.towards(landmarks, beside)
     else:
         truths = candidates.towards(landmarks, relation_truths.holds(room, name))
     choice = _nearest(candidates, landmarks) if name in DISTANT else _truest(candidates, landmarks, truths)

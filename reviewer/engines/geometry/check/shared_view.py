@@ -21,7 +21,7 @@ from reviewer.engines.geometry.check.view_priors import GAZES, view_cues
 from reviewer.engines.geometry.clause_names import COMPASS, SIDEMOST, SIDES, TURNED, ClauseName
 from reviewer.engines.geometry.cues import Context, Cue, Cues, Group, GroupedCues, GroupName, in_context
 from reviewer.engines.geometry.maths import Threshold, right_of, within
-from reviewer.engines.geometry.room import TOWARDS_WALLS
+from reviewer.engines.geometry.walls import TOWARDS_WALLS
 
 _HALF = 0.5**0.5
 # Each word's direction, as (to the right, ahead).
@@ -222,6 +222,12 @@ def _add(cues: GroupedCues, group: GroupName, more: Cues) -> None:
         so_far[cue] = so_far[cue] + values if cue in so_far else values
 
 
+def _group_of_views(checker: Checker) -> Group:
+    if checker.gaze is None:
+        return Group.VIEW
+    return Group.NATURAL_VIEW if checker.is_gaze_natural else Group.STATED_VIEW
+
+
 def read_in_views(checker: Checker, candidates: Candidates, checks: Sequence[ClauseCheck]) -> Views | None:
     """Measure the clauses that depend on the view in all four views. Return None if there are none."""
     words = {check: word for check in checks if (word := _pointed_by(check, checks))}
@@ -235,7 +241,7 @@ def read_in_views(checker: Checker, candidates: Candidates, checks: Sequence[Cla
         truths[check] = cues[Cue.TRUTH]
         _add(measured, _group_of(check), cues)
     of_views = view_cues(checker, candidates, anchors)
-    measured[Group.VIEW if checker.gaze is None else Group.STATED_VIEW] = of_views
+    measured[_group_of_views(checker)] = of_views
     if not COMPASS.isdisjoint(words.values()):
         measured[Group.VIEW_WITH_A_COMPASS] = of_views
     grouped = {in_context(group, Context.IN_A_VIEW): cues for group, cues in measured.items()}

@@ -7,7 +7,8 @@ from reviewer.engines.geometry.check.candidates import Candidates
 from reviewer.engines.geometry.check.checker import Checker
 from reviewer.engines.geometry.cues import Cue, Cues
 from reviewer.engines.geometry.maths import length, swap_xy, unit
-from reviewer.engines.geometry.room import TOWARDS_WALLS, Room
+from reviewer.engines.geometry.room import Room
+from reviewer.engines.geometry.walls import TOWARDS_WALLS
 
 GAZES = TOWARDS_WALLS.astype(float)  # the directions that a writer may look in, in the order of a room's `wall_gaps`
 
@@ -41,6 +42,7 @@ def _object_cues(room: Room) -> Array:
     return np.array(
         [
             GAZES @ _soft_direction(room.xy - room.middle).T,
+            GAZES @ _soft_direction(room.xy - room.own_middle).T,
             GAZES @ room.backing.T,
             GAZES @ -room.front.T,
             _across(room.extent[:, :2]),
@@ -55,6 +57,7 @@ def _object_cues(room: Room) -> Array:
 
 _OBJECT_CUES = (
     Cue.OUTWARD,
+    Cue.OUTWARD_IN_ITS_PART,
     Cue.TO_ITS_WALL,
     Cue.AT_ITS_FRONT,
     Cue.ACROSS_IT,
@@ -85,6 +88,7 @@ def view_cues(checker: Checker, candidates: Candidates, anchors: Array | None) -
     if anchors is not None:
         of_anchors = dict(zip(_OBJECT_CUES, of_objects[:, :, anchors], strict=True))
         cues[Cue.TO_THE_ANCHORS_WALL] = of_anchors[Cue.TO_ITS_WALL]
+        cues[Cue.TO_THE_ANCHORS_BACK] = of_anchors[Cue.TO_ITS_WALL] * room.has_a_front[anchors]
         cues[Cue.AT_THE_ANCHORS_FRONT] = of_anchors[Cue.AT_ITS_FRONT]
         cues[Cue.ACROSS_THE_ANCHOR] = of_anchors[Cue.ACROSS_IT]
         cues[Cue.TO_THE_ANCHOR] = GAZES @ _soft_direction(-room.offset[rows, anchors]).T

@@ -4,8 +4,10 @@ import numpy as np
 
 from reviewer.core.box import Array
 from reviewer.engines.geometry.check.candidates import Candidates
-from reviewer.engines.geometry.clauses import Phrase
+from reviewer.engines.geometry.clause_names import COMPASS, SIDED
+from reviewer.engines.geometry.clauses import Parse, Phrase
 from reviewer.engines.geometry.maths import length, unit
+from reviewer.engines.geometry.walls import TOWARDS_WALLS
 
 _FIT_POWER = 3  # so that an object that fits the name well outweighs a closer one that does not
 _ONE_FADE = 1.5  # per metre of gap to the candidates: "the door" is the one close to them
@@ -16,6 +18,12 @@ _PAST_THE_CANDIDATES = 0.5  # how much a reader looks from the candidates to the
 _SQUARELY = 2  # how much more the wall behind a faced object counts than its direction from the middle of the room
 _SAME_PLACE = 1  # metres from the candidates to the faced object at which `_PAST_THE_CANDIDATES` counts half
 _VIEWING_DISTANCE = 3  # metres from the candidates
+
+# Metres.
+_ALONG_A_WALL = 0.7  # the gap to it
+_IN_LINE = 0.8  # by which the peers' distances from it may differ
+_HIGHER = 0.25
+_OFF_THE_FLOOR = 0.7
 
 
 def meant_among(landmarks: Candidates, phrase: Phrase, candidates: Candidates) -> Candidates:
@@ -48,3 +56,27 @@ def position_for(gaze: Array | None, candidates: Candidates) -> Array:
     if gaze is None:
         return candidates.room.middle
     return np.asarray(candidates.average(candidates.room.xy) - _VIEWING_DISTANCE * gaze)
+
+
+def speaks_of_sides(parsed: Parse) -> bool:
+    """Return whether a description says left or right of its target or a landmark, and uses no compass."""
+    names = {clause.name for phrase in (parsed.target, *parsed.target.landmarks()) for clause in phrase.clauses}
+    return not names.isdisjoint(SIDED) and names.isdisjoint(COMPASS)
+
+
+def natural_gaze(candidates: Candidates) -> Array | None:
+    """Return the direction of the wall along which all the peers hang or stand, if there is one."""
+    room = candidates.room
+    peers = candidates.rows[candidates.is_peer]
+    if len(peers) == 1:
+        return None
+    spread = np.tile(np.ptp(room.xy[peers], axis=0), 2)  # towards each wall
+    gaps = np.where(spread < np.minimum(np.roll(spread, 1), _IN_LINE), room.wall_gaps[peers].max(axis=0), np.inf)
+    return TOWARDS_WALLS[gaps.argmin()].astype(float) if gaps.min() < _ALONG_A_WALL else None
+
+
+def hang_at_several_heights(candidates: Candidates) -> bool:
+    """Return whether "top" and "bottom" are heights among these peers, and not places on a plan."""
+    room = candidates.room
+    undersides = room.low[candidates.rows[candidates.is_peer], 2]
+    return bool(np.ptp(undersides) > _HIGHER and undersides.max() > room.floor + _OFF_THE_FLOOR)

@@ -74,6 +74,13 @@ def named_target(items: list[Item]) -> Phrase | None:
     return _pointed_at(things) or _group_chosen_from(phrases) or _spoken_of_throughout(items)
 
 
+def is_singled_out(phrase: Phrase | None, items: list[Item]) -> bool:
+    """Return whether a phrase is the target beyond doubt, as it is after "choose" or in "this is the box"."""
+    if phrase is None or not (phrase.pointed and phrase.definite) or phrase is items[0]:
+        return False
+    return items[items.index(phrase) - 1].kind in ("choose", "is")
+
+
 def noun_by_use(text: str) -> Words:
     """Infer the target's noun from its use, such as a bed from "used for sleeping". Return () if no word helps."""
     return next(filter(None, map(noun_for_use, noun_words(text))), ())

@@ -13,12 +13,20 @@ from reviewer.core.nouns import Words
 from reviewer.core.scene import STRUCTURE
 from reviewer.engines.geometry.clauses import Clause, Parse, Phrase, Span
 from reviewer.engines.geometry.name_match import same_kind
-from reviewer.engines.geometry.parse.choose_target import named_target, noun_by_use
+from reviewer.engines.geometry.parse.choose_target import is_singled_out, named_target, noun_by_use
 from reviewer.engines.geometry.parse.phrases import Item, group_into_phrases
 from reviewer.engines.geometry.parse.read_phrases import read_phrase
 from reviewer.engines.geometry.parse.read_words import read_word
 from reviewer.engines.geometry.parse.reading import Reading
-from reviewer.engines.geometry.parse.subject import BY_THE_RULES, Subject, SubjectWeights, likeliest, possible_subjects, shipped_subject_weights, with_the_rules_choice
+from reviewer.engines.geometry.parse.subject import (
+    BY_THE_RULES,
+    Subject,
+    SubjectWeights,
+    likeliest,
+    possible_subjects,
+    shipped_subject_weights,
+    with_the_rules_choice,
+)
 from reviewer.engines.geometry.parse.terms import read_terms
 from reviewer.engines.geometry.parse.tidy import merged_spans, tidy
 
@@ -32,13 +40,15 @@ def parse(text: str, extra: frozenset[Words] = frozenset()) -> Parse:
 def parse_with(weights: SubjectWeights, text: str, extra: frozenset[Words]) -> Parse:
     """Parse by the rules, and then again if the weights prefer another noun as the target."""
     parsed, subjects = parse_by_the_rules(text, extra)
-    if len(subjects) < 2 or not parsed.target.noun:
+    if not (subjects and parsed.target.noun):
         return parsed
     subject = likeliest(subjects, weights)
     if BY_THE_RULES in subject.features:
         return parsed
     unchecked: list[Span] = []
     items = group_into_phrases(text, read_terms(text, extra), unchecked)
+    if not subject.noun:
+        return _read(text, items, unchecked, None, is_unnamed=True)
     named = items[subject.position]
     assert isinstance(named, Phrase)
     return _read(text, items, unchecked, named)
@@ -48,15 +58,20 @@ def parse_by_the_rules(text: str, extra: frozenset[Words]) -> tuple[Parse, list[
     """Return the rules' parse, and the nouns that could be its target."""
     unchecked: list[Span] = []
     items = group_into_phrases(text, read_terms(text, extra), unchecked)
-    subjects = possible_subjects(items)  # before reading changes the phrases
-    parsed = _read(text, items, unchecked, named_target(items))
+    named = named_target(items)
+    subjects = (
+        [] if is_singled_out(named, items) else possible_subjects(text, items)
+    )  # before reading changes the phrases
+    parsed = _read(text, items, unchecked, named)
     return parsed, with_the_rules_choice(subjects, parsed.target.noun)
 
 
-def _read(text: str, items: list[Item], unchecked: list[Span], named: Phrase | None) -> Parse:
+def _read(
+    text: str, items: list[Item], unchecked: list[Span], named: Phrase | None, *, is_unnamed: bool = False
+) -> Parse:
     """Read the items from left to right. `named` names the target, where that is not the first subject."""
     phrases = [item for item in items if isinstance(item, Phrase)]
-    reading = Reading(items, unchecked)
+    reading = Reading(items, unchecked, is_unnamed=is_unnamed)
     if named:
         reading.name_target(named)
         reading.target.plural &= not named.count
@@ -72,7 +87,7 @@ def _read(text: str, items: list[Item], unchecked: list[Span], named: Phrase | N
     target = reading.target
     facing = reading.viewpoints.get("facing")
     standing_at = reading.viewpoints.get("standing")
-    if not target.noun:
+    if not (target.noun or is_unnamed):
         _borrow_noun(target, facing, standing_at)
     target.noun = target.noun or noun_by_use(text)
     if facing and not facing.noun:  # "the left chair when facing them"

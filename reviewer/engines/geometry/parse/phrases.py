@@ -172,6 +172,8 @@ def _is_pointed_out(before: list[Item], phrase: Phrase) -> bool:
         return True
     if _kind_from_end(before, 1) != "is" or len(before) == 1:
         return False
+    if _kind_from_end(before, 3) in ("relation", "of", "link"):  # "left of it is the sink"
+        return False
     subject = before[-2]
     return isinstance(subject, Phrase) and subject.kind == "pronoun" and (subject.pointed or phrase.definite)
 

@@ -28,7 +28,7 @@ def read_subject(reading: Reading, phrase: Phrase) -> None:
 def _read_as_denied(reading: Reading, phrase: Phrase) -> bool:
     """Read a phrase after "not", as in "not the one by the door". Return whether the phrase is fully handled."""
     target = reading.target
-    if phrase.noun and not target.noun:
+    if phrase.noun and not (target.noun or reading.is_unnamed):
         reading.name_target(phrase)
     if phrase.noun and not same_kind(phrase.noun, target.noun):  # "by the desk, not the big brown armchair"
         reading.unchecked.append(phrase.whole_span)
@@ -53,6 +53,8 @@ def _only_places_the_reader(reading: Reading, phrase: Phrase) -> bool:
 
 
 def _means_the_target(reading: Reading, phrase: Phrase) -> bool:
+    if reading.is_unnamed:
+        return not phrase.noun
     if not reading.target.noun and _only_places_the_reader(reading, phrase):
         return False
     if not reading.target.noun and not _is_new_beside_unnamed_target(reading, phrase):

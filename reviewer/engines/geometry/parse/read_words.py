@@ -300,7 +300,7 @@ def _read_that(reading: Reading, term: Term) -> None:
 def _begins_a_sentence(reading: Reading) -> bool:
     """Return whether a pause stands for a full stop, as before "to the left of the table is a cabinet"."""
     offset = 1
-    while reading.kind_at(offset) in ("relation", "side", "link", "of"):
+    while reading.kind_at(offset) in ("relation", "definite", "side", "link", "of"):
         offset += 1
     landmark = reading.item_at(offset)
     if offset == 1 or not isinstance(landmark, Phrase) or reading.kind_at(offset + 1) not in ("is", "there"):

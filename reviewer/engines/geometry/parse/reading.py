@@ -26,8 +26,9 @@ class Attached(NamedTuple):
 class Reading:
     """One pass over a description's items, from left to right."""
 
-    def __init__(self, items: list[Item], unchecked: list[Span]) -> None:
+    def __init__(self, items: list[Item], unchecked: list[Span], *, is_unnamed: bool) -> None:
         self.items = items
+        self.is_unnamed = is_unnamed  # no noun names the target
         self.unchecked = unchecked
         self.index = 0
         self.has_several_nouns = sum(item.kind == "noun" for item in items) > 1

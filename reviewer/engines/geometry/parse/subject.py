@@ -19,11 +19,15 @@ from reviewer.engines.geometry.parse.phrases import Item
 SubjectWeights: TypeAlias = Mapping[str, float]
 
 BY_THE_RULES = "chosen by the rules"
+_HEAD_START = 0.7  # log-odds
+_TELLING_WORDS = frozenset({"can", "is", "are", "has", "that", "with"})  # "a curtain can be seen behind the table"
+_LOOKED_AHEAD = 8  # characters
+_OPENING = 4  # items
 _MOST_COUNTED = 3  # mentions of a noun, or nouns before it
 
 
 class Subject(NamedTuple):
-    """A kind of object that a description names, and so might be about."""
+    """A kind of object that a description names, and so might be about. With no noun, the target goes unnamed."""
 
     noun: Words
     position: int  # of its first phrase among the items
@@ -56,7 +60,7 @@ def _features_of_a_mention(phrase: Phrase, roles: list[str], which: str) -> list
     return [f"{which}: {pattern}" for pattern in patterns]
 
 
-def possible_subjects(items: list[Item]) -> list[Subject]:
+def possible_subjects(text: str, items: list[Item]) -> list[Subject]:
     """List the kinds of object that the items name, in the order of their first mention, each with its features."""
     mentions: dict[Words, list[tuple[int, Phrase]]] = defaultdict(list)
     for index, item in enumerate(items):
@@ -67,7 +71,7 @@ def possible_subjects(items: list[Item]) -> list[Subject]:
     for place, (kind, of_kind) in enumerate(mentions.items()):
         first, first_phrase = of_kind[0]
         features = [
-            f"kind: {' '.join(kind)}",
+            f"kind: {' '.join(kind)}, before {roles[first + 3]}",
             f"nouns before: {min(place, _MOST_COUNTED)}",
             f"mentions: {min(len(of_kind), _MOST_COUNTED)}",
         ]
@@ -75,8 +79,20 @@ def possible_subjects(items: list[Item]) -> list[Subject]:
         for index, phrase in of_kind:
             which = "later" if index > first else when_first
             features += _features_of_a_mention(phrase, roles[index : index + 5], which)
+            next_words = text[phrase.span.end : phrase.span.end + _LOOKED_AHEAD].lower().split()
+            features += [f"{which}: before the word {word}" for word in next_words[:1] if word in _TELLING_WORDS]
         subjects.append(Subject(first_phrase.noun, first, features))
-    return subjects
+    return [*subjects, _unnamed(roles)] if subjects else []
+
+
+def _unnamed(roles: list[str]) -> Subject:
+    """Describe how the text opens, which shows whether its target has a noun: "It is under the desk"."""
+    opening = roles[2:]
+    features = [f"unnamed: {' '.join(opening[:count])}" for count in range(_OPENING + 1)]
+    first_sentence = opening[: opening.index("stop")]
+    if "noun" not in first_sentence and "this noun" not in first_sentence:
+        features.append("unnamed in the first sentence")
+    return Subject((), 0, features)
 
 
 def with_the_rules_choice(subjects: list[Subject], noun: Words) -> list[Subject]:
@@ -88,4 +104,10 @@ def with_the_rules_choice(subjects: list[Subject], noun: Words) -> list[Subject]
 
 
 def likeliest(subjects: list[Subject], weights: SubjectWeights) -> Subject:
-    return max(subjects, key=lambda subject: sum(weights.get(feature, 0) for feature in subject.features))
+    """Return the subject that the weights prefer. The rules' choice stands unless another is clearly ahead."""
+
+    def score(subject: Subject) -> float:
+        head_start = _HEAD_START if BY_THE_RULES in subject.features else 0
+        return head_start + sum(weights.get(feature, 0) for feature in subject.features)
+
+    return max(subjects, key=score)

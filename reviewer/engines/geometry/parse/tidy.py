@@ -12,6 +12,7 @@ _AT_THE_FLOOR: frozenset[ClauseName] = frozenset(
     {"on", "against", "near", "at", "inside", "front", "mention", "side_of", "behind", "closest"}
 )
 _AT_OR_OFF_A_WALL = _AT_THE_FLOOR | DISTANT | SIDES
+_SHADES: frozenset[ClauseName] = frozenset({"dark", "pale", "wooden"})  # these go with another colour
 
 
 def _is_just_any_wall(landmark: Phrase) -> bool:
@@ -54,12 +55,24 @@ def _count_from_side(phrase: Phrase) -> None:
             side.family = "side"
 
 
+def _share_out_colours(phrase: Phrase) -> None:
+    """Give each colour of "a black and white stove" to a part of it."""
+    colours = [clause for clause in phrase.clauses if clause.family == "colour" and clause.name not in _SHADES]
+    if len({clause.name for clause in colours}) > 1:
+        for clause in colours:
+            clause.loose = True
+
+
 def _complete_between(clause: Clause, *, of_target: bool) -> None:
     """Use one phrase as both landmarks in "between the beds" and "in the middle of the beds"."""
     if of_target and clause.name == "middle_of" and clause.landmarks[0].plural:
         clause.name = "between"
     if clause.name == "between" and len(clause.landmarks) == 1:
         clause.landmarks = [clause.landmarks[0], clause.landmarks[0]]
+
+
+def _detail(clause: Clause) -> int:
+    return sum(len(landmark.clauses) for landmark in clause.landmarks)
 
 
 def tidy(phrase: Phrase, unchecked: list[Span], within: tuple[Phrase, ...] = ()) -> None:
@@ -69,6 +82,7 @@ def tidy(phrase: Phrase, unchecked: list[Span], within: tuple[Phrase, ...] = ())
     """
     path = (*within, phrase)
     _count_from_side(phrase)
+    _share_out_colours(phrase)
     clauses = [tidied for clause in phrase.clauses for tidied in _structure_as_place(clause)]
     kept: dict[tuple[object, ...], Clause] = {}
     for clause in clauses:
@@ -79,7 +93,8 @@ def tidy(phrase: Phrase, unchecked: list[Span], within: tuple[Phrase, ...] = ())
             continue
         _complete_between(clause, of_target=not within)
         claim = (clause.name, clause.negated, clause.scoping, *(landmark.noun for landmark in clause.landmarks))
-        kept.setdefault(claim, clause)
+        if claim not in kept or _detail(clause) > _detail(kept[claim]):  # "on the bed. ... on the left bed"
+            kept[claim] = clause
     phrase.clauses = list(kept.values())
     for landmark in dict.fromkeys(landmark for clause in phrase.clauses for landmark in clause.landmarks):
         tidy(landmark, unchecked, path)

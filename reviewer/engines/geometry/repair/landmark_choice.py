@@ -7,7 +7,8 @@ import numpy as np
 from reviewer.core.nouns import noun_words
 from reviewer.engines.geometry.lexicon import plural, usual_landmarks
 from reviewer.engines.geometry.name_match import NameMatch
-from reviewer.engines.geometry.room import TOWARDS_WALLS, Room
+from reviewer.engines.geometry.room import Room
+from reviewer.engines.geometry.walls import TOWARDS_WALLS
 
 _VAGUE = frozenset({"object", "furniture", "structure", "doorframe", "decoration", "machine", "stand", "case"})
 _SMALLEST = 0.25  # metres along its longest side

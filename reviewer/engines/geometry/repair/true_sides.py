@@ -8,7 +8,7 @@ from reviewer.core.box import Array
 from reviewer.engines.geometry.maths import right_of, unit
 from reviewer.engines.geometry.repair.contrast import ORDINALS, Contrast, TrueClause, plain_place
 from reviewer.engines.geometry.repair.landmark_choice import Landmark, is_plural
-from reviewer.engines.geometry.room import TOWARDS_WALLS
+from reviewer.engines.geometry.walls import TOWARDS_WALLS
 
 _AT_A_WALL = 0.5  # the least length of a landmark's `backing`
 _SQUARELY = 0.7  # the least cosine between the direction to its wall and the direction to it from the peers

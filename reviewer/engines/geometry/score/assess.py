@@ -11,7 +11,7 @@ from reviewer.core.box import Array
 from reviewer.core.verdict import Cause
 from reviewer.engines.geometry.check.checker import ClauseCheck
 from reviewer.engines.geometry.check.match import Match
-from reviewer.engines.geometry.clause_names import ClauseName
+from reviewer.engines.geometry.clause_names import SIDED, ClauseName
 from reviewer.engines.geometry.clauses import Clause, Phrase
 from reviewer.engines.geometry.name_match import NameMatch
 from reviewer.engines.geometry.score.logic import contradiction, paradox
@@ -20,6 +20,7 @@ from reviewer.engines.geometry.score.logic import contradiction, paradox
 HOLDS = 0.4  # a clause at least this true is shown as holding
 FAILS = 0.15  # a clause below this is shown as false
 _PLAINLY_FAILS = FAILS / 3
+_TOLD_APART = 0.3  # by which a clause is truer of one candidate than of another
 
 # Leads, in log-odds.
 CLEAR_LEAD = 1.0  # at which a target is singled out
@@ -35,14 +36,11 @@ _LABEL_EXCUSED = 0.8  # of what a target loses to a candidate with a better labe
 
 # Boxes are such weak evidence for these that they are never called false.
 _NEVER_FALSE: frozenset[ClauseName] = frozenset({
-    "mention", "group", "middle", "end", "alone", "facing", "facing_away", "backs", "opposite",
+    "mention", "off_wall", "group", "middle", "end", "alone", "facing", "facing_away", "backs", "opposite",
     "tucked", "pulled_out", "front_row", "back_row", "ordinal_row",
 })  # fmt: skip
-_FROM_A_VIEWPOINT: frozenset[ClauseName] = frozenset(
-    {"left", "right", "leftmost", "rightmost", "ordinal_left", "ordinal_right"}
-)
 # These fail for sound samples too: small things go unlabelled, and the writer may have stood elsewhere.
-_OFTEN_MISTAKEN: frozenset[ClauseName] = frozenset({"has", "supporting", "inside", "corner", *_FROM_A_VIEWPOINT})
+_OFTEN_MISTAKEN: frozenset[ClauseName] = frozenset({"has", "supporting", "inside", "corner", *SIDED})
 
 
 class Weakest(NamedTuple):
@@ -59,7 +57,7 @@ def _can_be_called_false(check: ClauseCheck) -> bool:
 
 
 def is_from_a_viewpoint(check: ClauseCheck) -> bool:
-    return check.clause.name in _FROM_A_VIEWPOINT or check.clause.family == "direction"
+    return check.clause.name in SIDED or check.clause.family == "direction"
 
 
 def _undiscounted_advantage(check: ClauseCheck) -> float:
@@ -181,7 +179,7 @@ class Assessment:
     def _is_named(self, position: int) -> bool:
         """Return whether the noun could mean this candidate. Without a noun, any candidate could be meant."""
         matched = self.match
-        if matched.has_given_candidates or not matched.parse.target.noun:
+        if matched.has_given_candidates or not matched.parse.names_its_target:
             return True
         return self._name_matches[position] >= NameMatch.RELATED
 
@@ -246,23 +244,36 @@ class Assessment:
     @cached_property
     def is_misnamed(self) -> bool:
         """Whether the description's noun cannot mean some target."""
-        if not self.match.parse.target.noun:
+        if not self.match.parse.names_its_target:
             return False
         if self.match.has_given_candidates and max(self._name_matches) <= NameMatch.FAINT:
             return False  # the writer knew that the reader would see only these, and could call them anything
         is_faint = (self._name_matches[position] <= NameMatch.FAINT for position in self.target_positions)
         return not self.all_targets_are_candidates or any(is_faint)
 
-    @property
-    def _rests_on_viewpoint(self) -> bool:
-        """Whether the target would be as good as any, but for a left or right that has no stated viewpoint."""
-        parsed = self.match.parse
-        sided = [check for check in self.match.checks if is_from_a_viewpoint(check)]
-        supports = [check.support for check in sided if check.support is not None]
-        if parsed.facing or parsed.standing_at or not supports or not self.rivals:
+    def _has_a_settled_view(self, check: ClauseCheck) -> bool:
+        """Return whether the text, a wall behind the peers or a landmark's front says where the reader stands."""
+        if self.match.gaze is not None:
+            return True
+        if check.landmarks is None:
             return False
-        without_sides = self.scores - sum(supports)
-        return bool(without_sides[self.target_positions].min() > without_sides[self.rivals].max() - CLEAR_LEAD)
+        return bool(self.match.room.has_a_front[check.landmarks[self.target_positions[0], 0]])
+
+    @cached_property
+    def rests_on_viewpoint(self) -> bool:
+        """Whether left, right or a direction singles out the target from some viewpoint, but nothing says which."""
+        matched = self.match
+        sided = [check for check in matched.checks if is_from_a_viewpoint(check) and check.support is not None]
+        if not (self.rivals and self.target_positions and matched.truths_by_view) or all(
+            map(self._has_a_settled_view, sided)
+        ):
+            return False
+        without_sides = self.scores - sum(check.support for check in sided if check.support is not None)
+        if without_sides[self.target_positions].min() <= without_sides[self.rivals].max() - CLEAR_LEAD:
+            return False
+        by_view = np.prod(matched.truths_by_view, axis=0)
+        margins = by_view[:, self.target_positions].min(axis=1) - by_view[:, self.rivals].max(axis=1)
+        return bool(margins.max() > _TOLD_APART)
 
     @property
     def is_illogical(self) -> bool:
@@ -277,7 +288,7 @@ class Assessment:
         """The first fault that applies, or "sound"."""
         if not self.targets:
             return self._cause_without_target()
-        return self._fault_of_the_words() or self._fault_in_the_room()
+        return self.fault_of_the_words or self.ambiguity or self.untruth or "sound"
 
     def _cause_without_target(self) -> Cause:
         """Return the cause for a sample that lists no target, and so claims that nothing fits."""
@@ -285,7 +296,8 @@ class Assessment:
             return "sound"
         return "cannot_tell" if self.unchecked else "another_fits_better"
 
-    def _fault_of_the_words(self) -> Cause | None:
+    @cached_property
+    def fault_of_the_words(self) -> Cause | None:
         target = self.match.parse.target
         if not (target.noun or target.clauses):
             return "cannot_tell" if self.unchecked else "nothing_fits"
@@ -295,15 +307,22 @@ class Assessment:
             return "paradox"
         return "several_fit" if self.twins else None
 
-    def _fault_in_the_room(self) -> Cause:
-        if self.rivals and not (self.match.parse.target.noun or self.match.has_given_candidates):
+    @cached_property
+    def ambiguity(self) -> Cause | None:
+        """How the description fails to tell the target from its rivals, if it has any."""
+        if not self.rivals:
+            return None
+        if not (self.match.parse.target.noun or self.match.has_given_candidates):
             return "cannot_tell"
-        if self._rests_on_viewpoint:
+        if self.rests_on_viewpoint:
             return "depends_on_viewpoint"
-        if self.lead <= -CLEAR_LEAD and self.fits(self.others[0]):
+        if self.lead <= -CLEAR_LEAD:
             return "another_fits_better"
+        return "cannot_tell" if self.unchecked else "several_fit"
+
+    @cached_property
+    def untruth(self) -> Cause | None:
+        """How the description is untrue of the target, if it is."""
         if self.false_check:
             return "false_attribute" if self.false_check.clause.is_attribute else "false_relation"
-        if self.rivals:
-            return "cannot_tell" if self.unchecked else "several_fit"
-        return "missing_landmark" if self.missing else "sound"
+        return "missing_landmark" if self.missing else None

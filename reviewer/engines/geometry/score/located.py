@@ -40,7 +40,7 @@ def _is_located(matched: Match, check: ClauseCheck, phrase: Phrase, pair: tuple[
 
 def located_landmarks(matched: Match, check: ClauseCheck, position: int) -> list[tuple[Phrase, int]]:
     """Return the clause's landmark phrases that can be located for one candidate, each with its object's row."""
-    if check.landmarks is None:
+    if check.landmarks is None or (check.is_unlabelled is not None and check.is_unlabelled[position]):
         return []
     row = int(matched.rows[position])
     chosen = zip(check.clause.landmarks, check.landmarks[position].tolist(), strict=False)

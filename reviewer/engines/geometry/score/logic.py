@@ -54,6 +54,8 @@ def _is_shared_with_a_neighbour(clause: Clause) -> bool:
 
 def contradiction(parsed: Parse) -> tuple[Clause, Clause] | None:
     """Return two clauses that cannot both hold of one object and one landmark, if there are any."""
+    if parsed.unchecked:  # one of the two may be about those words
+        return None
     firm_clauses = filter(_is_firm, parsed.target.clauses)
     for first, second in combinations(firm_clauses, 2):
         if _exclude_each_other(first, second) and _have_the_same_landmarks(first, second):

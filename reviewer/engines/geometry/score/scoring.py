@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, replace
 
 from reviewer.core.choices import DEFAULT_THRESHOLD
-from reviewer.core.verdict import TOP_SCORE, Cause
+from reviewer.core.verdict import SOUND_FROM, TOP_SCORE, Cause
 from reviewer.engines.geometry.score.assess import Assessment
 from reviewer.engines.geometry.score.signs import signs_of
 from reviewer.engines.geometry.score.standard import Chances, Standard, chances_by
@@ -43,9 +43,17 @@ class Appraisal:
 
     @property
     def cause(self) -> Cause:
-        """The assessment's cause, except that a flagged sample is never called sound."""
-        cause = self.assessment.cause
-        return "cannot_tell" if cause == "sound" and self.is_flagged else cause
+        """The fault that weighs most in the score. A flagged sample has one; a high score allows only the mildest."""
+        assessment = self.assessment
+        if not assessment.targets:
+            return assessment.cause
+        if self.score >= SOUND_FROM:
+            return "missing_landmark" if assessment.missing else "sound"
+        faults = [assessment.ambiguity, assessment.untruth]
+        if self.chances.untrue > self.chances.ambiguous:
+            faults.reverse()
+        without_one: Cause = "cannot_tell" if self.is_flagged else "sound"
+        return assessment.fault_of_the_words or faults[0] or faults[1] or without_one
 
     @property
     def confidence(self) -> float:
@@ -71,7 +79,8 @@ def _chances(assessment: Assessment, standard: Standard) -> Chances:
 
 def appraise(assessment: Assessment, standard: Standard) -> Appraisal:
     appraisal = Appraisal(assessment, _chances(assessment, standard))
-    if appraisal.is_flagged and assessment.cause == "sound":
+    is_ambiguous = appraisal.chances.ambiguous > appraisal.chances.untrue
+    if appraisal.is_flagged and is_ambiguous and assessment.targets and not assessment.rivals:
         wider = replace(assessment, clear_lead=assessment.lead + _CLOSE_BEHIND)
         return replace(appraisal, assessment=wider)
     return appraisal

@@ -8,6 +8,7 @@ import numpy as np
 
 from reviewer.core.words import WORD
 from reviewer.engines.geometry.check.checker import ClauseCheck
+from reviewer.engines.geometry.check.match import match
 from reviewer.engines.geometry.clause_names import COMPARISONS, DISTANT
 from reviewer.engines.geometry.name_match import NameMatch
 from reviewer.engines.geometry.score.assess import HOLDS, Assessment, is_from_a_viewpoint
@@ -22,7 +23,9 @@ _TELLING = 2.0  # log-odds
 _FEWEST_WORDS = 8
 _USUAL_WORDS = 18
 _MOST_WORDS = 40
-_MOST_GAP = 2.0  # metres
+_MOST_GAP = 3.0  # metres
+_TIE_FADE = 0.5  # log-odds
+_SIZE_SCALE = 0.5  # in the log of a size
 
 
 class Sign(StrEnum):
@@ -40,10 +43,13 @@ class Sign(StrEnum):
     # More signs of ambiguity, where the target has look-alikes.
     LOOK_ALIKES = "look-alikes"  # the log of their number
     ONE_FITS_TOO = "one fits too"  # 1 where every clause holds of one of them as well as of the target
-    ONE_FITS_FROM_ANYWHERE = "one fits from anywhere"  # the same for relations and places that need no viewpoint
+    ONE_FITS_FROM_ANYWHERE = "one fits from anywhere"  # the same for clauses that need no viewpoint
     LENGTH = "length"  # the log of its number of words, against a usual description's
     TELLING_CLAUSE = "telling clause"  # from 0 to 1: the target's best advantage on one clause over the runner-up
     UNCHECKED = "unchecked"  # some words could not be checked
+    NEAR_TIE = "near tie"  # 1 with no lead either way; a target that is far behind has more often been misread
+    OTHER_SIZE = "other size"  # from 0 to 1: how much the likeliest look-alike differs in size
+    NEEDS_A_VIEWPOINT = "needs a viewpoint"  # the target is singled out from some viewpoint, which nothing settles
 
     # Signs that the description is untrue of the target.
     UNTRUE = "untrue"  # always 1
@@ -53,6 +59,8 @@ class Sign(StrEnum):
     MISSING_LANDMARK = "missing landmark"
     MISNAMED = "misnamed"  # the noun cannot mean the target
     NO_CANDIDATE = "no candidate"  # nor does any other word, while the noun can mean another object
+    NAMES_NOTHING = "names nothing"  # the noun means no object, so a reader goes by the other words
+    FITS_BUT_FOR_THE_NOUN = "fits but for the noun"  # from 0 to 1: its relations hold, and of nothing so named
 
 
 OF_UNTRUTH = frozenset(
@@ -64,6 +72,8 @@ OF_UNTRUTH = frozenset(
         Sign.MISSING_LANDMARK,
         Sign.MISNAMED,
         Sign.NO_CANDIDATE,
+        Sign.NAMES_NOTHING,
+        Sign.FITS_BUT_FOR_THE_NOUN,
     }
 )
 
@@ -71,22 +81,24 @@ Signs: TypeAlias = dict[Sign, float]
 
 
 def _needs_no_viewpoint(check: ClauseCheck) -> bool:
-    return check.clause.family in ("relation", "place") and not is_from_a_viewpoint(check)
+    return check.clause.family != "ordinal" and not is_from_a_viewpoint(check)
 
 
 def _look_alike_signs(assessment: Assessment) -> Signs:
     look_alikes = assessment.look_alikes
     if not look_alikes:
         return {}
-    checks = [check for check in assessment.match.checks if check.truth is not None]
-    truths = np.array([check.truth for check in checks]).reshape(len(checks), len(assessment.match.rows)) + _TRUTH_FLOOR
+    matched = assessment.match
+    checks = [check for check in matched.checks if check.truth is not None]
+    truths = np.array([check.truth for check in checks]).reshape(len(checks), len(matched.rows)) + _TRUTH_FLOOR
     against_target = truths[:, look_alikes] / truths[:, assessment.target_positions].min(axis=1, keepdims=True)
     from_anywhere = against_target[np.array(list(map(_needs_no_viewpoint, checks)), bool)]
     target = assessment.target_positions[0]
     advantages = [
         check.support[target] - check.support[look_alikes[0]] for check in checks if check.support is not None
     ]
-    words = len(WORD.findall(assessment.match.parse.text))
+    words = len(WORD.findall(matched.parse.text))
+    bulk = matched.room.bulk[matched.rows]
     return {
         Sign.LOOK_ALIKES: math.log1p(len(look_alikes)),
         Sign.ONE_FITS_TOO: float(against_target.min(axis=0, initial=1).max()),
@@ -94,6 +106,9 @@ def _look_alike_signs(assessment: Assessment) -> Signs:
         Sign.LENGTH: math.log(min(max(words, _FEWEST_WORDS), _MOST_WORDS) / _USUAL_WORDS),
         Sign.TELLING_CLAUSE: math.tanh(max([0, *advantages]) / _TELLING),
         Sign.UNCHECKED: float(bool(assessment.unchecked)),
+        Sign.NEAR_TIE: math.exp(-abs(assessment.lead) / _TIE_FADE),
+        Sign.OTHER_SIZE: math.tanh(abs(bulk[target] - bulk[look_alikes[0]]) / _SIZE_SCALE),
+        Sign.NEEDS_A_VIEWPOINT: float(assessment.rests_on_viewpoint),
     }
 
 
@@ -136,6 +151,21 @@ def _gap_to_a_plain_landmark(assessment: Assessment, check: ClauseCheck) -> floa
     return min(float(matched.room.gap[matched.rows[target], row]), _MOST_GAP) if is_plain else 0.0
 
 
+def _fit_but_for_the_noun(assessment: Assessment) -> float:
+    """Return how much truer the relations are of a misnamed target than of any object that the noun names."""
+    room = assessment.match.room
+    parsed = assessment.match.parse
+    target = assessment.targets[0]
+    named = [room.objects[row].id for row in room.named(parsed.target.noun)]
+    matched = match(room, parsed.text, among=[target, *named])
+    relations = [check for check in matched.checks if check.landmarks is not None and check.clause.name != "mention"]
+    if not relations:
+        return 0.0
+    truths = np.min([check.truth for check in relations if check.truth is not None], axis=0)
+    is_target = matched.rows == room.index[target]
+    return max(float(truths[is_target].min() - truths[~is_target].max(initial=0)), 0)
+
+
 def _untruth_signs(assessment: Assessment) -> Signs:
     signs = {Sign.UNTRUE: 1.0, Sign.MISSING_LANDMARK: float(bool(assessment.missing))}
     truth, check = assessment.weakest
@@ -149,6 +179,8 @@ def _untruth_signs(assessment: Assessment) -> Signs:
     if assessment.is_misnamed:
         signs[Sign.MISNAMED] = 1.0
         signs[Sign.NO_CANDIDATE] = float(not assessment.all_targets_are_candidates)
+        signs[Sign.NAMES_NOTHING] = float(assessment.match.name_matches.max() < NameMatch.RELATED)
+        signs[Sign.FITS_BUT_FOR_THE_NOUN] = _fit_but_for_the_noun(assessment)
     return signs
 
 

@@ -1,11 +1,11 @@
 """The geometry engine as the jury: it writes an assessment as four opinions that a curator can check."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from reviewer.core.errors import reason_for
-from reviewer.core.sample import Sample
+from reviewer.core.sample import Described, Sample
 from reviewer.core.scene import Scene
-from reviewer.core.verdict import TOP_SCORE, Cause, Fit, Juror, Opinion, Verdict
+from reviewer.core.verdict import SOUND_FROM, TOP_SCORE, Cause, Fit, Juror, Opinion, Verdict
 from reviewer.core.view import Gaze
 from reviewer.core.words import listed, numbered
 from reviewer.engines.geometry.check.checker import ClauseCheck
@@ -15,8 +15,9 @@ from reviewer.engines.geometry.name_match import NameMatch
 from reviewer.engines.geometry.room import Room
 from reviewer.engines.geometry.score.assess import FAILS, Assessment
 from reviewer.engines.geometry.score.located import located_landmarks, text_spans
-from reviewer.engines.geometry.score.scoring import appraise, score_of
+from reviewer.engines.geometry.score.scoring import Appraisal, appraise, score_of
 from reviewer.engines.geometry.score.standard import Standard, shipped_standard
+from reviewer.engines.geometry.testimony import NO_TESTIMONY, Testimony
 
 MAX_ROWS = 8  # of the candidates-by-clauses table, the targets aside
 _WORTH_SHOWING = 0.2  # the chance from which a candidate of another kind gets a row
@@ -82,6 +83,8 @@ def _why_false(assessment: Assessment, check: ClauseCheck, scene: Scene) -> str:
             winner = matched.candidate(best)
             winning_gap = winner.box.gap(matched.landmarks(check, best)[0].box)
             return f"{sentence}, which is {gap:.1f} m away; {scene.name(winner.id)} is {winning_gap:.1f} m away."
+        if matched.room.is_walled_off[matched.rows[position], matched.room.index[landmark.id]]:
+            return f"{sentence}: {scene.name(landmark.id)} is on the other side of a wall."
         if landmark is not target:
             return f"{sentence}: {scene.name(landmark.id)} is {gap:.1f} m from it."
     if clause.family == "colour":
@@ -105,6 +108,9 @@ def _existence_reason(assessment: Assessment, scene: Scene) -> str:
     if assessment.missing:
         missing = dict.fromkeys(phrase.name for phrase in assessment.missing)
         return f"No {listed(missing)} is labelled in this scene."
+    agreed = assessment.match.room.testimony.agreed_names.get(assessment.targets[0])
+    if agreed and agreed.name == noun:
+        return f"Its writers agree in calling {targets} a {noun}."
     for check in assessment.match.checks:
         if check.truth is not None and (check.truth[assessment.target_positions] < FAILS).any():
             return f"{_why_false(assessment, check, scene)} That reading is too unsure to call it false."
@@ -113,10 +119,15 @@ def _existence_reason(assessment: Assessment, scene: Scene) -> str:
     return f"Only the kind of object could be checked; the target is {targets}."
 
 
+def _distinguishability(assessment: Assessment, scene: Scene, score: float) -> Opinion:
+    reason = _existence_reason(assessment, scene)
+    if score >= SOUND_FROM and (assessment.untruth or assessment.is_misnamed):
+        reason += " A reader would probably find the target even so."
+    return Opinion("distinguishability", score, reason)
+
+
 def _most_telling_clause(assessment: Assessment) -> str | None:
     """Return the words of the clause on which the target loses most to the best other candidate."""
-    if assessment.is_misnamed or not assessment.target_positions:
-        return None
     rival = assessment.others[0]
     target = assessment.target_positions[0]
     losses = {
@@ -136,9 +147,11 @@ def _rivals_reason(assessment: Assessment, scene: Scene, rivals: Sequence[int]) 
     target = f"the target, {numbered(assessment.targets)}" if len(assessment.targets) == 1 else "the listed targets"
     if not assessment.targets:
         return f"No target is listed, yet {rivals_fit}.", True
-    if assessment.cause == "depends_on_viewpoint":
+    if assessment.ambiguity == "depends_on_viewpoint":
         return f"It gives a direction but no viewpoint, and from another {rivals_fit} too.", True
-    if assessment.cause == "another_fits_better" or assessment.is_misnamed:
+    if assessment.is_misnamed:
+        return f"{rivals_fit} the description, in place of {target}.", True
+    if assessment.ambiguity == "another_fits_better":
         reason = f"{scene.name(rivals[0])} fits better than {target}"
         clause = _most_telling_clause(assessment)
         if clause is not None:
@@ -154,6 +167,9 @@ def _ambiguity(assessment: Assessment, scene: Scene, rivals: Sequence[int], scor
     if assessment.twins:
         twins = listed(map(scene.name, assessment.twins))
         return Opinion("ambiguity", score, f"The same sentence is also given to {twins}.")
+    if rivals and assessment.targets and score >= SOUND_FROM and not assessment.rests_on_viewpoint:
+        names = listed(map(scene.name, rivals), _MOST_RIVALS)
+        return Opinion("ambiguity", score, f"The description probably tells the target from {names}, though narrowly.")
     if rivals:
         reason, can_tell = _rivals_reason(assessment, scene, rivals)
         return Opinion("ambiguity", score if can_tell else None, reason[0].upper() + reason[1:])
@@ -164,15 +180,16 @@ def _ambiguity(assessment: Assessment, scene: Scene, rivals: Sequence[int], scor
     return Opinion("ambiguity", score, "Nothing else in the scene fits.")
 
 
-def _deciding_juror(assessment: Assessment) -> Juror:
+def _deciding_juror(appraisal: Appraisal) -> Juror:
     """Return the juror whose rationale explains the cause."""
-    cause = assessment.cause
+    assessment = appraisal.assessment
+    cause = appraisal.cause
     if cause == "paradox":
         return "logic" if assessment.paradox else "consistency"
     if cause == "nothing_fits":
         return "distinguishability" if assessment.is_misnamed else "logic"
     if cause == "cannot_tell" and not (assessment.rivals or assessment.twins):
-        return "logic"
+        return "distinguishability" if assessment.match.parse.target.noun else "logic"
     return "distinguishability" if cause in _UNTRUE_OF_THE_TARGET else "ambiguity"
 
 
@@ -210,6 +227,11 @@ def unjudgeable(sample: Sample, scene: Scene) -> Verdict | None:
     return None
 
 
+def room_for_a_jury(scene: Scene, described: Iterable[Described]) -> Room:
+    """Return the scene's distinct objects, with what its descriptions say of them. A grounder must never have it."""
+    return Room(scene.distinct, Testimony(scene, described))
+
+
 def assess(sample: Sample, scene: Scene, room: Room) -> Assessment:
     """Match and assess a sample, which must not be `unjudgeable`. `room` holds the scene's distinct objects."""
     targets = list(dict.fromkeys(map(scene.original, sample.targets)))
@@ -219,8 +241,9 @@ def assess(sample: Sample, scene: Scene, room: Room) -> Assessment:
 
 def _evidence(matched: Match) -> str:
     colours = "the colours and shapes of points" if any(item.tones for item in matched.room.objects) else "mean colours"
+    writers = "" if matched.room.testimony is NO_TESTIMONY else ", and the room's other descriptions"
     among = "; only the candidates that the writer was shown" if matched.has_given_candidates else ""
-    return f"boxes, labels and {colours}; no picture{among}"
+    return f"boxes, labels and {colours}{writers}; no picture{among}"
 
 
 def _gaze(matched: Match) -> Gaze | None:
@@ -241,10 +264,12 @@ def judge(sample: Sample, scene: Scene, room: Room, standard: Standard | None = 
     rivals = tuple(dict.fromkeys([*twins, *(matched.candidate(rival).id for rival in assessment.rivals)]))
     existence = round(score_of(appraisal.chances.untrue), 1)
     uniqueness = round(score_of(appraisal.chances.ambiguous), 1)
+    if assessment.is_misnamed and rivals:  # the noun leads a reader to them, as surely as away from the target
+        uniqueness = min(uniqueness, existence)
     opinions = (
         _logic(assessment),
         _consistency(assessment),
-        Opinion("distinguishability", existence, _existence_reason(assessment, scene)),
+        _distinguishability(assessment, scene, existence),
         _ambiguity(assessment, scene, rivals, uniqueness),
     )
     rationales = {opinion.juror: opinion.rationale for opinion in opinions}
@@ -253,7 +278,7 @@ def judge(sample: Sample, scene: Scene, room: Room, standard: Standard | None = 
     return Verdict(
         score=round(appraisal.score, 2),
         cause=appraisal.cause,
-        rationale=rationales[_deciding_juror(assessment)],
+        rationale=rationales[_deciding_juror(appraisal)],
         rivals=rivals,
         opinions=opinions,
         confidence=round(appraisal.confidence, 2),

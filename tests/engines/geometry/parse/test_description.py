@@ -8,7 +8,10 @@ PARSES = [
     # Attributes.
     ("the piano", "piano"),
     ("a tall red bookcase", "bookcase[tall, red]"),
-    ("a black and white stool", "stool[black, white]"),
+    ("this is a curtain hanged from the rail", "curtain[high, mention rail]"),
+    ("a two door silver fridge", "fridge[grey]"),
+    ("the lamp is on a desk, left of it is the sink", "lamp[on desk, right sink]"),
+    ("a black and white stool", "stool[loosely black, loosely white]"),
     ("the light green kettle", "kettle[pale, green]"),
     ("the stool is round", "stool[round]"),
     ("the stool is a black recliner", "stool[black]"),
@@ -125,7 +128,7 @@ PARSES = [
     ("the stool is not near the piano", "stool[not near piano]"),
     ("the piano without a vase", "piano[not has vase]"),
     ("a stool, not the one by the door", "stool[not near door]"),
-    ("the stool far from the wall", "stool[not wall]"),
+    ("the stool far from the wall", "stool[off_wall]"),
     ("the stool farthest from the corner", "stool[not corner]"),
     # Slips, and words with two meanings.
     ("the stool next to the paino", "stool[near piano]"),

@@ -1,9 +1,11 @@
+from itertools import product
+
 import pytest
 
-from reviewer.core.verdict import Verdict
+from reviewer.core.verdict import SOUND_FROM, Verdict
 from reviewer.store import codec
 from tests.support.library import LIBRARY
-from tests.support.rooms import verdict_on
+from tests.support.rooms import DESCRIPTIONS, verdict_on
 
 
 @pytest.mark.parametrize(
@@ -67,9 +69,8 @@ def test_a_failed_comparison_names_the_object_that_wins_it():
     assert "m away; table #1 is" in reasons
 
 
-def test_a_missing_landmark_and_an_unstated_viewpoint_are_named():
+def test_a_missing_landmark_is_named():
     assert verdict_on("the couch next to the piano", 4).cause == "missing_landmark"
-    assert verdict_on("the lamp on the right", 2).cause == "depends_on_viewpoint"
 
 
 @pytest.mark.parametrize(
@@ -124,3 +125,19 @@ def test_counting_from_the_target_to_another_object_is_left_unchecked():
     assert verdict.cause == "sound"
     assert verdict.clauses == ("a lamp",)
     assert verdict.unchecked == ("second from it",)
+
+
+def test_the_jurors_the_cause_and_the_score_tell_one_story():
+    """Every lounge sentence is given to every object in turn."""
+    texts = [*(text for _, text in DESCRIPTIONS), "a brown door.", "the lamp on the left", "a blue chair by the piano"]
+    for text, target in product(texts, range(10)):
+        verdict = verdict_on(text, target)
+        (deciding,) = {opinion.score for opinion in verdict.opinions if opinion.rationale == verdict.rationale}
+        if verdict.score <= 3:
+            assert verdict.cause != "sound"
+            assert deciding is None or deciding < SOUND_FROM
+        if verdict.score >= SOUND_FROM:
+            assert verdict.cause in ("sound", "missing_landmark")
+        ambiguity = verdict.opinion("ambiguity")
+        if "fits better" in ambiguity.rationale or "in place of" in ambiguity.rationale:
+            assert ambiguity.score < SOUND_FROM
