@@ -42,18 +42,18 @@ def read_scan(folder):
 def scan_rows(project, data):
     folder = data / "scans" / SCAN
     ours, plain = medians(lambda: project.scenes.put([read_scan(folder)]), lambda: read_plainly(folder), times=41)
-    yield ratio_row("Importing a scan, against only reading its files", ours, plain, "≤ 3")
+    yield ratio_row("Importing a scan, against only reading its files", ours, plain)
     if importlib.util.find_spec("scenezoo"):
         scenezoo = importlib.import_module("scenezoo").get_dataset("scannet", str(data))
         ours, theirs = medians(lambda: read_scan(folder), lambda: scenezoo.get_boxes(SCAN, box_type="aabb"))
-        yield ratio_row("Reading a scan's boxes, against scenezoo", ours, theirs, "")
+        yield ratio_row("Reading a scan's boxes, against scenezoo", ours, theirs)
 
 
 def judging_row(project):
     count = len(project.states.select())
     request = RunRequest("jury")
     took = seconds(lambda: run_engine(project, request, Progress()))
-    return ratio_row(f"Judging a sample ({count / took:,.0f} a second), against 1 ms", took / count, 0.001, "about 1")
+    return ratio_row(f"Judging a sample ({count / took:,.0f} a second), against 1 ms", took / count, 0.001)
 
 
 def typing_row(project):
@@ -65,7 +65,7 @@ def typing_row(project):
     drafts = [replace(state.source, description=text[:typed]) for typed in range(1, len(text))]
     times = [seconds(partial(case.check, draft)) for draft in drafts]
     title = "Judging after a keystroke (95th percentile), against a 60 Hz frame"
-    return ratio_row(title, np.quantile(times, 0.95), 1 / 60, "< 1")
+    return ratio_row(title, np.quantile(times, 0.95), 1 / 60)
 
 
 def run_python(*arguments):
@@ -76,7 +76,7 @@ def help_row():
     ours, bare = medians(
         lambda: run_python("-m", "reviewer", "--help"), lambda: run_python("-c", "import click"), times=5
     )
-    return ratio_row("reviewer --help, against importing click", ours, bare, "")
+    return ratio_row("reviewer --help, against importing click", ours, bare)
 
 
 def measure(data, folder):

@@ -53,4 +53,4 @@ def measure(data, folder):
     yield Table("Cost by the dry run", columns, list(cost_rows(with_photos, boxes_only)), "At $2.5 and $10 a million.")
     lineups = seconds_to_prepare(with_photos, folder / "lineups", "--lineup")
     jury = seconds_to_prepare(with_photos, folder / "jury")
-    yield ratio_table("From a cold cache", [ratio_row("Preparing line-ups, against the jury", lineups, jury, "0.25")])
+    yield ratio_table("From a cold cache", [ratio_row("Preparing line-ups, against the jury", lineups, jury)])

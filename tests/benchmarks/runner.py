@@ -54,7 +54,6 @@ def measure(data, folder):
         shown(took),
         shown(ideal),
         f"{ideal / took:.0%} of the ideal",
-        "≥ 90%",
     )
     yield ratio_table(
         "The model runner", [row], f"Each call takes {LATENCY:g} s. Views are cached, and a budget is held."

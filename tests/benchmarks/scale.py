@@ -106,7 +106,6 @@ def in_the_window(project):
         f"Opening to the first sample (a splash at {shown(first)}), against an empty pyvistaqt window",
         ours,
         empty,
-        "≤ 1.5",
     )
     window = opened(project)
     stalls = []
@@ -118,21 +117,18 @@ def in_the_window(project):
         window.page.load(QueueSpec(selection=selection, flagged_only=False))
         while window.page.queue_tasks.busy:
             stalls.append(seconds(lambda: (time.sleep(0.002), QApplication.processEvents())))
-    yield ratio_row("The longest stall while filtering, against 0.2 s", max(stalls), 0.2, "≤ 1")
+    yield ratio_row("The longest stall while filtering, against 0.2 s", max(stalls), 0.2)
     bar = window.page.front.queue.verticalScrollBar()
     jumps = sorted(
         seconds(lambda n=n: (bar.setValue(bar.maximum() * n // 50), QApplication.processEvents())) for n in range(50)
     )
-    yield ratio_row("Dragging the scroll bar (95th percentile), against 0.1 s", jumps[47], 0.1, "≤ 1")
+    yield ratio_row("Dragging the scroll bar (95th percentile), against 0.1 s", jumps[47], 0.1)
     window.close()
 
 
 def measure(data, folder):
     small = run_all(data, folder / "small", 500)
     large = run_all(data, folder / "large", 5000)
-    rows = [
-        ratio_row(f"{name} (peak {large[name][1]:,.0f} MB)", large[name][0], small[name][0], "≤ 12, 2 GB")
-        for name in large
-    ]
+    rows = [ratio_row(f"{name} (peak {large[name][1]:,.0f} MB)", large[name][0], small[name][0]) for name in large]
     yield ratio_table("At 500,000 samples, against 50,000", rows)
     yield ratio_table("The window at 500,000 samples", list(in_the_window(folder / "large/p")))

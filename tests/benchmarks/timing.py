@@ -5,7 +5,7 @@ import time
 
 from reviewer.reports.table import Table
 
-COLUMNS = ("Measure", "Ours", "Baseline", "Ratio", "Goal")
+COLUMNS = ("Measure", "Ours", "Baseline", "Ratio")
 
 
 def seconds(work):
@@ -26,8 +26,8 @@ def shown(value):
     return f"{value:.1f} s" if value >= 1 else f"{1000 * value:.1f} ms"
 
 
-def ratio_row(name, ours, baseline, goal):
-    return name, shown(ours), shown(baseline), f"{ours / baseline:.2f}", goal
+def ratio_row(name, ours, baseline):
+    return name, shown(ours), shown(baseline), f"{ours / baseline:.2f}"
 
 
 def ratio_table(title, rows, note=""):

@@ -140,9 +140,9 @@ def lineup_rows(data, folder, viewer):
         show_queue(window, by_lineup=True, scenes=(scan,))
         load_plainly(viewer, window.page.review.case.scene)
         times, bare = step_through_lineups(window, viewer)
-        for step, goal in (("row", "≤ 1"), ("line-up", "≤ 2")):
+        for step in ("row", "line-up"):
             name = f"Next {step} in {scan} (95th percentile), against the median bare frame"
-            yield ratio_row(name, np.quantile(times[step], 0.95), np.median(bare), goal)
+            yield ratio_row(name, np.quantile(times[step], 0.95), np.median(bare))
     window.close()
 
 
@@ -176,7 +176,7 @@ def measure(data, folder):
         for pace, is_ahead in (("after a pause", True), ("with no pause", False)):
             ours, bare = step_through(window, viewer, is_ahead)
             name = f"Next sample in {scan} {pace} (95th percentile), against the median bare frame"
-            table.append(ratio_row(name, np.quantile(ours, 0.95), np.median(bare), "≤ 1.5"))
+            table.append(ratio_row(name, np.quantile(ours, 0.95), np.median(bare)))
     table += lineup_rows(data, folder, viewer)
     viewer.close()
     window.activateWindow()
@@ -191,7 +191,7 @@ def measure(data, folder):
             changes[now].append(took)
             memory.append(megabytes())
     table += [
-        ratio_row(f"Next scene, {scan}, against the plain viewer", np.median(changes[scan]), plain_loads[scan], "≤ 0.5")
+        ratio_row(f"Next scene, {scan}, against the plain viewer", np.median(changes[scan]), plain_loads[scan])
         for scan in SCANS
     ]
     early = np.mean(memory[8:10])
