@@ -14,7 +14,8 @@ from tests.support import lineups
 ROOT = Path(__file__).parent.parent
 MANUAL = sorted((ROOT / "docs").rglob("*.md"))
 PAGES = [*sorted(ROOT.glob("*.md")), *MANUAL]
-OTHERS_OPTIONS = {"--help", "--force", "--unweighted"}  # click's own, ScanRefer's, and one that the changelog retires
+# Those of click, ScanRefer and pytest-xvfb, and one that the changelog retires.
+OTHERS_OPTIONS = {"--help", "--force", "--no-xvfb", "--unweighted"}
 
 
 def each(pages):

@@ -43,7 +43,6 @@ _LEAST_SALIENCE = 0.01
 
 # Walls.
 _OVER_ONE_ANOTHER = 0.5  # the share of a footprint
-_DETOUR = 1.5  # metres that a wall between two objects adds to their gap and distance
 _BACKED = 0.6  # the length of `backing` along one axis from which an object plainly has its back to a wall
 _IN_A_WALL = ("door", "doorframe", "window")  # these belong to the rooms on both sides
 _BACKING_FADE = 0.45  # metres of gap over which a wall's weight in `backing` falls to 1/e
@@ -240,7 +239,7 @@ class Room:
         """
         pull = np.exp(-self.gap / _SALIENCE_FADE) * np.sqrt(length(self.extent)) * self.is_other * ~self.is_structure
         salience = np.log(pull / (pull.sum(axis=1, keepdims=True) + _NO_LANDMARK_PULL) + _LEAST_SALIENCE)
-        apart = np.where(self.is_other, 0, _FROM_ITSELF) + _DETOUR * self.is_walled_off
+        apart = np.where(self.is_other, 0, _FROM_ITSELF)
         return np.array([self.gap + apart, self.distance + apart, salience])
 
     @cached_property

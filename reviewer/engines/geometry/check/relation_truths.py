@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from reviewer.core.box import Array
-from reviewer.engines.geometry.clause_names import CLAUSE_NAMES, DISTANT, ClauseName
+from reviewer.engines.geometry.clause_names import CLAUSE_NAMES, COMPARISONS, DISTANT, ClauseName
 from reviewer.engines.geometry.cues import Cue
 from reviewer.engines.geometry.maths import Partial, Threshold, dot, length, right_of, sigmoid, swap_xy, unit, within
 from reviewer.engines.geometry.room import Room
@@ -282,7 +282,7 @@ def holds(room: Room, relation: str) -> Array:
     """Return the cached truth matrix for one of RELATIONS. It is 0 between an object and itself."""
     measure = RELATIONS[CLAUSE_NAMES[relation]]
     if relation not in room.truths:
-        room.truths[relation] = measure(room) * (room.is_other if relation in DISTANT else in_reach(room))
+        room.truths[relation] = measure(room) * (room.is_other if relation in DISTANT | COMPARISONS else in_reach(room))
     return room.truths[relation]
 
 

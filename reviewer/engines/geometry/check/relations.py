@@ -24,6 +24,7 @@ _ONLY_OF_DISTANCE: frozenset[ClauseName] = frozenset({"farthest", "far"})
 _NEARNESS_AS_TIE_BREAK = 0.02  # in truth
 _MISFIT_PENALTY = 20  # metres that are added to the gap to a landmark that does not fit at all
 _ITSELF_PENALTY = 99  # metres
+_DETOUR = 1.5  # metres that a wall between an object and its landmark adds to their gap and distance
 
 # How far behind the best peer a candidate is when `Cue.BEST` has fallen to 1/e.
 _NEAR_SOFTNESS = 0.3  # metres
@@ -157,6 +158,10 @@ def _with_distances(candidates: Candidates, name: ClauseName, finding: Finding) 
     assert chosen is not None
     measures = candidates.room.pair_measures[:, candidates.rows[:, None], chosen]
     gap, distance, salience = measures.sum(axis=2) / chosen.shape[1]
+    if name not in DISTANT | COMPARISONS:  # people compare distances as the crow flies
+        detour = _DETOUR * candidates.room.is_walled_off[candidates.rows[:, None], chosen].mean(axis=1)
+        gap = gap + detour
+        distance = distance + detour
     if name in DISTANT:
         best = candidates.near_best(gap + distance, _FAR_SOFTNESS)
     elif name in ("closest", "near", "mention"):
