@@ -15,6 +15,7 @@ from reviewer.curation import correcting, deciding, importing
 from reviewer.curation.checks import check_import
 from reviewer.curation.dossier import dossier
 from reviewer.curation.listing import listing, object_now
+from reviewer.curation.proposals import listing_with_proposals
 from reviewer.curation.signing import default_curator
 from reviewer.engines.changes import needs_renewing, notice_changes, open_project, renew
 from reviewer.engines.runs.choice import EngineChoice, RunOptions, RunRequest, with_lineups
@@ -152,11 +153,13 @@ class Project:
             "skipped": progress.skipped,
         }
 
-    def samples(self, *, scenes: str | Iterable[str] = ()) -> list[dict[str, Any]]:
-        """Return the rows that `reviewer list --json` prints."""
+    def samples(self, *, scenes: str | Iterable[str] = (), repairs: bool = False) -> list[dict[str, Any]]:
+        """Return the rows that `reviewer list --json` prints, with `--repairs` if that is asked for."""
         selection = _selection(scenes)
         self._project.states.require_known(selection)
         self._notice_changes()
+        if repairs:
+            return [{**row, **found.as_json()} for row, found in listing_with_proposals(self._project, selection)]
         return [dict(row) for row in listing(self._project, selection)]
 
     def sample(self, key: str) -> dict[str, Any]:

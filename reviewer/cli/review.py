@@ -76,6 +76,16 @@ def _list_line(row: ListedSample) -> str:
     return "\t".join(map(output.plain, cells))
 
 
+def _list_with_repairs(project: Project, selection: Selection, *, as_json: bool) -> None:
+    from reviewer.curation.proposals import listing_with_proposals
+
+    for row, proposals in listing_with_proposals(project, selection):
+        if as_json:
+            output.print_json({**row, **proposals.as_json()})
+        else:
+            click.echo("\n\t".join([_list_line(row), *map(output.plain, proposals.lines())]))
+
+
 @cloup.command(
     "list",
     epilog=output.examples(
@@ -83,10 +93,14 @@ def _list_line(row: ListedSample) -> str:
     ),
 )
 @options.with_project
+@click.option("--repairs", is_flag=True, help="Give each sample's proposed rewordings too.")
 @options.as_json
 @options.filters
-def list_samples(*, project: Project, as_json: bool, selection: Selection) -> None:
+def list_samples(*, project: Project, repairs: bool, as_json: bool, selection: Selection) -> None:
     """List samples in source order, with status and score."""
+    if repairs:
+        _list_with_repairs(project, selection, as_json=as_json)
+        return
     from reviewer.curation.listing import listing
 
     for row in listing(project, selection):

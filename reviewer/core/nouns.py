@@ -13,7 +13,7 @@ _SHORTEST_PLURAL = 4  # letters; "gas" and "its" are not plurals
 
 
 @cache
-def lexicon_file(name: Literal["nouns", "phrases", "landmarks"]) -> dict[str, Any]:
+def lexicon_file(name: Literal["nouns", "phrases"]) -> dict[str, Any]:
     return tomllib.loads((ASSETS / "lexicon" / f"{name}.toml").read_text(encoding="utf-8"))
 
 

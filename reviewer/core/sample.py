@@ -57,6 +57,7 @@ class Sample:
 class Described(NamedTuple):
     """A description as it was imported, with the objects that it was written for."""
 
+    key: str
     targets: tuple[int, ...]
     text: str
 

@@ -1,33 +1,30 @@
 """Gathers everything that is known about one sample, for display."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 from reviewer.core.decision import Decision, first_decisions
 from reviewer.core.errors import ReviewerError
 from reviewer.core.records import standing
-from reviewer.core.sample import Described, Sample, Wordings
+from reviewer.core.sample import Sample, Wordings
 from reviewer.core.scene import Scene
 from reviewer.core.trace import Mark, Trace
-from reviewer.core.verdict import Verdict
+from reviewer.core.verdict import SOUND_FROM, Verdict
 from reviewer.core.words import listed
 from reviewer.curation import blind
 from reviewer.curation.cautions import SourceRecord
+from reviewer.curation.live_engine import LiveEngine, live_engine
 from reviewer.curation.reasons import reason_for_edit
-from reviewer.engines.geometry.repair.repairs import Repair, propose, propose_with
-from reviewer.engines.geometry.room import Room
-from reviewer.engines.geometry.score.scoring import appraise
-from reviewer.engines.geometry.score.standard import Standard, standard_with
-from reviewer.engines.geometry.score.verdict import assess, judge_or_fail, room_for_a_jury, unjudgeable
+from reviewer.engines.geometry.repair.repairs import Repair
 from reviewer.engines.geometry.testimony import AgreedName
-from reviewer.store import meta
 from reviewer.store.project import Project
 from reviewer.store.runs import Result, T
 from reviewer.store.states import State
 
+BEYOND_WORDS = "No words single this one out."
+
 _ON_AN_OBJECT = 0.1  # the IoU from which a box is named after an object
-_SAMPLES_CACHED = 1000
 
 
 @dataclass(frozen=True)
@@ -65,50 +62,6 @@ def named_pick(result: Result[Trace], sample: Sample, scene: Scene | None) -> Na
         iou=max(map(mark.box.iou, targets), default=None),
         agrees=result.value.agrees(sample.targets, scene),
     )
-
-
-class LiveEngine:
-    """The geometry engine for one room. It caches its answers, since a line-up returns to each row."""
-
-    def __init__(self, scene: Scene, standard: Standard, described: Sequence[Described]) -> None:
-        self._described = described
-        self.scene = scene
-        self.standard = standard
-        # Samples that differ only in their twins are equal, so the twins are a second part of the cache key.
-        self._checks = lru_cache(_SAMPLES_CACHED)(lambda sample, twins: self._check(sample))
-        self._repairs = lru_cache(_SAMPLES_CACHED)(lambda sample, twins: self._propose(sample))
-
-    @cached_property
-    def _room(self) -> Room:
-        return room_for_a_jury(self.scene, self._described)
-
-    def agreed_name(self, object_id: int) -> AgreedName | None:
-        """Return what several writers call an object, if its label and its other names do not cover that."""
-        return self._room.testimony.agreed_names.get(self.scene.original(object_id))
-
-    def _check(self, sample: Sample) -> Verdict:
-        return judge_or_fail(sample, self.scene, self._room, self.standard)
-
-    def _propose(self, sample: Sample, landmark: int | None = None) -> list[Repair]:
-        if unjudgeable(sample, self.scene):
-            return []
-        try:
-            assessment = appraise(assess(sample, self.scene, self._room), self.standard).assessment
-            return propose(assessment) if landmark is None else propose_with(assessment, landmark)
-        except Exception:  # such a sample has no opinion either, and `check` gives the reason
-            return []
-
-    def check(self, sample: Sample) -> Verdict:
-        return self._checks(sample, sample.twins)
-
-    def repairs(self, sample: Sample) -> list[Repair]:
-        """Return the proposed repairs, best first."""
-        if self.check(sample).cause == "sound":
-            return []
-        return list(self._repairs(sample, sample.twins))
-
-    def repairs_naming(self, sample: Sample, landmark: int) -> list[Repair]:
-        return self._propose(sample, self.scene.original(landmark))
 
 
 @dataclass(frozen=True, eq=False)
@@ -191,17 +144,18 @@ class Case:
             if result.value.rewrite and not result.stale:
                 engine = result.run.name
                 explanation = f"Drafted by {engine}. Read blind, it led to the target and to nothing else."
-                repairs.append(Repair(explanation, result.value.rewrite, engine=engine))
+                repairs.append(Repair(explanation, result.value.rewrite, kind="rewrite", engine=engine))
         return repairs
 
-    def _cautioned(self, repairs: list[Repair], sample: Sample) -> list[Repair]:
-        """Attach each repair's cautions, and sort the repairs that have any to the end."""
-        marked = []
+    def _allowed(self, repairs: list[Repair], sample: Sample) -> list[Repair]:
+        """Drop the repairs that would duplicate a row or leave the split, and give the others their cautions."""
+        allowed = []
         for repair in repairs:
             repaired = repair.applied(sample)
-            repeats = self.wordings.repeated_by(repaired)
-            marked.append(replace(repair, repeats=repeats, cautions=tuple(self.cautions(repaired))))
-        return sorted(marked, key=lambda repair: bool(repair.cautions))
+            leaves_its_split = bool(repair.targets) and not (self.record and self.record.holds_several_targets)
+            if not (leaves_its_split or self.wordings.repeated_by(repaired)):
+                allowed.append(replace(repair, cautions=tuple(self.cautions(repaired))))
+        return sorted(allowed, key=lambda repair: (repair.text is None, bool(repair.cautions)))
 
     def repairs_naming(self, landmark: int, sample: Sample | None = None) -> list[Repair]:
         """Return repairs that add a clause about `landmark` which is true of the target and of no rival.
@@ -211,7 +165,7 @@ class Case:
         if self.engine is None or landmark not in self.engine.scene.by_id:
             raise ReviewerError(f"Scene {self.sample.scene_id} has no object #{landmark}.")
         sample = self.wordings.with_twins(sample or self.sample)
-        return self._cautioned(self.engine.repairs_naming(sample, landmark), sample)
+        return self._allowed(self.engine.repairs_naming(sample, landmark), sample)
 
     def ask_the_engine_for_repairs(self) -> list[Repair]:
         """Return the geometry engine's repairs. It caches them, so an early call speeds up a later Case."""
@@ -219,18 +173,26 @@ class Case:
 
     @cached_property
     def repairs(self) -> list[Repair]:
-        """Models' rewrites and the geometry engine's repairs, best first."""
-        return self._cautioned([*self._rewrites(), *self.ask_the_engine_for_repairs()], self.sample)
+        """Models' rewrites and the geometry engine's repairs: new texts, the best first, and then any new target."""
+        return self._allowed([*self._rewrites(), *self.ask_the_engine_for_repairs()], self.sample)
+
+    @property
+    def rewordings(self) -> list[Repair]:
+        """The repairs that keep the target. The first is the one to take by default."""
+        return [repair for repair in self.repairs if repair.text]
+
+    @cached_property
+    def is_beyond_words(self) -> bool:
+        """Whether the sample is doubtful, and nothing that could be said singles out its target."""
+        if self.engine is None or len(self.sample.targets) != 1 or self.repairs:
+            return False
+        check = self.check(self.sample)
+        is_doubtful = check is not None and check.score is not None and check.score < SOUND_FROM
+        return is_doubtful and self.engine.is_beyond_words(self.sample.targets[0])
 
 
 def hidden_case(state: State, scene: Scene | None) -> Case:
     return Case(blind.concealed(state), scene, may=blind.HIDDEN)
-
-
-def live_engine(project: Project, scene: Scene | None) -> LiveEngine | None:
-    if scene is None:
-        return None
-    return LiveEngine(scene, standard_with(project.meta.get(meta.STANDARD)), project.states.described(scene.id))
 
 
 def _worth_showing(results: Sequence[Result[T]], in_use: str | None) -> tuple[Result[T], ...]:
@@ -243,18 +205,27 @@ def _worth_showing(results: Sequence[Result[T]], in_use: str | None) -> tuple[Re
     return tuple(shown)
 
 
+def open_cases(
+    project: Project, states: Sequence[State], scene: Scene | None, engine: LiveEngine | None = None
+) -> Iterator[Case]:
+    """Read the results and decisions of samples of one scene. They share `engine`, and so its cache."""
+    wordings = project.states.wordings(states[0].source.scene_id)
+    engine = engine or live_engine(project, scene)
+    for state in states:
+        yield Case(
+            state,
+            scene,
+            verdicts=_worth_showing(project.runs.results(state, Verdict), state.jury_run),
+            traces=_worth_showing(project.runs.results(state, Trace), state.ground_run),
+            history=tuple(project.decisions.of(state.source.key)),
+            wordings=wordings,
+            engine=engine,
+            record=SourceRecord(project, state.source),
+        )
+
+
 def open_case(project: Project, state: State, scene: Scene | None, engine: LiveEngine | None = None) -> Case:
-    """Read a sample's results and decisions. Cases of one scene may share `engine`, and so its cache."""
-    return Case(
-        state,
-        scene,
-        verdicts=_worth_showing(project.runs.results(state, Verdict), state.jury_run),
-        traces=_worth_showing(project.runs.results(state, Trace), state.ground_run),
-        history=tuple(project.decisions.of(state.source.key)),
-        wordings=project.states.wordings(state.source.scene_id),
-        engine=engine or live_engine(project, scene),
-        record=SourceRecord(project, state.source),
-    )
+    return next(open_cases(project, [state], scene, engine))
 
 
 def siblings(project: Project, case: Case) -> list[State]:

@@ -25,6 +25,11 @@ class SourceRecord:
         file = samples.source_of(self._source.key)
         return dataset_of(file), fields_of(file.layout, samples.record(self._source.key, file.name))
 
+    @property
+    def holds_several_targets(self) -> bool:
+        """Whether a row of its split may list more than one target."""
+        return self._read[0].several_targets
+
     def cautions(self, wanted: Sample, scene: Scene | None) -> list[str]:
         """Return the warnings that an edit causes, without those that applied to the row before it."""
         has_new_text = wanted.description != self._source.description

@@ -10,8 +10,8 @@ from reviewer.core.verdict import Verdict
 from reviewer.core.words import numbered, score_in_words, spoken
 from reviewer.curation.case import Case, open_case
 from reviewer.curation.listing import ListedSample, listed_sample, name_of, run_names
+from reviewer.curation.proposals import Proposals
 from reviewer.engines.changes import notice_photos
-from reviewer.engines.geometry.repair.repairs import Repair
 from reviewer.store.calls import Call
 from reviewer.store.project import Project
 from reviewer.store.runs import Result
@@ -42,18 +42,13 @@ def _verdict_lines(result: Result[Verdict]) -> Iterator[str]:
         yield f"  {opinion.juror:<19}{score_in_words(opinion.score):>4}  {opinion.failure or opinion.rationale}"
 
 
-def _repair_line(repair: Repair) -> str:
-    change = repair.text or f"target {numbered(repair.new_targets)}"
-    return " ".join([f"Proposed: {change} ({repair.explanation})", *repair.cautions])
-
-
 @dataclass(frozen=True)
 class Dossier:
     """A case, with its line of the listing, its proposed repairs and the model calls made for it."""
 
     listed: ListedSample
     case: Case
-    repairs: list[Repair]
+    proposals: Proposals
     calls: list[Call]
 
     def as_json(self) -> dict[str, object]:
@@ -65,9 +60,10 @@ class Dossier:
             "verdicts": [_result_as_json(verdict) for verdict in self.case.verdicts],
             "traces": [_result_as_json(trace) for trace in self.case.traces],
             "decisions": [asdict(decision) for decision in self.case.history],
-            # Programs count on each of the repairs having a text or a target.
-            "repairs": [asdict(repair) for repair in self.repairs if not repair.targets],
-            "several_targets": next((list(repair.targets) for repair in self.repairs if repair.targets), None),
+            **self.proposals.as_json(),
+            "several_targets": next(
+                (list(repair.targets) for repair in self.proposals.repairs if repair.targets), None
+            ),
             "agreed_name": self.case.agreed_name.name if self.case.agreed_name else None,
             "calls": [asdict(call) for call in self.calls],
         }
@@ -88,9 +84,10 @@ class Dossier:
             yield f"Trace by {_engine_in_words(trace)}"
             for step in trace.value.steps:
                 yield f"  {step.kind:<10}{step.text}"
-        if self.repairs or self.case.history:
+        proposed = list(self.proposals.lines())
+        if proposed or self.case.history:
             yield ""
-        yield from map(_repair_line, self.repairs)
+        yield from proposed
         for decision in self.case.history:
             to_the_second = decision.time[:19]
             what = f"{decision.action} {decision.reason or ''} {decision.note}".rstrip()
@@ -108,4 +105,5 @@ def dossier(project: Project, key: str, endpoint: "Endpoint | None" = None, land
         from reviewer.engines.lineup.single_rewrite import draft_rewrite
 
         repairs.append(draft_rewrite(project, case.sample, case.scene, endpoint=endpoint, progress=Progress()))
-    return Dossier(listed_sample(state, run_names(project)), case, repairs, project.calls.of(key))
+    proposals = Proposals(case.sample.description, repairs, not repairs and case.is_beyond_words)
+    return Dossier(listed_sample(state, run_names(project)), case, proposals, project.calls.of(key))

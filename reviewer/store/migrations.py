@@ -211,7 +211,8 @@ def m003_results_keep_their_place(db: Database) -> None:
     db.table("bearings").create({"sample_id": int, "version": str, "corrections": str}, pk=("sample_id", "version"))
 
     # In a bundle: the source rows of its scenes that were left out, whose writers the geometry jury hears.
-    db.table("other_writers").create({"scene_id": str, "targets": str, "description": str}).create_index(["scene_id"])
+    of_a_row = {"key": str, "scene_id": str, "targets": str, "description": str}
+    db.table("other_writers").create(of_a_row, pk="key").create_index(["scene_id"])
 
     # A row that is the same as a sample from another file. The sample's own row is in `records`.
     columns = {"source_id": int, "position": int, "sample_id": int, "text": str}

@@ -260,9 +260,9 @@ class States:
 
     def described(self, scene_id: str) -> list[Described]:
         """Return a scene's descriptions as they were imported, with those that a bundle has left out."""
-        sql = """SELECT s.targets, description FROM states t JOIN samples s ON id = sample_id WHERE t.scene_id = ?1
-                 UNION ALL SELECT targets, description FROM other_writers WHERE scene_id = ?1 ORDER BY 1, 2"""
-        return [Described(codec.load_ids(targets), text) for targets, text in self._db.rows(sql, [scene_id])]
+        sql = """SELECT key, s.targets, description FROM states t JOIN samples s ON id = sample_id WHERE t.scene_id = ?1
+                 UNION ALL SELECT key, targets, description FROM other_writers WHERE scene_id = ?1 ORDER BY key"""
+        return [Described(key, codec.load_ids(targets), text) for key, targets, text in self._db.rows(sql, [scene_id])]
 
     def wordings(self, scene_id: str) -> Wordings:
         """Return the wordings of a scene's samples as edited, without the discarded ones."""

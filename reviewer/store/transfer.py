@@ -176,8 +176,8 @@ def copy_samples(origin: Project, bundle: Project, ids: Sequence[int], curator: 
                  AND id NOT IN (SELECT id FROM main.samples)"""
         )
         db.execute(
-            """INSERT INTO main.other_writers (scene_id, targets, description)
-               SELECT scene_id, targets, description FROM other.samples
+            """INSERT INTO main.other_writers (key, scene_id, targets, description)
+               SELECT key, scene_id, targets, description FROM other.samples
                WHERE scene_id IN (SELECT scene_id FROM main.samples) AND id NOT IN (SELECT id FROM main.samples)"""
         )
         bundle.samples.index_from(0)

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from reviewer.cli.output import print_tables
 
-NAMES = ("accuracy", "subject", "calibration", "lineups", "engine", "runner", "window", "curator", "scale")
+NAMES = ("accuracy", "subject", "repairs", "calibration", "lineups", "engine", "runner", "window", "curator", "scale")
 
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - {*NAMES, "fused"}:

@@ -3,7 +3,6 @@
 import numpy as np
 
 from reviewer.core.choices import DEFAULT_THRESHOLD
-from reviewer.engines.geometry.repair.repairs import propose
 from reviewer.engines.geometry.score.located import located_landmarks
 from reviewer.engines.geometry.score.scoring import chance_of
 from reviewer.reports.statistics import auc, bootstrap, share
@@ -72,19 +71,9 @@ def landmark_rows(engine):
     yield "Landmarks that are shown", share_of(samples, are_shown)
 
 
-def repair_rows(engine):
-    """A repair that lists several targets does not count. Repairs are checked with the shipped weights."""
+def flagged_share(engine):
     samples = engine.corpus.samples(SCANREFER)
-    are_flagged = []
-    are_repaired = []
-    for sample in samples:
-        appraisal = engine.appraise(sample, Setting((SCANREFER,)))
-        are_flagged.append(appraisal.is_flagged)
-        if appraisal.is_flagged:
-            are_repaired.append(any(not repair.targets for repair in propose(appraisal.assessment)))
-    flagged = [sample for sample, is_flagged in zip(samples, are_flagged, strict=True) if is_flagged]
-    yield "ScanRefer rows that are flagged", share_of(samples, are_flagged)
-    yield "Flagged ScanRefer rows with a repair", share_of(flagged, are_repaired)
+    return share_of(samples, [engine.appraise(sample, Setting((SCANREFER,))).is_flagged for sample in samples])
 
 
 def proposal_rows(engine):
@@ -120,7 +109,7 @@ def measure(data, folder):
         ("Nr3D, right object", right_object(engine, NR3D)),
         ("Sr3D, right object", right_object(engine, SR3D)),
         *landmark_rows(engine),
-        *repair_rows(engine),
+        ("ScanRefer rows that are flagged", flagged_share(engine)),
         ("Nr3D rows that are flagged", share_of(listeners.samples, listeners.flagged)),
         ("AUC, Beacon3D rows where several fit", Scored(engine, labelled.by_beacon3d).auc()),
         ("AUC, Nr3D rows whose listener failed", listeners.auc()),

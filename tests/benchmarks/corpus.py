@@ -110,7 +110,7 @@ class Corpus:
     def _described_by_scene(self, name):
         by_scene = defaultdict(list)
         for sample in self.file(name).samples:
-            by_scene[sample.scene_id].append(Described(sample.targets, sample.description))
+            by_scene[sample.scene_id].append(Described(sample.key, sample.targets, sample.description))
         return by_scene
 
     def _jury_room(self, scene_id, setting):

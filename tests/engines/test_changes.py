@@ -72,8 +72,8 @@ def test_an_undo_puts_the_score_back_in_force(cli, twins):
     assert stale(cli, twins) == {}
 
 
-def test_a_repair_or_an_edit_that_makes_a_duplicate_says_so(cli, twins, tmp_path):
-    assert [repair["repeats"] for repair in cli.json("show", twins, WRONG)["repairs"]] == [None, None, RIGHT]
+def test_no_repair_makes_a_duplicate_and_an_edit_that_does_says_so(cli, twins, tmp_path):
+    assert 3 not in [repair["target"] for repair in cli.json("show", twins, WRONG)["repairs"]]
     assert f"duplicate of {RIGHT}" in cli("decide", twins, WRONG, "edit", "--target", 3).stderr
     assert "duplicates of others" in cli("export", twins, tmp_path / "out").stderr
     assert "also given to #3" in cli("decide", twins, "room0/7/0", "edit", "--text", SENTENCE).stderr

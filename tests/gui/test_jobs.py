@@ -59,7 +59,7 @@ def test_line_ups_run_from_the_window_and_their_rewrite_is_taken_with_one_key(la
     assert dialog.rewrites.isVisible()
     assert not dialog.cascade.isVisible()
     ada.submit(dialog)
-    ada.until(lambda: REWRITE in ada.screen.bar.finding.toPlainText())
+    ada.until(lambda: "checked blind" in ada.screen.bar.finding.toPlainText())
     ada.press("R")
     (decision,) = cli.json("show", path, LOUNGE_LAMP)["decisions"]
     assert cli.rows(path)[LOUNGE_LAMP]["description"] == REWRITE

@@ -9,7 +9,7 @@ AMBIGUOUS = "a white lamp that stands on a brown table."  # given to lamp 2
 MISPLACED = "the table closest to the door."  # given to table 0
 PARADOX = "a chair next to another chair."
 COUCH = "a red couch between two tables."
-REWRITE = "a white lamp that stands on the table closest to the window."
+REWRITE = "a white lamp that stands on the brown table closest to the window."
 
 # The objects that fit, the likeliest first.
 FITS = {

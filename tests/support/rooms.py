@@ -82,3 +82,13 @@ def write_lounges(folder, count=2):
     records = [record(scene, target, 0, text) for scene in scenes for target, text in DESCRIPTIONS]
     (folder / "split.json").write_text(json.dumps(records, indent=4))
     return folder / "split.json", folder / "tables"
+
+
+def judged_project(cli, folder, scene, rows):
+    """A project of one room, from (target, text) pairs. A key ends in the row's place among them."""
+    write_table(folder / "tables", scene)
+    records = [record(scene, target, number, text) for number, (target, text) in enumerate(rows)]
+    (folder / "own.json").write_text(json.dumps(records))
+    cli("import", folder / "own.reviewer", folder / "own.json", "--scans", folder / "tables")
+    cli("judge", folder / "own.reviewer")
+    return folder / "own.reviewer"

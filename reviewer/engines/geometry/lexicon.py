@@ -27,7 +27,7 @@ _TERM_KINDS: dict[str, TermKind] = {kind: kind for kind in get_args(TermKind)}  
 # The lists of nouns.toml.
 NounList: TypeAlias = Literal[
     "others", "modifiers", "materials", "doubtful", "parts", "parts_too", "commonplace", "seats", "backed", "surfaces",
-    "fronts", "doubled",
+    "bearers", "in_rows", "fronts", "doubled",
 ]  # fmt: skip
 
 _SHORTEST_CORRECTED = 4  # letters; a shorter word is one typo away from too many others
@@ -83,13 +83,6 @@ def noun_list(name: NounList) -> frozenset[Words]:
 def room_landmark(room: str) -> Words:
     """Return the object that marks a kind of room, such as a stove for "kitchen", or () if there is none."""
     return noun_words(lexicon_file("nouns")["rooms"].get(room, ""))
-
-
-@cache
-def usual_landmarks(target_kind: str | None) -> list[str]:
-    """Return the kinds that people use as landmarks for a kind of target (None for any), most common first."""
-    table = lexicon_file("landmarks")
-    return entries(table["any"] if target_kind is None else table["first"].get(target_kind, ""))
 
 
 def noun_for_use(word: str) -> Words:

@@ -43,14 +43,16 @@ def claim_of(clause: Clause) -> Claim | None:
     return kind_of(clause.landmarks[0].noun) or None
 
 
-def _parses_by_object(scene: Scene, descriptions: Iterable[Described]) -> dict[int, list[Parse]]:
+def _parses_by_object(scene: Scene, descriptions: Iterable[Described]) -> dict[int, dict[str, Parse]]:
     extra = unknown_labels(scene.distinct)
-    by_wording: dict[int, dict[str, Parse]] = defaultdict(dict)
-    for targets, text in descriptions:
-        if len(targets) == 1 and targets[0] in scene.by_id:
+    parses: dict[int, dict[str, Parse]] = defaultdict(dict)
+    seen = set()
+    for key, targets, text in descriptions:
+        if len(targets) == 1 and targets[0] in scene.by_id and (targets, wording_of(text)) not in seen:
+            seen.add((targets, wording_of(text)))
             with suppress(Exception):  # that sample gets no opinion, with the reason
-                by_wording[scene.original(targets[0])][wording_of(text)] = parse(text, extra)
-    return {target: list(parses.values()) for target, parses in by_wording.items()}
+                parses[scene.original(targets[0])][key] = parse(text, extra)
+    return dict(parses)
 
 
 class Testimony:
@@ -60,7 +62,9 @@ class Testimony:
         self._agreed: set[tuple[int, Claim]] = set()
         self._called: dict[Words, list[int]] = defaultdict(list)
         self.agreed_names: dict[int, AgreedName] = {}  # by id; only those that the label does not already imply
-        for target, parses in _parses_by_object(scene, descriptions).items():
+        self.parses = _parses_by_object(scene, descriptions)  # by object id, and then by key
+        for target, by_key in self.parses.items():
+            parses = by_key.values()
             least = max(AGREED, _LEAST_SHARE * len(parses))
             votes = Counter(claim for parsed in parses for claim in set(map(claim_of, parsed.target.clauses)) if claim)
             self._agreed.update((target, claim) for claim, writers in votes.items() if writers >= least)

@@ -54,7 +54,13 @@ class Briefing:
         return [plan_view(scene), *sheet_views(tags)]
 
     def messages(
-        self, prompt: str, rows: Sequence[str], *, candidates: Collection[int], landmarks: Collection[int]
+        self,
+        prompt: str,
+        rows: Sequence[str],
+        *,
+        candidates: Collection[int],
+        landmarks: Collection[int],
+        notes: Sequence[str] = (),
     ) -> tuple[Message, ...]:
         objects = self.table.objects({*candidates, *landmarks})
         views = self.views(candidates)
@@ -64,4 +70,4 @@ class Briefing:
         pictures: list[Picture] = [picture_of(self._pictures, view) for view in views]
         numbered = "\n".join(f"{number}. {row}" for number, row in enumerate(rows, start=1))
         instructions = Message("system", (self._prompts.render(prompt),))
-        return instructions, Message.from_user(room, *pictures, f"The rows, 1 to {len(rows)}:\n{numbered}")
+        return instructions, Message.from_user(room, *pictures, *notes, f"The rows, 1 to {len(rows)}:\n{numbered}")

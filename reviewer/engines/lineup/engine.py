@@ -75,7 +75,7 @@ class LineupJury(ModelEngine):
             basis,
             reader=Reader(briefing, shelf),
             checker=DraftChecker(briefing, shelf),
-            rewriter=Rewriter(briefing, shelf),
+            rewriter=Rewriter(briefing, shelf, job.project.states.described(scene.id)),
         )
 
     def tasks(self, job: Job, ledger: Ledger, pass_name: str) -> Iterator[Task]:

@@ -35,6 +35,7 @@ def draft_rewrite(project: Project, sample: Sample, scene: Scene, *, endpoint: E
     briefing = Briefing(ScenePictures(scene, project.cache), prompts, endpoint)
     shelf = Shelf(project.answers, ledger, run.id)
     reader = Reader(briefing, shelf)
+    rewriter = Rewriter(briefing, shelf, project.states.described(scene.id))
     answers: list[AnyAnswer] = []
 
     def ask(asker: RowAsker[Row, Said, Value], row: Row) -> Value:
@@ -48,9 +49,9 @@ def draft_rewrite(project: Project, sample: Sample, scene: Scene, *, endpoint: E
 
     with ledger.in_use(progress) as owner, closing(Runner(ledger, progress, owner)) as runner:
         reading = ask(reader, sample.description)
-        draft = ask(Rewriter(briefing, shelf), Flagged(sample.description, target, reading.fits)).text
+        draft = ask(rewriter, Flagged(sample.description, target, reading.fits)).text
         if draft and confirms(ask(reader, draft), target):
-            return Repair(f"Drafted by {model}, and confirmed by a blind reading.", draft, engine=model)
+            return Repair(f"Drafted by {model}, and confirmed by a blind reading.", draft, kind="rewrite", engine=model)
     ledger.give_up(answers[1:])  # so that asking again brings a new draft
     if draft:
         raise ReviewerError(f"{model} drafted “{draft}”, but a blind reading cannot confirm it.")

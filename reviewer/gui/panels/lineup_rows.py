@@ -8,6 +8,7 @@ from PySide6.QtGui import QColor, QFont, QPainter, QTextCharFormat, QTextLayout
 
 from reviewer.core.view import ROLE_COLOURS
 from reviewer.core.words import spoken
+from reviewer.curation.case import BEYOND_WORDS, Case
 from reviewer.gui import theme
 from reviewer.gui.panels.row_painting import (
     LINE_HEIGHT,
@@ -38,6 +39,7 @@ _WASHES = {
     "attribute": "target_wash",
     "landmark": "landmark_wash",
     "added": "sound_wash",
+    "removed": "toxic_wash",
 }
 
 
@@ -71,6 +73,7 @@ def _paint_words(painter: QPainter, words: Sequence[Words], place: QRect, pixels
             style = QTextCharFormat()
             style.setBackground(QColor(theme.colours()[_WASHES[part.role]]))
             style.setForeground(QColor(theme.colours()["text"]))
+            style.setFontStrikeOut(part.role == "removed")
             wash.format = style
             washes.append(wash)
     layout, height = _laid_out("".join(part.text for part in words), place.width(), pixels)
@@ -78,10 +81,20 @@ def _paint_words(painter: QPainter, words: Sequence[Words], place: QRect, pixels
     return height
 
 
+def _in_place_of_a_repair(case: Case | None) -> str:
+    if case is None:
+        return ""
+    if case.repairs:
+        return "Another target may be meant: Tab shows it."
+    return f"D  {BEYOND_WORDS}" if case.is_beyond_words else "No repair is proposed."
+
+
 def _repair_words(row: LineupRow) -> list[Words]:
     if row.repair is None:
-        return [Words("No repair is proposed." if row.case else "")]
+        return [Words(_in_place_of_a_repair(row.case))]
     words = [Words("R  "), *repair_in_brief(row.repair, row.state.sample)]
+    if row.repair.source:
+        words.append(Words(" · another writer's words"))
     return [*words, Words(f" · {' '.join(row.repair.cautions)}")] if row.repair.cautions else words
 
 
@@ -172,4 +185,8 @@ def paint_heading(painter: QPainter, rect: QRect, group: Group, *, is_in_hand: b
         write(painter, group.number, badge, Type(INK.name(), 12, bold=True, align=MIDDLE))
     line = rect.adjusted(_INDENT, 0, -_MARGIN, -1)
     used = write(painter, group.title, line, Type(colours["text"], 13, bold=True))
-    write(painter, group.suggestion, line.adjusted(used + _MARGIN, 0, 0, 0), Type(colours["muted"], _REMARK))
+    hints = [group.suggestion]
+    if is_in_hand and len(group.targets) == 1 and any(row.is_flagged for row in group.rows):
+        hints.insert(0, "W tells it apart")
+    hint = " · ".join(filter(None, hints))
+    write(painter, hint, line.adjusted(used + _MARGIN, 0, 0, 0), Type(colours["muted"], _REMARK))

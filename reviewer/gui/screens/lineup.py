@@ -3,10 +3,11 @@
 from functools import partial
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QSplitter, QWidget
+from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
 from reviewer.gui.panels.lineup_chooser import LineupChooser
 from reviewer.gui.panels.lineup_list import LineupList
+from reviewer.gui.panels.telling import TellingPanel
 from reviewer.gui.screens.base import ScreenContext
 from reviewer.gui.screens.scene_screen import SceneScreen
 from reviewer.gui.state.lineup import LineupModel
@@ -33,7 +34,7 @@ class LineupScreen(SceneScreen):
         self.repair_rest = button("", partial(context.perform, "repair_rest"))
         self.discard_rest = button("", partial(context.perform, "discard_rest"))
         self.accept_rest = button("", partial(context.perform, "accept_rest"))
-        self.repair_rest.setToolTip("Take the repair of each flagged row that has been on screen")
+        self.repair_rest.setToolTip("Take each repair of a trusted kind that has been on screen. The others wait for R")
         self.discard_rest.setToolTip("Discard each flagged row that has been on screen and has no repair")
         self.accept_rest.setToolTip("Accept each undecided row that has been on screen")
         opening = button("Open  Enter", self._open_row)
@@ -45,12 +46,17 @@ class LineupScreen(SceneScreen):
         left = column(above_scene, self.stage, spacing=0)
         right = column(above_rows, self.rows, holding(column(self.bar), "toolbar"), spacing=0)
         right.setStretchFactor(self.rows, 1)
-        self.columns = side_by_side([holding(left), holding(right)], _COLUMN_WIDTHS)
+        self.telling = TellingPanel(self.model, context.perform)
+        self._right = QStackedWidget()
+        self._right.addWidget(holding(right))
+        self._right.addWidget(self.telling)
+        self.columns = side_by_side([holding(left), self._right], _COLUMN_WIDTHS)
         self.setLayout(column(self.columns))
 
         self._working = QTimer(self, singleShot=True, interval=_REPAIR_PAUSE)
         self._working.timeout.connect(self._work_out_a_repair)
         self.model.rows_changed.connect(self._show_place)
+        self.model.changed.connect(self._show_rows_or_telling)
         context.review.queue_grew.connect(self._show_place)
         self.rows.seen_changed.connect(self._go_on_working)  # so that the rows are painted first
         self.controller.reading.timeout.connect(self._go_on_working)
@@ -59,6 +65,13 @@ class LineupScreen(SceneScreen):
         self.rows.pressed.connect(context.perform)
         self.rows.seen_changed.connect(self._show_counts)
         self.controller.scene_arrived.connect(self.rows.viewport().update)
+
+    def _show_rows_or_telling(self) -> None:
+        if self.model.face is Face.TELLING:
+            self._right.setCurrentWidget(self.telling)
+            self.telling.display()
+        else:
+            self._right.setCurrentIndex(0)
 
     def _open_row(self) -> None:
         if self.model.face is not Face.EMPTY:

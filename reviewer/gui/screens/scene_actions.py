@@ -9,7 +9,6 @@ from reviewer.gui.screens.comparison import ComparisonScreen
 from reviewer.gui.screens.lineup import LineupScreen
 from reviewer.gui.screens.scene_screen import SceneScreen
 from reviewer.gui.state.actions import Action, Section
-from reviewer.gui.state.sample import Face
 from reviewer.gui.state.view_options import ViewOption
 
 SceneAction: TypeAlias = Action[SceneScreen]
@@ -35,16 +34,6 @@ def _permissions(screen: SceneScreen) -> blind.Permissions:
 
 def _can_aim(screen: SceneScreen) -> bool:
     return screen.model.is_ready and _permissions(screen).aimed_views
-
-
-def _has_several_repairs(screen: SceneScreen) -> bool:
-    model = screen.model
-    return model.shown is not None and model.face in (Face.FINDING, Face.EDITOR) and len(model.shown.repairs) > 1
-
-
-def _focus_next_repair(screen: SceneScreen) -> None:
-    assert screen.model.shown is not None
-    screen.model.focus_repair(screen.model.shown.focus + 1)
 
 
 def _toggle_comparison(screen: SceneScreen) -> None:
@@ -107,10 +96,10 @@ _DECIDING: list[SceneAction] = [
     Action(
         "next_repair",
         "Next suggested repair",
-        _focus_next_repair,
+        lambda screen: screen.model.focus_next_repair(),
         section=Section.DECISIONS,
         keys=("Tab",),
-        enabled=_has_several_repairs,
+        enabled=lambda screen: screen.model.has_another_repair,
     ),
     _decision("correct", "Correct the object for its room", "B", lambda screen: screen.model.begin_correction()),
     _decision(
@@ -176,6 +165,14 @@ _NUMBERS_WITH_CTRL: list[SceneAction] = [
 
 _OF_A_LINEUP: list[Action[LineupScreen]] = [
     Action(
+        "tell_apart",
+        "Tell the object apart, in all its flagged rows",
+        lambda screen: screen.model.begin_telling(),
+        section=Section.DECISIONS,
+        keys=("W",),
+        enabled=lambda screen: screen.model.can_decide_rows,
+    ),
+    Action(
         "accept_rest",
         "Accept the rest of the rows seen",
         lambda screen: screen.model.accept_the_rest(),
@@ -185,7 +182,7 @@ _OF_A_LINEUP: list[Action[LineupScreen]] = [
     ),
     Action(
         "repair_rest",
-        "Take the repairs of the flagged rows seen",
+        "Take the trusted repairs of the flagged rows seen",
         lambda screen: screen.model.repair_the_rest(),
         section=Section.DECISIONS,
         keys=("Ctrl+R",),

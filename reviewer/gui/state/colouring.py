@@ -2,10 +2,10 @@
 
 import re
 from dataclasses import dataclass
-from difflib import SequenceMatcher
-from itertools import groupby, takewhile
+from itertools import groupby
 from typing import Literal, TypeAlias
 
+from reviewer.core.differences import stretches
 from reviewer.core.sample import Sample
 from reviewer.core.scene import Scene
 from reviewer.core.verdict import TextSpan, Verdict
@@ -14,7 +14,8 @@ from reviewer.engines.geometry.repair.repairs import Repair
 
 WordsRole: TypeAlias = Literal["", "target", "attribute", "landmark", "unchecked", "added", "removed"]  # "" is plain
 
-_WORD_OR_SIGN = re.compile(r"\w+\s*|\W")
+_FAR_BEFORE = re.compile(r".+\S(?=(\s+\S+){3}\s*$)", re.DOTALL)  # all but the last three words
+_FAR_AFTER = re.compile(r"(\s*\S+(\s+\S+){2})\s+\S")  # the first three words, where more follow
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,35 +53,23 @@ def coloured_words(scene: Scene | None, sample: Sample, check: Verdict | None) -
 
 def difference(old: str, new: str) -> list[Words]:
     """Return a word-by-word diff of two texts."""
-    old_words = _WORD_OR_SIGN.findall(old)
-    new_words = _WORD_OR_SIGN.findall(new)
-    parts = []
-    matcher = SequenceMatcher(None, list(map(str.strip, old_words)), list(map(str.strip, new_words)))
-    for change, old_start, old_end, new_start, new_end in matcher.get_opcodes():
-        old_part = "".join(old_words[old_start:old_end])
-        new_part = "".join(new_words[new_start:new_end])
-        if change == "equal":
-            parts.append(Words(new_part))
-        else:
-            parts += [Words(old_part, "removed"), Words(new_part, "added")]
-    return [part for part in parts if part.text]
+    return [Words(text, change) for text, change in stretches(old, new)]
 
 
-def _shared_start(old: list[str], new: list[str]) -> int:
-    """Count the words in the common prefix of two texts."""
-    pairs = zip(map(str.strip, old), map(str.strip, new), strict=False)
-    return sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
+def _in_context(parts: list[Words]) -> list[Words]:
+    """Cut the unchanged text before the first change, and after the last, to the few words beside it."""
+    before = _FAR_BEFORE.match(parts[0].text)
+    if before and not parts[0].role:
+        parts = [Words(f"…{parts[0].text[before.end() :]}"), *parts[1:]]
+    after = _FAR_AFTER.match(parts[-1].text)
+    if after and not parts[-1].role:
+        parts = [*parts[:-1], Words(f"{after[1]} …")]
+    return parts
 
 
 def repair_in_brief(repair: Repair, sample: Sample) -> list[Words]:
-    """Summarise a repair. A new text is given in full, highlighted from its first change to its last."""
-    if repair.addition:
-        return [Words("add "), Words(repair.addition, "added")]
+    """Summarise a repair: all that it deletes and adds, with a few words on either side."""
     if repair.text is None:
         ending = "the targets" if repair.targets else "the target"
         return [Words("make "), Words(numbered(repair.new_targets), "added"), Words(f" {ending}")]
-    old = _WORD_OR_SIGN.findall(sample.description)
-    new = _WORD_OR_SIGN.findall(repair.text)
-    start = _shared_start(old, new)
-    end = len(new) - _shared_start(old[start:][::-1], new[start:][::-1])
-    return [Words("".join(["say: ", *new[:start]])), Words("".join(new[start:end]), "added"), Words("".join(new[end:]))]
+    return _in_context(difference(sample.description, repair.text))

@@ -7,15 +7,18 @@ from reviewer.core.choices import Action
 from reviewer.core.decision import Visible
 from reviewer.core.scene import Scene
 from reviewer.curation.lineups import ONE_OF_A_KIND
+from reviewer.curation.rows import SeenRow
+from reviewer.engines.geometry.repair.repairs import Repair
 from reviewer.gui.state import highlights
 from reviewer.gui.state.crops import CropSubject, crop_subjects
 from reviewer.gui.state.events import Event
 from reviewer.gui.state.highlights import Drawing, Shape
-from reviewer.gui.state.lineup_rows import LineupRow, LineupRows
+from reviewer.gui.state.lineup_rows import ALWAYS_VISIBLE, LineupRow, LineupRows
 from reviewer.gui.state.queue_search import first_open, next_open
 from reviewer.gui.state.review import Review
 from reviewer.gui.state.sample import Face, SampleModel
 from reviewer.gui.state.shown import Shown
+from reviewer.gui.state.telling import TellingDraft
 
 _SURROUNDINGS = 0.35  # metres beside each object that are framed with it, for its landmarks
 _MOST_STANDING_BACK = 1.3  # times as far, to take in look-alikes that no row is about
@@ -54,12 +57,14 @@ class LineupModel(SampleModel):
         super().__init__(review)
         self.rows: LineupRows | None = None
         self.is_close_up = False  # the camera frames the current row instead of the whole line-up
+        self.telling: TellingDraft | None = None
         self._next_rows: LineupRows | None = None  # read ahead
         self._digits = ""  # the first digit of a two-digit number
         self._is_stale = True  # `rows` must be read again
 
         self.rows_changed: Event[[]] = Event()  # it comes before `opened`
         self.repair_found: Event[[]] = Event()
+        self.own_words_wanted: Event[[]] = Event()
 
         review.invalidated.connect(self._note_stale)
 
@@ -92,6 +97,7 @@ class LineupModel(SampleModel):
 
     def open(self) -> None:
         self._digits = ""
+        self.telling = None
         if self.is_awake:
             self._follow_lineup()
         super().open()
@@ -100,6 +106,11 @@ class LineupModel(SampleModel):
         if self.is_awake and self._is_stale:
             self._follow_lineup()
         super().redraw()
+
+    @property
+    def face(self) -> Face:
+        face = super().face
+        return Face.TELLING if self.telling and face is Face.FINDING else face
 
     @property
     def row(self) -> LineupRow | None:
@@ -193,6 +204,13 @@ class LineupModel(SampleModel):
         outsiders = [box for box in own.needed if _with_surroundings(box) not in framed]
         return replace(drawing, subjects=(*framed, *outsiders))
 
+    @property
+    def drawing(self) -> Drawing:
+        if self.telling and self.face is Face.TELLING:
+            named = Repair("", landmarks=self.telling.landmarks)
+            return highlights.with_repair(super().drawing, self.telling.engine.scene, named)
+        return super().drawing
+
     def drawing_beside(self, shown: Shown) -> None:
         """Return nothing, since the line-up screen shows no agent."""
 
@@ -252,6 +270,8 @@ class LineupModel(SampleModel):
 
     def cancel(self, *, keep_edit: bool = False) -> None:
         self._digits = ""
+        if self.face is Face.TELLING and not keep_edit:
+            self.telling = None
         super().cancel(keep_edit=keep_edit)
 
     @property
@@ -271,7 +291,7 @@ class LineupModel(SampleModel):
         if self.rows and self.rows.repairable:
             self._decide_rows(self.rows.repairable, "edit")
         else:
-            self.review.news.emit("No flagged row on screen has a repair that can be taken as it is.")
+            self.review.news.emit("No flagged row on screen has a repair of a trusted kind. R takes the current one.")
 
     def discard_the_rest(self) -> None:
         """Discard only the rows that cannot be repaired, so that no key deletes in bulk what another could keep."""
@@ -284,3 +304,44 @@ class LineupModel(SampleModel):
         assert self.rows is not None
         with self.review.saving():
             self.review.decide_rows([self.rows.as_seen(row, action) for row in rows], action)
+
+    # Telling an object apart
+
+    def begin_telling(self) -> None:
+        """Offer words for the current row's target, to go into that row and into its flagged ones."""
+        assert self.rows is not None
+        case = self._current.case
+        targets = case.sample.targets
+        of_object = [row for row in self.rows.rows if row.state.sample.targets == targets and row.is_undecided]
+        rows = [row for row in of_object if row.is_flagged or row is self.row]
+        if case.engine is None or len(targets) != 1 or targets[0] not in case.engine.scene.by_id or not rows:
+            self.review.news.emit("W needs an undecided row that has one target in the scene.")
+            return
+        cases = [row.case or self.review.case_of(row.state) for row in rows]
+        self.revise_telling(TellingDraft.of(case.engine, targets[0], cases))
+
+    def revise_telling(self, draft: TellingDraft) -> None:
+        self.telling = draft
+        self._publish()
+
+    def press_number(self, index: int, *, adding: bool = False) -> None:
+        """While an object is told apart, a number chooses a clause. With `adding`, it toggles a row's tick."""
+        if self.telling and self.face is Face.TELLING:
+            self.revise_telling(self.telling.with_tick_toggled(index) if adding else self.telling.with_focus(index))
+        else:
+            super().press_number(index, adding=adding)
+
+    def begin_edit(self) -> None:
+        if self.face is Face.TELLING:
+            self.own_words_wanted.emit()
+        else:
+            super().begin_edit()
+
+    def confirm(self) -> None:
+        if not (self.telling and self.face is Face.TELLING):
+            super().confirm()
+        elif self.telling.ticked:
+            visible: tuple[Visible, ...] = tuple(sorted([*ALWAYS_VISIBLE, "repair"]))
+            self.review.decide_rows([SeenRow(each.case, visible, each.repair) for each in self.telling.ticked], "edit")
+        else:
+            self.review.complain("No row is ticked. Esc leaves them as they are.")

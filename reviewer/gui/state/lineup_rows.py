@@ -18,7 +18,7 @@ from reviewer.store.states import State
 _SINGLE_DIGITS = 9
 _DOUBLE_DIGITS = 99
 _RIVALS_NUMBERED = 2  # of each flagged row
-_ALWAYS_VISIBLE: frozenset[Visible] = frozenset({"description", "line-up", "scene", "scores", "target"})
+ALWAYS_VISIBLE: frozenset[Visible] = frozenset({"description", "line-up", "scene", "scores", "target"})
 
 
 @dataclass(eq=False)
@@ -52,7 +52,7 @@ class LineupRow:
         return self.is_flagged and self.case is None
 
     def note_on_screen(self) -> None:
-        self.seen |= _ALWAYS_VISIBLE
+        self.seen |= ALWAYS_VISIBLE
         if self.is_flagged and self.repair:
             self.seen.add("repair")
 
@@ -146,7 +146,7 @@ class LineupRows:
 
     def work_out_repair(self, row: LineupRow) -> None:
         row.case = self._review.case_of(row.state)
-        row.repair = next(iter(row.case.repairs), None)
+        row.repair = next(iter(row.case.rewordings), None)
 
     @property
     def rest(self) -> list[LineupRow]:
@@ -155,8 +155,8 @@ class LineupRows:
 
     @property
     def repairable(self) -> list[LineupRow]:
-        """The rows in `rest` whose repair has been on screen and has no caution."""
-        return [row for row in self.rest if "repair" in row.seen and row.repair and not row.repair.cautions]
+        """The rows in `rest` whose repair has been on screen and is of a trusted kind."""
+        return [row for row in self.rest if "repair" in row.seen and row.repair and row.repair.is_trusted]
 
     @property
     def beyond_repair(self) -> list[LineupRow]:

@@ -11,10 +11,11 @@ from reviewer.core.decision import NO_EDIT, Decision, Edit, Visible
 from reviewer.core.errors import ReviewerError
 from reviewer.core.words import counted
 from reviewer.curation import blind, correcting, deciding, queues
-from reviewer.curation.case import Case, hidden_case, live_engine, open_case, siblings
+from reviewer.curation.case import Case, hidden_case, open_case, siblings
 from reviewer.curation.correcting import ObjectChanges
 from reviewer.curation.deciding import Remarks
 from reviewer.curation.listing import object_line, object_now
+from reviewer.curation.live_engine import live_engine
 from reviewer.curation.queues import Place, Queue, QueueSpec, Rest
 from reviewer.curation.rows import SeenRow, decide_rows
 from reviewer.curation.undoing import Step, UndoStack

@@ -33,6 +33,7 @@ class Face(Enum):
     REASONS = auto()  # the reasons to discard
     EDITOR = auto()
     OBJECT = auto()  # an object that is being corrected
+    TELLING = auto()  # the words that tell an object apart, and its rows as they would read
 
 
 class SampleModel:
@@ -351,8 +352,18 @@ class SampleModel:
     def focus_repair(self, index: int) -> None:
         """Move the focus to a repair, wrapping around the end of the list."""
         if self.shown and self.shown.repairs and index != self.shown.focus:
-            self.review.shown = replace(self.shown, focus=index % len(self.shown.repairs))
+            self.review.shown = replace(self.shown, chosen=index % len(self.shown.repairs))
             self._publish()
+
+    @property
+    def has_another_repair(self) -> bool:
+        """Whether there is a repair to move the focus to."""
+        if self.face not in (Face.FINDING, Face.EDITOR):
+            return False
+        return any(repair is not self._current.repair for repair in self._current.repairs)
+
+    def focus_next_repair(self) -> None:
+        self.focus_repair(self._current.focus + 1)
 
     def choose_repair(self, index: int) -> None:
         """Apply a repair to the text in the editor. Outside the editor, only focus it, so that R takes it."""
@@ -369,11 +380,13 @@ class SampleModel:
     def try_suggested_repair(self) -> None:
         if self.shown and self.shown.repair:
             self.try_repair(self.shown.repair)
+        elif self.shown and self.shown.repairs:
+            self.try_repair(self.shown.repairs[0])
         else:
             self.review.news.emit("No repair is suggested for this sample. E edits it.")
 
     def take_suggested_repair(self) -> None:
-        """Save the focused repair. One that has a caution opens in the editor instead, which shows the caution."""
+        """Save the focused repair. One with a caution, or a new target without the focus, opens in the editor."""
         if self.face not in (Face.FINDING, Face.CONFLICT):
             return
         repair = self._current.repair

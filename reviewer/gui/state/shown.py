@@ -43,7 +43,7 @@ class Shown:
     clicked: tuple[int, ...] = ()  # the objects chosen so far in blind review
     numbered: tuple[int, ...] = ()  # the objects on the number keys
     offer: Offer | None = None
-    focus: int = 0  # an index into `repairs`
+    chosen: int | None = None  # the index into `repairs` that the curator has moved the focus to
 
     @cached_property
     def sample(self) -> Sample:
@@ -84,9 +84,16 @@ class Shown:
         return self.case.repairs
 
     @property
+    def focus(self) -> int:
+        """The index of the repair that R takes, or -1. A new target has the focus only if the curator gives it that."""
+        if self.chosen is not None and self.chosen < len(self.repairs):
+            return self.chosen
+        return 0 if self.repairs and self.repairs[0].text else -1
+
+    @property
     def repair(self) -> Repair | None:
         """The focused repair."""
-        return self.repairs[self.focus] if self.focus < len(self.repairs) else None
+        return self.repairs[self.focus] if self.focus >= 0 else None
 
     def in_brief(self, repair: Repair) -> list[Words]:
         return colouring.repair_in_brief(repair, self.sample)
@@ -123,7 +130,7 @@ class Shown:
         """Drop the offer and the focus, unless they were made for this same version of the sample."""
         if (self.sample, self.is_editing) == (earlier.sample, earlier.is_editing):
             return self
-        return replace(self, offer=None, focus=0)
+        return replace(self, offer=None, chosen=None)
 
     def with_case(self, case: Case) -> "Shown":
         if case.verdicts != self.case.verdicts and not self.is_editing:
@@ -152,4 +159,4 @@ class Shown:
 
     def with_offer(self, landmark: int) -> "Shown":
         repairs = self.case.repairs_naming(landmark, self.sample)[:MOST_REPAIRS]
-        return replace(self, offer=Offer(landmark, tuple(repairs)), focus=0)
+        return replace(self, offer=Offer(landmark, tuple(repairs)), chosen=None)

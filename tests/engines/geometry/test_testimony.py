@@ -12,7 +12,7 @@ AS_A_PIANO = ["this is a piano.", "a big piano under no window.", "the piano. so
 
 
 def verdict_among(scene, text, target, *others):
-    described = [Described((each,), words) for each, words in [(target, text), *others]]
+    described = [Described(words, (each,), words) for each, words in [(target, text), *others]]
     return judge(Sample("key", scene.id, text, (target,)), scene, room_for_a_jury(scene, described))
 
 

@@ -32,15 +32,22 @@ def test_the_verdict_follows_typing_and_the_saved_edit_is_scored_at_once(ada):
     assert ada.review.case.state.score > 8
 
 
-def test_a_repair_that_duplicates_is_not_taken_by_one_key(launch, cli, path):
+def test_a_repair_that_would_duplicate_is_not_offered_and_the_editor_warns_of_one(launch, cli, path):
     cli("decide", path, "room0/7/0", "edit", "--text", "a couch.", "--target", 4)
     cli("decide", path, "room0/4/0", "edit", "--text", "a white couch.")
     cli("judge", path)
     ada = launch(path).find("room0/4/0")
-    assert "would duplicate room0/7/0" in ada.screen.bar.finding.toPlainText()
-    editor = ada.press("R").screen.bar.editor
-    assert "would duplicate room0/7/0" in editor.verdict.toPlainText()
-    assert len(ada.review.case.history) == 1
+    assert ada.model.shown.repairs == []
+    editor = ada.press("E", "Ctrl+A").type("a couch.").screen.bar.editor
+    ada.until(lambda: "would duplicate room0/7/0" in editor.verdict.toPlainText())
+
+
+def test_a_new_target_is_opened_and_never_taken_by_one_key(launch, cli, path):
+    cli("decide", path, "room0/0/0", "edit", "--text", "the table near the door.")
+    ada = launch(path).find("room0/0/0")
+    assert [repair.target for repair in ada.model.shown.repairs] == [1]
+    assert ada.press("R").model.shown.sample.targets == (1,)
+    assert ada.decisions["room0/0/0"].edit.targets is None
 
 
 def test_the_live_check_knows_a_twin(launch, cli, path):
@@ -64,11 +71,11 @@ def test_a_models_verdict_goes_stale_with_an_edit_and_is_counted(launch, cli, pa
 
 def test_tab_goes_through_the_proposals_and_draws_the_landmark_of_each(ada):
     repairs = ada.find(LAMP).model.shown.repairs
-    assert len(repairs) == 3
-    for repair in repairs[:2]:
-        assert {shape.object_id for shape in ada.shapes("proposed")} == set(repair.landmarks) != set()
+    assert [bool(repair.landmarks) for repair in repairs] == [False, True]
+    for repair in repairs:
+        assert {shape.object_id for shape in ada.shapes("proposed")} == set(repair.landmarks)
         ada.press("Tab")
-    assert ada.press("Tab", "Tab", "R").decisions[LAMP_KEY].edit.text == repairs[1].text
+    assert ada.press("Tab", "R").decisions[LAMP_KEY].edit.text == repairs[1].text
 
 
 def test_a_click_on_a_landmark_offers_clauses_that_single_out_the_target(launch, cli, path):

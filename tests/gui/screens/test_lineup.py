@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication
 from reviewer.curation import queues
 from reviewer.gui import project_page
 from tests.support.curator import LAMP_KEY, OTHER_LAMP
-from tests.support.rooms import BLACK, BROWN, WHITE, record, scene_of, write_table
+from tests.support.rooms import BLACK, BROWN, WHITE, judged_project, record, scene_of, write_table
 
 CHAIRS = 20
 SENTENCES = (
@@ -80,12 +80,15 @@ def test_one_key_accepts_the_rest_and_one_undo_takes_that_back(ada):
     assert ada.model.rows.lineup.name == lamps.name
 
 
-def test_one_key_takes_the_repairs_on_screen(ada):
-    ada.go_to_row("scene9002_00/6/1")
-    proposed = {row.state.source.key: row.repair.text for row in ada.model.rows.rows if row.is_flagged}
-    ada.press("Ctrl+R")
-    assert {key: decision.edit.text for key, decision in ada.decisions.items()} == proposed
-    assert len(proposed) == 2
+def test_one_key_takes_the_trusted_repairs_on_screen_and_leaves_the_others(launch, cli, tmp_path):
+    chairs = [("chair", (x, 0, 0), (0.5, 0.5, 0.9), BLACK) for x in (1, 0, -1)]
+    scene = scene_of(*chairs, ("door", (2.95, 0, 0), (0.08, 0.9, 2), WHITE))
+    ada = launch(judged_project(cli, tmp_path, scene, [(0, "a chair."), (1, "a black chair.")]), by_lineup=True)
+    ada.go_to_row("room/0/0").until(lambda: not ada.model.lacks_repairs)
+    closest, middle = (row.repair for row in ada.wait(pictures=True).model.rows.rows)
+    assert (closest.kind, middle.kind) == ("closest", "middle")
+    decisions = ada.press("Ctrl+R").decisions
+    assert {key: decision.edit.text for key, decision in decisions.items()} == {"room/0/0": closest.text}
     assert ada.press("Ctrl+Z").decisions == {}
 
 

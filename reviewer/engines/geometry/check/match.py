@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from operator import attrgetter
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from reviewer.engines.geometry.check.candidates import Candidates
 from reviewer.engines.geometry.check.checker import Checker, ClauseCheck
 from reviewer.engines.geometry.check.shared_view import Views, read_in_views
 from reviewer.engines.geometry.check.vouching import with_testimony
-from reviewer.engines.geometry.clauses import Parse
+from reviewer.engines.geometry.clauses import Clause, Parse
 from reviewer.engines.geometry.cues import Cue, Cues, Group, GroupedCues
 from reviewer.engines.geometry.maths import Threshold
 from reviewer.engines.geometry.name_match import STRENGTH, NameMatch
@@ -171,10 +172,14 @@ def match(room: Room, description: str, weights: Weights | None = None, *, among
     candidates = Candidates(room, rows, _label_fit(room, parsed, rows, name_matches))
     checker = Checker(room, parsed, weights)
     checker.place_reader(candidates)
-    scope = {clause: checker.check(clause, candidates) for clause in parsed.target.clauses if clause.scoping}
-    in_scope = _in_scope(scope.values())
-    if in_scope is not None:
-        candidates = Candidates(room, rows, candidates.fit * in_scope)
+    label_fit = candidates.fit
+    scope: dict[Clause, ClauseCheck] = {}
+    in_scope = None
+    for clause in filter(attrgetter("scoping"), parsed.target.clauses):  # each narrows the peers of the next
+        scope[clause] = checker.check(clause, candidates)
+        in_scope = _in_scope(scope.values())
+        if in_scope is not None:
+            candidates = Candidates(room, rows, label_fit * in_scope)
     checks = [scope.get(clause) or checker.check(clause, candidates) for clause in parsed.target.clauses]
     views = read_in_views(checker, candidates, checks)
     if views:

@@ -1,5 +1,7 @@
 """Normalising parsed clauses into the forms that the engine checks."""
 
+from itertools import pairwise
+
 from reviewer.engines.geometry.clause_names import ATTRIBUTES, COUNTED_FROM, DISTANT, SIDE_OF, SIDES, ClauseName
 from reviewer.engines.geometry.clauses import Clause, Phrase, Span
 from reviewer.engines.geometry.name_match import kind_of
@@ -12,6 +14,7 @@ _AT_THE_FLOOR: frozenset[ClauseName] = frozenset(
     {"on", "against", "near", "at", "inside", "front", "mention", "side_of", "behind", "closest"}
 )
 _AT_OR_OFF_A_WALL = _AT_THE_FLOOR | DISTANT | SIDES
+_AS_A_ROW: dict[ClauseName, ClauseName] = {"closest": "row_closest", "farthest": "row_farthest"}
 _SHADES: frozenset[ClauseName] = frozenset({"dark", "pale", "wooden"})  # these go with another colour
 
 
@@ -55,6 +58,14 @@ def _count_from_side(phrase: Phrase) -> None:
             side.family = "side"
 
 
+def _side_as_a_row(phrase: Phrase) -> None:
+    """Read "of the chairs on the side of the table closest to the window" as a row of those at the table."""
+    for side, nearness in pairwise(clause for clause in phrase.clauses if clause.scoping):
+        if side.name == "side_of" and nearness.name in _AS_A_ROW:
+            side.name = "at"
+            nearness.name = _AS_A_ROW[nearness.name]
+
+
 def _share_out_colours(phrase: Phrase) -> None:
     """Give each colour of "a black and white stove" to a part of it."""
     colours = [clause for clause in phrase.clauses if clause.family == "colour" and clause.name not in _SHADES]
@@ -82,6 +93,7 @@ def tidy(phrase: Phrase, unchecked: list[Span], within: tuple[Phrase, ...] = ())
     """
     path = (*within, phrase)
     _count_from_side(phrase)
+    _side_as_a_row(phrase)
     _share_out_colours(phrase)
     clauses = [tidied for clause in phrase.clauses for tidied in _structure_as_place(clause)]
     kept: dict[tuple[object, ...], Clause] = {}

@@ -1,17 +1,16 @@
 """The types that repairs share: a target with its peers, and a clause that tells it from them."""
 
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Literal
 
 import numpy as np
 
 from reviewer.core.box import Array
+from reviewer.engines.geometry.repair.phrasing import ClauseKind
 from reviewer.engines.geometry.room import Room
 
-ClauseKind: TypeAlias = Literal["contact", "distance", "between", "order", "viewpoint", "size", "place"]
-
-ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth")
 _LEAST_DIFFERENCE = 0.02  # so that of two things that touch a table, neither is called closer
+_IN_LINE = 0.5  # metres; the greatest width of a row
 
 
 @dataclass(frozen=True)
@@ -19,27 +18,18 @@ class TrueClause:
     """Words that follow "it is", and hold of the target and of no peer."""
 
     words: str
-    kind: ClauseKind
-    cost: float  # the effort that it asks of a reader; 1 is about that of a landmark a metre further off
+    kind: ClauseKind | Literal["borrowed"]
+    cost: float = 0  # how seldom people would say it, in log-odds
     landmarks: tuple[int, ...] = ()  # rows
-    viewpoint: str = ""  # such as "facing the window"
-    scope: str = ""  # such as "at the round table", where the words compare only among the peers that are there
+    opening: str = ""  # what goes before "it is", such as "facing the window" or "of the blue chairs"
+    source: str = ""  # the key of the description that a borrowed clause comes from
 
     @property
-    def counts(self) -> bool:
-        return not set(ORDINALS).isdisjoint(self.words.split())
-
-    @property
-    def statement(self) -> str:
-        """The clause as a whole sentence, in lower case and without its full stop."""
-        if self.scope:
-            viewpoint = f" when {self.viewpoint}" if self.viewpoint else ""
-            return f"of those {self.scope}, it is {self.words}{viewpoint}"
-        return f"{self.viewpoint}, it is {self.words}" if self.viewpoint else f"it is {self.words}"
+    def names_a_side(self) -> bool:
+        return "left" in self.words or "right" in self.words
 
     def __str__(self) -> str:
-        scope = f"of those {self.scope}" if self.scope else ""
-        return ", ".join(filter(None, (self.words, scope, self.viewpoint)))
+        return f"{self.words}, {self.opening}" if self.opening else self.words
 
 
 @dataclass(frozen=True)
@@ -54,6 +44,13 @@ class Contrast:
     def everyone(self) -> list[int]:
         """The rows of the target and then its peers."""
         return [self.target, *self.peers]
+
+    @property
+    def line(self) -> int | None:
+        """The axis along which the target and its peers stand in one row, if they do."""
+        spread = np.ptp(self.room.center[self.everyone], axis=0)
+        axis = int(spread[:2].argmax())
+        return axis if np.delete(spread, axis).max() < _IN_LINE else None
 
     def degree(self, comparative: str, superlative: str) -> str:
         return superlative if len(self.peers) > 1 else comparative

@@ -1,32 +1,43 @@
 """Repairs that the engine has checked. They are proposals: nothing here changes a sample."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
+from typing import NamedTuple
 
 from reviewer.core.run import GEOMETRY
 from reviewer.core.sample import Sample
-from reviewer.core.words import listed, numbered
-from reviewer.engines.geometry.check.checker import ClauseCheck
+from reviewer.core.words import numbered
 from reviewer.engines.geometry.check.match import match
-from reviewer.engines.geometry.clauses import Clause
+from reviewer.engines.geometry.clause_names import COMPARISONS
+from reviewer.engines.geometry.lexicon import plural
 from reviewer.engines.geometry.name_match import NameMatch
+from reviewer.engines.geometry.repair.borrowing import borrowed_clauses, sound_descriptions
 from reviewer.engines.geometry.repair.contrast import TrueClause
-from reviewer.engines.geometry.repair.rewording import Style, introduction, with_sentence, without
-from reviewer.engines.geometry.repair.true_clauses import true_clauses
+from reviewer.engines.geometry.repair.mending import corrections, false_checks, renamed
+from reviewer.engines.geometry.repair.rewording import BY_DISTANCE, sounds_repeated, with_clause, with_own_words
+from reviewer.engines.geometry.repair.true_clauses import clauses_naming, true_clauses
 from reviewer.engines.geometry.room import Room
-from reviewer.engines.geometry.score.assess import CLEAR_LEAD, HOLDS, Assessment, is_from_a_viewpoint
+from reviewer.engines.geometry.score.assess import CLEAR_LEAD, Assessment, is_from_a_viewpoint
 from reviewer.engines.geometry.score.scoring import appraise
 from reviewer.engines.geometry.score.standard import shipped_standard
 
 MOST_REPAIRS = 3
-_MOST_CHANCE_LEFT = 0.4  # the highest allowed chance that a repaired sample is toxic
-_CLAUSES_TRIED = 10
+# The kinds that a reader with pictures signed at least nine times in ten. Only these are taken in bulk.
+TRUSTED = frozenset({"closest", "farthest", "next to"})
+
+_MOST_CHANCE_LEFT = 0.55  # that a repaired sample is toxic, by the engine, which doubts counted places
+_CLAUSES_TRIED = 6
 _MOST_TARGETS = 6
+_RULED_OUT = 0.3  # the truth of a clause for a look-alike, as a share of its truth for the target
+_NOT_COMPARING = ("next to", "stacked", "between", "side of", "corner")
+_COMPARING = re.compile(r"^the |est\b|most\b|er (to|from)\b|\b(first|second|third|last)\b")
 # In log-odds.
-_MISLEADING = 1.0  # how much a misleading clause favours another candidate over the target
+_MOST_COST = 7.0  # the floor: a clause that people would say more seldom is not offered
+_GROUP_COST = 1.0
 _ABOUT_EQUAL = 0.7
-_LEAST_LEAD = 0.5  # of a repaired target
+_LEAST_LEAD = 0.3  # of a repaired target
 
 
 @dataclass(frozen=True)
@@ -36,17 +47,22 @@ class Repair:
     explanation: str
     text: str | None = None
     target: int | None = None
-    addition: str = ""  # the appended sentence, if the old text is otherwise unchanged
-    repeats: str | None = None  # the key of a sample that the repaired one would be a copy of
-    engine: str = GEOMETRY  # the engine that proposes it
+    kind: str = ""  # of its new clause, or else "in a group", "correction", "target", or a model's "rewrite"
+    source: str | None = None  # the key of the description that its new words come from
+    engine: str | None = GEOMETRY  # the engine that proposes it; None for a curator's own words
     targets: tuple[int, ...] = ()  # set where the repair lists several targets
     landmarks: tuple[int, ...] = ()  # the ids of the objects that the new words name
-    cautions: tuple[str, ...] = ()  # what it would do to the row in its split, such as duplicate another
+    cautions: tuple[str, ...] = ()  # what it would do to the row in its split, such as break a loader
 
     @property
     def new_targets(self) -> tuple[int, ...]:
         """The proposed targets, or () if the repair leaves them unchanged."""
         return self.targets if self.target is None else (self.target,)
+
+    @property
+    def is_trusted(self) -> bool:
+        """Whether it may be taken with others by one key."""
+        return self.kind in TRUSTED and not self.cautions
 
     def applied(self, sample: Sample) -> Sample:
         if self.new_targets:
@@ -54,21 +70,90 @@ class Repair:
         return replace(sample, description=self.text or sample.description)
 
 
-def peers_of(assessment: Assessment) -> list[int]:
-    """Return the rows of the objects that a reader would compare the target with: its look-alikes and rivals."""
-    return [int(assessment.match.rows[peer]) for peer in _peer_positions(assessment)]
+class Telling(NamedTuple):
+    """A description with words that were chosen for its object, and the reason to look at it twice, if any."""
+
+    repair: Repair
+    doubt: str = ""
 
 
 def _peer_positions(assessment: Assessment) -> list[int]:
+    """Return the candidates that a reader would compare the target with: its look-alikes and rivals."""
     name_matches = assessment.match.name_matches
     alike = {*assessment.look_alikes, *assessment.rivals}
-    return [other for other in assessment.others if other in alike or name_matches[other] >= NameMatch.SIBLING]
+    return sorted(other for other in assessment.others if other in alike or name_matches[other] >= NameMatch.SIBLING)
 
 
-def singles_out(room: Room, text: str, target: int, among: Sequence[int] = ()) -> bool:
-    """Return whether the engine would pick the target, call nothing false of it, and leave the sample unflagged."""
-    assessment = Assessment(match(room, text, among=among), [target])
-    if assessment.lead < _LEAST_LEAD or assessment.false_check or assessment.is_misnamed or assessment.is_illogical:
+def _rows(assessment: Assessment, positions: Iterable[int]) -> tuple[int, ...]:
+    return tuple(int(assessment.match.rows[position]) for position in positions)
+
+
+def _left_by(assessment: Assessment, families: Sequence[str]) -> tuple[int, ...]:
+    """Return the rows of the peers that no clause of these families plainly rules out."""
+    target = assessment.target_positions[0]
+    checks = [each for each in assessment.match.checks if each.clause.family in families and not each.clause.loose]
+    truths = [each.truth for each in checks if each.truth is not None and not is_from_a_viewpoint(each)]
+    peers = _peer_positions(assessment)
+    return _rows(assessment, (peer for peer in peers if all(each[peer] > _RULED_OUT * each[target] for each in truths)))
+
+
+def _among_the_named_group(assessment: Assessment, peers: tuple[int, ...]) -> Iterator[TrueClause]:
+    """Yield clauses that need only tell the target from the peers that the text's own words leave."""
+    room = assessment.match.room
+    parsed = assessment.match.parse
+    target = room.index[assessment.targets[0]]
+    left = _left_by(assessment, ("colour", "relation", "place"))
+    if left != peers:
+        clauses = [*true_clauses(room, target, left), *borrowed_clauses(room, target, left)]
+        yield from (each for each in clauses if each.kind in _NOT_COMPARING or _is_a_borrowed_place(each))
+    colours = [parsed.wording(each) for each in parsed.target.clauses if each.family == "colour" and not each.loose]
+    of_its_colour = _left_by(assessment, ("colour",))
+    if of_its_colour != peers and len(colours) == 1 and " " not in colours[0] and not parsed.target.plural:
+        group = f"of the {colours[0]} {plural(parsed.quote(parsed.target.span))}".lower()
+        for clause in true_clauses(room, target, of_its_colour):
+            if clause.kind not in _NOT_COMPARING and not clause.opening:
+                yield replace(clause, opening=group, cost=clause.cost + _GROUP_COST)
+
+
+def _is_a_borrowed_place(clause: TrueClause) -> bool:
+    return clause.kind == "borrowed" and not _COMPARING.search(clause.words)
+
+
+def _varied(clauses: Iterable[TrueClause]) -> list[TrueClause]:
+    """Return the clauses above the floor, likeliest first, with one for each landmark so that there is a choice."""
+    by_landmarks: dict[object, TrueClause] = {}
+    for clause in sorted(clauses, key=lambda clause: clause.cost):
+        if clause.cost <= _MOST_COST:
+            by_landmarks.setdefault(clause.landmarks or clause.kind, clause)
+    return list(by_landmarks.values())
+
+
+def _look_alikes(room: Room, object_id: int) -> tuple[int, ...]:
+    assessment = Assessment(match(room, f"the {room.objects[room.index[object_id]].label}"), [object_id])
+    return _rows(assessment, _peer_positions(assessment))
+
+
+def clauses_for(room: Room, object_id: int) -> list[TrueClause]:
+    """Return the clauses that tell an object from all others of its kind, whatever else a description says."""
+    target = room.index[object_id]
+    peers = _look_alikes(room, object_id)
+    return _varied([*true_clauses(room, target, peers), *borrowed_clauses(room, target, peers)])
+
+
+def is_beyond_words(room: Room, object_id: int) -> bool:
+    """Return whether an object has look-alikes from which no clause tells it, however rare, and no writer has."""
+    target = room.index[object_id]
+    peers = _look_alikes(room, object_id)
+    return bool(peers) and not true_clauses(room, target, peers) and not sound_descriptions(room, target)
+
+
+def _kind_of(clause: TrueClause) -> str:
+    return "in a group" if clause.opening.startswith("of the") else clause.kind
+
+
+def _singles_out(assessment: Assessment) -> bool:
+    """Return whether the engine would pick the target, call nothing false of it, and doubt it little."""
+    if assessment.lead < _LEAST_LEAD or assessment.is_misnamed or assessment.is_illogical or false_checks(assessment):
         return False
     return appraise(assessment, shipped_standard()).chances.toxic < _MOST_CHANCE_LEFT
 
@@ -82,107 +167,108 @@ class _RepairFinder:
         matched = assessment.match
         self._room = matched.room
         self._among = [self._room.objects[row].id for row in matched.rows] if matched.has_given_candidates else []
-        self._style = Style.of(matched.parse.text)
 
-    def _assess(self, text: str) -> Assessment:
-        return Assessment(match(self._room, text, among=self._among), [self._target])
+    def _assess(self, text: str, target: int | None = None) -> Assessment:
+        return Assessment(match(self._room, text, among=self._among), [self._target if target is None else target])
 
-    def _works(self, text: str, target: int | None = None) -> bool:
-        return singles_out(self._room, text, self._target if target is None else target, self._among)
-
-    def _renamed_bases(self) -> Iterator[tuple[Assessment, list[str]]]:
-        """Yield bases that name the target by its label: the old text if only its noun was wrong, then a new one."""
-        original = self._original
-        row = self._room.index[self._target]
-        label = self._room.objects[row].label
-        if self._room.is_unnamed[row]:
-            return
-        done = [f"The target is labelled {label}."]
-        parsed = original.match.parse
-        is_named_later = any(row in self._room.named(phrase.noun) for phrase in parsed.mentions)
-        if parsed.target.noun and parsed.target.span.length and not is_named_later and not parsed.unchecked:
-            renamed = self._assess(without(parsed, (), noun=label))
-            checks = renamed.match.checks
-            is_placed = any(check.landmarks is not None for check in checks)
-            if renamed.target_positions and is_placed and not any(_misleads(renamed, check) for check in checks):
-                yield renamed, done
-        yield self._assess(introduction(label, self._style)), done
-
-    def _bases(self) -> Iterator[tuple[Assessment, list[str]]]:
-        """Yield texts to add a clause to, from the most of the description kept to the least, with their edits."""
-        original = self._original
-        matched = original.match
-        parsed = matched.parse
-        is_named = (matched.name_matches[original.target_positions] >= NameMatch.SYNONYM).any()
-        if not (self._among or (is_named and parsed.target.span.length)):
-            yield from self._renamed_bases()
-            return
-        misleading = [check.clause for check in matched.checks if _misleads(original, check)]
-        misleading += original.contradiction or ()
-        doubtful = [check.clause for check in matched.checks if _rests_on_a_view(check)]
-        placing = [clause for clause in parsed.target.clauses if not clause.is_attribute]
-        tried = set()
-        for dropped in (misleading, [*misleading, *doubtful], [*misleading, *placing]):
-            text = without(parsed, dropped) if dropped else parsed.text
-            if text and text not in tried:
-                tried.add(text)
-                yield self._assess(text) if dropped else original, _dropping(original, dropped)
-        yield from self._renamed_bases()
-
-    def _with_clause(self, base: Assessment, done: list[str], clause: TrueClause) -> Repair | None:
-        sentence = self._style.sentence(clause.statement)
-        text = with_sentence(base.match.parse.text, sentence)
-        if not self._works(text):
+    def _true_text(self) -> tuple[Assessment, list[str]] | None:
+        """Return the text with nothing false in it, and what was changed; None if no small change gets there."""
+        base = self._original
+        done = []
+        if base.is_misnamed:
+            mended = renamed(base)
+            if mended is None:
+                return None
+            base = self._assess(mended.text)
+            done.append(mended.explanation)
+        if not base.target_positions or base.contradiction or not base.match.parse.target.noun:
             return None
+        failing = false_checks(base)
+        if not failing:
+            return base, done
+        for mended in corrections(base, failing[0]) if len(failing) == 1 and not done else ():
+            corrected = self._assess(mended.text)
+            is_a_guess = mended.changes_a_word and not _singles_out(corrected)
+            if corrected.target_positions and not false_checks(corrected) and not is_a_guess:
+                return corrected, [mended.explanation]
+        return None
+
+    def _clauses(self, base: Assessment, landmark: int | None) -> list[TrueClause]:
+        target = self._room.index[self._target]
+        peers = _rows(base, _peer_positions(base))
+        if landmark is not None:
+            return clauses_naming(self._room, target, peers, landmark)
+        clauses = [*true_clauses(self._room, target, peers), *borrowed_clauses(self._room, target, peers)]
+        if _left_by(base, ("colour",)) != peers:  # a reader of "a blue chair" counts only the blue ones
+            clauses = [clause for clause in clauses if clause.kind not in ("order", "middle")]
+        clauses += _among_the_named_group(base, peers)
+        if base.match.parse.facing or base.match.parse.standing_at:  # a second viewpoint would confuse the first
+            clauses = [clause for clause in clauses if not clause.names_a_side]
+        if any(clause.name in COMPARISONS for clause in base.match.parse.target.clauses):  # one is enough
+            clauses = [clause for clause in clauses if not BY_DISTANCE.match(clause.words)]
+        return _varied(
+            clause for clause in clauses if not sounds_repeated(base.match.parse, clause, self._nouns(clause))
+        )
+
+    def _nouns(self, clause: TrueClause) -> set[str]:
+        """Return the last words of its landmarks' labels and kinds, but not the target's own."""
+        room = self._room
+        names = [name for row in clause.landmarks for name in (room.objects[row].label, room.kinds[row])]
+        return {name.split()[-1] for name in names if name} - set(self._original.match.parse.target.noun)
+
+    def _with_clause(self, base: Assessment, done: list[str], clause: TrueClause) -> Repair:
+        text = with_clause(base.match.parse, clause)
+        reason = f"The writer of {clause.source} says so." if clause.source else f"Only the target is {clause}."
         return Repair(
-            " ".join([*done, f"Only the target is {clause}."]),
+            " ".join([*done, reason]),
             text,
-            addition="" if done else sentence,
+            kind="correction" if done else _kind_of(clause),
+            source=clause.source or None,
             landmarks=tuple(self._room.objects[row].id for row in clause.landmarks),
         )
 
-    def _clauses(self, base: Assessment, landmark: int | None) -> list[TrueClause]:
-        """Return the clauses to try: viewpoint clauses first if the text needs one, or left out if it has one."""
-        clauses = true_clauses(self._room, self._room.index[self._target], peers_of(base), landmark)
-        parsed = base.match.parse
-        if parsed.facing or parsed.standing_at:
-            return [clause for clause in clauses if not clause.viewpoint]
-        if any(map(_rests_on_a_view, base.match.checks)):  # a new viewpoint must not turn the old words false
-            clauses = [clause for clause in clauses if not clause.viewpoint or _keeps_a_side(base, clause)]
-        if self._original.cause == "depends_on_viewpoint":
-            clauses.sort(key=lambda clause: not (clause.viewpoint and _keeps_a_side(self._original, clause)))
-        return clauses
-
     def texts(self, landmark: int | None = None) -> Iterator[Repair]:
-        """Yield the rewordings of the first base that can be repaired. `landmark` is the row of an object to name."""
-        for base, done in self._bases():
-            if not base.target_positions:
-                continue
-            has_any = False
-            if done and landmark is None and base.cause == "sound" and not peers_of(base):
-                has_any = True
-                yield Repair(" ".join(done), base.match.parse.text)
-            for clause in _varied(self._clauses(base, landmark))[:_CLAUSES_TRIED]:
-                if repair := self._with_clause(base, done, clause):
-                    has_any = True
-                    yield repair
-            if has_any:
-                return
+        """Yield the rewordings, the smallest first. `landmark` is the row of an object that they must name."""
+        found = self._true_text()
+        if found is None:
+            return
+        base, done = found
+        if done and landmark is None and _singles_out(base):
+            yield Repair(" ".join(done), base.match.parse.text, kind="correction")
+            return
+        for clause in self._clauses(base, landmark)[:_CLAUSES_TRIED]:
+            repair = self._with_clause(base, done, clause)
+            if _singles_out(self._assess(repair.text or "")):
+                yield repair
+
+    def telling(self, clause: TrueClause | str) -> Telling:
+        """Work in a clause that was chosen for the object, or a curator's own words."""
+        found = self._true_text()
+        base, done = found or (self._original, [])
+        if isinstance(clause, str):
+            text = with_own_words(base.match.parse, clause)
+            repair = Repair(" ".join(done), text, engine=GEOMETRY if done else None)
+        else:
+            repair = self._with_clause(base, done, clause)
+        if found is None:
+            return Telling(repair, doubt="Some of it may be false.")
+        if isinstance(clause, str) or _singles_out(self._assess(repair.text or "")):
+            return Telling(repair)
+        return Telling(repair, doubt="It may still be unclear.")
 
     def other_target(self) -> Repair | None:
         original = self._original
-        if original.lead > -CLEAR_LEAD or not original.others:
-            return None
+        if original.lead > -CLEAR_LEAD or not original.others or not original.is_plainly_false:
+            return None  # a target that only fits less well is usually the engine's mistake
         matched = original.match
-        if original.unchecked or any(map(_rests_on_a_view, matched.checks)):
-            return None  # the engine is then more often wrong than the writer
+        if original.unchecked or any(is_from_a_viewpoint(each) or each.clause.number for each in matched.checks):
+            return None
         better = matched.candidate(original.others[0])
         # Writers often compare only among objects with the same label: "the door nearer the piano" ignores any "doors".
-        if any(matched.candidate(position).label != better.label for position in original.target_positions):
+        is_alike = all(matched.candidate(position).label == better.label for position in original.target_positions)
+        if not (is_alike and _singles_out(self._assess(matched.parse.text, better.id))):
             return None
-        if not self._works(matched.parse.text, better.id):
-            return None
-        return Repair(f"{better.label} #{better.id} fits, and nothing else does.", target=better.id)
+        return Repair(f"{better.label} #{better.id} fits best.", target=better.id, kind="target")
 
     def all_that_fit(self) -> Repair | None:
         original = self._original
@@ -192,64 +278,16 @@ class _RepairFinder:
         targets = tuple(sorted([self._target, *fitting]))
         if not 1 < len(targets) <= _MOST_TARGETS:
             return None
-        explanation = f"{numbered(targets)} all fit. A split with one target a row cannot keep such a sample."
-        return Repair(explanation, targets=targets)
-
-
-def _misleads(assessment: Assessment, check: ClauseCheck) -> bool:
-    """Return whether a clause is untrue of the target or strongly favours a rival. A mean colour is trusted less."""
-    if check.truth is None or check.support is None:
-        return False
-    (target,) = assessment.target_positions
-    if check.clause.family in ("colour", "shape") or check.clause.name == "mention":
-        return check is assessment.false_check
-    best_of_rivals = max((check.support[rival] for rival in assessment.rivals), default=check.support[target])
-    is_unsure = check.clause.loose or check.is_doubtful or check.clause.name in ("has", "supporting")
-    return bool((check.truth[target] < HOLDS and not is_unsure) or best_of_rivals - check.support[target] > _MISLEADING)
-
-
-def _rests_on_a_view(check: ClauseCheck) -> bool:
-    return is_from_a_viewpoint(check) or check.clause.family == "ordinal"
-
-
-def _keeps_a_side(assessment: Assessment, clause: TrueClause) -> bool:
-    """Return whether the new clause names the same side, left or right, as the writer did."""
-    said = {check.clause.name for check in assessment.match.checks}
-    return any(side in clause.words and not said.isdisjoint({side, f"{side}most"}) for side in ("left", "right"))
-
-
-def _dropping(assessment: Assessment, dropped: Sequence[Clause]) -> list[str]:
-    wordings = dict.fromkeys(f"“{assessment.match.parse.wording(clause)}”" for clause in dropped)
-    return [f"Leaves out {listed(wordings)}."] if wordings else []
-
-
-def _varied(clauses: list[TrueClause]) -> list[TrueClause]:
-    """Move up the first clause of each kind, if its landmark is new, so that a curator has a real choice."""
-    leading: list[TrueClause] = []
-    for clause in clauses[: 2 * _CLAUSES_TRIED]:
-        if all(clause.kind != other.kind and clause.landmarks != other.landmarks for other in leading):
-            leading.append(clause)
-    leading = leading[:MOST_REPAIRS]
-    return [*leading, *(clause for clause in clauses if clause not in leading)]
-
-
-def _is_ruled_out(assessment: Assessment) -> bool:
-    """Return whether the text excludes the target. One that only fits less well is usually the engine's mistake."""
-    if assessment.cause == "wrong_class":
-        return not assessment.target_positions
-    return assessment.cause == "another_fits_better" and assessment.is_plainly_false
+        return Repair(f"The description fits {numbered(targets)}.", targets=targets, kind="target")
 
 
 def propose(assessment: Assessment) -> list[Repair]:
-    """Return up to three repairs, best first; none unless the sample is faulty, repairable and has one target."""
-    if len(assessment.targets) != 1 or assessment.cause == "sound":
+    """Return up to three repairs for a sample with one target: new texts, the best first, and last a new target."""
+    if len(assessment.targets) != 1:
         return []
     finder = _RepairFinder(assessment)
-    retargeting = finder.other_target() or finder.all_that_fit()
-    if retargeting is None:
-        return list(islice(finder.texts(), MOST_REPAIRS))
-    texts = list(islice(finder.texts(), MOST_REPAIRS - 1))
-    return [retargeting, *texts] if _is_ruled_out(assessment) else [*texts, retargeting]
+    retargeting = list(filter(None, [finder.other_target() or finder.all_that_fit()]))
+    return [*islice(finder.texts(), MOST_REPAIRS - len(retargeting)), *retargeting]
 
 
 def propose_with(assessment: Assessment, landmark: int) -> list[Repair]:
@@ -257,3 +295,8 @@ def propose_with(assessment: Assessment, landmark: int) -> list[Repair]:
     if len(assessment.targets) != 1:
         return []
     return list(_RepairFinder(assessment).texts(assessment.match.room.index[landmark]))
+
+
+def tell_apart(assessment: Assessment, clause: TrueClause | str) -> Telling:
+    """Return a sample that has one target, with one of `clauses_for` that target or a curator's own words."""
+    return _RepairFinder(assessment).telling(clause)

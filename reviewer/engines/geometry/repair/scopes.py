@@ -1,124 +1,157 @@
 """Naming a few of many look-alikes, so that a short clause can tell the target from the rest of those."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import compress
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
 
 from reviewer.core.box import Array
 from reviewer.engines.geometry.check.relation_truths import way_to_rows
 from reviewer.engines.geometry.lexicon import noun_list
-from reviewer.engines.geometry.repair.contrast import Contrast, plain_place
+from reviewer.engines.geometry.repair.contrast import Contrast, TrueClause
 from reviewer.engines.geometry.repair.landmark_choice import Landmark
 
-# Metres.
-_LARGE_ENOUGH = 0.6  # along its longest side, for several things to be at it
-_AT = 0.3  # the greatest gap to a landmark
+# Metres. No peer may lie between the two of a pair, where a reader could not tell whether it is in the scope.
+_AT = 0.35  # of gap
 _NOT_AT = 0.6
-_NOT_BY = 1.0
-_IN_LINE = 0.25  # the greatest difference in depth from the target
-_ROW_DEPTH = 0.45  # between the centres of a row's foremost and hindmost
-_NEXT_ROW = 0.7  # from the foremost centre to the next row
-_CLEAR_OF_THE_ROWS = 0.3  # between a landmark's centre and the first row
-_MARGIN = 0.3  # by which one table is closer to a landmark than the others
-
-_TURNED_ALIKE = 0.8  # a cosine; the seat at the head of a table is in neither of its rows
+_ROW_DEPTH = 0.4  # behind the foremost centre
+_BETWEEN_ROWS = 0.35
 _FEWEST_IN_A_ROW = 3
-_AT_COST = 0.5
-_ROW_COST = 1.0
-_FAR_ROW_COST = 1.8
-_TOLD_APART_COST = 1.0
+
+_NOT_OVER = 0.1  # the share of a footprint
+_OVER = 0.5
+_MOST_OVER = 1.3  # of gap
+_HIGHER = 0.15
+
+_OBLONG = 1.3  # a table's length over its width, from which it has long sides
+# A seat's offsets from the middle of a table, where 1 is the table's edge.
+_OFF_THE_MIDDLE = 0.3
+_OFF_THE_END = 0.6  # of its offset along the table
+_PAST_THE_END = 1.1
+
+_LARGE = 0.8  # metres along the longest side of what a row is placed by
 
 
-class Members(NamedTuple):
-    """The target with the peers surely in a scope, and with those possibly in it. A clause must suit both."""
-
-    sure: Contrast
-    possible: Contrast
+# Gives words for a landmark that tell it from others of its kind, such as "the left bed".
+Naming: TypeAlias = Callable[[Landmark], TrueClause | None]
 
 
 class Scope(NamedTuple):
-    """Words that follow "those", and the objects that they select."""
+    """Words such as "at the desk", and the target with the peers that they select. There may be none of those."""
 
     words: str
-    members: Members
-    cost: float
+    contrast: Contrast
     landmarks: tuple[int, ...]  # rows
+    cost: float
+    is_seen_from_all_sides: bool = False  # so that readers would not agree on its left
 
 
-def _members(contrast: Contrast, is_in: Array, is_out: Array) -> Members | None:
-    """Return a scope's members, or None unless the target is clearly in it and some peer is clearly out."""
-    if not is_in[0] or not is_out.any():
+def _with_it(contrast: Contrast, landmark: Landmark) -> tuple[str, Array] | None:
+    """Return how the target stands to a landmark, and which of `everyone` do so, unless that is unclear for any."""
+    room = contrast.room
+    row = landmark.row
+    gaps = room.gap[contrast.everyone, row]
+    shares = room.footprint_share[contrast.everyone, row]
+    kind = tuple(room.kinds[row].split()[-1:])
+    if (room.kinds[contrast.target],) in noun_list("seats"):
+        is_clear = not ((gaps > _AT) & (gaps < _NOT_AT)).any()
+        return ("at", gaps < _AT) if is_clear and kind in noun_list("surfaces") else None
+    is_higher = room.center[contrast.everyone, 2] > room.center[row, 2]
+    is_in = (shares > _OVER) & (gaps < _MOST_OVER) & (is_higher == is_higher[0])
+    is_out = ((shares < _NOT_OVER) & (gaps > _AT / 2)) | (is_higher != is_higher[0])
+    if not (is_in | is_out).all() or room.extent[row].max() < _LARGE:
         return None
-    sure = replace(contrast, peers=list(compress(contrast.peers, is_in[1:])))
-    possible = replace(contrast, peers=list(compress(contrast.peers, ~is_out[1:])))
-    return Members(sure, possible)
+    if gaps[is_in].min(initial=np.inf) > _HIGHER:
+        return "above" if is_higher[0] else "under", is_in
+    return ("on", is_in) if is_higher[0] and kind in noun_list("bearers") | noun_list("surfaces") else None
 
 
-def _names(contrast: Contrast, landmark: Landmark, sole: list[Landmark]) -> Iterator[tuple[str, Landmark | None]]:
-    """Yield a unique name for a landmark, if any, with the second landmark that it needs to be unique, or None."""
-    if landmark.is_unmistakable:
-        yield landmark.name, None
+def _first_row(depths: Array) -> Array | None:
+    """Return which objects are in the foremost row, or None unless a plain gap parts them from the rest."""
+    ordered = np.sort(depths - depths.min())
+    gaps = np.flatnonzero(np.diff(ordered) > _BETWEEN_ROWS)
+    if not len(gaps) or ordered[gaps[0]] > _ROW_DEPTH:
+        return None
+    return np.asarray(depths - depths.min() <= ordered[gaps[0]])
+
+
+def _in_a_row(contrast: Contrast, landmark: Landmark) -> Iterator[tuple[str, Array]]:
+    room = contrast.room
+    stands_in_rows = (room.kinds[contrast.target],) in noun_list("in_rows")
+    if not (stands_in_rows and landmark.gives_a_direction) or room.extent[landmark.row].max() < _LARGE:
         return
-    room = contrast.room
-    alike = [landmark.row, *(row for row in landmark.alike if row != landmark.row)]
-    for other in sole:
-        place = plain_place([room.distance[alike, other.row], room.gap[alike, other.row]], _MARGIN)
-        if place in (0, len(alike) - 1):
-            words = "closest to" if place == 0 else "farthest from"
-            yield f"the {landmark.label} that is {words} {other.name}", other
-            return
-
-
-def _at_landmarks(contrast: Contrast, landmarks: list[Landmark], sole: list[Landmark]) -> Iterator[Scope]:
-    room = contrast.room
-    for landmark in landmarks:
-        gaps = room.gap[contrast.everyone, landmark.row]
-        is_a_surface = tuple(room.kinds[landmark.row].split()[-1:]) in noun_list("surfaces")
-        members = _members(contrast, gaps < _AT, gaps > (_NOT_AT if is_a_surface else _NOT_BY))
-        if members is None or room.extent[landmark.row].max() < _LARGE_ENOUGH:
-            continue
-        is_on_it = (room.low[members.sure.everyone, 2] > room.center[landmark.row, 2]).all()
-        preposition = "by"
-        if is_a_surface:
-            preposition = "on" if is_on_it else "at"
-        for name, further in _names(contrast, landmark, sole):
-            cost = _AT_COST + landmark.cost + (_TOLD_APART_COST + further.cost if further else 0)
-            rows = (landmark.row, further.row) if further else (landmark.row,)
-            yield Scope(f"{preposition} {name}", members, cost, rows)
-
-
-def _is_a_row(contrast: Contrast) -> bool:
-    """Return whether the target and its peers are enough to make a row, and are at one height."""
-    levels = contrast.room.center[contrast.everyone, 2]
-    return len(levels) >= _FEWEST_IN_A_ROW and levels.max() - levels.min() < _ROW_DEPTH
-
-
-def _in_rows(contrast: Contrast, landmark: Landmark) -> Iterator[Scope]:
-    room = contrast.room
     positions = room.xy[contrast.everyone]
     depths = (positions - room.xy[landmark.row]) @ way_to_rows(room, landmark.row, positions.mean(axis=0))
-    if depths.min() < _CLEAR_OF_THE_ROWS:
-        return
-    is_turned_alike = room.front[contrast.everyone] @ room.front[contrast.target] > _TURNED_ALIKE
-    is_in_line = (abs(depths - depths[0]) < _IN_LINE) & (is_turned_alike | ~room.is_seat_at_table[contrast.everyone])
-    for words, behind, cost in (
-        ("closest to", depths - depths.min(), _ROW_COST),
-        ("farthest from", depths.max() - depths, _FAR_ROW_COST),
+    for words, is_in in (("closest to", _first_row(depths)), ("farthest from", _first_row(-depths))):
+        if is_in is not None and min(is_in.sum(), (~is_in).sum()) >= _FEWEST_IN_A_ROW and depths.min() > _AT:
+            yield f"in the row {words} {landmark.name_of_all}", is_in
+
+
+def _on_its_side(contrast: Contrast, table: Landmark, landmarks: list[Landmark]) -> tuple[str, Array, Landmark] | None:
+    """Return words for the target's long side of a table, which seats are there, and the landmark that names it."""
+    room = contrast.room
+    sides = room.extent[table.row, :2]
+    is_a_table = (room.kinds[table.row].split()[-1],) in noun_list("surfaces")
+    if (
+        not is_a_table
+        or (room.kinds[contrast.target],) not in noun_list("seats")
+        or sides.max() < _OBLONG * sides.min()
     ):
-        members = _members(contrast, (behind < _ROW_DEPTH) & is_in_line, behind > _NEXT_ROW)
-        if members and _is_a_row(members.sure):
-            yield Scope(f"in the row {words} {landmark.name_of_all}", members, cost + landmark.cost, (landmark.row,))
+        return None
+    along = int(sides.argmax())
+    offsets = room.offset[:, table.row] / (sides / 2)  # 1 is at the table's edge
+    across = offsets[:, 1 - along] * np.sign(offsets[contrast.target, 1 - along])
+    everyone = contrast.everyone
+    is_in = (room.gap[everyone, table.row] < _AT) & (across[everyone] > np.abs(offsets[everyone, along]) * _OFF_THE_END)
+    is_in &= (across[everyone] > _OFF_THE_MIDDLE) & (np.abs(offsets[everyone, along]) < _PAST_THE_END)
+    for landmark in sorted(landmarks, key=lambda each: (across[each.row] < 0, each.cost)):
+        is_large = landmark.gives_a_direction and room.extent[landmark.row].max() > _LARGE
+        is_abreast = (room.overlap[table.row, landmark.alike, along] > 0).any()
+        if is_large and is_abreast and room.overlap[table.row, landmark.row, 1 - along] < 0:
+            return (
+                f"{'closest to' if across[landmark.row] > 0 else 'farthest from'} {landmark.name_of_all}",
+                is_in,
+                landmark,
+            )
+    return None
 
 
-def scopes_of(contrast: Contrast, landmarks: list[Landmark]) -> list[Scope]:
-    """Return the lowest-cost scope for each set of peers that can be named, sorted by cost."""
-    sole = sorted((landmark for landmark in landmarks if landmark.is_unmistakable), key=lambda landmark: landmark.cost)
-    scopes = list(_at_landmarks(contrast, landmarks, sole))
+def _against_a_wall(contrast: Contrast) -> Array | None:
+    """Return which seats stand against a wall, or None if that is unclear for any."""
+    room = contrast.room
+    everyone = contrast.everyone
+    if (room.kinds[contrast.target],) not in noun_list("seats"):
+        return None
+    gaps = room.wall_gaps[everyone].min(axis=1)
+    is_in = gaps < _AT / 2
+    return is_in if (is_in | (gaps > _AT)).all() else None
+
+
+def scopes_of(contrast: Contrast, landmarks: list[Landmark], name: Naming) -> Iterator[Scope]:
+    """Yield the scopes that hold the target and leave out some peer: what they are at, on or above, or their row."""
+
+    def narrowed(is_in: Array) -> Contrast:
+        return replace(contrast, peers=list(compress(contrast.peers, is_in[1:])))
+
+    is_at_a_wall = _against_a_wall(contrast)
+    if is_at_a_wall is not None and is_at_a_wall[0] and not is_at_a_wall.all():
+        yield Scope("against the wall", narrowed(is_at_a_wall), (), 0)
     for landmark in landmarks:
-        if landmark.gives_a_direction:
-            scopes += _in_rows(contrast, landmark)
-    by_peers: dict[tuple[int, ...], Scope] = {}
-    for scope in sorted(scopes, key=lambda scope: scope.cost):
-        by_peers.setdefault(tuple(scope.members.possible.peers), scope)
-    return list(by_peers.values())
+        for words, is_in in _in_a_row(contrast, landmark):
+            if is_in[0] and is_in[1:].any() and not is_in.all():
+                yield Scope(words, narrowed(is_in), (landmark.row,), landmark.cost, is_seen_from_all_sides=True)
+        if side := _on_its_side(contrast, landmark, landmarks):
+            words, is_in, beyond = side
+            if is_in[0] and is_in[1:].any() and landmark.is_unmistakable:
+                words = f"on the side of {landmark.name} {words}"
+                yield Scope(
+                    words, narrowed(is_in), (landmark.row, beyond.row), landmark.cost, is_seen_from_all_sides=True
+                )
+        preposition, is_in = _with_it(contrast, landmark) or ("", np.array([False]))
+        if is_in[0] and not is_in.all() and (named := name(landmark)):
+            rows = (landmark.row, *named.landmarks)
+            cost = max(landmark.cost, named.cost)
+            words = f"{preposition} {named.words}"
+            yield Scope(words, narrowed(is_in), rows, cost, is_seen_from_all_sides=preposition == "at")

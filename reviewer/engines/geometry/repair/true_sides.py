@@ -1,87 +1,105 @@
-"""Writing left and right clauses, with a viewpoint that makes them unambiguous. Lengths are in metres."""
+"""Writing left and right, only where the room or the clause settles the viewpoint. Lengths are in metres."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
 from reviewer.core.box import Array
+from reviewer.engines.geometry.check.candidates import Candidates
+from reviewer.engines.geometry.check.viewpoint import natural_gaze
 from reviewer.engines.geometry.maths import right_of, unit
-from reviewer.engines.geometry.repair.contrast import ORDINALS, Contrast, TrueClause, plain_place
-from reviewer.engines.geometry.repair.landmark_choice import Landmark, is_plural
+from reviewer.engines.geometry.repair.contrast import Contrast, TrueClause, plain_place
+from reviewer.engines.geometry.repair.landmark_choice import Landmark
 from reviewer.engines.geometry.walls import TOWARDS_WALLS
 
-_AT_A_WALL = 0.5  # the least length of a landmark's `backing`
-_SQUARELY = 0.7  # the least cosine between the direction to its wall and the direction to it from the peers
-_AMONG_THEM = 1.0  # a landmark this close to their middle is in no direction from them
 _MARGIN = 0.3
-_MOST_COUNTED = 4  # peers that may come before the target
-_NO_WAY_TO_FACE = ("table", "coffee table", "round table")
-
-_SIDE_BY_SIDE = 0.5  # the greatest gap
-_APART = 1.0
-_LEVEL = 0.3  # between two centres
-
-_COST = 1.8
-_NEIGHBOUR_COST = 2.4
-_COUNTING_COST = 1.5  # for each peer that comes before the target
+_SQUARELY = 0.85  # the least cosine between the way to a faced landmark's wall and the way to it from the target
+_WORTH_FACING = ("window", "door", "whiteboard", "blackboard", "tv", "fireplace", "mirror", "sink", "stove")
+_ABREAST = 1.5  # how much further the peers must spread across the line of sight than along it
+_BESIDE = 0.6  # the greatest gap to what a thing is left or right of
+_NOT_BESIDE = 1.8
+_SAME_LEVEL = 0.2
+_GRID = 3  # peers, in two rows of two
 
 
-def _gazes(contrast: Contrast, landmark: Landmark) -> list[Array]:
-    """Return the gazes that "facing it" may mean: towards its wall, and from the peers; none if they disagree."""
+def _place_from_a_side(contrast: Contrast, gaze: Array) -> str | None:
+    """Return words for the target's place from the nearer side, if it is first or second."""
+    from_the_left = plain_place([contrast.room.xy[contrast.everyone] @ right_of(gaze)], _MARGIN)
+    if from_the_left is None:
+        return None
+    place, side = min((from_the_left, "left"), (len(contrast.peers) - from_the_left, "right"))
+    if place == 0:
+        return contrast.degree(f"the one on the {side}", f"the {side}most one")
+    return f"the second one from the {side}" if place == 1 and contrast.line is not None else None
+
+
+def _in_a_grid(contrast: Contrast, gaze: Array) -> Iterator[TrueClause]:
+    """Yield "the top left one" for one of four things that hang two by two."""
+    centres = contrast.room.center[contrast.everyone]
+    offsets = centres - centres.mean(axis=0)
+    places = np.stack([offsets[:, 2], offsets[:, :2] @ right_of(gaze)], axis=1)
+    if np.abs(places).min() > _SAME_LEVEL / 2 and len(np.unique(places > 0, axis=0)) == len(places):
+        is_top, is_right = places[0] > 0
+        yield TrueClause(f"the {'top' if is_top else 'bottom'} {'right' if is_right else 'left'} one", "side")
+
+
+def along_a_wall(contrast: Contrast) -> Iterator[TrueClause]:
+    """Yield a place from the left or right, for peers that all hang on one wall or stand against it."""
+    rows = np.array(contrast.everyone)
+    gaze = natural_gaze(Candidates(contrast.room, rows, np.ones(len(rows))))
+    if gaze is None:
+        return
+    if len(contrast.peers) == _GRID:
+        yield from _in_a_grid(contrast, gaze)
+    if words := _place_from_a_side(contrast, gaze):
+        yield TrueClause(words, "order" if "second" in words else "side")
+
+
+def _towards_its_back(contrast: Contrast, row: int) -> Array | None:
     room = contrast.room
-    pulls = TOWARDS_WALLS @ room.backing[landmark.row]
-    is_in_a_corner = np.sort(pulls)[-2] > _AT_A_WALL / 2
-    if pulls.max() < _AT_A_WALL or is_in_a_corner or room.kinds[landmark.row] in _NO_WAY_TO_FACE:
-        return []
-    to_the_wall = TOWARDS_WALLS[pulls.argmax()].astype(float)
-    offset = room.xy[landmark.alike].mean(axis=0) - room.xy[contrast.everyone].mean(axis=0)
-    if np.hypot(*offset) < _AMONG_THEM:
-        return [to_the_wall]
-    return [to_the_wall, unit(offset)] if unit(offset) @ to_the_wall > _SQUARELY else []
+    return TOWARDS_WALLS[(TOWARDS_WALLS @ room.backing[row]).argmax()].astype(float) if room.has_a_front[row] else None
+
+
+def by_side_of(contrast: Contrast, landmark: Landmark) -> Iterator[TrueClause]:
+    """Yield "to the left of the bed" or "on the left bed", for a landmark that has its back to a wall."""
+    room = contrast.room
+    pair = (contrast.target, landmark.row)
+    gaze = _towards_its_back(contrast, landmark.row)
+    if gaze is None or room.gap[pair] > _BESIDE:
+        return
+    right = right_of(gaze)
+    if landmark.is_unmistakable:
+        across = room.offset[contrast.everyone, landmark.row] @ right
+        is_past_its_edge = abs(across[0]) > room.extent[landmark.row, :2] @ np.abs(right) / 2
+        is_in_line = room.overlap[pair][:2] @ np.abs(gaze) > 0 and room.overlap[pair][2] > 0
+        on_that_side = across[1:] * np.sign(across[0]) > 0
+        has_company = (on_that_side & (room.gap[contrast.peers, landmark.row] < _NOT_BESIDE)).any()
+        if is_past_its_edge and is_in_line and not has_company:
+            yield TrueClause(f"to the {'right' if across[0] > 0 else 'left'} of {landmark.name}", "side of")
+    elif _is_alone_on_one_of_two(contrast, landmark, gaze):
+        side = "right" if (room.xy[landmark.row] - room.xy[landmark.alike].mean(axis=0)) @ right > 0 else "left"
+        yield TrueClause(f"on the {side} {landmark.label}", "side of")
+
+
+def _is_alone_on_one_of_two(contrast: Contrast, landmark: Landmark, gaze: Array) -> bool:
+    room = contrast.room
+    others = [row for row in landmark.alike if row != landmark.row]
+    if len(others) != 1 or room.backing[others[0]] @ gaze < _SQUARELY / 2:
+        return False
+    is_over_it = room.footprint_share[contrast.everyone, landmark.row] > _SQUARELY
+    is_on_it = is_over_it[0] and room.low[contrast.target, 2] > room.center[landmark.row, 2] - _SAME_LEVEL
+    return bool(is_on_it and room.gap[contrast.peers, landmark.row].min() > _SAME_LEVEL)
 
 
 def by_facing(contrast: Contrast, landmark: Landmark) -> Iterator[TrueClause]:
-    gazes = _gazes(contrast, landmark)
-    if not gazes:
-        return
-    positions = contrast.room.xy[contrast.everyone]
-    from_the_left = plain_place([positions @ right_of(gaze) for gaze in gazes], _MARGIN)
-    if from_the_left is None:
-        return
-    place, side = min((from_the_left, "left"), (len(contrast.peers) - from_the_left, "right"))
-    if place > _MOST_COUNTED:
-        return
-    words = contrast.degree(f"the one on the {side}", f"the {side}most one")
-    if place:
-        words = f"the {ORDINALS[place]} one from the {side}"
-    yield TrueClause(words, "viewpoint", _COST + _COUNTING_COST * place, viewpoint=f"facing {landmark.name_of_all}")
-
-
-def _sole_neighbour(contrast: Contrast) -> int | None:
-    """Return the peer that is close to the target along a wall, or None if they are not the only such pair."""
+    """Yield a place from the left or right for one who faces a landmark that is ahead of all the peers."""
     room = contrast.room
-    everyone = contrast.everyone
-    at_walls = room.backing[everyone] @ TOWARDS_WALLS.T > _AT_A_WALL
-    are_neighbours = (at_walls @ at_walls.T) & (room.gap[np.ix_(everyone, everyone)] < _APART)
-    pairs = np.argwhere(np.triu(are_neighbours, k=1))
-    if len(pairs) != 1 or pairs[0, 0] != 0:
-        return None
-    return everyone[int(pairs[0, 1])]
-
-
-def by_its_neighbour(contrast: Contrast) -> Iterator[TrueClause]:
-    """Yield a left or right clause for one of two like objects that stand side by side against a wall."""
-    room = contrast.room
-    target = contrast.target
-    label = room.objects[target].label
-    neighbour = _sole_neighbour(contrast)
-    if neighbour is None or label != room.objects[neighbour].label or is_plural(label):
+    gaze = _towards_its_back(contrast, landmark.row)
+    if gaze is None or room.kinds[landmark.row] not in _WORTH_FACING:
         return
-    pair = [target, neighbour]
-    is_level = abs(room.center[target, 2] - room.center[neighbour, 2]) < _LEVEL
-    gaze = TOWARDS_WALLS[(room.backing[pair] @ TOWARDS_WALLS.T).min(axis=0).argmax()].astype(float)
-    face_the_reader = (room.front[pair] @ gaze < -_SQUARELY).all()
-    to_the_right = (room.xy[target] - room.xy[neighbour]) @ right_of(gaze)
-    if is_level and face_the_reader and room.gap[target, neighbour] < _SIDE_BY_SIDE and abs(to_the_right) > _MARGIN:
-        side = "right" if to_the_right > 0 else "left"
-        yield TrueClause(f"just to the {side} of another {label}", "viewpoint", _NEIGHBOUR_COST, viewpoint="facing it")
+    ahead = room.xy[landmark.alike].mean(axis=0) - room.xy[contrast.everyone]
+    is_ahead = (ahead @ gaze).min() > 0 and unit(ahead.mean(axis=0)) @ gaze > _SQUARELY
+    positions = room.xy[contrast.everyone]
+    stand_abreast = np.ptp(positions @ right_of(gaze)) > _ABREAST * np.ptp(positions @ gaze)
+    if is_ahead and stand_abreast and (words := _place_from_a_side(contrast, gaze)):
+        yield TrueClause(words, "facing", opening=f"facing {landmark.name_of_all}")

@@ -251,7 +251,7 @@ class Assessment:
         is_faint = (self._name_matches[position] <= NameMatch.FAINT for position in self.target_positions)
         return not self.all_targets_are_candidates or any(is_faint)
 
-    def _has_a_settled_view(self, check: ClauseCheck) -> bool:
+    def has_a_settled_view(self, check: ClauseCheck) -> bool:
         """Return whether the text, a wall behind the peers or a landmark's front says where the reader stands."""
         if self.match.gaze is not None:
             return True
@@ -265,7 +265,7 @@ class Assessment:
         matched = self.match
         sided = [check for check in matched.checks if is_from_a_viewpoint(check) and check.support is not None]
         if not (self.rivals and self.target_positions and matched.truths_by_view) or all(
-            map(self._has_a_settled_view, sided)
+            map(self.has_a_settled_view, sided)
         ):
             return False
         without_sides = self.scores - sum(check.support for check in sided if check.support is not None)
