@@ -12,12 +12,13 @@ from pathlib import Path
 from reviewer.cli.output import print_tables
 
 NAMES = ("accuracy", "subject", "repairs", "calibration", "lineups", "engine", "runner", "window", "curator", "scale")
+NEED_VISION_EXTRA = ("fused", "training")
 
 if __name__ == "__main__":
-    if unknown := set(sys.argv[1:]) - {*NAMES, "fused"}:
+    if unknown := set(sys.argv[1:]) - {*NAMES, *NEED_VISION_EXTRA}:
         sys.exit(
-            f"No benchmark is called {unknown.pop()}. There are: {', '.join(NAMES)}, and fused, which needs "
-            "the vision extra."
+            f"No benchmark is called {unknown.pop()}. There are: {', '.join(NAMES)}, and with the vision extra "
+            f"{' and '.join(NEED_VISION_EXTRA)}."
         )
     if not os.environ.get("REVIEWER_REAL_DATA"):
         sys.exit(
