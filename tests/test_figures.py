@@ -39,14 +39,19 @@ def path(cli, tmp_path):
     return tmp_path / "p.reviewer"
 
 
+def is_toxic(review, truth):
+    return truth[review.key] and "by the window" not in review.case.sample.description
+
+
 def work_through(path, spec, truth, most=ROWS):
-    """Toxic rows are repaired, or in a blind queue missed."""
+    """Toxic rows are repaired, or in a blind queue missed by a colleague."""
     with Project(path) as project:
-        review = Review(project, "ada")
-        review.use(build_queue(project, spec, "ada"))
+        curator = "ben" if spec.is_blind else "ada"
+        review = Review(project, curator)
+        review.use(build_queue(project, spec, curator))
         for _ in range(min(most, len(review.queue.open))):
             if spec.is_blind:
-                review.shown = review.shown.with_click(3 if truth[review.key] else 2)
+                review.shown = review.shown.with_click(3 if is_toxic(review, truth) else 2)
                 review.answer()
                 review.go_to_next_open()
             elif truth[review.key]:
@@ -85,16 +90,35 @@ def test_recall_is_a_dash_until_an_audit_gives_it(cli, path, truth):
     assert not cli.rows(path, "--status", "discarded")
 
 
-def test_an_audit_names_what_lies_outside_it_and_answers_only_for_its_own_threshold(cli, path, truth):
-    import_jury(cli, path, truth, "jury", share=0.2)
-    cli("audit", path, "--draw", 30)
-    work_through(path, QueueSpec("audit"), truth)
-    assert "nothing of 320 undecided samples without a score" in " ".join(cli("audit", path).stdout.split())
-    assert "No audit was drawn at a threshold of 6" in cli.refusal("audit", path, "--threshold", 6)
+def test_sounding_out_ranks_the_juries_and_the_plan_moves_on(cli, path, truth):
+    rng = random.Random(0)
+    import_jury(cli, path, {key: rng.random() < 0.3 for key in truth}, "dice")
+    import_jury(cli, path, truth, "jury")
+    before = cli.json("stats", path)["plan"]
+    assert (before["step"], before["juries"], before["basis"]) == (1, [], "by the scores alone")
 
-    whole = cli.json("audit", path, "--draw", 60, "--everything")
-    assert (whole["population"], whole["unscored_outside"]) == (ROWS - 30, 0)
-    assert cli.json("audit", path, "--threshold", 3)["id"] == whole["id"]
+    cli("audit", path, "--draw", 80, "--everything")
+    work_through(path, QueueSpec("audit"), truth)
+    plan = cli.json("stats", path)["plan"]
+    best, other = plan["juries"]
+    assert (plan["step"], best["run"], other["run"]) == (2, "jury", "dice")
+    assert best["precision"]["value"] > 0.7 > other["precision"]["value"]
+    assert other["behind"]["interval"][0] > 0
+    _, _, low, high = plan["curve"][0]
+    assert low <= sum(truth.values()) <= high < low + before["curve"][0][3] - before["curve"][0][2]
+    assert "F1, dice less jury: -" in cli("compare", path, "jury", "dice").stdout
+
+
+def test_the_plan_keeps_to_the_hours_and_prices_the_rest(cli, path, truth):
+    scores = import_jury(cli, path, truth, "jury")
+    flags = sum(score <= 3 for score in scores.values())
+    assert cli.json("stats", path)["plan"]["review"]["flags"] == flags
+    plan = cli.json("stats", path, "--hours", 0.1)["plan"]
+    assert plan["review"]["flags"] == 0
+    kept, *_, at_three, _ = plan["rest"]
+    assert (kept["dropped"], kept["sound_lost"], at_three["dropped"]) == (0, 0, flags)
+    assert kept["toxic_left"][0] - at_three["toxic_left"][0] + at_three["sound_lost"] == pytest.approx(flags, abs=2)
+    assert "The hours at hand are spent" in cli("stats", path, "--hours", 0.1).stdout
 
 
 def test_a_later_run_does_not_rewrite_what_was_flagged(cli, path, truth):
@@ -150,7 +174,8 @@ def test_the_report_keeps_files_apart_and_says_what_it_leaves_out(cli, path, tru
     found = cli.json("audit", path)
     edited = len(cli.rows(path, "--status", "edited"))
     assert f"{edited} edited and 0 discarded" in page
-    assert f"about {found['left']} ({found['left_interval'][0]} to {found['left_interval'][1]}) toxic ones" in page
+    assert found["files"][1]["release"]["rate"] is not None
+    assert all(sentence in page for file in found["files"] for sentence in file["sentences"])
     assert "Juries against the curators, on train.json" in page
     assert "The accuracy of jury on nr3d_val.csv: none of" in page
     tex = (tmp_path / "tables.tex").read_text()
@@ -164,11 +189,12 @@ def test_the_report_counts_as_left_only_what_its_threshold_keeps(cli, path, trut
     work_through(path, QueueSpec("audit"), truth)
     cli("report", path, tmp_path / "report.html", "--threshold", 3, "--no-pictures")
     said = " ".join((tmp_path / "report.html").read_text().split())
-    waiting = sum(scores[key] > 3 for key in cli.rows(path, "--status", "unsure"))
-    assert f"Another {waiting}, which the audit found" in said
-    left = sum(truth[key] and scores[key] > 3 for key in cli.rows(path, "--status", "pending"))
-    fewest, most = map(int, re.search(r"about \d+ \((\d+) to (\d+)\) toxic ones remain", said).groups())
-    assert fewest <= left <= most
+    released = [key for key, row in cli.rows(path).items() if row["status"] == "accepted" or scores[key] > 3]
+    found = re.search(r"Of (\d+) released rows of train.json, \d+% \((\d+) to (\d+)\) are toxic, against", said)
+    count, low, high = map(int, found.groups())
+    assert count == len(released)
+    assert low <= 100 * sum(truth[key] for key in released) / count <= high < 20
+    assert found[0] in cli("audit", path, "--threshold", 3).stdout
 
     quality = cli.json("evaluate-jury", path)
     assert quality["curve"][3]["recall"] == quality["toxic"]["recall"]

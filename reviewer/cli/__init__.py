@@ -3,7 +3,7 @@
 import click
 import cloup
 
-from reviewer.cli import choosing, figures, objects, project, release, review, runs, team
+from reviewer.cli import audit, choosing, figures, objects, project, release, review, runs, team
 from reviewer.cli.output import Commands
 from reviewer.core.version import __version__
 
@@ -32,7 +32,7 @@ main.section(
 main.section("Work in a team", team.assign, team.merge, figures.stats, team.calibrate)
 main.section(
     "Measure and publish",
-    team.audit,
+    audit.audit,
     figures.evaluate,
     figures.evaluate_jury,
     release.report,

@@ -118,7 +118,7 @@ def evaluate_jury(
     if labels:
         read = read_labels(labels, WordingMatcher(project))
         given = {key: label for key, label in read.items() if (label.toxic, label.score) != (None, None)}
-        reference = Reference(labels.name, given, is_random=True)
+        reference = Reference(labels.name, given, project.states.scenes_by_key(), is_random=True)
     else:
         reference = reference_of(project, blind_only=blind_only)
     quality = jury_quality(project, project.runs.find(run, "jury"), reference, threshold, source=source)
@@ -130,21 +130,27 @@ def evaluate_jury(
 
 @cloup.command()
 @options.with_project
+@click.option(
+    "--hours", type=options.Number(0), metavar="H", help="The hours left for review; by default as many as pay."
+)
 @options.threshold
 @options.as_json
-def stats(*, project: Project, threshold: float, as_json: bool) -> None:
-    """Print progress, agreement, audits and flagged shares."""
+def stats(*, project: Project, hours: float | None, threshold: float, as_json: bool) -> None:
+    """Print the plan, progress, agreement and flagged shares."""
     from reviewer.reports.breakdown import toxic_share_tables
     from reviewer.reports.flags import scores_for_flags
+    from reviewer.reports.plan import plan_of
+    from reviewer.reports.plan_words import plan_tables
     from reviewer.reports.team import team_figures
     from reviewer.reports.team_tables import team_tables
 
     team = team_figures(project, threshold)
+    plan = plan_of(project, hours)
     if as_json:
-        output.print_json(asdict(team))
+        output.print_json({"plan": asdict(plan) if plan else None, **asdict(team)})
         return
     progress = Table("Progress", tuple(team.statuses), [tuple(f"{count:,}" for count in team.statuses.values())])
-    output.print_tables([progress, *team_tables(team)])
+    output.print_tables([*(plan_tables(plan) if plan else ()), progress, *team_tables(team)])
     scores = scores_for_flags(project)
     for source in project.samples.sources():
         output.print_tables(toxic_share_tables(project, source, scores, threshold))

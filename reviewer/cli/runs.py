@@ -18,10 +18,13 @@ from reviewer.core.run import NO_AGENT, FinderSettings, Progress, Run
 from reviewer.core.words import counted
 
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from reviewer.core.choices import Preset
     from reviewer.core.selection import Selection
     from reviewer.engines.runs.choice import RunRequest
     from reviewer.engines.runs.engine import Unfinished
+    from reviewer.engines.start import RunOutcome
     from reviewer.llm.endpoint import Endpoint
     from reviewer.store.project import Project
 
@@ -40,6 +43,10 @@ def _print_summary(project: Project, run: Run, progress: Progress) -> None:
         output.warn(f"It flags {counted(len(flagged), 'sample')}, with a score of {DEFAULT_THRESHOLD:g} or less.")
     if has_opinions and (remark := remark_if_unused(project, run)):
         output.warn(remark)
+    _report_failures(progress)
+
+
+def _report_failures(progress: Progress) -> None:
     if progress.failed:
         output.warn(f"{progress.first_failure} The next run tries them again.")
     if progress.failed and progress.failed == progress.total and not progress.skipped:
@@ -73,7 +80,15 @@ def _dry_run(project: Project, request: RunRequest, folder: Path | None) -> None
         output.warn("To read the requests themselves, add --requests DIR.")
 
 
-def _run(project: Project, request: RunRequest, mode: RunMode) -> None:
+def carry_out(
+    project: Project,
+    request: RunRequest,
+    mode: RunMode,
+    start: Callable[[Project, RunRequest, Progress], RunOutcome] | None = None,
+    *,
+    is_quiet: bool = False,
+) -> None:
+    """Do a run or a dry run with a progress bar. A quiet one says nothing on standard output but its batches."""
     from reviewer.engines.start import run_engine
 
     if mode.is_dry:
@@ -83,14 +98,18 @@ def _run(project: Project, request: RunRequest, mode: RunMode) -> None:
     while True:
         with output.progress_bar(_TITLES[request.kind]) as progress:
             progress.notes = printed_notes
-            outcome = run_engine(project, request, progress)
+            outcome = (start or run_engine)(project, request, progress)
         if not (mode.waits and outcome.unfinished.waiting):
             break
         progress.note(f"{outcome.unfinished.waiting[0]}: waiting for the Batch API.")
         time.sleep(BATCH_POLL)
     if request.options.batch_folder:
         _print_waiting_batches(outcome.unfinished, submitted=request.options.submit)
-    _print_summary(project, outcome.run, progress)
+    if is_quiet:
+        output.warn(f"{outcome.run.name}: {progress.summary}")
+        _report_failures(progress)
+    else:
+        _print_summary(project, outcome.run, progress)
 
 
 @cloup.command(
@@ -147,7 +166,7 @@ def judge(
 
     choice = EngineChoice(engine, endpoint, prompts=prompts, repeats=repeats, cascade=cascade, rewrites=not no_rewrites)
     request = RunRequest("jury", choice, selection, mode.options)
-    _run(project, with_lineups(request, lineup=lineup, spend=spend), mode)
+    carry_out(project, with_lineups(request, lineup=lineup, spend=spend), mode)
 
 
 @cloup.command(
@@ -184,7 +203,7 @@ def ground(
     from reviewer.engines.runs.choice import EngineChoice, RunRequest
 
     choice = EngineChoice(NO_AGENT if no_agent else engine, endpoint, prompts=prompts, finder=finder, preset=preset)
-    _run(project, RunRequest("ground", choice, selection, mode.options), mode)
+    carry_out(project, RunRequest("ground", choice, selection, mode.options), mode)
 
 
 @cloup.command()

@@ -1,38 +1,22 @@
-"""Commands for sharing the work, and for auditing what is left."""
+"""Commands for sharing the work, and for fitting the score to a team's decisions."""
 
 from __future__ import annotations
 
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 import cloup
-from click.core import ParameterSource
 
 from reviewer.cli import options, output
 from reviewer.cli.options import PATH
-from reviewer.core.audit import Audit
-from reviewer.core.errors import ReviewerError
 from reviewer.core.run import Progress
 from reviewer.core.words import counted
 
 if TYPE_CHECKING:
     from reviewer.core.selection import Selection
     from reviewer.store.project import Project
-
-
-def _newest_audit(project: Project, threshold: float | None = None) -> Audit:
-    audits = project.audits.all()
-    if not audits:
-        raise ReviewerError("No audit has been drawn. Draw one with `reviewer audit PROJECT --draw N`.")
-    for each in audits:
-        if threshold in (None, each.threshold):
-            return each
-    raise ReviewerError(
-        f"No audit was drawn at a threshold of {threshold:g}; the newest is {audits[0].title}. "
-        "Add --draw N for a new one."
-    )
 
 
 @cloup.command()
@@ -62,16 +46,18 @@ def assign(
 ) -> None:
     """Divide samples among curators, as bundles.
 
-    Samples are divided by scene. Without --status, only pending ones are included.
+    Samples are divided by scene. Without --status or --audit, only pending ones are included.
     """
     from reviewer.curation.bundles import Assignment
     from reviewer.curation.bundles import assign as write_bundles
+    from reviewer.curation.queues import newest_audit
 
     if from_audit:
-        selection = replace(selection, keys=_newest_audit(project).keys)
-    selection = replace(selection, statuses=selection.statuses or ("pending",))
+        selection = replace(selection, keys=newest_audit(project).keys)
+    else:
+        selection = replace(selection, statuses=selection.statuses or ("pending",))
     names = ",".join(curators).split(",")
-    assignment = Assignment(names, selection, overlap=overlap, blind=blind or from_audit)
+    assignment = Assignment(names, selection, overlap=overlap, blind=blind or from_audit, of_an_audit=from_audit)
     with output.progress_bar("Packing scenes") as progress:
         bundles = write_bundles(project, folder, assignment, progress)
     for bundle in bundles:
@@ -95,49 +81,6 @@ def merge(project: Project, others: tuple[Path, ...]) -> None:
             f"Curators are in conflict over {counted(conflicts, 'sample')}. "
             "Rule on them in the window, or with `decide --ruling`."
         )
-
-
-@cloup.command()
-@options.with_project
-@click.option("--draw", type=click.IntRange(1), metavar="N", help="Draw a new audit of N unflagged, undecided samples.")
-@click.option("--stratified", is_flag=True, help="Draw from each band of scores in proportion.")
-@click.option("--everything", is_flag=True, help="Draw from the flagged and the unscored samples too.")
-@click.option("--seed", type=options.count, default=0, metavar="N", help="The draw's seed.")
-@options.threshold
-@options.as_json
-def audit(
-    *,
-    project: Project,
-    draw: int | None,
-    stratified: bool,
-    everything: bool,
-    seed: int,
-    threshold: float,
-    as_json: bool,
-) -> None:
-    """Draw an audit, or estimate the toxic samples left.
-
-    Without --draw, the estimate comes from the newest audit.
-    """
-    from reviewer.curation.audit import draw_audit
-    from reviewer.reports.audits import audit_estimate
-    from reviewer.reports.team_tables import audit_table
-
-    if draw:
-        newest = draw_audit(project, draw, threshold, seed, stratified=stratified, everything=everything)
-        project.audits.add(newest)
-        output.warn("Review it in the window's Audit queue, or deal it out with `reviewer assign --audit`.")
-    else:
-        is_given = click.get_current_context().get_parameter_source("threshold") is not ParameterSource.DEFAULT
-        newest = _newest_audit(project, threshold if is_given else None)
-    found = audit_estimate(project, newest)
-    if as_json:
-        drawn = asdict(newest)
-        for stratum in drawn["strata"]:
-            del stratum["members"]
-        output.print_json(drawn | asdict(found))
-    else:
-        output.print_tables([audit_table(newest.title, found)])
 
 
 @cloup.command()

@@ -4,12 +4,12 @@ from typing import Literal, TypeAlias, get_args
 
 DEFAULT_THRESHOLD = 3.0
 
-Action: TypeAlias = Literal["accept", "edit", "discard", "unsure", "undo"]
+Action: TypeAlias = Literal["accept", "edit", "discard", "unsure", "undo", "check"]
 Status: TypeAlias = Literal["pending", "accepted", "edited", "discarded", "unsure", "conflict"]
 Listener: TypeAlias = Literal["found", "missed"]  # whether a person who was given the description chose its target
 Preset: TypeAlias = Literal["default", "paper"]  # of the grounding agent
 
-ACTIONS: tuple[Action, ...] = get_args(Action)
+ACTIONS: tuple[Action, ...] = ("accept", "edit", "discard", "unsure", "undo")  # those that a curator chooses
 STATUSES: tuple[Status, ...] = get_args(Status)
 LISTENERS: tuple[Listener, ...] = get_args(Listener)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
 from reviewer.core.box import Box
-from reviewer.core.choices import Action, Status
+from reviewer.core.choices import DEFAULT_THRESHOLD, Action, Status
 from reviewer.core.records import in_force, standing
 from reviewer.core.sample import Sample
 
@@ -61,7 +61,10 @@ NO_EDIT = Edit()
 
 @dataclass(frozen=True, slots=True)
 class Decision:
-    """A record in the append-only log: a curator's decision on a sample, or an undo of another record."""
+    """A record in the append-only log: a curator's decision on a sample, an undo of another record, or a check.
+
+    A check is a blind answer that leaves the sample's status alone. Its `edit` gives the wording that was read.
+    """
 
     id: str
     key: str
@@ -77,6 +80,9 @@ class Decision:
     fits: tuple[int, ...] | None = None  # the objects clicked in blind review
     visible: tuple[Visible, ...] = ()
     proposal: str | None = None  # the engine whose repair this edit began as
+    changes_the_proposal: bool = False
+    in_bulk: bool = False  # made by a key that decides many rows
+    by_model: bool = False  # a check, whose `curator` is the model's name
     seconds: float | None = None
     guideline: str | None = None
     score: float | None = None  # the sample's score at the time
@@ -88,20 +94,41 @@ class Decision:
 
     @property
     def is_blind_miss(self) -> bool:
-        """Whether this is a blind answer that missed the target. It is recorded as unsure, so that it drops no row."""
+        """Whether this is a blind answer that missed the target. It is unsure or a check, so it drops no row."""
+        if self.action == "check":
+            return self.reason is not None
         return self.action == "unsure" and self.fits is not None
+
+    @property
+    def is_one_of_many(self) -> bool:
+        """Whether one key decided it with others. Earlier formats show that only for a whole queue."""
+        return self.in_bulk or "queue" in self.visible
+
+    @property
+    def follows_the_engine(self) -> bool:
+        """Whether a key for many rows took over an engine's opinion. To accept a flagged row is to overrule it."""
+        overrules = self.action == "accept" and self.score is not None and self.score <= DEFAULT_THRESHOLD
+        return self.is_one_of_many and not overrules
+
+    @property
+    def is_evidence(self) -> bool:
+        """Whether it is a person's own judgement of the source row, by which an engine may be measured."""
+        checks_an_edit = self.action == "check" and bool(self.edit)
+        return not (self.follows_the_engine or self.by_model or checks_an_edit)
 
     @property
     def stance(self) -> Action:
         """The action to use when comparing curators: a blind miss counts as a discard."""
-        return "discard" if self.is_blind_miss else self.action
+        if self.is_blind_miss:
+            return "discard"
+        return "accept" if self.action == "check" else self.action
 
     @property
     def finds_fault(self) -> bool | None:
-        """Whether the decision calls the source sample toxic, or None if it is unsure. Fixing a typo does not."""
-        if self.stance == "unsure":
+        """Whether the decision calls the source sample toxic, or None if it is no evidence. A typo is no fault."""
+        if self.stance == "unsure" or not self.is_evidence:
             return None
-        return self.action != "accept" and self.reason != "typo"
+        return self.stance != "accept" and self.reason != "typo"
 
 
 def first_decisions(decisions: Sequence[Decision]) -> dict[str, Decision]:
@@ -110,6 +137,11 @@ def first_decisions(decisions: Sequence[Decision]) -> dict[str, Decision]:
     # A later decision replaces more records. The earliest is put into the dict last, so it wins.
     latest_first = sorted(own, key=lambda decision: (len(decision.replaces), decision.id), reverse=True)
     return {decision.curator: decision for decision in latest_first}
+
+
+def last_words(decisions: Sequence[Decision]) -> list[Decision]:
+    """Return the decisions that give a sample its status: those that stand, without the checks."""
+    return [decision for decision in standing(decisions) if decision.action != "check"]
 
 
 def latest_edit(decisions: Iterable[Decision]) -> Edit:
@@ -123,7 +155,7 @@ def settle(decisions: Sequence[Decision]) -> tuple[Status, Edit]:
 
     A discard or an unsure holds the edit that it replaced, so that the edit is still there if the sample is kept.
     """
-    latest = standing(decisions)
+    latest = last_words(decisions)
     if not latest:
         return "pending", NO_EDIT
     settled = [decision for decision in latest if decision.action != "unsure"]
@@ -145,7 +177,7 @@ def fault_found(decisions: Iterable[Decision]) -> bool | None:
 
 def blind_finding(decisions: Sequence[Decision]) -> bool | None:
     """Return whether the curators' first, blind decisions call a sample toxic. A ruling only breaks a tie."""
-    blind = [decision for decision in first_decisions(decisions).values() if decision.blind]
+    blind = [decision for decision in first_decisions(decisions).values() if decision.blind and decision.is_evidence]
     found = fault_found(blind)
     if blind and found is None:
         return fault_found(decision for decision in standing(decisions) if decision.ruling)

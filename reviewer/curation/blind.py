@@ -7,7 +7,7 @@ what could still give it away is listed in `Permissions`.
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
-from reviewer.core.decision import Visible
+from reviewer.core.decision import Edit, Visible
 from reviewer.core.sample import Sample
 from reviewer.core.selection import Selection
 from reviewer.core.words import digest
@@ -30,10 +30,10 @@ ON_SCREEN: tuple[Visible, ...] = ("description", "scene")  # what a blind answer
 FILTERS = ("scenes", "sources", "search")  # any other would tell the curator something about the samples
 
 
-def concealed(state: State) -> State:
-    """Strip a sample to its scene and its source description. The key goes too, since it names the target."""
-    source = state.source
-    return State(state.id, Sample(key="", scene_id=source.scene_id, description=source.description, targets=()))
+def concealed(state: State, read: Edit) -> State:
+    """Strip a sample to its scene and its description with the edit `read`. The key goes too: it names the target."""
+    sample = read.applied(state.source)
+    return State(state.id, Sample(key="", scene_id=sample.scene_id, description=sample.description, targets=()))
 
 
 def harmless_filters(selection: Selection) -> Selection:

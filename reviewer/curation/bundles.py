@@ -38,6 +38,7 @@ class Assignment:
     selection: Selection
     overlap: float = 0.1  # the share that two curators get
     blind: bool = False
+    of_an_audit: bool = False  # the newest, which says in which wording each row is read
 
 
 @dataclass(frozen=True)
@@ -158,9 +159,9 @@ def assign(project: Project, folder: Path, assignment: Assignment, progress: Pro
             ids = [state.id for states in own.values() for state in states]
             with Project(staged / file, create=True) as bundle:
                 _pack_scenes(project, bundle, own, progress)
-                copy_samples(project, bundle, ids, curator)
+                copy_samples(project, bundle, ids, curator, blind=assignment.blind)
                 bundle.meta.set(meta.STANDARD, project.meta.get(meta.STANDARD) or {})
-                bundle.meta.set(meta.BUNDLE, meta.BundleInfo(curator, assignment.blind))
+                bundle.meta.set(meta.BUNDLE, meta.BundleInfo(curator, assignment.blind, assignment.of_an_audit))
             bundles.append(Bundle(curator, folder / file, samples=len(ids), scenes=len(scene_ids)))
     return bundles
 

@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from reviewer.core.choices import DEFAULT_THRESHOLD
-from reviewer.core.decision import fault_found
+from reviewer.core.decision import Decision, fault_found
 from reviewer.core.errors import ReviewerError
 from reviewer.core.records import standing
 from reviewer.core.run import Progress
@@ -86,14 +86,21 @@ class Calibration:
 
 
 def _findings(project: Project) -> dict[str, bool]:
-    """Return, by key, whether the team found a sample toxic. Audits are left out, so they still measure misses."""
+    """Return, by key, whether the team found a sample toxic. Audits are left out, so they still measure misses.
+
+    Where a key for many rows took over the engine's opinion of a room's flagged or unflagged rows, those that were
+    decided alone are the exceptions. They would mislead the fit, and are left out too.
+    """
     audited = {key for audit in project.audits.all() for key in audit.keys}
-    findings = {}
-    for key, history in project.decisions.by_key().items():
-        is_toxic = fault_found(standing(history))
-        if is_toxic is not None and key not in audited:
-            findings[key] = is_toxic
-    return findings
+    scenes = project.states.scenes_by_key()
+    last = {key: standing(history) for key, history in project.decisions.by_key().items() if key not in audited}
+
+    def side_of(decision: Decision) -> tuple[str, bool]:
+        return scenes[decision.key], decision.score is not None and decision.score <= DEFAULT_THRESHOLD
+
+    taken_over = {side_of(each) for decisions in last.values() for each in decisions if each.follows_the_engine}
+    findings = {key: fault_found(each for each in last[key] if side_of(each) not in taken_over) for key in last}
+    return {key: is_toxic for key, is_toxic in findings.items() if is_toxic is not None}
 
 
 def _examples(project: Project, progress: Progress) -> Iterator[DecidedSample]:

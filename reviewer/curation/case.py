@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from reviewer.core.decision import Decision, first_decisions
+from reviewer.core.decision import Decision, Edit, first_decisions, last_words
 from reviewer.core.errors import ReviewerError
 from reviewer.core.records import standing
 from reviewer.core.sample import Sample, Wordings
@@ -94,7 +94,7 @@ class Case:
     @property
     def last_words(self) -> list[Decision]:
         """The decisions that stand, ordered by their random ids so that the order reveals neither who nor when."""
-        return standing(self.history)
+        return last_words(self.history)
 
     @property
     def agreed_name(self) -> AgreedName | None:
@@ -108,7 +108,7 @@ class Case:
     @property
     def blind_misses(self) -> list[Decision]:
         """The blind answers that missed the target and wait for a second look."""
-        return [decision for decision in self.last_words if decision.is_blind_miss]
+        return [decision for decision in standing(self.history) if decision.is_blind_miss]
 
     def names_of(self, object_ids: Iterable[int]) -> str:
         known = self.scene.by_id if self.scene else {}
@@ -191,8 +191,8 @@ class Case:
         return is_doubtful and self.engine.is_beyond_words(self.sample.targets[0])
 
 
-def hidden_case(state: State, scene: Scene | None) -> Case:
-    return Case(blind.concealed(state), scene, may=blind.HIDDEN)
+def hidden_case(state: State, scene: Scene | None, read: Edit) -> Case:
+    return Case(blind.concealed(state, read), scene, may=blind.HIDDEN)
 
 
 def _worth_showing(results: Sequence[Result[T]], in_use: str | None) -> tuple[Result[T], ...]:

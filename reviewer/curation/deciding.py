@@ -6,13 +6,15 @@ from functools import cache
 
 from reviewer.core.box import Box
 from reviewer.core.choices import REASONS, Action
-from reviewer.core.decision import NO_EDIT, Decision, Edit, Visible, latest_edit
+from reviewer.core.decision import NO_EDIT, Decision, Edit, Visible, last_words, latest_edit
 from reviewer.core.errors import ReviewerError
-from reviewer.core.records import in_force, replaced_by, standing
+from reviewer.core.records import in_force, replaced_by
 from reviewer.core.resources import ASSETS
 from reviewer.core.sample import MAX_DESCRIPTION, Sample
 from reviewer.core.verdict import CAUSES
 from reviewer.core.words import coded, digest, numbered
+from reviewer.curation import blind
+from reviewer.curation.case import open_case
 from reviewer.curation.cautions import SourceRecord
 from reviewer.curation.signing import default_curator, new_signature, require_unicode
 from reviewer.engines.changes import renew
@@ -30,6 +32,9 @@ class Remarks:
     fits: tuple[int, ...] | None = None
     visible: tuple[Visible, ...] = ()
     proposal: str | None = None
+    changes_the_proposal: bool = False
+    in_bulk: bool = False
+    by_model: bool = False
     seconds: float | None = None
 
 
@@ -84,7 +89,7 @@ def _edit_to_build_on(project: Project, state: State, curator: str) -> Edit:
     """Return the edit that applies to a sample or, where curators are in conflict over it, this curator's own."""
     if state.status != "conflict":
         return state.edit
-    decisions = standing(project.decisions.of(state.source.key))
+    decisions = last_words(project.decisions.of(state.source.key))
     return latest_edit(decision for decision in decisions if decision.curator == curator)
 
 
@@ -104,7 +109,18 @@ def _edit_kept(action: Action, history: Sequence[Decision], replaces: Collection
     """Return the edit that a discard or an unsure takes over from the decisions that it replaces."""
     if action == "accept":
         return NO_EDIT
-    return latest_edit(decision for decision in standing(history) if decision.id in replaces)
+    return latest_edit(decision for decision in last_words(history) if decision.id in replaces)
+
+
+def _with_earlier_proposal(decision: Decision, history: Sequence[Decision]) -> Decision:
+    """Credit an edit to the engine whose words it builds on."""
+    if decision.action != "edit" or decision.proposal or decision.edit.text is None:
+        return decision
+    for earlier in in_force(history):
+        if earlier.proposal and earlier.id in decision.replaces and earlier.edit == latest_edit(last_words(history)):
+            is_changed = earlier.changes_the_proposal or earlier.edit != decision.edit
+            return replace(decision, proposal=earlier.proposal, changes_the_proposal=is_changed)
+    return decision
 
 
 def decide(
@@ -142,7 +158,7 @@ def decide(
                 scored_by=states[key].jury_run or "",
                 **vars(remarks),
             )
-            decisions.append(decision)
+            decisions.append(_with_earlier_proposal(decision, history))
         _append(project, decisions)
     return decisions
 
@@ -151,7 +167,12 @@ def _confirm_edit(project: Project, key: str, edit: Edit, curator: str, *, remar
     """Record an edit again, with the reason and the proposing engine of the decision that first made it."""
     for earlier in reversed(in_force(project.decisions.of(key))):
         if earlier.action == "edit" and earlier.edit == edit:
-            remarks = replace(remarks, reason=earlier.reason, proposal=earlier.proposal)
+            remarks = replace(
+                remarks,
+                reason=earlier.reason,
+                proposal=earlier.proposal,
+                changes_the_proposal=earlier.changes_the_proposal,
+            )
             break
     return decide(project, [key], "edit", curator, edit=edit, remarks=remarks)
 
@@ -173,6 +194,34 @@ def confirm(project: Project, keys: Sequence[str], curator: str, remarks: Remark
                 decisions += _confirm_edit(project, key, edit, curator, remarks=remarks)
     order = {key: place for place, key in enumerate(keys)}
     return sorted(decisions, key=lambda decision: order[decision.key])
+
+
+def answer_blind(project: Project, state: State, read: Edit, reader: str, *, remarks: Remarks) -> Decision:
+    """Record `remarks.fits` as the objects that a blind reader found to fit a sample with the edit `read`.
+
+    A person's hit accepts the row, and a miss makes it unsure, since the miss may be theirs. A model's answer, and any
+    about a row that has been edited or discarded, is only a check.
+    """
+    assert remarks.fits is not None
+    key = state.source.key
+    scene = project.scenes.get(state.source.scene_id)
+    targets = read.applied(state.source).targets
+    reason = blind.fault_in(remarks.fits, tuple(map(scene.original, targets)) if scene else targets)
+    remarks = replace(remarks, reason=reason, visible=blind.ON_SCREEN)
+    if not (remarks.by_model or state.edit or state.status in ("discarded", "conflict")):
+        return decide(project, [key], "unsure" if reason else "accept", reader, remarks=remarks)[0]
+    record = _bare_decision(key, "check", reader)
+    check = replace(record, edit=read, score=state.score, scored_by=state.jury_run or "", **vars(remarks))
+    _append(project, [check])
+    return check
+
+
+def _proposer_of(project: Project, state: State, edit: Edit) -> str | None:
+    """Return the engine that proposes just this text, as when a script copies a repair."""
+    if edit.text is None:
+        return None
+    case = open_case(project, state, project.scenes.get(state.source.scene_id))
+    return next((repair.engine for repair in case.rewordings if repair.text == edit.text), None)
 
 
 def warnings_about(project: Project, decision: Decision) -> Iterator[str]:
@@ -214,6 +263,8 @@ def decide_one(
             return confirm(project, [key], curator, remarks)[0]
         earlier = _edit_to_build_on(project, state, curator)
         edit = _amended(state.source, earlier, changes)
+        if action == "edit":
+            remarks = replace(remarks, proposal=_proposer_of(project, state, edit))
         is_back_to_source = action == "edit" and earlier and not edit
         return decide(project, [key], "accept" if is_back_to_source else action, curator, edit=edit, remarks=remarks)[0]
 

@@ -5,8 +5,8 @@ from dataclasses import replace
 from typing import TypeAlias
 
 from reviewer.core.correction import Correction
-from reviewer.core.decision import Decision, Edit
-from reviewer.core.records import in_force, replaced_by, standing
+from reviewer.core.decision import Decision, Edit, last_words
+from reviewer.core.records import in_force, replaced_by
 from reviewer.core.sample import Sample
 from reviewer.core.words import numbered
 from reviewer.curation.signing import new_signature
@@ -51,7 +51,7 @@ def _reopen(project: Project, scene_id: str, new_ids: NewIds, known: Collection[
     records = []
     for state in project.states.of_scene(scene_id):
         history = project.decisions.of(state.source.key) if state.status != "pending" else []
-        decisions = (decision for decision in standing(history) if decision.id not in known)
+        decisions = (decision for decision in last_words(history) if decision.id not in known)
         reopenings = (_reopening(state.source, history, decision, new_ids) for decision in decisions)
         if record := next(filter(None, reopenings), None):
             records.append(record)

@@ -1,31 +1,32 @@
 """Queues of samples for a curator to go through, and where the curator left off."""
 
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
-from statistics import fmean
 from typing import Literal, NamedTuple, TypeAlias
 
+from reviewer.core.audit import Audit
 from reviewer.core.choices import DEFAULT_THRESHOLD
+from reviewer.core.decision import NO_EDIT, Edit
 from reviewer.core.errors import ReviewerError
 from reviewer.core.files import write_file
-from reviewer.core.run import GEOMETRY
 from reviewer.core.selection import Selection
 from reviewer.core.words import digest, in_ten
 from reviewer.curation import blind
+from reviewer.curation.forecast import forecast_of
 from reviewer.curation.lineups import Lineup, lineups_holding, regrouped, worst_room
-from reviewer.engines.geometry.score.scoring import chance_of
 from reviewer.store import codec, meta
 from reviewer.store.project import Project
+from reviewer.store.states import State
 
 Mode: TypeAlias = Literal["review", "blind", "audit", "adjudicate", "second look"]
 
 _WORST_FIRST = Selection(order="score")
-_MOSTLY = 0.9  # the share of a queue that the geometry engine must have scored, for a forecast
 MOST_SORTED_AT_ONCE = 20_000  # samples. A longer queue of line-ups begins with one room, and the others follow
 
 
@@ -38,6 +39,7 @@ class QueueSpec:
     threshold: float = DEFAULT_THRESHOLD
     flagged_only: bool = True
     by_lineup: bool = False  # in place of the selection's order
+    audit: str | None = None  # the id of the one to answer; by default the newest
 
     @property
     def lists_lineups(self) -> bool:
@@ -72,6 +74,12 @@ class Queue:
     lineups: list[Lineup] = field(default_factory=list)  # where it lists them, `ids` are theirs, one after another
     extras: frozenset[int] = frozenset()  # those of `ids` that the spec does not ask for, and which are never open
     unsorted: frozenset[int] = frozenset()  # asked for, and not among `ids` until their rooms are sorted into line-ups
+    as_imported: frozenset[int] = frozenset()  # those that a blind reader gets without their edits
+    withheld: int = 0  # rows that a blind queue leaves out, because the curator has seen their targets
+
+    def edit_to_read(self, state: State) -> Edit:
+        """Return the edit with which a blind reader gets a sample."""
+        return NO_EDIT if state.id in self.as_imported else state.edit
 
     def hides(self, sample_id: int) -> bool:
         return self.spec.is_blind and sample_id in self.open
@@ -108,15 +116,18 @@ def default_spec(project: Project) -> QueueSpec:
     bundle = project.meta.get(meta.BUNDLE)
     if bundle is None:
         return QueueSpec(flagged_only=bool(project.runs.all("jury")), by_lineup=True)
-    mode: Mode = "blind" if bundle.blind else "review"
+    mode: Mode = "review"
+    if bundle.blind:
+        mode = "audit" if bundle.of_an_audit else "blind"
     return QueueSpec(mode, Selection(order="scene"), flagged_only=False, by_lineup=True)
 
 
-def _newest_audit(project: Project) -> Selection:
+def newest_audit(project: Project, wanted: str | None = None) -> Audit:
+    """Return the audit with the id `wanted`, or else the newest."""
     audits = project.audits.all()
     if not audits:
-        raise ReviewerError("No audit has been drawn. Draw one from the Team menu, or with `reviewer audit --draw N`.")
-    return Selection(keys=audits[0].keys)
+        raise ReviewerError("No audit has been drawn. Draw one in the overview, or with `reviewer audit --draw N`.")
+    return next((audit for audit in audits if audit.id == wanted), audits[0])
 
 
 def selection_of(project: Project, spec: QueueSpec) -> Selection:
@@ -125,7 +136,7 @@ def selection_of(project: Project, spec: QueueSpec) -> Selection:
     if spec.mode == "second look":
         return Selection(needs_second_look=True, order="scene")
     if spec.mode == "audit":
-        return _newest_audit(project)
+        return Selection(keys=newest_audit(project, spec.audit).keys)
     if spec.mode == "blind":
         return blind.harmless_filters(spec.selection)
     if spec.flagged_only:
@@ -134,11 +145,12 @@ def selection_of(project: Project, spec: QueueSpec) -> Selection:
 
 
 def _forecast(project: Project, ids: set[int], run: str | None) -> str:
-    """Say how many of the samples are likely toxic. Only the geometry engine's scores map to probabilities."""
-    scores = project.states.scores_by(GEOMETRY, ids, run)
-    if not scores or len(scores) < _MOSTLY * len(ids):
+    """Say how many of the samples are likely toxic, if any has a score."""
+    scores = Counter(score for scores in project.states.scores_by_scene(ids, run).values() for score in scores)
+    if not scores.keys() - {None}:
         return ""
-    return f"{in_ten(fmean(map(chance_of, scores)))} toxic, by geometry"
+    forecast = forecast_of(project, run)
+    return f"{in_ten(forecast.toxic_among(scores).value / scores.total())} toxic, {forecast.basis}"
 
 
 def _to_sort_first(project: Project, queue: Queue, key: str | None) -> set[int]:
@@ -160,6 +172,24 @@ def _in_lineups(project: Project, queue: Queue, key: str | None) -> Queue:
     return replace(queue, extras=frozenset(queue.ids) - first, unsorted=unsorted)
 
 
+def _blind_queue(project: Project, spec: QueueSpec, ids: list[int], curator: str) -> Queue:
+    """Build a queue without the rows whose target the curator has seen. Those that they have answered stay, closed."""
+    decided = project.decisions.keys_decided_by(curator)
+    seen = project.samples.ids([*decided, *project.decisions.keys_seen_by(curator)])
+    unseen = set(ids).difference(seen)
+    histories = project.decisions.by_key(decided).values()
+    answered = [each.key for history in histories for each in history if each.blind and each.curator == curator]
+    listed = unseen | set(ids).intersection(project.samples.ids(answered))
+    as_imported = newest_audit(project, spec.audit).keys_as_imported if spec.mode == "audit" else ()
+    return Queue(
+        spec,
+        blind.shuffled_ids(project.states.read(list(listed))),
+        open=unseen,
+        as_imported=frozenset(project.samples.ids(as_imported)),
+        withheld=len(ids) - len(listed),
+    )
+
+
 def build_queue(project: Project, spec: QueueSpec, curator: str, key: str | None = None) -> Queue:
     """Build a queue that starts at sample `key`. `work_out_the_rest` finishes a long queue of line-ups."""
     selection = selection_of(project, spec)
@@ -167,8 +197,7 @@ def build_queue(project: Project, spec: QueueSpec, curator: str, key: str | None
         selection = replace(selection, order="source")  # it takes no sorting, and line-ups have their own
     ids = project.states.select(selection)
     if spec.is_blind:
-        answered = project.samples.ids(project.decisions.keys_decided_by(curator))
-        return Queue(spec, blind.shuffled_ids(project.states.read(ids)), open=set(ids).difference(answered))
+        return _blind_queue(project, spec, ids, curator)
     if spec.mode != "review":
         return Queue(spec, ids, open=set(ids))
     queue = Queue(spec, ids, open=set(ids).difference(project.states.decided()))

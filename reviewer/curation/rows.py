@@ -9,7 +9,7 @@ from reviewer.curation import deciding
 from reviewer.curation.case import Case
 from reviewer.curation.deciding import Remarks
 from reviewer.curation.reasons import reason_for_discard
-from reviewer.engines.geometry.repair.repairs import Repair
+from reviewer.engines.geometry.repair.repairs import OWN_WORDS, Repair
 from reviewer.store.project import Project
 
 
@@ -27,11 +27,16 @@ def _decide(project: Project, row: SeenRow, action: Action, curator: str, *, sec
     key = case.sample.key
     if row.repair is None:
         reason = reason_for_discard(case.state.cause) if action == "discard" else None
-        remarks = Remarks(reason=reason, visible=row.visible, seconds=seconds)
+        remarks = Remarks(reason=reason, visible=row.visible, in_bulk=True, seconds=seconds)
         return deciding.decide(project, [key], action, curator, remarks=remarks)
     repaired = row.repair.applied(case.sample)
     remarks = Remarks(
-        reason=case.reason_for(repaired), visible=row.visible, proposal=row.repair.engine, seconds=seconds
+        reason=case.reason_for(repaired),
+        visible=row.visible,
+        proposal=row.repair.engine,
+        changes_the_proposal=row.repair.engine is not None and row.repair.kind == OWN_WORDS,
+        in_bulk=True,
+        seconds=seconds,
     )
     return deciding.decide(
         project, [key], "edit", curator, edit=Edit.between(case.state.source, repaired), remarks=remarks

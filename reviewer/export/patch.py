@@ -33,6 +33,7 @@ class FilePatch(BaseModel):
     encoding: str | None = None  # of the source
     drop: list[int]
     change: dict[int, Changes]
+    origins: dict[str, int] = {}  # how many rows were typed, repaired, dropped by a threshold, or decided in bulk
 
     def applied(self, layout: Layout, raws: Iterable[str]) -> bytes:
         """Return the cleaned file's bytes. Both `export` and `apply` use this, so they cannot drift apart."""

@@ -1,7 +1,7 @@
 """What becomes of every row and every corrected object in an export, worked out before any file is written."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from reviewer.core.choices import DEFAULT_THRESHOLD, STATUSES
 from reviewer.core.correction import CorrectedObject
-from reviewer.core.decision import UNDECIDED
+from reviewer.core.decision import UNDECIDED, Decision
 from reviewer.core.errors import ReviewerError
 from reviewer.core.sample import Sample, Source
 from reviewer.core.selection import Selection
@@ -17,6 +17,7 @@ from reviewer.core.words import counted, listed
 from reviewer.engines.changes import catch_up, notice_photos
 from reviewer.engines.standing import one_jury_run
 from reviewer.export.edits import RecordEditor
+from reviewer.export.origins import BY_THRESHOLD, UNDECIDED_ORIGIN, Origin, origin_of
 from reviewer.formats.descriptions.annotations import RowIdentity, dataset_of, repeated_key, row_identities
 from reviewer.formats.tables.cells import Changes
 from reviewer.store import meta
@@ -87,6 +88,7 @@ class Row:
     outcome: RowOutcome
     changes: Changes | None = None
     is_edited: bool = False  # otherwise its changes are only the corrected label of its target
+    origin: Origin = UNDECIDED_ORIGIN
     new_key: str | None = None  # where an edit changes the ids that make up its key
 
     @property
@@ -179,6 +181,23 @@ def _add_warnings(plan: ExportPlan, row: Row) -> None:
         plan.warn("the source repeats a key, and loaders keep only one of the two rows", row)
 
 
+def _add_origin(row: Row, state: State | None, history: Sequence[Decision]) -> None:
+    if row.outcome in ("below threshold", "unscored"):
+        row.origin = BY_THRESHOLD
+    elif state and state.status != "conflict":
+        row.origin = origin_of(history)
+
+
+def _warn_of_objects_lost(plan: ExportPlan, rows: Sequence[Row]) -> None:
+    def objects_of(chosen: Iterable[Row]) -> set[str]:
+        samples = (plan.edited[row.key].sample if row.is_edited else row.sample for row in chosen)
+        return {f"{sample.scene_id}/{target}" for sample in samples for target in sample.targets}
+
+    dropped = objects_of(row for row in rows if row.origin == BY_THRESHOLD)
+    if lost := dropped and dropped - objects_of(row for row in rows if row.is_kept):
+        plan.warnings["the threshold leaves some objects with no description"] += sorted(lost)
+
+
 def _require_conflicts_settled(decided: Mapping[str, State], policy: Policy) -> None:
     conflicts = sum(state.status == "conflict" for state in decided.values())
     if conflicts and policy.conflicts not in ("keep", "drop"):
@@ -210,20 +229,16 @@ def _decided(project: Project) -> dict[str, State]:
 
 def _decided_in_another_file(
     files: Sequence[tuple[Source, Sequence[Sample]]], decided: Mapping[str, State]
-) -> dict[str, State]:
-    """Return, by key, a decided state for each undecided sample whose row is decided under another key.
+) -> dict[str, str]:
+    """Return, for each undecided sample whose row is decided under another key, that key.
 
     An import makes one sample of a row that several files hold, but a project of format 2 may have one for each.
     """
     if len(files) == 1 or not decided:
         return {}
     rows = [row for source, samples in files for row in zip(row_identities(source, samples), samples, strict=True)]
-    states: dict[RowIdentity, State] = {identity: decided[row.key] for identity, row in rows if row.key in decided}
-    return {
-        sample.key: replace(states[identity], source=sample)
-        for identity, sample in rows
-        if identity in states and sample.key not in decided
-    }
+    keys: dict[RowIdentity, str] = {identity: row.key for identity, row in rows if row.key in decided}
+    return {row.key: keys[identity] for identity, row in rows if identity in keys and row.key not in decided}
 
 
 def _not_above_threshold(project: Project, policy: Policy) -> Mapping[str, str]:
@@ -277,6 +292,7 @@ def plan_export(project: Project, policy: Policy) -> ExportPlan:
         decided = _decided(project)
         not_above = _not_above_threshold(project, policy)
         objects = project.corrections.settled()
+        histories = project.decisions.by_key()
     _require_conflicts_settled(decided, policy)
 
     plan = ExportPlan(policy)
@@ -284,16 +300,20 @@ def plan_export(project: Project, policy: Policy) -> ExportPlan:
     editor = RecordEditor(project, plan.objects)
     sources = sorted(project.samples.sources(), key=lambda source: source.name)
     files = [(source, list(project.samples.of_source(source.name))) for source in sources]
-    shared = _decided_in_another_file(files, decided)
-    not_above = {key: why for key, why in not_above.items() if key not in shared}
+    decided_as = _decided_in_another_file(files, decided)
+    not_above = {key: why for key, why in not_above.items() if key not in decided_as}
     _require_scores(project, not_above, policy)
     for source, samples in files:
         rows = []
         for sample in samples:
-            state = decided.get(sample.key) or shared.get(sample.key)
+            state = decided.get(decided_as.get(sample.key, sample.key))
+            if state and sample.key in decided_as:
+                state = replace(state, source=sample)
             row = Row(sample, _dropped_by_score(not_above.get(sample.key), policy) or _outcome(source, state, policy))
             _add_changes(plan, row, source, state, editor=editor)
             _add_warnings(plan, row)
+            _add_origin(row, state, histories.get(decided_as.get(sample.key, sample.key), []))
             rows.append(row)
         plan.files.append(PlannedFile(source, rows))
+        _warn_of_objects_lost(plan, rows)
     return plan

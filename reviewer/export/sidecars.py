@@ -12,10 +12,11 @@ from pathlib import Path
 import numpy as np
 
 from reviewer.core.box import Box
+from reviewer.core.decision import NO_EDIT, last_words
 from reviewer.core.errors import ReviewerError
-from reviewer.core.records import standing
 from reviewer.core.sample import Sample
 from reviewer.export.difficulty import unique_flags
+from reviewer.export.origins import Origin
 from reviewer.export.plan import ExportPlan
 from reviewer.formats.descriptions import multi3drefer
 from reviewer.formats.descriptions.annotations import dataset_of
@@ -25,6 +26,7 @@ from reviewer.store import meta
 from reviewer.store.project import Project
 
 _ROW_MAP_COLUMNS = ("file", "key", "source_row", "outcome", "row", "new_key", "unique_in_source")
+_CHANGE_COLUMNS = ("new_text", "new_target", *Origin._fields)
 # A row of ScanRefer's box arrays is a box of six numbers, a class and an object id.
 _BOX_ARRAY_ENDING = "_aligned_bbox.npy"
 _BOX_ARRAY_COLUMNS = 8
@@ -71,7 +73,7 @@ def row_map(project: Project, plan: ExportPlan) -> RowMap:
     flipped: list[str] = []
 
     def lines() -> Iterator[Sequence[object]]:
-        yield _ROW_MAP_COLUMNS
+        yield *_ROW_MAP_COLUMNS, *_CHANGE_COLUMNS
         for source, rows in plan.files:
             kept = [row for row in rows if row.is_kept]
             was_unique = unique_flags((row.sample for row in rows), label_map)
@@ -81,7 +83,10 @@ def row_map(project: Project, plan: ExportPlan) -> RowMap:
             new_numbers = {row.key: number for number, row in enumerate(kept)}
             for number, row in enumerate(rows):
                 new_key = row.exported_key if row.is_kept else None
-                yield source.name, row.key, number, row.outcome, new_numbers.get(row.key), new_key, was_unique[row.key]
+                place = (source.name, row.key, number, row.outcome, new_numbers.get(row.key), new_key)
+                edit = plan.edited[row.key].edit if row.key in plan.edited else NO_EDIT
+                new_target = " ".join(map(str, edit.targets or ()))
+                yield *place, was_unique[row.key], edit.text, new_target, *row.origin
 
     return RowMap(csv_bytes(lines()), flipped)
 
@@ -159,7 +164,7 @@ def _score_rows(project: Project) -> Iterator[dict[str, object]]:
     for state in project.states.each():
         source = state.source
         sample = state.sample
-        decisions = standing(histories.get(source.key, []))
+        decisions = last_words(histories.get(source.key, []))
         actions = [f"curator {numbers[decision.curator]}: {decision.action}" for decision in decisions]
         reasons = {decision.reason for decision in decisions if decision.reason}
         yield {

@@ -14,6 +14,7 @@ from reviewer.core.sample import Source
 from reviewer.export import sidecars
 from reviewer.export.companions import Companion, paired_with
 from reviewer.export.manifest import Manifest, export_folder, fingerprints, manifest_of
+from reviewer.export.origins import origin_counts
 from reviewer.export.patch import FilePatch, Patch, sha256
 from reviewer.export.plan import ExportPlan, PlannedFile, Policy, object_entry, plan_export
 from reviewer.formats.descriptions.annotations import dataset_of
@@ -90,6 +91,7 @@ def _splits(project: Project, plan: ExportPlan, extras: Extras) -> _Files:
         patch = _cleaning_patch(file)
         cleaned = _patched(project, source, patch)
         patch.sha256 = sha256(cleaned)
+        patch.origins = dict(origin_counts(row.origin for row in file.rows))
         patches.append(patch)
         yield source.name, cleaned
         scene_ids = {row.sample.scene_id for row in file.rows if row.is_kept}

@@ -6,6 +6,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QFileDialog
 
 from reviewer.core.run import Progress
+from reviewer.curation.queues import QueueSpec
 from reviewer.gui.project_page import ProjectPage
 from reviewer.gui.screens.base import ScreenEntry
 from reviewer.gui.screens.scene_screen import SceneScreen
@@ -97,10 +98,10 @@ def _import_run(page: ProjectPage) -> None:
     ImportRunDialog(page).open()
 
 
-def _assign(page: ProjectPage) -> None:
+def _assign(page: ProjectPage, spec: QueueSpec | None = None) -> None:
     from reviewer.gui.dialogs.team import AssignDialog
 
-    AssignDialog(page).open()
+    AssignDialog(page, spec or page.review.queue.spec).open()
 
 
 def _merge(page: ProjectPage) -> None:
@@ -116,9 +117,15 @@ def _show_objects(page: ProjectPage) -> None:
 
 
 def _draw_audit(page: ProjectPage) -> None:
-    from reviewer.gui.dialogs.team import AuditDialog
+    from reviewer.gui.dialogs.audits import AuditDialog
 
     AuditDialog(page).open()
+
+
+def _have_a_model_audit(page: ProjectPage) -> None:
+    from reviewer.gui.dialogs.audits import ModelAuditDialog
+
+    ModelAuditDialog(page).open()
 
 
 def _calibrate(page: ProjectPage) -> None:
@@ -186,4 +193,6 @@ PROJECT_ACTIONS: tuple[Action[ProjectPage], ...] = (
     Action("merge", "Merge…", _merge, section=Section.TEAM),
     Action("objects", "Corrected objects…", _show_objects, section=Section.TEAM),
     Action("audit", "Draw an audit…", _draw_audit, section=Section.TEAM),
+    Action("assign_audit", "Assign the audit…", partial(_assign, spec=QueueSpec("audit")), section=Section.TEAM),
+    Action("model_audit", "Have a model answer the audit…", _have_a_model_audit, section=Section.TEAM),
 )

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QSettings, Signal
+from PySide6.QtCore import QByteArray, QSettings, QTimer, Signal
 from PySide6.QtWidgets import QProgressBar, QPushButton, QStackedWidget, QWidget
 
 from reviewer.core.errors import ReviewerError
@@ -26,7 +26,9 @@ from reviewer.store import meta
 from reviewer.store.project import Project
 from reviewer.store.states import Gaps
 
+_SIGHTINGS_KEPT_EVERY = 3000  # ms, so that moving never waits for the disk
 _WAIT = 4.0  # seconds for a locked project; the window cannot wait as long as a command
+_WHERE_TO_START = "Start in the Overview (Ctrl+D). It has a plan, whose first step comes before you read the line-ups."
 
 
 def _renew(project: Project, progress: Progress) -> str:
@@ -93,6 +95,10 @@ class ProjectPage(QWidget):
         for event in (self.review.queue_changed, self.review.decided):
             event.connect(self._show_count)
             event.connect(self._count_gaps)
+
+        self._keeping = QTimer(self, interval=_SIGHTINGS_KEPT_EVERY)
+        self._keeping.timeout.connect(self.review.keep_sightings)
+        self._keeping.start()
 
         self.front.warm_up()
         if needs_renewing(self.project):
@@ -171,12 +177,15 @@ class ProjectPage(QWidget):
         """Build a queue in the background, then go to the sample with `key` or to the first that is open."""
 
         def use(queue: Queue) -> None:
+            is_first = self.review.key is None
             try:
                 self.review.use(queue, key)
             except ReviewerError as error:
                 self._refuse_queue(spec, str(error))
                 return
             self._work_out_the_rest()
+            if is_first and self._is_untouched:
+                self.review.news.emit(_WHERE_TO_START)
             goes_on_comparing = self.front_name == "comparison" and not spec.is_blind
             if isinstance(self.front, SceneScreen) and self.front_name != home_of(spec) and not goes_on_comparing:
                 is_typing = self.filters.isAncestorOf(self.window().focusWidget())
@@ -184,12 +193,21 @@ class ProjectPage(QWidget):
                 if not is_typing:
                     self._view.setFocus()
 
+        self.review.keep_sightings()
         self.filters.display(spec)
         self.queue_tasks.run(
             partial(build_queue, self.reader, spec, self.review.curator, key),
             done=use,
             failed=partial(self._refuse_queue, spec),
         )
+
+    @property
+    def _is_untouched(self) -> bool:
+        """Whether the project has scores, and nobody has begun on its plan."""
+        project = self.project
+        if project.audits.all() or project.states.count_statuses().keys() - {"pending"}:
+            return False
+        return bool(project.runs.in_use()) and project.meta.get(meta.BUNDLE) is None
 
     def _work_out_the_rest(self) -> None:
         if self.review.queue.unsorted:
@@ -247,6 +265,7 @@ class ProjectPage(QWidget):
 
     def release(self) -> None:
         """End every thread, then close the connections that they read from."""
+        self._keeping.stop()
         self.review.keep_place()
         if self._settings:
             self._save_layout(self._settings)

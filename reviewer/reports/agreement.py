@@ -8,8 +8,8 @@ from typing import TypeAlias
 
 from reviewer.core.choices import Action
 from reviewer.core.decision import Decision, first_decisions
+from reviewer.core.estimates import FEWEST, Interval
 from reviewer.reports import statistics
-from reviewer.reports.table import Interval
 
 COMPARED_ACTIONS: tuple[Action, ...] = ("accept", "edit", "discard")
 FirstDecisions: TypeAlias = Mapping[str, Sequence[Decision]]  # by key, one for each curator
@@ -29,11 +29,11 @@ class Agreement:
 
 
 def _is_independent(decision: Decision) -> bool:
-    return decision.stance in COMPARED_ACTIONS and "decisions" not in decision.visible
+    return decision.is_evidence and decision.stance in COMPARED_ACTIONS and "decisions" not in decision.visible
 
 
 def independent_firsts(histories: Mapping[str, Sequence[Decision]]) -> FirstDecisions:
-    """Return each curator's first decision by key, except unsure ones and those made with a colleague's in view."""
+    """Return each curator's first decision by key, if it was sure, their own, and made with no other in view."""
     firsts = {}
     for key, history in histories.items():
         independent = [decision for decision in first_decisions(history).values() if _is_independent(decision)]
@@ -42,12 +42,20 @@ def independent_firsts(histories: Mapping[str, Sequence[Decision]]) -> FirstDeci
     return firsts
 
 
-def _measured(raters: str, ratings: Sequence[Sequence[Hashable]], *, categories: int | None) -> Agreement:
-    """Measure agreement on `ratings`, a list for each sample. AC1 needs a fixed number of `categories`."""
-    counts = statistics.rating_counts(ratings)
+def _measured(
+    raters: str, ratings: Mapping[str, Sequence[Hashable]], scenes: Mapping[str, str], *, categories: int | None
+) -> Agreement:
+    """Measure agreement on `ratings`, a list for each key. AC1 needs a fixed number of `categories`."""
+    rated = {key: unit for key, unit in ratings.items() if len(unit) > 1}
+    counts = statistics.rating_counts(list(rated.values()))
     interval = None
-    if len(counts) >= statistics.FEWEST:
-        interval = statistics.bootstrap(lambda rows: statistics.krippendorff_alpha(counts[rows]), range(len(counts)))
+    if len(counts) >= FEWEST:
+        resampled = (
+            statistics.bootstrap(lambda rows: statistics.krippendorff_alpha(counts[rows]), groups)
+            for groups in (list(rated), [scenes[key] for key in rated])
+        )
+        found = list(filter(None, resampled))
+        interval = statistics.widest(*found) if found else None
     return Agreement(
         raters=raters,
         samples=len(counts),
@@ -58,23 +66,27 @@ def _measured(raters: str, ratings: Sequence[Sequence[Hashable]], *, categories:
     )
 
 
-def agreements(firsts: FirstDecisions, models: Mapping[str, Mapping[str, bool]]) -> list[Agreement]:
+def agreements(
+    firsts: FirstDecisions, models: Mapping[str, Mapping[str, bool]], scenes: Mapping[str, str]
+) -> list[Agreement]:
     """Measure agreement among curators, and with each model. `models` maps name, then key, to "is toxic"."""
-    actions = []
-    targets = []
+    actions = {}
+    targets = {}
     faults = {}
     for key, decisions in firsts.items():
-        actions.append([decision.stance for decision in decisions])
-        targets.append([decision.edit.targets or () for decision in decisions if decision.stance != "discard"])
+        actions[key] = [decision.stance for decision in decisions]
+        targets[key] = [decision.edit.targets or () for decision in decisions if decision.stance != "discard"]
         faults[key] = [decision.finds_fault for decision in decisions]
     rows = [
-        _measured("Curators: accept, edit or discard", actions, categories=len(COMPARED_ACTIONS)),
-        _measured("Curators: sound or toxic", list(faults.values()), categories=2),
-        _measured("Curators: which target", targets, categories=None),
+        _measured("Curators: accept, edit or discard", actions, scenes, categories=len(COMPARED_ACTIONS)),
+        _measured("Curators: sound or toxic", faults, scenes, categories=2),
+        _measured("Curators: which target", targets, scenes, categories=None),
     ]
     for name, toxic in models.items():
-        with_model = [[*found, toxic[key]] for key, found in faults.items() if key in toxic]
-        rows.append(replace(_measured(f"With {name} as one more rater", with_model, categories=2), has_model=True))
+        with_model = {key: [*found, toxic[key]] for key, found in faults.items() if key in toxic}
+        rows.append(
+            replace(_measured(f"With {name} as one more rater", with_model, scenes, categories=2), has_model=True)
+        )
     return [row for row in rows if row.samples]
 
 

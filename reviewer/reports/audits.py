@@ -1,138 +1,177 @@
-"""Estimates from an audit how many toxic samples are left among those that nobody reviewed."""
+"""What an audit's blind answers say of the rows that it was drawn from, or of a release that holds them."""
 
-import math
-from collections.abc import Collection, Mapping, Sequence, Set
-from dataclasses import dataclass, replace
-from itertools import count
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from operator import attrgetter
 
-from reviewer.core.audit import Audit, Stratum
-from reviewer.core.decision import Decision, blind_finding, fault_found
-from reviewer.core.records import standing
-from reviewer.core.selection import Selection
-from reviewer.reports.statistics import FEWEST, wilson
-from reviewer.reports.table import Interval, percent
-from reviewer.store.project import Project
+from reviewer.core.audit import Answer, Audit, Group, Stratum, answer_in
+from reviewer.core.decision import Decision
+from reviewer.core.estimates import FEWEST, Count, Interval, Part, toxic_rows
+from reviewer.curation.audit import is_dropped_at, is_released
+from reviewer.store.states import Standing
+
+OUT_OF_DATE = "No audit has been drawn from these rows as they are now."
+_MOST_UNKNOWN = 0.02  # the share of the rows that may lie outside an audit, or have been removed since
 
 
 @dataclass(frozen=True)
-class AuditEstimate:
-    """What an audit's answers say of all the samples that it was drawn from."""
+class Rate:
+    """The toxic share of some rows, by an audit. Without enough answers it is None, and `lacks` says why."""
 
     population: int
-    drawn: int
-    answered: int
-    toxic: int
+    drawn: int = 0
+    answered: int = 0
+    toxic: int = 0  # the blind misses
+    waiting: int = 0  # those that have had no second look
+    overturned: int = 0  # those that a second look found sound
+    models: dict[str, int] = field(default_factory=dict)  # the answers that each gave
     rate: float | None = None
     interval: Interval | None = None
-    left: int | None = None  # toxic samples among those that nobody has decided
-    left_interval: tuple[int, int] | None = None
-    more_to_halve: int | None = None  # further reviews that would halve the interval
-    waiting: int = 0  # blind misses that have had no second look
-    overturned: int = 0  # blind misses that a second look found sound
-    unscored_outside: int = 0  # undecided samples that it was not drawn from, and of which it says nothing
-    others_outside: int = 0
-
-    @property
-    def has_enough(self) -> bool:
-        """Whether the audit has enough answers for its figures to be printed."""
-        return self.left is not None
-
-    @property
-    def rate_in_words(self) -> str:
-        return percent(self.rate if self.has_enough else None, self.interval)
+    adjudicated: float | None = None  # the rate without the overturned misses
+    adjudicated_interval: Interval | None = None
+    lacks: str = ""
 
 
-def _answers_to_halve(rate: float, effective_size: float, answered: int) -> int:
-    """Return the total number of answers that would make the interval half as wide."""
+@dataclass
+class _Slice:
+    """A stratum's share of the rows in question."""
 
-    def width(size: float) -> float:
-        low, high = wilson(rate, size)
-        return high - low
+    group: Group
+    drawn: int = 0
+    unanswered: int = 0
+    answers: list[Answer] = field(default_factory=list)  # that stand for the unanswered rows
+    known: list[Answer] = field(default_factory=list)  # about rows that are themselves among those in question
 
-    wanted = width(effective_size) / 2
-    return next(total for total in count(answered) if width(effective_size * total / answered) <= wanted)
+
+def answers_to(audit: Audit, histories: Mapping[str, Sequence[Decision]]) -> dict[str, Answer]:
+    answers = {
+        key: answer_in(histories.get(key, ()), of_an_edit=stratum.group == "edited")
+        for stratum in audit.strata
+        for key in stratum.keys
+    }
+    return {key: answer for key, answer in answers.items() if answer}
 
 
-def estimate(
-    strata: Sequence[Stratum], findings: Mapping[str, bool | None], decided_since: Sequence[bool] = ()
-) -> AuditEstimate:
-    """Estimate the toxic rate with a Wilson interval, on Kish's effective sample size for uneven strata.
+def _parts(slices: Sequence[_Slice], is_toxic: Callable[[Answer], bool]) -> tuple[list[Part], int]:
+    """Return the parts, and the rows that no answer stands for. A band without answers joins its nearest neighbour."""
+    rows = {place: 0 for place, each in enumerate(slices) if each.answers}
+    unknown = 0
+    for place, each in enumerate(slices):
+        by_distance = sorted((abs(other - place), other) for other in rows if slices[other].group == each.group)
+        if by_distance:
+            rows[by_distance[0][1]] += each.unanswered
+        else:
+            unknown += each.unanswered
+    answers = {place: slices[place].answers for place in rows}
+    return [Part(rows[place], sum(map(is_toxic, found)), len(found)) for place, found in answers.items()], unknown
 
-    `decided_since` says of each other member that has been decided whether it was toxic. Those are no longer left.
-    """
-    answers = [[findings[key] is True for key in stratum.keys if findings.get(key) is not None] for stratum in strata]
-    counts = AuditEstimate(
-        population=sum(stratum.population for stratum in strata),
-        drawn=sum(len(stratum.keys) for stratum in strata),
-        answered=sum(map(len, answers)),
-        toxic=sum(map(sum, answers)),
+
+def _counts(slices: Sequence[_Slice], population: int) -> Rate:
+    answers = [answer for each in slices for answer in each.answers]
+    models = [answer.model for answer in answers if answer.model]
+    return Rate(
+        population,
+        drawn=sum(each.drawn for each in slices),
+        answered=len(answers),
+        toxic=sum(answer.is_miss for answer in answers),
+        waiting=sum(answer.is_waiting for answer in answers),
+        overturned=sum(answer.is_overturned for answer in answers),
+        models={model: models.count(model) for model in sorted(set(models))},
     )
-    if not (strata and all(answers)):  # nothing can be said of a stratum without an answer
-        return counts
-    weights = [stratum.population / counts.population for stratum in strata]
-    weighted = list(zip(weights, answers, strict=True))
-    rate = min(1.0, sum(weight * sum(found) / len(found) for weight, found in weighted))
-    effective_size = 1 / sum(weight**2 / len(found) for weight, found in weighted)
-    unanswered = counts.population - counts.answered
-    counts = replace(counts, rate=rate, interval=wilson(rate, effective_size))
-    if counts.answered < FEWEST <= unanswered:
-        return counts
-    # The unanswered samples vary by chance too, which counts the more, the fewer they are.
-    fewest, most = wilson(rate, effective_size * unanswered / counts.population)
 
-    def left_at(share: float) -> float:
-        return min(max(share * unanswered - sum(decided_since), 0), unanswered - len(decided_since))
 
-    more = _answers_to_halve(rate, effective_size, counts.answered) - counts.answered
+def _rate(slices: Sequence[_Slice], population: int, removed: int = 0) -> Rate:
+    """Estimate the toxic share of `population` rows. `removed` counts others that curators have since taken out."""
+    counts = _counts(slices, population)
+    known = [answer for each in slices for answer in each.known]
+    outside = population - len(known) - sum(each.unanswered for each in slices)
+    _, unrepresented = _parts(slices, attrgetter("is_miss"))
+    if not population:
+        return replace(counts, lacks="There are no such rows.")
+    if outside + removed > _MOST_UNKNOWN * population:
+        return replace(counts, lacks=OUT_OF_DATE)
+    if counts.answered < FEWEST and len(known) < population:
+        return replace(counts, lacks=f"An estimate takes {FEWEST} blind answers, and there are {counts.answered}.")
+    if outside + unrepresented > _MOST_UNKNOWN * population:
+        unread = next(each.group for each in slices if each.unanswered and not each.answers)
+        return replace(counts, lacks=f"No {unread} row has a blind answer yet.")
+
+    def share(is_toxic: Callable[[Answer], bool]) -> Count:
+        toxic = toxic_rows(_parts(slices, is_toxic)[0])
+        return toxic.plus(sum(map(is_toxic, known)), outside + unrepresented).share_of(population)
+
+    blind = share(attrgetter("is_miss"))
+    adjudicated = share(attrgetter("is_upheld"))
     return replace(
         counts,
-        left=round(left_at(rate)),
-        left_interval=(math.floor(left_at(fewest)), math.ceil(left_at(most))),
-        more_to_halve=min(more, unanswered),
+        rate=blind.value,
+        interval=blind.interval,
+        adjudicated=adjudicated.value,
+        adjudicated_interval=adjudicated.interval,
     )
 
 
-def answers_to(audit: Audit, histories: Mapping[str, Sequence[Decision]]) -> dict[str, bool]:
-    """Return, by key, whether the blind answer missed the target."""
-    findings = {key: blind_finding(histories.get(key, ())) for key in audit.keys}
-    return {key: found for key, found in findings.items() if found is not None}
+def _slice(stratum: Stratum, answers: Mapping[str, Answer], population: int, drawn: Iterable[str]) -> _Slice:
+    drawn = list(drawn)
+    found = [answers[key] for key in drawn if key in answers]
+    return _Slice(stratum.group, len(drawn), population - len(found), answers=found, known=found)
 
 
-def _within(strata: Sequence[Stratum], keys: Collection[str]) -> list[Stratum]:
-    """Restrict the strata to `keys`. A random sample of the whole is also a random sample of any part."""
-    parts = []
-    for stratum in strata:
-        if members := tuple(key for key in stratum.members if key in keys):
-            drawn = tuple(key for key in stratum.keys if key in keys)
-            parts.append(replace(stratum, population=len(members), keys=drawn, members=members))
-    return parts
+def rate_as_drawn(audit: Audit, answers: Mapping[str, Answer]) -> Rate:
+    slices = [_slice(stratum, answers, stratum.population, stratum.keys) for stratum in audit.strata]
+    return _rate(slices, sum(stratum.population for stratum in audit.strata))
 
 
-def audit_estimate(
-    project: Project, audit: Audit, source: str | None = None, *, without: Set[str] = frozenset()
-) -> AuditEstimate:
-    """Estimate for the project or for one source file, leaving out `without`: the keys that an export drops."""
-    histories = project.decisions.by_key()
-    of_source = Selection(sources=(source,) if source else ())
-    strata: Sequence[Stratum] = audit.strata
-    if without or (source and len(project.samples.sources()) > 1):
-        strata = _within(strata, project.states.scores_by_key(of_source).keys() - without)
-    answers = answers_to(audit, histories)
-    members = {key for stratum in strata for key in stratum.members}
-    findings = (fault_found(standing(histories[key])) for key in members.intersection(histories) - answers.keys())
-    found = estimate(strata, answers, [toxic for toxic in findings if toxic is not None])
+def source_rate(audit: Audit, answers: Mapping[str, Answer], rows: Mapping[str, Standing]) -> Rate:
+    """Estimate for the rows as they were imported. A random sample of the whole is one of any part, too."""
+    slices = [
+        _slice(stratum, answers, sum(key in rows for key in stratum.members), filter(rows.__contains__, stratum.keys))
+        for stratum in audit.strata
+        if stratum.group != "edited"
+    ]
+    return _rate(slices, len(rows))
 
-    of_misses = [standing(histories[key]) for stratum in strata for key in stratum.keys if answers.get(key)]
-    pending = project.states.scores_by_key(replace(of_source, statuses=("pending",)))
-    pending = {key: score for key, score in pending.items() if key not in without}
-    if members or not strata:
-        outside = [score for key, score in pending.items() if key not in members]
-    else:
-        outside = [score for score in pending.values() if score is None or score <= audit.threshold]
-    return replace(
-        found,
-        waiting=sum(any(decision.is_blind_miss for decision in decisions) for decisions in of_misses),
-        overturned=sum(fault_found(decisions) is False for decisions in of_misses),
-        unscored_outside=outside.count(None),
-        others_outside=len(outside) - outside.count(None),
-    )
+
+def _is_under(stratum: Stratum, row: Standing, threshold: float | None) -> bool:
+    """Return whether the threshold would drop a row but for the decisions since the draw. An edit changes its score."""
+    if row.is_edited:
+        return threshold is not None and 0 < stratum.high <= threshold
+    return is_dropped_at(row, threshold)
+
+
+def _in_the_release(
+    stratum: Stratum, answers: Mapping[str, Answer], rows: Mapping[str, Standing], threshold: float | None
+) -> tuple[_Slice, int]:
+    """Return a stratum's slice of a release, and how many of its unanswered rows have been discarded since.
+
+    An answered row counts as it was read, even if a second look has mended it.
+    """
+    drawn = set(stratum.keys)
+    own = _Slice(stratum.group)
+    discarded = 0
+    for row in (rows[key] for key in stratum.members if key in rows):
+        was_undecided = stratum.group in ("source", "unreviewed")
+        is_under = was_undecided and _is_under(stratum, row, threshold)
+        answer = answers.get(row.key) if row.key in drawn else None
+        own.drawn += row.key in drawn and not is_under
+        if answer and not is_under:
+            own.answers.append(answer)
+        if answer and is_released(row, threshold):
+            own.known.append(answer)
+        elif not answer and not is_under and row.status == "discarded":
+            discarded += 1
+        elif not answer and not is_under and row.is_edited == (stratum.group == "edited"):
+            own.unanswered += is_released(row, threshold)
+    return own, discarded
+
+
+def release_rates(
+    audit: Audit, answers: Mapping[str, Answer], rows: Mapping[str, Standing], threshold: float | None
+) -> tuple[Rate, Rate]:
+    """Estimate for the rows that an export with `threshold` holds, and for the edited ones among them."""
+    released = [row for row in rows.values() if is_released(row, threshold)]
+    slices, discarded = zip(*(_in_the_release(each, answers, rows, threshold) for each in audit.strata), strict=True)
+    of_edits = [each for each in slices if each.group == "edited"]
+    mended = sum(row.is_edited for row in released if row.key in answers and row.key in set(audit.keys_as_imported))
+    edited = sum(row.is_edited for row in released) - mended
+    return _rate(slices, len(released), sum(discarded)), _rate(of_edits, edited)

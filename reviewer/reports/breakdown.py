@@ -1,6 +1,6 @@
 """Where the toxic samples are, and how cleaning shifts the make-up of a split."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Literal, TypeAlias
 
@@ -11,7 +11,7 @@ from reviewer.export.plan import DROPPED, KEPT, ExportPlan, RowOutcome
 from reviewer.formats.descriptions.annotations import dataset_of
 from reviewer.formats.descriptions.dataset import Dataset
 from reviewer.reports.bands import COMPLEXITY, DISTRACTORS, LENGTH, band_name, band_of
-from reviewer.reports.statistics import share, wilson
+from reviewer.reports.statistics import share, share_interval
 from reviewer.reports.table import Table, percent
 from reviewer.store.project import Project
 from reviewer.store.states import State
@@ -44,6 +44,7 @@ class _Census:
 
     def __init__(self) -> None:
         self.counts: dict[_Facet, Counter[str]] = {facet: Counter() for facet in (*_GROUPS_IN_ORDER, "class")}
+        self.rooms: dict[tuple[_Facet, str], Counter[str]] = defaultdict(Counter)  # of each group's samples
         self.size = 0
         self.scenes: set[str] = set()
         self.targets: set[tuple[str, int]] = set()
@@ -60,6 +61,7 @@ class _Census:
         }
         for facet, group in groups.items():
             self.counts[facet][group] += 1
+            self.rooms[facet, group][sample.scene_id] += 1
         self.size += 1
         self.scenes.add(sample.scene_id)
         self.targets.update((sample.scene_id, target) for target in sample.targets)
@@ -85,9 +87,11 @@ def _every_sample(project: Project, source: Source) -> Iterator[tuple[State, Dat
 def _flagged_share_table(facet: _Facet, scored: _Census, flagged: _Census, note: str) -> Table:
     rows: list[tuple[str, ...]] = []
     for group in scored.groups(facet):
-        count = scored.counts[facet][group]
-        rate = flagged.counts[facet][group] / count
-        rows.append((group, f"{count:,}", percent(rate, wilson(rate, count))))
+        of_flags = list(flagged.rooms[facet, group].elements())
+        of_others = list((scored.rooms[facet, group] - flagged.rooms[facet, group]).elements())
+        hits = [True] * len(of_flags) + [False] * len(of_others)
+        interval = share_interval(hits, of_flags + of_others)
+        rows.append((group, f"{len(hits):,}", percent(len(of_flags) / len(hits), interval)))
     sizes = [scored.counts[facet][group] for group in scored.groups(facet)]
     return Table(f"Flagged share by {facet}", (facet.capitalize(), "Samples", "Flagged"), rows, note, sizes)
 

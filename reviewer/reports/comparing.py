@@ -1,18 +1,20 @@
 """Compares two runs on the samples as imported."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
 from reviewer.core.errors import ReviewerError
+from reviewer.core.estimates import FEWEST
 from reviewer.core.run import Run
 from reviewer.core.verdict import SOUND_FROM, TOP_SCORE
 from reviewer.reports import statistics
-from reviewer.reports.jury_quality import as_percent, jury_quality
+from reviewer.reports.jury_quality import as_percent, in_points, jury_quality, lead_in_f1
 from reviewer.reports.reference import reference_of
 from reviewer.reports.runs import cost_in_words, figures_of_run
 from reviewer.reports.table import Table, decimal, percent
+from reviewer.reports.weighting import Estimate
 from reviewer.store.project import Project
 
 NO_ANSWER = "none"
@@ -65,18 +67,37 @@ def _side(project: Project, run: Run, threshold: float) -> Side:
     return Side(run, {**{name: top <= threshold for top, name in names.items()}, NO_ANSWER: None}, group_of)
 
 
-def _share(count: int, of: int) -> str:
-    if of < statistics.FEWEST:
-        return f"{count:,} of {of:,}"
-    return percent(count / of, statistics.wilson(count / of, of))
+def _share(hits: Sequence[bool], rooms: Sequence[str]) -> str:
+    if len(hits) < FEWEST:
+        return f"{sum(hits):,} of {len(hits):,}"
+    return percent(sum(hits) / len(hits), statistics.share_interval(hits, rooms))
 
 
-def _agreement_table(first: Side, second: Side, both: list[str]) -> Table:
+def _agreement_table(first: Side, second: Side, both: Mapping[str, str]) -> Table:
+    """`both` has the scene of each sample that both runs answered."""
     pairs = [(first.is_against(key), second.is_against(key)) for key in both]
-    alpha = statistics.krippendorff_alpha(statistics.rating_counts(pairs)) if len(both) >= statistics.FEWEST else None
-    row = (f"{len(both):,}", _share(sum(one == other for one, other in pairs), len(pairs)), decimal(alpha))
+    alpha = statistics.krippendorff_alpha(statistics.rating_counts(pairs)) if len(both) >= FEWEST else None
+    row = (f"{len(both):,}", _share([one == other for one, other in pairs], list(both.values())), decimal(alpha))
     note = "On whether to count against a sample: a jury by flagging it, a grounder by missing its target."
     return Table("Agreement", ("Answered by both", "Agree", "Krippendorff's alpha"), [row], note)
+
+
+def _difference(project: Project, sides: tuple[Side, Side], both: Mapping[str, str], threshold: float) -> list[str]:
+    """Say by how much the second run is better than the first, if they are of one kind and that is known."""
+    first, second = sides
+    if first.run.kind != second.run.kind or len(both) < FEWEST:
+        return []
+    if first.run.kind == "jury":
+        measure = "F1"
+        found = lead_in_f1(project, second.run, first.run, threshold)
+    else:
+        measure = "Targets found"
+        baseline, hits = ([not side.is_against(key) for key in both] for side in (first, second))
+        interval = statistics.difference_interval(hits, baseline, list(both.values()))
+        found = Estimate(value=(sum(hits) - sum(baseline)) / len(both), interval=interval)
+    if found["value"] is None:
+        return []
+    return [f"{measure}, {second.run.name} less {first.run.name}: {in_points(found)} points, with rooms paired."]
 
 
 def _against_the_curators(project: Project, run: Run, threshold: float) -> tuple[dict[str, str], list[str]]:
@@ -89,19 +110,20 @@ def _against_the_curators(project: Project, run: Run, threshold: float) -> tuple
     return {"Precision": as_percent(toxic["precision"]), "Recall": as_percent(toxic["recall"])}, quality["to_do"]
 
 
-def _runs_table(project: Project, sides: tuple[Side, Side], both: list[str], threshold: float) -> Table:
+def _runs_table(project: Project, sides: tuple[Side, Side], both: Mapping[str, str], threshold: float) -> Table:
+    rooms = list(both.values())
     columns = []
-    notes = []
+    notes = _difference(project, sides, both, threshold)
     for side in sides:
         figures = figures_of_run(project, side.run)
         column = {"Samples answered": f"{len(side.group_of):,}", "Cost": cost_in_words(figures)}
         if figures["cost"]:
             column["Cost of 1,000 samples"] = f"${1000 * figures['cost'] / max(figures['samples'], 1):,.2f}"
-        against = sum(map(side.is_against, both))
+        against = list(map(side.is_against, both))
         if side.run.kind == "ground":
-            column["Finds the target, where both answered"] = _share(len(both) - against, len(both))
+            column["Finds the target, where both answered"] = _share([not each for each in against], rooms)
         else:
-            column["Flags, where both answered"] = _share(against, len(both))
+            column["Flags, where both answered"] = _share(against, rooms)
             accuracy, to_do = _against_the_curators(project, side.run, threshold)
             column |= accuracy
             notes += [f"{side.run.name}: {advice}" for advice in to_do]
@@ -117,6 +139,7 @@ def compare_runs(project: Project, first_run: Run, second_run: Run, threshold: f
     cells = defaultdict(list)
     for key in {**first.group_of, **second.group_of}:
         cells[first.group_of.get(key, NO_ANSWER), second.group_of.get(key, NO_ANSWER)].append(key)
-    both = [key for key in first.group_of if key in second.group_of]
+    scenes = project.states.scenes_by_key()
+    both = {key: scenes[key] for key in first.group_of if key in second.group_of}
     tables = [_agreement_table(first, second, both), _runs_table(project, (first, second), both, threshold)]
     return RunComparison(first, second, {cell: tuple(keys) for cell, keys in cells.items()}, tables)

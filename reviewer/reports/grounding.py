@@ -4,9 +4,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Literal, TypeAlias, TypedDict
+from typing import Literal, NamedTuple, NotRequired, TypeAlias, TypedDict
 
 from reviewer.core.box import Box
+from reviewer.core.estimates import Interval
 from reviewer.core.sample import Sample
 from reviewer.core.scene import Scene
 from reviewer.core.selection import Selection
@@ -16,8 +17,8 @@ from reviewer.engines.importing import WordingMatcher
 from reviewer.export.difficulty import rule_name, unique_flags
 from reviewer.formats.results.predictions import read_predictions
 from reviewer.reports.flags import scores_for_flags
-from reviewer.reports.statistics import share, wilson
-from reviewer.reports.table import Interval, Table, percent
+from reviewer.reports.statistics import difference_interval, share, share_interval
+from reviewer.reports.table import Table, percent
 from reviewer.store import meta
 from reviewer.store.project import Project
 
@@ -40,6 +41,9 @@ Accuracy = TypedDict(
         "hits@0.5": int,
         "acc@0.5": float | None,
         "interval@0.5": Interval,
+        # For every model but the first: of its accuracy less the first's.
+        "difference_interval@0.25": NotRequired[Interval],
+        "difference_interval@0.5": NotRequired[Interval],
     },
 )
 
@@ -85,6 +89,7 @@ class Truth:
     """The right answer for one sample, and the groups that it is counted in."""
 
     key: str
+    scene_id: str
     boxes: tuple[Box, ...]  # none where the scene or the object is missing
     unique: bool
     has_distractors: bool
@@ -95,6 +100,7 @@ def _truth(sample: Sample, scene: Scene | None, *, unique: bool) -> Truth:
     targets = [scene.by_id[target] for target in sample.targets if target in scene.by_id] if scene else []
     return Truth(
         key=sample.key,
+        scene_id=sample.scene_id,
         boxes=tuple(target.box for target in targets),
         unique=unique,
         has_distractors=bool(scene and targets and scene.classmates(targets[0].id)),
@@ -129,25 +135,38 @@ def ious(rows: Iterable[Truth], picks: Picks) -> dict[str, float]:
     return {row.key: _best_iou(picks.get(row.key), row.boxes) for row in rows}
 
 
-def _accuracy(rows: Iterable[Truth], overlaps: Mapping[str, float]) -> Accuracy:
-    values = [overlaps[row.key] for row in rows]
-    count = len(values)
-    loose_hits = sum(iou >= 0.25 for iou in values)
-    tight_hits = sum(iou >= 0.5 for iou in values)
-    loose = share(loose_hits, count)
-    tight = share(tight_hits, count)
-    return {
-        "n": count,
-        "hits@0.25": loose_hits,
-        "acc@0.25": loose,
-        "interval@0.25": wilson(loose or 0, count),
-        "hits@0.5": tight_hits,
-        "acc@0.5": tight,
-        "interval@0.5": wilson(tight or 0, count),
+class _Overlaps(NamedTuple):
+    """A model's IoU for each key, and that of the model that it is compared with."""
+
+    own: Mapping[str, float]
+    baseline: Mapping[str, float] | None
+
+
+def _accuracy(rows: Iterable[Truth], overlaps: _Overlaps) -> Accuracy:
+    keys = {row.key: row.scene_id for row in rows}
+    rooms = list(keys.values())
+
+    def hits(ious: Mapping[str, float], least: float) -> list[bool]:
+        return [ious[key] >= least for key in keys]
+
+    loose = hits(overlaps.own, 0.25)
+    tight = hits(overlaps.own, 0.5)
+    accuracy: Accuracy = {
+        "n": len(keys),
+        "hits@0.25": sum(loose),
+        "acc@0.25": share(sum(loose), len(keys)),
+        "interval@0.25": share_interval(loose, rooms),
+        "hits@0.5": sum(tight),
+        "acc@0.5": share(sum(tight), len(keys)),
+        "interval@0.5": share_interval(tight, rooms),
     }
+    if overlaps.baseline is not None:
+        accuracy["difference_interval@0.25"] = difference_interval(loose, hits(overlaps.baseline, 0.25), rooms)
+        accuracy["difference_interval@0.5"] = difference_interval(tight, hits(overlaps.baseline, 0.5), rooms)
+    return accuracy
 
 
-def _by_uniqueness(rows: Sequence[Truth], overlaps: Mapping[str, float]) -> ByUniqueness:
+def _by_uniqueness(rows: Sequence[Truth], overlaps: _Overlaps) -> ByUniqueness:
     return ByUniqueness(
         overall=_accuracy(rows, overlaps),
         unique=_accuracy((row for row in rows if row.unique), overlaps),
@@ -155,7 +174,7 @@ def _by_uniqueness(rows: Sequence[Truth], overlaps: Mapping[str, float]) -> ByUn
     )
 
 
-def _by_nouns(rows: Sequence[Truth], overlaps: Mapping[str, float]) -> dict[str, Accuracy]:
+def _by_nouns(rows: Sequence[Truth], overlaps: _Overlaps) -> dict[str, Accuracy]:
     """Group the accuracy by number of nouns. A description without a known noun counts as having one."""
     groups = {"1": [row for row in rows if row.nouns <= 1]}
     for count in range(2, _MOST_NOUNS):
@@ -164,9 +183,7 @@ def _by_nouns(rows: Sequence[Truth], overlaps: Mapping[str, float]) -> dict[str,
     return {name: _accuracy(group, overlaps) for name, group in groups.items()}
 
 
-def _by_threshold(
-    rows: Sequence[Truth], overlaps: Mapping[str, float], scores: Mapping[str, float]
-) -> dict[str, AtThreshold]:
+def _by_threshold(rows: Sequence[Truth], overlaps: _Overlaps, scores: Mapping[str, float]) -> dict[str, AtThreshold]:
     if not scores:
         return {}
     scored = [row for row in rows if row.key in scores]
@@ -179,16 +196,18 @@ def _by_threshold(
     }
 
 
-def evaluate(name: str, rows: Sequence[Truth], picks: Picks, scores: Mapping[str, float]) -> ModelFigures:
+def evaluate(
+    name: str, rows: Sequence[Truth], picks: Picks, scores: Mapping[str, float], *, baseline: Picks | None = None
+) -> ModelFigures:
     """Compute one model's figures. `scores` are a jury's, and split the samples into toxic and purified."""
-    overlaps = ious(rows, picks)
+    overlaps = _Overlaps(ious(rows, picks), None if baseline is None else ious(rows, baseline))
     return {
         "name": name,
         **_by_uniqueness(rows, overlaps),
         "without_prediction": sum(picks.get(row.key) is None for row in rows),
         "without_score": sum(row.key not in scores for row in rows),
         "without_true_box": sum(not row.boxes for row in rows),
-        "unmatched_predictions": len(picks.keys() - overlaps.keys()),
+        "unmatched_predictions": len(picks.keys() - overlaps.own.keys()),
         "visual_difficulty": {
             "low": _accuracy((row for row in rows if not row.has_distractors), overlaps),
             "high": _accuracy((row for row in rows if row.has_distractors), overlaps),
@@ -231,26 +250,29 @@ def evaluate_all(
     if jury is None and len(project.runs.scoring.runs) > 1:
         scores = scores_for_flags(project)
         jury_name = project.runs.scoring_in_words()
-    first, *others = (evaluate(name, rows, picks, scores) for name, picks in models.items())
+    (first_name, first_picks), *later = models.items()
     return {
-        **first,
-        "others": others,
+        **evaluate(first_name, rows, first_picks, scores),
+        "others": [evaluate(name, rows, picks, scores, baseline=first_picks) for name, picks in later],
         "unique_rule": rule_name(project.meta.get(meta.LABEL_MAP)),
         "jury": jury_name,
     }
 
 
-def _cell(value: float | None, interval: Interval, baseline: float | None) -> str:
-    """Format an accuracy and, if there is a baseline, its difference from that in percentage points."""
-    text = percent(value, interval)
-    if value is not None and baseline is not None:
-        text += f"  {100 * (value - baseline):+z.1f}"
-    return text
+def _difference(value: float | None, baseline: float | None, interval: Interval | None) -> str:
+    """Format the difference from a baseline in percentage points, if there is one."""
+    if value is None or baseline is None or interval is None:
+        return ""
+    low, high = interval
+    return f"  {100 * (value - baseline):+z.1f} ({100 * low:+z.1f} to {100 * high:+z.1f})"
 
 
 def _cells(accuracy: Accuracy, baseline: Accuracy | None = None) -> tuple[str, str]:
-    loose = _cell(accuracy["acc@0.25"], accuracy["interval@0.25"], baseline["acc@0.25"] if baseline else None)
-    tight = _cell(accuracy["acc@0.5"], accuracy["interval@0.5"], baseline["acc@0.5"] if baseline else None)
+    loose = percent(accuracy["acc@0.25"], accuracy["interval@0.25"])
+    tight = percent(accuracy["acc@0.5"], accuracy["interval@0.5"])
+    if baseline:
+        loose += _difference(accuracy["acc@0.25"], baseline["acc@0.25"], accuracy.get("difference_interval@0.25"))
+        tight += _difference(accuracy["acc@0.5"], baseline["acc@0.5"], accuracy.get("difference_interval@0.5"))
     return loose, tight
 
 

@@ -1,17 +1,17 @@
 """How well a jury run agrees with curators' decisions, or with reference labels."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TypedDict
 
 from reviewer.core.errors import ReviewerError
+from reviewer.core.estimates import FEWEST
 from reviewer.core.run import Run
 from reviewer.core.selection import Selection
 from reviewer.core.verdict import TOP_SCORE
 from reviewer.core.words import counted
 from reviewer.reports import weighting
-from reviewer.reports.reference import Reference
-from reviewer.reports.statistics import FEWEST
+from reviewer.reports.reference import Reference, reference_of
 from reviewer.reports.table import Table, decimal, percent
 from reviewer.reports.weighting import Estimate, WeightedLabels
 from reviewer.store.project import Project
@@ -84,12 +84,12 @@ def _to_do(labels: WeightedLabels) -> list[str]:
     if labels.lacks(flagged=True):
         advice.append(
             f"No label stands for {labels.unknown[True]:,} of the {labels.totals[True]:,} samples that it flags. "
-            "Review those, or answer an audit of everything (`reviewer audit --draw 300 --everything`)."
+            "Decide those one at a time, or answer an audit (`reviewer audit --draw 100 --everything`)."
         )
     if labels.lacks(flagged=False):
         advice.append(
             f"No label stands for {labels.unknown[False]:,} of the {labels.totals[False]:,} samples that it passes. "
-            f"Answer an audit of those (`reviewer audit --draw 300`); it takes at least {FEWEST} answers."
+            f"Answer an audit (`reviewer audit --draw 100 --everything`); it takes at least {FEWEST} answers."
         )
     return advice
 
@@ -141,7 +141,8 @@ def jury_quality(
         unseen.intersection_update(keys)
     if not unseen and scores.keys().isdisjoint(reference.labels):
         raise ReviewerError(
-            f"No sample has both a score from {run.name} and a reference. Decide some, or pass --labels FILE."
+            f"No sample has both a score from {run.name} and a reference. Decide some, or pass --labels FILE. "
+            "Decisions that took over its opinion in bulk do not count."
         )
     if not unseen:
         return quality_of(run.name, scores, reference, threshold)
@@ -152,6 +153,60 @@ def jury_quality(
         "Repeat its `reviewer judge` command with --as-imported."
     ]
     return quality
+
+
+def lead_in_f1(project: Project, run: Run, other: Run, threshold: float) -> Estimate:
+    """Estimate by how much one jury's F1 is above another's."""
+    if project.runs.only_as_edited(run) or project.runs.only_as_edited(other):
+        return weighting.NO_ESTIMATE
+    reference = reference_of(project)
+    own, others = (WeightedLabels(reference, project.runs.scores(each), threshold) for each in (run, other))
+    return own.lead_over(others, weighting.f1(toxic=True))
+
+
+class JuryRank(TypedDict):
+    """A jury's figures with toxic as the positive class, and how far its F1 is behind the best jury's."""
+
+    run: str
+    precision: Estimate
+    recall: Estimate
+    f1: Estimate
+    behind: Estimate
+
+
+def ranked_juries(project: Project, threshold: float) -> list[JuryRank]:
+    """Return the juries that scored nearly every sample and can be measured, the best first."""
+    reference = reference_of(project)
+    measured = []
+    for run in project.runs.present("jury"):
+        scores = project.runs.scores(run)
+        if len(scores) >= (1 - weighting.MOST_UNKNOWN) * len(reference.scenes):
+            labels = WeightedLabels(reference, scores, threshold)
+            figures = _class_figures(labels, toxic=True)
+            if figures["f1"]["value"] is not None:
+                measured.append((run, labels, figures))
+    measured.sort(key=lambda each: -(each[2]["f1"]["value"] or 0))
+    ranks = []
+    for run, labels, figures in measured:
+        best = measured[0][1]
+        behind = weighting.NO_ESTIMATE if labels is best else best.lead_over(labels, weighting.f1(toxic=True))
+        ranks.append(JuryRank(run=run.name, behind=behind, **figures))
+    return ranks
+
+
+def in_points(difference: Estimate) -> str:
+    if difference["value"] is None or difference["interval"] is None:
+        return ""
+    low, high = difference["interval"]
+    return f"{100 * difference['value']:+z.0f} ({100 * low:+z.0f} to {100 * high:+z.0f})"
+
+
+def juries_in_order_table(ranks: Sequence[JuryRank]) -> Table:
+    rows: list[tuple[str, ...]] = [
+        (rank["run"], as_percent(rank["precision"]), as_percent(rank["recall"]), in_points(rank["behind"]))
+        for rank in ranks
+    ]
+    return Table("Juries, the best first", ("Jury", "Precision", "Recall", "F1 behind" if ranks[1:] else ""), rows)
 
 
 def as_percent(estimate: Estimate) -> str:

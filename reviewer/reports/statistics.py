@@ -5,26 +5,59 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 
 import numpy as np
+from scipy import special
 
 from reviewer.core.box import Array
-from reviewer.reports.table import Interval
+from reviewer.core.estimates import Interval, Z, wilson
 
-_Z = 1.959964
 RESAMPLES = 300
-FEWEST = 20  # answers or samples from which a figure is estimated
+DRAWS = 1000  # of weights
+_TAIL = 0.025
 
 
 def share(part: float, whole: float) -> float | None:
     return float(part / whole) if whole else None
 
 
-def wilson(rate: float, count: float) -> Interval:
-    if not count:
-        return 0.0, 1.0
-    spread = _Z * math.sqrt(rate * (1 - rate) / count + _Z**2 / (4 * count**2))
-    centre = rate + _Z**2 / (2 * count)
-    scale = 1 + _Z**2 / count
-    return max(0.0, (centre - spread) / scale), min(1.0, (centre + spread) / scale)
+def room_weights(rooms: int) -> Array:
+    """Resample rooms: a weight for each draw and room. The draws are always the same, so that they pair models."""
+    return np.random.default_rng(0).exponential(size=(DRAWS, rooms))
+
+
+def interval_of_draws(values: Array, rooms: int | None = None) -> Interval:
+    """Return the middle 95% of the draws. Few `rooms` vary too little among themselves, so more is taken for them."""
+    tail = _TAIL
+    if rooms:
+        tail = float(special.ndtr(special.stdtrit(rooms - 1, _TAIL) * math.sqrt((rooms + 1) / (rooms - 1))))
+    low, high = np.nanquantile(values, (tail, 1 - tail))
+    return float(low), float(high)
+
+
+def widest(*intervals: Interval) -> Interval:
+    return min(low for low, _ in intervals), max(high for _, high in intervals)
+
+
+def _over_rooms(values: Sequence[float], rooms: Sequence[str], over_rows: Interval) -> Interval:
+    """Widen the interval of a mean by resampling rooms, since the rows of a room stand and fall together."""
+    names, places = np.unique(rooms, return_inverse=True)
+    if len(names) < 2:
+        return over_rows
+    weights = room_weights(len(names))
+    means = weights @ np.bincount(places, values) / (weights @ np.bincount(places))
+    return widest(over_rows, interval_of_draws(means, len(names)))
+
+
+def share_interval(hits: Sequence[bool], rooms: Sequence[str]) -> Interval:
+    return _over_rooms(hits, rooms, wilson(share(sum(hits), len(hits)) or 0, len(hits)))
+
+
+def difference_interval(hits: Sequence[bool], baseline: Sequence[bool], rooms: Sequence[str]) -> Interval:
+    """Return the interval of the difference between two models' shares of hits on the same rows."""
+    differences = [int(hit) - int(other) for hit, other in zip(hits, baseline, strict=True)]
+    smoothed = np.array([*differences, 1, -1])  # or two models that never differ would have no interval
+    mean = share(sum(differences), len(differences)) or 0
+    spread = Z * float(smoothed.std()) / math.sqrt(len(smoothed))
+    return _over_rooms(differences, rooms, (max(mean - spread, -1), min(mean + spread, 1)))
 
 
 def auc(scores: Array, toxic: Array) -> float | None:

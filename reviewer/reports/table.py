@@ -2,11 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TypeAlias
 
+from reviewer.core.estimates import Interval
 from reviewer.core.words import counted
-
-Interval: TypeAlias = tuple[float, float]
 
 
 @dataclass(frozen=True)

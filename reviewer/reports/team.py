@@ -1,32 +1,17 @@
 """The team's progress, agreement and audits in figures, for the overview, the command line and the report."""
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
 from reviewer.core.choices import STATUSES, Action, Status
-from reviewer.core.decision import Decision, blind_finding, fault_found
-from reviewer.core.selection import Selection
+from reviewer.core.decision import Decision
 from reviewer.reports.agreement import Agreement, FirstDecisions, agreements, confusion, independent_firsts
-from reviewer.reports.audits import AuditEstimate, audit_estimate
+from reviewer.reports.audits import Rate, answers_to, rate_as_drawn
 from reviewer.reports.flags import scores_when_decided
 from reviewer.store.project import Project
 
-ENOUGH = 5  # decisions in a band of scores, before its toxic rate is used
 _BREAK = 300  # seconds on one sample that are taken for a break
-_THRESHOLDS = range(1, 7)
-
-
-@dataclass(frozen=True)
-class Outlook:
-    """The work and the expected yield of reviewing every pending sample that a threshold flags."""
-
-    threshold: int
-    flagged: int
-    pending: int
-    catch: int | None  # toxic samples to be expected among the pending
-    hours: float | None
 
 
 @dataclass
@@ -46,8 +31,7 @@ class Team:
     agreement: list[Agreement]
     confusion: dict[Action, dict[Action, int]]
     fault_rates: dict[str, FaultRate]  # by whether the sample was flagged at the time, and how the curator saw it
-    audits: dict[str, AuditEstimate]
-    outlook: list[Outlook]
+    audits: dict[str, Rate]  # of the rows that each was drawn from, as they were then
 
 
 def _flag_in_words(score: float | None, threshold: float) -> str:
@@ -69,49 +53,6 @@ def _fault_rates(firsts: FirstDecisions, scores: Mapping[str, float], threshold:
             if decision.finds_fault:
                 rate.toxic += 1
     return dict(sorted(rates.items()))
-
-
-def _count_between(counts: Mapping[float | None, int], above: float, top: float) -> int:
-    return sum(count for score, count in counts.items() if score is not None and above < score <= top)
-
-
-def _outlook(project: Project, findings: Sequence[tuple[float, bool]], pace: float | None) -> list[Outlook]:
-    """Forecast each threshold from `findings`: each decided sample's score, and whether it was toxic."""
-    everything = project.states.count_scores()
-    pending = project.states.count_scores(Selection(statuses=("pending",)))
-    rows = []
-    catch: float | None = 0.0  # unknown from the first band on that has pending samples and too few decisions
-    bottom = -math.inf
-    for top in _THRESHOLDS:
-        in_band = _count_between(pending, bottom, top)
-        found = [is_toxic for score, is_toxic in findings if bottom < score <= top]
-        if in_band and catch is not None:
-            catch = catch + in_band * fmean(found) if len(found) >= ENOUGH else None
-        to_review = _count_between(pending, -math.inf, top)
-        row = Outlook(
-            threshold=top,
-            flagged=_count_between(everything, -math.inf, top),
-            pending=to_review,
-            catch=None if catch is None else round(catch),
-            hours=None if pace is None else to_review * pace / 3600,
-        )
-        rows.append(row)
-        bottom = top
-    return rows if rows[-1].flagged else []
-
-
-def _findings(
-    histories: Mapping[str, Sequence[Decision]], firsts: FirstDecisions, scores: Mapping[str, float]
-) -> list[tuple[float, bool]]:
-    """Return (score, is toxic) for each decided sample, preferring a blind answer to an assisted one."""
-    findings = []
-    for key, decisions in firsts.items():
-        is_toxic = blind_finding(histories[key])
-        if is_toxic is None:
-            is_toxic = fault_found(decisions)
-        if is_toxic is not None and key in scores:
-            findings.append((scores[key], is_toxic))
-    return findings
 
 
 def _pace(histories: Mapping[str, Sequence[Decision]]) -> float | None:
@@ -145,9 +86,8 @@ def team_figures(project: Project, threshold: float) -> Team:
     return Team(
         statuses={status: statuses.get(status, 0) for status in STATUSES},
         seconds_per_sample=pace,
-        agreement=agreements(firsts, models),
+        agreement=agreements(firsts, models, project.states.scenes_by_key() if firsts else {}),
         confusion=confusion(firsts),
         fault_rates=_fault_rates(firsts, scores, threshold),
-        audits={audit.title: audit_estimate(project, audit) for audit in audits},
-        outlook=_outlook(project, _findings(histories, firsts, scores), pace),
+        audits={audit.title: rate_as_drawn(audit, answers_to(audit, histories)) for audit in audits},
     )

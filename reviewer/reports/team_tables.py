@@ -1,55 +1,21 @@
 """The team's figures as tables."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
-from reviewer.core.words import counted
+from reviewer.core.estimates import wilson
 from reviewer.reports.agreement import COMPARED_ACTIONS
-from reviewer.reports.audits import AuditEstimate
-from reviewer.reports.statistics import FEWEST, wilson
+from reviewer.reports.audits import Rate
 from reviewer.reports.table import Table, decimal, percent
-from reviewer.reports.team import ENOUGH, Team
+from reviewer.reports.team import Team
 
 
-def _audit_note(found: AuditEstimate) -> str:
-    sentences = []
-    unanswered = found.drawn - found.answered
-    if not found.has_enough and not unanswered:
-        sentences.append(f"An estimate takes {FEWEST} answers. Draw a larger audit.")
-    elif not found.has_enough:
-        sentences.append(f"An estimate takes {FEWEST} answers, with some in every band of scores.")
-    elif unanswered:
-        sentences.append(
-            f"{unanswered:,} have no clear blind answer yet; if they are the hard ones, the rate is too low."
-        )
-    if found.unscored_outside:
-        sentences.append(
-            f"It says nothing of {counted(found.unscored_outside, 'undecided sample')} without a score: "
-            "judge them and draw again, or draw from everything."
-        )
-    if found.others_outside:
-        sentences.append(
-            f"It says nothing of {counted(found.others_outside, 'undecided sample')} that were flagged, or came later."
-        )
-    return " ".join(sentences)
-
-
-def audit_table(name: str, found: AuditEstimate) -> Table:
-    rows: list[tuple[str, ...]] = [
-        ("Answered blind", f"{found.answered:,} of {found.drawn:,} drawn from {found.population:,}"),
-        ("Found toxic", f"{found.toxic:,}"),
-    ]
-    if found.waiting:
-        rows.append(("Of those, waiting for a second look", f"{found.waiting:,}"))
-    if found.overturned:
-        rows.append(("Of those, sound at a second look", f"{found.overturned:,}"))
-    rows.append(("Toxic rate", found.rate_in_words))
-    if found.left_interval:
-        fewest, most = found.left_interval
-        rows.append(
-            (f"Toxic samples left among the {found.population:,}", f"about {found.left:,} ({fewest:,} to {most:,})")
-        )
-        rows.append(("Reviews to halve the interval", f"{found.more_to_halve:,} more"))
-    return Table(f"Audit {name}", ("Measure", "Value (95% interval)"), rows, _audit_note(found))
+def audits_table(audits: Mapping[str, Rate]) -> Table:
+    rows: list[tuple[str, ...]] = []
+    for title, found in audits.items():
+        answered = f"{found.answered:,} of {found.drawn:,}"
+        rows.append((title, answered, f"{found.toxic:,}", f"{found.overturned:,}", f"{found.waiting:,}"))
+    return Table("Audits", ("Audit", "Answered", "Missed", "Overturned", "No second look yet"), rows)
 
 
 def _agreement_table(team: Team) -> Table:
@@ -80,19 +46,6 @@ def _fault_rate_table(team: Team) -> Table:
     return Table("Blind against assisted", columns, rows, "Flagged when it was decided.", sizes)
 
 
-def _outlook_table(team: Team) -> Table:
-    rows: list[tuple[str, ...]] = []
-    for each in team.outlook:
-        catch = "–" if each.catch is None else f"{each.catch:,}"
-        hours = "–" if each.hours is None else f"{each.hours:.1f}"
-        rows.append((str(each.threshold), f"{each.flagged:,}", f"{each.pending:,}", catch, hours))
-    note = f"The expected catch of toxic rows is shown once each whole score has {ENOUGH} decisions."
-    if team.seconds_per_sample:
-        note = f"At the team's pace of {team.seconds_per_sample:.0f} s a sample. {note}"
-    columns = ("Threshold", "Flagged", "Pending", "Expected catch", "Hours")
-    return Table("What each threshold would bring", columns, rows, note)
-
-
 def agreement_tables(team: Team) -> list[Table]:
     """Return the report's tables on agreement. Models are left out, since they chose the samples reviewed."""
     people = replace(team, agreement=[each for each in team.agreement if not each.has_model])
@@ -101,6 +54,5 @@ def agreement_tables(team: Team) -> list[Table]:
 
 def team_tables(team: Team) -> list[Table]:
     """Return all of the team's tables that have rows."""
-    tables = [audit_table(name, found) for name, found in team.audits.items()]
-    tables += [_agreement_table(team), _pairs_table(team), _fault_rate_table(team), _outlook_table(team)]
+    tables = [audits_table(team.audits), _agreement_table(team), _pairs_table(team), _fault_rate_table(team)]
     return [table for table in tables if table.rows]

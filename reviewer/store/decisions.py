@@ -20,7 +20,12 @@ class Draft:
 
     edit: Edit
     note: str = ""
-    proposal: str | None = None
+    proposal: str | None = None  # the engine whose repair it began as
+    proposed: Edit | None = None  # that repair
+
+    @property
+    def changes_the_proposal(self) -> bool:
+        return self.proposed is not None and self.proposed != self.edit
 
 
 def _row(decision: Decision) -> Row:
@@ -100,8 +105,23 @@ class Decisions:
             histories.setdefault(key, []).append(codec.load(Decision, body))
         return histories
 
+    def curators(self) -> list[str]:
+        """Return the people who have seen or decided a row."""
+        return self._db.column(
+            """SELECT curator FROM sightings
+               UNION SELECT curator FROM decisions WHERE json_extract(body, '$.by_model') IS NULL"""
+        )
+
     def keys_decided_by(self, curator: str) -> list[str]:
         return self._db.column("SELECT DISTINCT key FROM decisions WHERE curator = ?", [curator])
+
+    def note_seen(self, keys: Iterable[str], curator: str) -> None:
+        with self._db.writing():
+            self._db.execute_many("INSERT OR IGNORE INTO sightings VALUES (?, ?)", ((curator, key) for key in keys))
+
+    def keys_seen_by(self, curator: str) -> list[str]:
+        """Return the rows whose target a curator has had on screen, whether or not they then decided."""
+        return self._db.column("SELECT key FROM sightings WHERE curator = ?", [curator])
 
     def draft(self, key: str, curator: str) -> Draft | None:
         body = self._db.value("SELECT body FROM drafts WHERE key = ? AND curator = ?", [key, curator])

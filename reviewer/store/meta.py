@@ -25,6 +25,16 @@ class BundleInfo:
 
     curator: str
     blind: bool
+    of_an_audit: bool = False
+
+
+@dataclass(frozen=True)
+class PlanChoices:
+    """What the team has chosen in its plan. Neither choice changes an export by itself."""
+
+    hours: float | None = None  # for review, with those already spent
+    has_chosen_for_the_rest: bool = False
+    threshold: float | None = None  # at which unreviewed rows are to be dropped
 
 
 @dataclass(frozen=True)
@@ -45,6 +55,7 @@ class EndpointHabits:
 
 
 BUNDLE = Entry("bundle", BundleInfo)
+PLAN = Entry("plan", PlanChoices)
 SYNTHETIC = Entry("synthetic", bool)  # set in the demo
 SCAN_FOLDERS = Entry("scans", list[str])
 LABEL_MAP = Entry("label map", dict[str, str])

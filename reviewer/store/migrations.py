@@ -202,7 +202,8 @@ def m003_results_keep_their_place(db: Database) -> None:
         scene = codec.load(Scene, body)
         db.execute("UPDATE scene_inputs SET objects = ? WHERE scene_id = ?", [scene.objects_fingerprint, scene.id])
 
-    _add_rank_and_corrections(db, "verdicts", {"score": float, "cause": str})
+    _add_rank_and_corrections(db, "verdicts", {"score": float, "cause": str, "measured_score": float})
+    db.execute("UPDATE verdicts SET measured_score = score")
     picks = {"object_id": int, "box": str, "agrees": int, "measured_box": str, "measured_agrees": int}
     _add_rank_and_corrections(db, "traces", picks)
     db.execute("UPDATE traces SET measured_box = box, measured_agrees = agrees")
@@ -213,6 +214,9 @@ def m003_results_keep_their_place(db: Database) -> None:
     # In a bundle: the source rows of its scenes that were left out, whose writers the geometry jury hears.
     of_a_row = {"key": str, "scene_id": str, "targets": str, "description": str}
     db.table("other_writers").create(of_a_row, pk="key").create_index(["scene_id"])
+
+    # The rows whose target a curator has had on screen, and so cannot answer blind.
+    db.table("sightings").create({"curator": str, "key": str}, pk=("curator", "key"))
 
     # A row that is the same as a sample from another file. The sample's own row is in `records`.
     columns = {"source_id": int, "position": int, "sample_id": int, "text": str}

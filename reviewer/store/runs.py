@@ -57,7 +57,7 @@ def _verdict_columns(verdict: Verdict) -> Row:
         failed = NO_OPINION
     elif any(opinion.failure for opinion in verdict.opinions):
         failed = _LACKS_A_JUROR
-    return {"failed": failed, "score": verdict.score, "cause": verdict.cause}
+    return {"failed": failed, "score": verdict.score, "cause": verdict.cause, "measured_score": verdict.score}
 
 
 def _trace_columns(trace: Trace, result: NewResult) -> Row:
@@ -111,15 +111,15 @@ def _upsert_sql(run: Run, columns: Collection[str]) -> str:
     """Return the statement that stores a result over the run's earlier one for the same text and target.
 
     - An opinion that is only stored again keeps its rank, and a trial lowers none.
-    - A pick that a correction has outdated is still the one that figures measure.
+    - A pick or a score that a correction has outdated is still the one that figures measure.
     - A model's failure leaves its earlier opinion, since a later try may well succeed.
     """
     updates = {column: f"excluded.{column}" for column in columns}
     updates["rank"] = f"""CASE WHEN failed = {NO_OPINION} THEN excluded.rank WHEN {_is_unchanged_sql(BASIS)} THEN rank
                                ELSE max(rank, excluded.rank) END"""
     same_import = _is_unchanged_sql(("objects", "pictures", "finder"))
-    for column in {"measured_box", "measured_agrees"}.intersection(columns):
-        updates[column] = f"""CASE WHEN NOT failed AND corrections != excluded.corrections AND {same_import}
+    for column in {"measured_box", "measured_agrees", "measured_score"}.intersection(columns):
+        updates[column] = f"""CASE WHEN failed < {NO_OPINION} AND corrections != excluded.corrections AND {same_import}
                                    THEN {column} ELSE excluded.{column} END"""
     may_replace = "1" if run.is_built_in else f"excluded.failed < {NO_OPINION} OR failed = {NO_OPINION}"
     return f"""INSERT INTO {TABLES[run.kind]} ({", ".join(columns)})
@@ -149,6 +149,12 @@ class Runs:
 
     def shown(self, kind: RunKind | None = None) -> list[Run]:
         return [run for run in self.all(kind) if not run.is_hidden]
+
+    def present(self, kind: RunKind) -> list[Run]:
+        """Return the shown runs, oldest first, without outdated versions of the built-in engines."""
+        shown = self.shown(kind)
+        latest = [run for place, run in enumerate(shown) if not any(later.replaces(run) for later in shown[:place])]
+        return latest[::-1]
 
     @property
     def scoring(self) -> Scoring:
@@ -358,7 +364,9 @@ class Runs:
             yield from (tuple(values) for _, stale, *values in page if stale not in _SCENE_CHANGES)
 
     def scores(self, run: Run) -> dict[str, float]:
-        return {key: score for key, score in self._results_as_imported(run, "o.score") if score is not None}
+        """Return the scores by which a jury is measured: of the samples as imported, before any correction."""
+        scores = self._results_as_imported(run, "o.measured_score")
+        return {key: score for key, score in scores if score is not None}
 
     def only_as_edited(self, run: Run) -> list[str]:
         """Return the keys of the samples of which a run has seen only an edited version."""

@@ -67,6 +67,17 @@ class Outline(NamedTuple):
     score: float | None
 
 
+class Standing(NamedTuple):
+    """The fields of a state that are needed to count a whole dataset."""
+
+    key: str
+    scene_id: str
+    targets: tuple[int, ...]  # with the edit applied
+    status: Status
+    is_edited: bool
+    score: float | None
+
+
 @dataclass(frozen=True, slots=True)
 class Gaps:
     """The numbers of samples whose results are stale or failed, and so need another run."""
@@ -199,14 +210,6 @@ class States:
     def has_listeners(self) -> bool:
         return bool(self._db.value("SELECT 1 FROM stimuli WHERE listener IS NOT NULL LIMIT 1"))
 
-    def scores_by(self, engine: str, ids: Collection[int], run: str | None) -> list[float]:
-        """Return these samples' scores, leaving out any that is stale or comes from another engine."""
-        states = states_through(run)
-        sql = f"""SELECT score FROM json_each(?) CROSS JOIN {states.text} t ON t.sample_id = value
-                  WHERE score IS NOT NULL AND score_stale IS NULL
-                    AND jury_run IN (SELECT id FROM runs WHERE engine = ?)"""
-        return self._db.column(sql, [json.dumps(list(ids)), *states.values, engine])
-
     def scores_by_scene(self, ids: Collection[int], run: str | None) -> dict[str, list[float | None]]:
         states = states_through(run)
         sql = f"""SELECT t.scene_id, json_group_array(score)
@@ -218,6 +221,19 @@ class States:
         matches = matching(selection)
         sql = f"SELECT (SELECT key FROM samples WHERE id = t.sample_id), score {matches.text}"
         return dict(self._db.rows(sql, matches.values))
+
+    def standings(self, selection: Selection = EVERYTHING) -> list[Standing]:
+        matches = matching(selection)
+        sql = f"""SELECT (SELECT key FROM samples WHERE id = t.sample_id), t.scene_id, t.targets, t.status,
+                         t.edit IS NOT NULL, t.score {matches.text}"""
+        load_ids = cache(codec.load_ids)
+        return [
+            Standing(key, scene_id, load_ids(targets), status, bool(is_edited), score)
+            for key, scene_id, targets, status, is_edited, score in self._db.rows(sql, matches.values)
+        ]
+
+    def scenes_by_key(self) -> dict[str, str]:
+        return dict(self._db.rows("SELECT key, scene_id FROM samples"))
 
     def not_above(self, selection: Selection, threshold: float) -> dict[str, Literal["low", "stale", "unscored"]]:
         """Return the selected samples that are not known to score above `threshold`: by key, the reason why."""

@@ -14,7 +14,7 @@ from reviewer.store.opinions import BASIS, NO_OPINION, staleness_sql
 from reviewer.store.project import Project
 
 _SAME_SAMPLE = "JOIN other.samples theirs ON theirs.id = o.sample_id JOIN main.samples ours ON ours.key = theirs.key"
-_VERDICT_COLUMNS = ("failed", "body", *BASIS, "score", "cause")
+_VERDICT_COLUMNS = ("failed", "body", *BASIS, "score", "cause", "measured_score")
 _TRACE_COLUMNS = ("failed", "body", *BASIS, "object_id", "box", "agrees", "measured_box", "measured_agrees")
 
 
@@ -145,6 +145,7 @@ def merge(project: Project, path: Path, then: Callable[[], None] = lambda: None)
                WHERE ({_progress_sql("excluded")}, excluded.cost) > ({_progress_sql("calls")}, calls.cost)"""
         )
         db.execute("INSERT OR IGNORE INTO main.answers SELECT * FROM other.answers")
+        db.execute("INSERT OR IGNORE INTO main.sightings SELECT * FROM other.sightings")
         corrections = _take_corrections(project)  # first, as they decide which results are stale
         verdicts, traces = _take_runs(db)
         then()
@@ -157,8 +158,11 @@ def merge(project: Project, path: Path, then: Callable[[], None] = lambda: None)
     )
 
 
-def copy_samples(origin: Project, bundle: Project, ids: Sequence[int], curator: str) -> None:
-    """Fill an empty project with some samples, their results, their rooms' corrections and one curator's decisions."""
+def copy_samples(origin: Project, bundle: Project, ids: Sequence[int], curator: str, *, blind: bool) -> None:
+    """Fill an empty project with some samples, their results, their rooms' corrections and one curator's decisions.
+
+    For `blind` review, everyone's decisions on edited and discarded rows go along, so that those are only checked.
+    """
     db = bundle.db
     with db.attached(origin.db), db.writing():
         db.execute("INSERT INTO main.sources SELECT * FROM other.sources")
@@ -183,10 +187,13 @@ def copy_samples(origin: Project, bundle: Project, ids: Sequence[int], curator: 
         bundle.samples.index_from(0)
         db.execute(
             """INSERT INTO main.decisions SELECT * FROM other.decisions
-               WHERE curator = ? AND key IN (SELECT key FROM main.samples)""",
-            [curator],
+               WHERE key IN (SELECT key FROM main.samples) AND (curator = ? OR ? AND key IN (
+                   SELECT key FROM other.samples JOIN other.states ON sample_id = id
+                   WHERE edit IS NOT NULL OR status = 'discarded'))""",
+            [curator, blind],
         )
-        bundle.decisions.replay(bundle.decisions.keys_decided_by(curator))
+        bundle.decisions.replay(db.column("SELECT DISTINCT key FROM main.decisions"))
+        db.execute("INSERT INTO main.sightings SELECT * FROM other.sightings WHERE curator = ?", [curator])
         _take_corrections(bundle, "scene_id IN (SELECT scene_id FROM main.samples)")
         about_runs = [entry.name for entry in (meta.SCORING, meta.RUN_NAMES, meta.HIDDEN_RUNS)]
         db.execute("INSERT INTO main.meta SELECT * FROM other.meta WHERE name IN (?, ?, ?)", about_runs)

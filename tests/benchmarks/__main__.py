@@ -11,7 +11,19 @@ from pathlib import Path
 
 from reviewer.cli.output import print_tables
 
-NAMES = ("accuracy", "subject", "repairs", "calibration", "lineups", "engine", "runner", "window", "curator", "scale")
+NAMES = (
+    "accuracy",
+    "subject",
+    "repairs",
+    "audits",
+    "calibration",
+    "lineups",
+    "engine",
+    "runner",
+    "window",
+    "curator",
+    "scale",
+)
 NEED_VISION_EXTRA = ("fused", "training")
 
 if __name__ == "__main__":

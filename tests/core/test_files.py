@@ -25,6 +25,8 @@ WRITING = {
     ("fit", "file"): "fit PROJECT OUT",
     ("ground", "batch"): "ground PROJECT MODEL --batch OUT",
     ("ground", "requests"): "ground PROJECT MODEL --requests OUT",
+    ("audit", "batch"): "audit PROJECT --draw 9 MODEL --batch OUT",
+    ("audit", "requests"): "audit PROJECT --draw 9 MODEL --requests OUT",
     ("judge", "batch"): "judge PROJECT MODEL --batch OUT",
     ("judge", "requests"): "judge PROJECT MODEL --requests OUT",
     ("report", "file"): "report PROJECT OUT",

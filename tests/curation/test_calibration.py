@@ -4,10 +4,9 @@ import pytest
 
 from reviewer.core.run import Progress
 from reviewer.curation import deciding
-from reviewer.curation.audit import draw_audit
+from reviewer.curation.audit import Draw, draw_audit
 from reviewer.curation.calibration import calibration_of
 from reviewer.curation.case import open_case
-from reviewer.curation.queues import QueueSpec, build_queue
 from reviewer.store.project import Project
 from tests.support.rooms import BLACK, lounge, record, scene_of, write_table
 
@@ -64,23 +63,22 @@ def test_the_live_check_and_a_bundle_go_by_the_teams_standard(cli, decided, tmp_
 
 def test_audits_stay_out_of_the_fit(cli, decided):
     with Project(decided) as project:
-        audit = draw_audit(project, 3, 3, seed=0)
+        audit = draw_audit(project, Draw(3))
         project.audits.add(audit)
-        deciding.decide(project, audit.keys, "discard", "ada")
-        assert calibration_of(project, Progress()).examples == 2 * DECIDED
+        undecided = [key for key in audit.keys if project.state_of(key).status == "pending"]
+        deciding.decide(project, undecided, "discard", "ada")
+        assert calibration_of(project, Progress()).examples == 2 * DECIDED - (len(audit.keys) - len(undecided))
+
+
+def test_decisions_that_took_over_the_flags_in_bulk_stay_out_of_the_fit(cli, decided):
+    with Project(decided) as project:
+        flagged = [state.source.key for state in project.states.each() if state.score <= 3]
+        deciding.decide(project, flagged, "discard", "ben", remarks=deciding.Remarks(in_bulk=True))
+    assert "takes 20 sound and 20 toxic" in cli.refusal("calibrate", decided)
 
 
 def test_too_few_decisions_are_refused(cli, path):
     assert "takes 20 sound and 20 toxic decisions; there are 0 and 0" in cli("calibrate", path, code=1).stderr
-
-
-def test_the_queue_says_how_many_are_toxic_only_by_scores_that_are_chances(cli, decided, tmp_path):
-    with Project(decided) as project:
-        assert "about 9 in 10" in build_queue(project, QueueSpec(), "ada").forecast
-    (tmp_path / "other.csv").write_text("key,score\n" + "".join(f"{key},2\n" for key in cli.rows(decided)))
-    cli("import-run", decided, tmp_path / "other.csv")
-    with Project(decided) as project:
-        assert build_queue(project, QueueSpec(), "ada").forecast == ""
 
 
 def test_a_project_says_once_whether_a_viewpoint_makes_a_description_toxic(cli, tmp_path):

@@ -43,8 +43,8 @@ def test_the_choice_gives_the_scores_in_filters_audits_and_export(cli, juries, t
     manifest = json.loads((tmp_path / "out/manifest.json").read_text())
     assert set(manifest["files"][0]["dropped"]) == flagged
     assert manifest["scoring"]["in_words"] in cli("choose", juries).stdout
-    if passed := {key for key, score in zip(KEYS, expected, strict=True) if score and score > 3}:
-        assert set(cli.json("audit", juries, "--draw", 9)["strata"][0]["keys"]) == passed
+    strata = cli.json("audit", juries, "--draw", 99, "--threshold", 3)["strata"]
+    assert {key for stratum in strata for key in stratum["keys"]} == cli.rows(juries).keys() - flagged
 
 
 def test_a_later_run_changes_no_chosen_score_and_says_so(cli, juries):

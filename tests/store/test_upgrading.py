@@ -70,7 +70,8 @@ def test_a_project_of_every_released_format_opens_whole(cli, tmp_path, fixture):
     for key, dossier in expected["samples"].items():
         assert holds(stored_part(cli.json("show", path, key)), stored_part(dossier)), key
     assert results <= results_in(path)
-    assert holds(cli.json("audit", path), expected["audit"])
+    stored = ("id", "time", "run_id", "threshold", "seed", "strata", "population", "drawn", "answered", "toxic")
+    assert holds(cli.json("audit", path), {name: expected["audit"][name] for name in stored})
     assert list(cli.rows(path, "--search", "window")) == ["room0/2/0"]
     cli("export", path, tmp_path / "out", "--conflicts", "keep")
     assert (tmp_path / "out/split.json").read_text() == expected["export"]

@@ -16,6 +16,7 @@ from reviewer.reports.breakdown import flow_table
 from reviewer.reports.paper.page import ReportOptions, write_report
 from reviewer.reports.team import team_figures
 from reviewer.reports.team_tables import agreement_tables
+from reviewer.store import meta
 from reviewer.store.project import Project
 
 _CONFLICTS = (
@@ -40,7 +41,8 @@ class _PolicyForm(Form):
         self.project_path = page.project.path
         self.destination = destination
         self.by_score = QCheckBox("Drop those that score at most")
-        self.threshold = score_field(page.filters.spec.threshold)
+        planned = (page.project.meta.get(meta.PLAN) or meta.PlanChoices()).threshold
+        self.threshold = score_field(page.filters.spec.threshold if planned is None else planned)
         self.unscored = choice(_UNSCORED)
         self.conflicts = choice(_CONFLICTS)
         self.fields.addRow("Write to", destination)
@@ -48,7 +50,9 @@ class _PolicyForm(Form):
         self.fields.addRow("Scores from", label(page.project.runs.scoring_in_words(), "muted", wrap=True))
         self.fields.addRow("Without a score", self.unscored)
         self.fields.addRow("Conflicts", self.conflicts)
-        self.fields.setRowVisible(self.unscored, False)  # noqa: FBT003 (Qt takes no keyword)
+        if planned is not None:
+            self.by_score.setChecked(True)
+        self.fields.setRowVisible(self.unscored, self.by_score.isChecked())
 
         self.by_score.toggled.connect(partial(self.fields.setRowVisible, self.unscored))
         self.by_score.toggled.connect(self.policy_changed)

@@ -1,4 +1,4 @@
-"""The dialogs that assign samples to curators, merge their work, and draw an audit."""
+"""The dialogs that assign samples to curators, and merge their work."""
 
 from dataclasses import replace
 
@@ -6,7 +6,6 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit
 
 from reviewer.core.run import Progress
 from reviewer.core.words import counted
-from reviewer.curation.audit import draw_audit
 from reviewer.curation.bundles import Assignment, assign, merge_all
 from reviewer.curation.correcting import conflicts_in_words
 from reviewer.curation.queues import QueueSpec, selection_of
@@ -19,31 +18,37 @@ from reviewer.store.project import Project
 class AssignDialog(Form):
     """Splits the queue between curators, as bundles."""
 
-    def __init__(self, page: ProjectPage) -> None:
-        explanation = "Its pending samples are split by scene. Each bundle is a folder that opens without the dataset."
-        super().__init__(page, "Assign this queue", "Make bundles", explanation)
+    def __init__(self, page: ProjectPage, spec: QueueSpec) -> None:
+        explanation = "The open samples are split by scene. Each bundle is a folder that opens without the dataset."
+        super().__init__(
+            page, "Assign the audit" if spec.mode == "audit" else "Assign this queue", "Make bundles", explanation
+        )
+        self._spec = spec
         self._page = page
         self.curators = QLineEdit(placeholderText="names, separated by commas")
         self.overlap = number(10, low=0, high=100, step=5)
         self.overlap.setSuffix(" %")
         self.folder = PathField(page.project.path.with_name("bundles"))
         self.blind = QCheckBox("Open in blind review")
-        self.blind.setChecked(page.review.queue.spec.is_blind)
+        self.blind.setChecked(spec.is_blind)
         self.fields.addRow("Curators", self.curators)
         self.fields.addRow("Seen by two", self.overlap)
         self.fields.addRow("Write to", self.folder)
         self.fields.addRow("", self.blind)
 
     def submit(self) -> None:
-        spec = self._page.review.queue.spec
+        spec = self._spec
         folder = self.folder.path
         curators = self.curators.text().strip(", ").split(",")
         overlap = self.overlap.value() / 100
         blind = self.blind.isChecked()
 
         def work(project: Project, progress: Progress) -> str:
-            selection = replace(selection_of(project, spec), statuses=("pending",))
-            bundles = assign(project, folder, Assignment(curators, selection, overlap, blind), progress)
+            selection = selection_of(project, spec)
+            is_an_audit = spec.mode == "audit"
+            if not is_an_audit:
+                selection = replace(selection, statuses=("pending",))
+            bundles = assign(project, folder, Assignment(curators, selection, overlap, blind, is_an_audit), progress)
             return "\n".join(f"{bundle.path}: {counted(bundle.samples, 'sample')}" for bundle in bundles)
 
         self.carry_out(self._page.project.path, work, "Packing scenes")
@@ -74,43 +79,3 @@ class MergeDialog(Form):
             return "\n".join([*lines, *progress.notes])
 
         self.carry_out(self._page.project.path, work, "Merging")
-
-
-class AuditDialog(Form):
-    """Draws an audit, and makes it the queue."""
-
-    def __init__(self, page: ProjectPage) -> None:
-        self._threshold = page.filters.spec.threshold
-        explanation = (
-            f"A random sample of the undecided samples that score above {self._threshold:g}. "
-            "Answer it blind, and the overview estimates how many toxic samples are left."
-        )
-        super().__init__(page, "Draw an audit", "Draw", explanation)
-        self._page = page
-        self.count = number(300, low=1, high=1e6, step=50)
-        self.seed = number(0, low=0, high=1e9)
-        self.stratified = QCheckBox("From each band of scores in proportion")
-        self.everything = QCheckBox("From the flagged and the unscored samples too")
-        self.fields.addRow("Samples", self.count)
-        self.fields.addRow("Seed", self.seed)
-        self.fields.addRow("", self.stratified)
-        self.fields.addRow("", self.everything)
-
-    def submit(self) -> None:
-        page = self._page
-        threshold = self._threshold
-        count = int(self.count.value())
-        seed = int(self.seed.value())
-        stratified = self.stratified.isChecked()
-        everything = self.everything.isChecked()
-
-        def draw(project: Project, progress: Progress) -> None:
-            audit = draw_audit(project, count, threshold, seed, stratified=stratified, everything=everything)
-            progress.raise_if_cancelled()
-            project.audits.add(audit)
-
-        def begin(_: None) -> None:
-            self.accept()
-            page.load(QueueSpec("audit", threshold=threshold))
-
-        self.work_on(page.project.path, draw, "Drawing", done=begin, failed=self.fail)

@@ -1,8 +1,9 @@
-"""The overview's four charts, drawn by matplotlib."""
+"""The overview's charts, drawn by matplotlib."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_qtagg import FigureCanvasQTAgg
 from matplotlib.figure import Figure
@@ -14,7 +15,10 @@ from reviewer.core.verdict import TOP_SCORE
 from reviewer.curation.queues import QueueSpec
 from reviewer.gui import theme
 from reviewer.reports.overview import BIN, Bar, Overview
+from reviewer.reports.plan import Plan
 
+_MOSTLY = 0.75  # of the way along the hours, from where a mark's words go to its left
+_HEADROOM = 1.1
 _GRAB = 0.2  # points of score from the threshold's line, within which a press starts to drag it
 _LEAST_ROWS = 5  # so that a chart with few bars does not draw them fat
 
@@ -27,6 +31,43 @@ def _style(axes: Axes, title: str) -> None:
     axes.tick_params(colors=colours["muted"], labelsize=9, length=0)
     axes.spines[["top", "right", "left"]].set_visible(False)
     axes.spines["bottom"].set_color(colours["line"])
+
+
+class PlanChart(FigureCanvasQTAgg):
+    """The view of a Plan's curve."""
+
+    def __init__(self) -> None:
+        super().__init__(Figure(layout="constrained"))  # type: ignore[no-untyped-call]
+
+    def display(self, plan: Plan | None) -> None:
+        self.figure.clear()
+        self.figure.set_facecolor(theme.colours()["panel"])
+        self.figure.set_layout_engine("constrained", w_pad=0.25, h_pad=0.25)
+        if plan:
+            self._draw(self.figure.subplots(), plan)
+        self.draw()  # type: ignore[no-untyped-call]
+
+    def _draw(self, axes: Axes, plan: Plan) -> None:
+        colours = theme.colours()
+        _style(axes, f"Toxic rows that nobody has reviewed\n{plan.basis}, with a 95% band")
+        hours, toxic, low, high = zip(*plan.curve, strict=True)
+        axes.fill_between(hours, low, high, color=colours["accent"], alpha=0.18, linewidth=0)
+        axes.plot(hours, toxic, color=colours["accent"], linewidth=2)
+        marks = [("you are here", plan.hours_spent, "text")]
+        if plan.review.hours < plan.review.pays_for and plan.review.lineups:
+            marks.append(("your hours end", plan.hours_spent + plan.review.hours, "muted"))
+        if plan.review.pays_for:
+            marks.append(("no longer pays", plan.hours_spent + plan.review.pays_for, "toxic"))
+        for words, when, colour in marks:
+            spot = (when, float(np.interp(when, hours, toxic)))
+            is_late = when > _MOSTLY * hours[-1]
+            axes.plot(*spot, "o", color=colours[colour], clip_on=False)
+            offset = (-8, -16) if is_late else (8, 8)
+            side = "right" if is_late else "left"
+            axes.annotate(words, spot, offset, textcoords="offset points", ha=side, color=colours[colour])
+        axes.set_ylim(0, max(*high, 1) * _HEADROOM)
+        axes.yaxis.set_major_formatter("{x:,.0f}")
+        axes.set_xlabel("Hours of review", color=colours["muted"])
 
 
 class Charts(FigureCanvasQTAgg):

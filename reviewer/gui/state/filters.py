@@ -25,7 +25,7 @@ class QueueKind:
         return QueueKind(spec.mode, flagged_only=spec.flagged_only and spec.mode == "review")
 
     def applied(self, spec: QueueSpec) -> QueueSpec:
-        return replace(spec, mode=self.mode, flagged_only=self.flagged_only)
+        return replace(spec, mode=self.mode, flagged_only=self.flagged_only, audit=None)
 
 
 QUEUE_KINDS = {

@@ -102,6 +102,10 @@ class LineupModel(SampleModel):
             self._follow_lineup()
         super().open()
 
+    def _note_what_is_seen(self, shown: Shown) -> None:
+        if self.rows and not self.may_keep_camera:
+            self.review.note_seen(row.state.source.key for row in self.rows.rows)
+
     def redraw(self) -> None:
         if self.is_awake and self._is_stale:
             self._follow_lineup()

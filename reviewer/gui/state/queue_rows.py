@@ -72,7 +72,7 @@ class QueueRows:
         queue = self._review.queue
         score = None
         if queue.hides(state.id):
-            state = blind.concealed(state)
+            state = blind.concealed(state, self._review.queue.edit_to_read(state))
         else:
             score = RowScore(state.score, self._engines.get(state.jury_run, ""), is_stale=state.score_stale is not None)
         return QueueRow(

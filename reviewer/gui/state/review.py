@@ -1,8 +1,8 @@
 """The state that all screens of an open project share: the queue, the current sample, decisions and undo."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import lru_cache, partial
 
@@ -48,6 +48,7 @@ class Review:
         self.scene_of = lru_cache(_SCENES_CACHED)(project.scenes.get)
         self.engine_of = lru_cache(_SCENES_CACHED)(partial(live_engine, project))
         self._has_had_a_queue = False
+        self._newly_seen: set[str] = set()  # keys, until `keep_sightings` stores them
         self._shown_at = time.monotonic()
         self._steps = UndoStack(project, curator)
 
@@ -79,7 +80,7 @@ class Review:
     def case_of(self, state: State) -> Case:
         scene = self.scene_of(state.source.scene_id)
         if self.queue.hides(state.id):
-            return hidden_case(state, scene)
+            return hidden_case(state, scene, self.queue.edit_to_read(state))
         return open_case(self.project, state, scene, self.engine_of(scene))
 
     def upcoming(self) -> Case | None:
@@ -142,6 +143,9 @@ class Review:
         self.keep_draft()
         self._load_queue(queue, key)
         self._announce_queue()
+        if queue.withheld:
+            rows = counted(queue.withheld, "row")
+            self.news.emit(f"Left out: {rows} whose target you have seen. A colleague or a model can answer those.")
 
     def add_the_rest(self, rest: Rest) -> None:
         self.queue = self.queue.with_the_rest(rest)
@@ -160,8 +164,19 @@ class Review:
         self.go(self._next_open_position())
 
     def keep_place(self) -> None:
+        self.keep_sightings()
         if self._has_had_a_queue:
             queues.keep_place(self.project, self.curator, Place(self.queue.spec, self.key))
+
+    def note_seen(self, keys: Iterable[str]) -> None:
+        self._newly_seen.update(keys)
+
+    def keep_sightings(self) -> None:
+        """Store which targets the curator has seen. If the project is busy or read-only, a later call does."""
+        if self._newly_seen and self.project.db.is_writable:
+            with suppress(ReviewerError):
+                self.project.decisions.note_seen(self._newly_seen, self.curator)
+                self._newly_seen = set()
 
     def _next_open_position(self) -> int:
         """Return the current position if no sample is open."""
@@ -243,7 +258,10 @@ class Review:
                 stored = self._note_stored(deciding.confirm(self.project, [self.key], self.curator, remarks))
             elif shown.draft.edit:
                 reason = reason or shown.case.reason_for(shown.sample)
-                remarks = replace(remarks, reason=reason, proposal=shown.draft.proposal)
+                is_changed = shown.draft.changes_the_proposal
+                remarks = replace(
+                    remarks, reason=reason, proposal=shown.draft.proposal, changes_the_proposal=is_changed
+                )
                 stored = self._store([self.key], "edit", shown.draft.edit, remarks)
             else:  # edited back to the source
                 stored = self._store([self.key], "accept", NO_EDIT, remarks)
@@ -260,19 +278,13 @@ class Review:
             self._announce_decision(f"Ruled: {decision.action} {decision.key}.")
 
     def answer(self) -> None:
-        """Store the objects clicked in blind review, and reveal the sample.
-
-        A miss may be the curator's own mistake, so it is stored as unsure and waits for a second look.
-        """
-        shown = self.shown
-        assert self.key is not None and shown is not None
+        """Store the objects clicked in blind review, and reveal the sample."""
         with self.saving():
-            targets = self.project.samples.get(self.key).targets
-            if shown.case.scene:
-                targets = tuple(map(shown.case.scene.original, targets))
-            reason = blind.fault_in(shown.clicked, targets)
-            remarks = replace(self._remarks(), reason=reason, fits=shown.clicked)
-            self._store([self.key], "unsure" if reason else "accept", NO_EDIT, remarks)
+            state = self._state_at(self.position)
+            assert state is not None and self.shown is not None
+            remarks = replace(self._remarks(), fits=self.shown.clicked)
+            read = self.queue.edit_to_read(state)
+            self._note_stored([deciding.answer_blind(self.project, state, read, self.curator, remarks=remarks)])
             self._load(self.position)
             self._announce_decision(f"Saved your answer for {self.key}.")
 
@@ -295,7 +307,7 @@ class Review:
             unfinished = set(self.project.decisions.keys_with_drafts(self.curator))
             keys = [state.source.key for state in self.project.states.read(ids) if state.source.key not in unfinished]
             if keys:
-                remarks = Remarks(ruling=self._is_ruling, visible=("queue", "scores", "target"))
+                remarks = Remarks(ruling=self._is_ruling, visible=("queue", "scores", "target"), in_bulk=True)
                 if action == "accept":
                     self._note_stored(deciding.confirm(self.project, keys, self.curator, remarks))
                 else:

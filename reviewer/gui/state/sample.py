@@ -197,11 +197,17 @@ class SampleModel:
             return
         if self.shown:
             self.review.shown = self.shown.opened()
+            self._note_what_is_seen(self.shown)
         self.object_draft = None
         self._is_choosing_reason = False
         self._chosen_reason = None
         self.opened.emit()
         self._publish()
+
+    def _note_what_is_seen(self, shown: Shown) -> None:
+        """Note the rows that the curator can no longer answer blind: this one, and the others about its target."""
+        if shown.case.may.advice:
+            self.review.note_seen([shown.sample.key, *(state.source.key for state in self.review.siblings())])
 
     def redraw(self) -> None:
         """Emit that the same sample has changed."""

@@ -146,8 +146,10 @@ class Shown:
         wanted = replace(wanted, description=wanted.description.strip())
         if set(wanted.targets) != set(self.sample.targets):
             wanted = replace(wanted, box=None)  # a box belongs to the object that it was drawn for
+        edit = Edit.between(self.case.state.source, wanted)
         draft = Draft(
-            edit=Edit.between(self.case.state.source, wanted),
+            edit=edit,
+            proposed=edit if proposal else earlier.proposed,
             note=earlier.note if note is None else note,
             proposal=proposal or earlier.proposal,
         )

@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
-from reviewer.core.decision import Decision
-from reviewer.core.records import standing
+from reviewer.core.decision import Decision, last_words
 from reviewer.core.version import __version__
 from reviewer.core.words import counted, listed
 from reviewer.export.manifest import scoring_entry
 from reviewer.export.plan import ExportPlan
-from reviewer.reports.paper.summary import FileSummary, left_in_words
+from reviewer.reports.paper.summary import FileSummary
 from reviewer.store import meta
 from reviewer.store.project import Project
 
@@ -34,13 +33,17 @@ def _review(decisions: Sequence[Decision]) -> str:
     }
     how = listed(f"{count:,} {way}" for way, count in ways.items() if count)
     sentence = f"In all, {curators} made {counted(len(decisions), 'decision')}{f', {how}' if how else ''}."
-    edits = [decision for decision in decisions if decision.action == "edit"]
-    if proposed := [decision.proposal for decision in edits if decision.proposal]:
-        sentence += (
-            f" Of {counted(len(edits), 'edit')}, {len(proposed):,} began as a repair proposed by "
-            f"{listed(sorted(set(proposed)))}."
-        )
+    if in_bulk := sum(decision.is_one_of_many for decision in decisions):
+        sentence += f" Keys that decide several rows at once made {in_bulk:,} of them."
+    if engines := {decision.proposal for decision in decisions if decision.proposal}:
+        sentence += f" Repairs were proposed by {listed(sorted(engines))}."
     return sentence
+
+
+def _of_edits(file: FileSummary) -> Iterator[str]:
+    names = {"typed": "typed", "repair": "taken from an engine", "changed repair": "taken from an engine and changed"}
+    if counts := [f"{file.origins[origin]:,} {name}" for origin, name in names.items() if origin in file.origins]:
+        yield f"Of the edits, there are {listed(counts)}."
 
 
 def _of_file(file: FileSummary, threshold: float | None) -> Iterator[str]:
@@ -50,30 +53,21 @@ def _of_file(file: FileSummary, threshold: float | None) -> Iterator[str]:
         f"{file.decided:,} settled in review: {file.count('accepted'):,} were accepted, "
         f"{file.count('edited', 'not one target'):,} edited and {file.count('discarded'):,} discarded."
     )
+    yield from _of_edits(file)
     if dropped := file.count("below threshold"):
         yield f"Another {dropped:,} were dropped for a score of {threshold:g} or less."
     if unscored := file.count("unscored"):
         yield f"Another {unscored:,} were dropped for want of a score."
     flagged = f", of which {file.flagged_unsettled:,} are flagged and not settled" if file.flagged_unsettled else ""
     yield f"That leaves {file.kept:,}{flagged}."
-    found = file.audit
-    if found is None or not found.has_enough:
+    if file.check.release.rate is None:
         yield "We have no estimate of the toxic descriptions that remain."
-        return
-    which = "unreviewed descriptions that pass that threshold" if dropped else "unreviewed descriptions"
-    yield (
-        f"In a random audit of {found.answered:,} of {found.population:,} {which}, a blind reader "
-        f"failed to single out the target in {found.rate_in_words}, which suggests that "
-        f"{left_in_words(found)} toxic ones remain among those (95% intervals)."
-    )
-    if found.waiting:
-        yield f"Another {found.waiting:,}, which the audit found, await a second look and are still in the split."
-    if found.unscored_outside:
-        yield f"The audit does not cover {counted(found.unscored_outside, 'unscored description')}."
+    else:
+        yield from file.check.sentences
 
 
 def methods_paragraph(project: Project, plan: ExportPlan, files: Sequence[FileSummary]) -> str:
-    decisions = [decision for history in project.decisions.by_key().values() for decision in standing(history)]
+    decisions = [decision for history in project.decisions.by_key().values() for decision in last_words(history)]
     what = "synthetic demonstration data" if project.meta.get(meta.SYNTHETIC) else "the data"
     sentences = [f"We cleaned {what} with Reviewer {__version__}."]
     if any(file.scored for file in files):

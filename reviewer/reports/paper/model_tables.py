@@ -3,24 +3,16 @@
 from collections.abc import Callable
 
 from reviewer.core.errors import ReviewerError
-from reviewer.core.run import Run, RunKind
+from reviewer.core.estimates import FEWEST
 from reviewer.core.selection import Selection
 from reviewer.export.plan import PlannedFile
 from reviewer.reports.grounding import Evaluation, evaluate_all, gather_picks
 from reviewer.reports.jury_quality import as_percent, jury_quality
 from reviewer.reports.reference import Reference
-from reviewer.reports.statistics import FEWEST
 from reviewer.reports.table import Table, decimal, percent
 from reviewer.store.project import Project
 
 _NEARLY_ALL = 0.9  # of a file, that a grounder must have tried for its accuracy to be given
-
-
-def present_runs(project: Project, kind: RunKind) -> list[Run]:
-    """Return the shown runs, oldest first, without outdated versions of the built-in engines."""
-    shown = project.runs.shown(kind)
-    latest = [run for place, run in enumerate(shown) if not any(later.replaces(run) for later in shown[:place])]
-    return latest[::-1]
 
 
 def juries_table(
@@ -29,7 +21,7 @@ def juries_table(
     name = file.source.name
     rows: list[tuple[str, ...]] = []
     notes = [f"Toxic is the positive class, and a score of {threshold:g} or less a flag."]
-    for run in present_runs(project, "jury"):
+    for run in project.runs.present("jury"):
         try:
             quality = jury_quality(project, run, reference, threshold, source=name)
         except ReviewerError:
@@ -55,7 +47,7 @@ def juries_table(
 def grounders_on(project: Project, file: PlannedFile, *, leave_out: Callable[[str], None]) -> Evaluation | None:
     name = file.source.name
     complete = []
-    for run in present_runs(project, "ground"):
+    for run in project.runs.present("ground"):
         picks = project.runs.picks(run)
         tried = sum(row.key in picks for row in file.rows)
         if project.runs.only_as_edited(run):

@@ -11,6 +11,8 @@ from pathlib import Path
 from jinja2 import Environment
 
 from reviewer.core.choices import REASONS
+from reviewer.core.decision import last_words
+from reviewer.core.estimates import FEWEST
 from reviewer.core.files import FileKind, head_of, require_replaceable, write_output
 from reviewer.core.records import standing
 from reviewer.core.resources import ASSETS
@@ -28,7 +30,6 @@ from reviewer.reports.paper.methods import methods_paragraph
 from reviewer.reports.paper.pictures import Chart, bar_chart, sample_picture
 from reviewer.reports.reference import reference_of
 from reviewer.reports.runs import run_table
-from reviewer.reports.statistics import FEWEST
 from reviewer.reports.table import Table
 from reviewer.store import meta
 from reviewer.store.project import Project
@@ -83,7 +84,7 @@ _REPORT = FileKind("one of Reviewer's reports", _is_report)
 
 
 def _example(project: Project, state: State, *, pictures: bool) -> _Example:
-    decisions = standing(project.decisions.of(state.source.key))
+    decisions = last_words(project.decisions.of(state.source.key))
     reasons = {REASONS.get(decision.reason, decision.reason) for decision in decisions if decision.reason}
     picture = sample_picture(project, state) if pictures else None
     return _Example(state, listed(sorted(reasons)), picture)
@@ -181,6 +182,7 @@ def write_report(
     page = template.render(
         name=project.path.stem,
         version=__version__,
+        checks=[file.check for file in files],
         lead=lead,
         methods=methods_paragraph(project, plan, files),
         sections=sections,

@@ -1,17 +1,26 @@
 """What was done to each source file, and what is left."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 
 from reviewer.core.sample import Source
+from reviewer.curation.audit import is_released, rows_by_file
+from reviewer.export.origins import origin_counts
 from reviewer.export.plan import KEPT, ExportPlan, PlannedFile, Policy, RowOutcome
-from reviewer.reports.audits import AuditEstimate, audit_estimate
-from reviewer.reports.statistics import FEWEST
-from reviewer.reports.table import Table
+from reviewer.reports.audits import Rate
+from reviewer.reports.release import FileCheck, check_files
+from reviewer.reports.table import Table, percent
 from reviewer.store.project import Project
+from reviewer.store.states import Standing
 
 _UNSETTLED: tuple[RowOutcome, ...] = ("unreviewed", "unsure", "conflict kept")
+_RATES: dict[str, Callable[[FileCheck], Rate]] = {
+    "in the source": attrgetter("source"),
+    "in the release": attrgetter("release"),
+    "among its edits": attrgetter("edits"),
+}
 
 
 @dataclass(frozen=True)
@@ -24,7 +33,8 @@ class FileSummary:
     flagged: int  # when they were decided, or else now
     flagged_unsettled: int
     unscored_unsettled: int
-    audit: AuditEstimate | None  # of this file alone
+    origins: Mapping[str, int]
+    check: FileCheck
 
     def count(self, *outcomes: RowOutcome) -> int:
         return sum(self.outcomes[outcome] for outcome in outcomes)
@@ -42,22 +52,19 @@ class FileSummary:
         return self.count("accepted", "edited", "discarded", "not one target")
 
 
-def _under_the_threshold(file: PlannedFile, scores: Mapping[str, float], threshold: float | None) -> set[str]:
-    """Return the keys that the threshold drops, and those that it would have dropped but for a decision."""
-    if threshold is None:
-        return set()
-    low = {key for key, score in scores.items() if score <= threshold}
-    decided = {row.key for row in file.rows if row.outcome not in _UNSETTLED}
-    return (low & decided) | {row.key for row in file.rows if row.outcome in ("below threshold", "unscored")}
+def _as_exported(standings: Sequence[Standing], file: PlannedFile, threshold: float | None) -> Iterator[Standing]:
+    """Yield a file's rows so that the threshold releases just those that the export keeps, whatever its other rules."""
+    kept = {row.key for row in file.rows if row.is_kept}
+    for row in standings:
+        if (row.key in kept) == is_released(row, threshold):
+            yield row
+        elif row.key in kept:
+            yield row._replace(score=None)
+        else:
+            yield row._replace(status="discarded") if threshold is None else row._replace(status="pending", score=0)
 
 
-def _newest_estimate(project: Project, source: Source, without: set[str]) -> AuditEstimate | None:
-    """Return the estimate of the newest audit with enough answers, or else the newest audit's counts."""
-    estimates = [audit_estimate(project, audit, source.name, without=without) for audit in project.audits.all()]
-    return next((found for found in estimates if found.has_enough), next(iter(estimates), None))
-
-
-def _summary(project: Project, file: PlannedFile, scores: Mapping[str, float], policy: Policy) -> FileSummary:
+def _summary(file: PlannedFile, check: FileCheck, scores: Mapping[str, float], policy: Policy) -> FileSummary:
     threshold = policy.flagged_at
     own = [scores[row.key] for row in file.rows if row.key in scores]
     unsettled = [scores.get(row.key) for row in file.rows if row.outcome in _UNSETTLED]
@@ -68,12 +75,17 @@ def _summary(project: Project, file: PlannedFile, scores: Mapping[str, float], p
         flagged=sum(score <= threshold for score in own),
         flagged_unsettled=sum(score is not None and score <= threshold for score in unsettled),
         unscored_unsettled=unsettled.count(None),
-        audit=_newest_estimate(project, file.source, _under_the_threshold(file, scores, policy.threshold)),
+        origins=origin_counts(row.origin for row in file.rows),
+        check=check,
     )
 
 
 def summaries(project: Project, plan: ExportPlan, scores: Mapping[str, float]) -> list[FileSummary]:
-    return [_summary(project, file, scores, plan.policy) for file in plan.files]
+    threshold = plan.policy.threshold
+    rows = rows_by_file(project)
+    files = {file.source.name: list(_as_exported(rows[file.source.name], file, threshold)) for file in plan.files}
+    checks = {check.name: check for check in check_files(project, threshold, files)}
+    return [_summary(file, checks[file.source.name], scores, plan.policy) for file in plan.files]
 
 
 def _counts(files: Sequence[FileSummary], lines: Mapping[str, Callable[[FileSummary], int]]) -> list[tuple[str, ...]]:
@@ -89,6 +101,9 @@ def done_table(files: Sequence[FileSummary], threshold: float) -> Table:
             f"Flagged, at a score of {threshold:g} or less": lambda file: file.flagged,
             "Accepted": lambda file: file.count("accepted"),
             "Edited": lambda file: file.count("edited"),
+            "Of those, typed": lambda file: file.origins.get("typed", 0),
+            "Of those, an engine's repair": lambda file: file.origins.get("repair", 0),
+            "Of those, a repair that was then changed": lambda file: file.origins.get("changed repair", 0),
             "Discarded": lambda file: file.count("discarded"),
             "Dropped for their score alone": lambda file: file.count("below threshold"),
             "Dropped for want of a score": lambda file: file.count("unscored"),
@@ -98,13 +113,6 @@ def done_table(files: Sequence[FileSummary], threshold: float) -> Table:
         },
     )
     return Table("What was done", ("Rows", *(file.source.name for file in files)), rows)
-
-
-def left_in_words(found: AuditEstimate | None) -> str:
-    if found is None or found.left_interval is None:
-        return "–"
-    fewest, most = found.left_interval
-    return f"about {found.left:,} ({fewest:,} to {most:,})"
 
 
 def left_table(files: Sequence[FileSummary]) -> Table:
@@ -117,21 +125,11 @@ def left_table(files: Sequence[FileSummary]) -> Table:
             "Of those, unsure or in conflict": lambda file: file.count("unsure", "conflict kept"),
         },
     )
-    audits = [file.audit or AuditEstimate(population=0, drawn=0, answered=0, toxic=0) for file in files]
-    note = "No audit has been drawn, so nothing is known of the rows that nobody looked at."
-    if any(found.drawn for found in audits):
-        rows += [
-            (
-                "Audited blind",
-                *(f"{found.answered:,} of {found.population:,}" if found.population else "–" for found in audits),
-            ),
-            ("Toxic rate in the audit", *(found.rate_in_words for found in audits)),
-            ("Toxic rows left, by the audit", *map(left_in_words, audits)),
-        ]
-        rows += _counts(files, {"Undecided rows outside the audit": _outside})
-        note = f"A dash: fewer than {FEWEST} answers." if any(not found.has_enough for found in audits) else ""
-    return Table("What is left", ("Rows", *(file.source.name for file in files)), rows, note)
-
-
-def _outside(file: FileSummary) -> int:
-    return file.audit.unscored_outside + file.audit.others_outside if file.audit else 0
+    for name, of in _RATES.items():
+        rates = [of(file.check) for file in files]
+        if any(found.rate is not None for found in rates):
+            rows.append((f"Toxic, {name}", *(percent(found.rate, found.interval) for found in rates)))
+        if any(found.overturned and found.rate is not None for found in rates):
+            cells = (percent(found.adjudicated, found.adjudicated_interval) for found in rates)
+            rows.append(("The same, after a second look", *cells))
+    return Table("What is left", ("Rows", *(file.source.name for file in files)), rows)

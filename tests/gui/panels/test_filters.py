@@ -13,7 +13,7 @@ def test_filters_search_and_threshold_narrow_the_queue(ada):
 
 def test_the_queue_says_how_many_are_toxic_but_not_in_blind_review(ada):
     assert ada.screen.forecast.isVisible()
-    assert "in 10 toxic, by geometry" in ada.screen.forecast.text()
+    assert "in 10 toxic, by the scores alone" in ada.screen.forecast.text()
     assert not ada.choose(ada.page.filters.queue, "Blind review").screen.forecast.isVisible()
 
 
@@ -33,5 +33,5 @@ def test_nr3ds_listener_is_a_filter_and_a_verdict_that_blind_review_withholds(la
     assert len(ada.choose(filters.choices["listener"], "missed the target").review.queue.ids) == 1
     assert "listener: missed the target" in ada.screen.advice.jury.toPlainText()
 
-    assert len(ada.choose(filters.queue, "Blind review").review.queue.ids) == 2
+    assert len(ada.choose(filters.queue, "Blind review").review.queue.ids) == 1  # she has seen the other
     assert "listener" not in ada.screen.advice.jury.toPlainText()

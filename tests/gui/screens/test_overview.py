@@ -5,7 +5,8 @@ from tests.support.curator import LEFT
 
 
 def test_the_overview_sets_the_threshold_and_filters_by_a_click(ada):
-    overview = ada.press("Ctrl+D").wait(pictures=True).page.front.charts
+    ada.press("Ctrl+D").page.front.tabs.setCurrentIndex(1)
+    overview = ada.wait(pictures=True).page.front.charts
 
     def spot(x, y):
         scale = overview.devicePixelRatioF()

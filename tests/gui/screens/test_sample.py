@@ -1,4 +1,6 @@
 import json
+import sqlite3
+from contextlib import closing
 
 from reviewer.curation import blind
 from reviewer.engines.geometry.check import match
@@ -36,10 +38,14 @@ def test_decisions_by_keys_and_mouse_reach_the_export(ada, demo, cli, tmp_path):
     assert {"scores", "target", "trace"} <= set(discard["visible"])
 
 
-def test_looking_changes_nothing(launch, demo):
-    before = demo.read_bytes()
+def test_looking_changes_nothing_but_the_record_of_what_was_seen(launch, demo):
+    def contents():
+        with closing(sqlite3.connect(demo)) as file:
+            return {line for line in file.iterdump() if not line.startswith('INSERT INTO "sightings"')}
+
+    before = contents()
     launch(demo).press("J", "T", "N", "]", "]", "M", "O", "I", "S", "L", "K", "F").wait(pictures=True).window.close()
-    assert demo.read_bytes() == before
+    assert contents() == before
 
 
 def test_a_sample_that_breaks_the_engine_is_shown_counted_and_decided(launch, cli, path, monkeypatch):

@@ -24,6 +24,7 @@ from reviewer.engines.geometry.score.scoring import appraise
 from reviewer.engines.geometry.score.standard import shipped_standard
 
 MOST_REPAIRS = 3
+OWN_WORDS = "own words"  # the kind of a repair whose new clause is a curator's
 # The kinds that a reader with pictures signed at least nine times in ten. Only these are taken in bulk.
 TRUSTED = frozenset({"closest", "farthest", "next to"})
 
@@ -247,7 +248,7 @@ class _RepairFinder:
         base, done = found or (self._original, [])
         if isinstance(clause, str):
             text = with_own_words(base.match.parse, clause)
-            repair = Repair(" ".join(done), text, engine=GEOMETRY if done else None)
+            repair = Repair(" ".join(done), text, kind=OWN_WORDS, engine=GEOMETRY if done else None)
         else:
             repair = self._with_clause(base, done, clause)
         if found is None:
