@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from reviewer.core.audit import UNSCORED, Audit, Group, Stratum
 from reviewer.core.errors import ReviewerError
+from reviewer.core.estimates import FEWEST
 from reviewer.core.selection import Selection
 from reviewer.core.verdict import TOP_SCORE
 from reviewer.core.words import digest
@@ -100,7 +101,10 @@ def _sizes(cells: Mapping[_Cell, Sequence[str]], draw: Draw) -> dict[_Cell, int]
             others = sum(weights.values()) - weights[cell]
             weights[cell] = max(weights[cell], others * _SHARE_OF_EDITS / (1 - _SHARE_OF_EDITS))
     sizes = dict.fromkeys(cells, 1)
-    for _ in range(min(draw.size, sum(map(len, cells.values()))) - len(cells)):
+    for cell in cells:
+        if cell.group == "edited" and draw.stratified and draw.size >= 2 * FEWEST:
+            sizes[cell] = min(FEWEST, len(cells[cell]))  # the fewest that give an interval
+    for _ in range(min(draw.size, sum(map(len, cells.values()))) - sum(sizes.values())):
         with_rows_left = (cell for cell in cells if sizes[cell] < len(cells[cell]))
         sizes[max(with_rows_left, key=lambda cell: weights[cell] / (sizes[cell] + 0.5))] += 1
     return sizes

@@ -1,6 +1,6 @@
 """Gathers everything that is known about one sample, for display."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -128,6 +128,14 @@ class Case:
             cautions.append(f"It would duplicate {other}, which has this sentence for this target.")
         return cautions
 
+    def objection(self, wanted: Sample) -> str:
+        """Return a sentence if an edit would newly leave the text about another kind of thing than its target."""
+        noun = self.engine.wrong_noun(wanted) if self.engine else None
+        if self.scene is None or noun is None or (self.engine and self.engine.wrong_noun(self.sample)):
+            return ""
+        labels = listed(self.scene.by_id[target].label for target in wanted.targets)
+        return f"The sentence is about a {noun}, and the target would be a {labels}."
+
     def reason_for(self, wanted: Sample) -> str:
         """Work out the reason code for editing the source into `wanted`."""
         source = self.state.source
@@ -228,8 +236,12 @@ def open_case(project: Project, state: State, scene: Scene | None, engine: LiveE
     return next(open_cases(project, [state], scene, engine))
 
 
+def about(project: Project, scene_id: str, targets: Collection[int]) -> list[State]:
+    """Return the descriptions of any of these objects."""
+    outlines = project.states.outlines([scene_id], None)
+    return list(project.states.read([each.id for each in outlines if not set(each.targets).isdisjoint(targets)]))
+
+
 def siblings(project: Project, case: Case) -> list[State]:
     """Return the other descriptions of the same object."""
-    targets = set(case.sample.targets)
-    others = project.states.of_scene(case.sample.scene_id) if targets else []
-    return [state for state in others if state.id != case.state.id and targets & set(state.sample.targets)]
+    return [state for state in about(project, case.sample.scene_id, case.sample.targets) if state.id != case.state.id]

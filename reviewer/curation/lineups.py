@@ -130,7 +130,16 @@ def worst_room(project: Project, chosen: Collection[int], run: str | None) -> st
     return max(scores, key=lambda scene_id: sum(map(_chance, scores[scene_id])))
 
 
+def in_their_order(lineup: Lineup, earlier: Sequence[int], targets: Mapping[int, tuple[int, ...]]) -> Lineup:
+    """Keep a line-up's rows in their `earlier` order as far as their targets allow. New rows go last in a group."""
+    groups = {target: place for place, target in enumerate(dict.fromkeys(map(targets.__getitem__, lineup.ids)))}
+    places = {sample_id: place for place, sample_id in enumerate(earlier)}
+    ids = sorted(lineup.ids, key=lambda sample_id: (groups[targets[sample_id]], places.get(sample_id, len(places))))
+    return replace(lineup, ids=tuple(ids))
+
+
 def regrouped(project: Project, lineup: Lineup, run: str | None) -> Lineup:
-    """Sort a line-up again after targets have changed. Its samples all stay, so nothing leaves the screen."""
+    """Move the rows whose targets have changed. All stay in the line-up, and the others keep their places."""
     samples = [sample for sample in project.states.outlines([lineup.scene_id], run) if sample.id in lineup.ids]
-    return replace(lineup, ids=_in_order(samples, lineup.object_ids))
+    by_target = replace(lineup, ids=_in_order(samples, lineup.object_ids))
+    return in_their_order(by_target, lineup.ids, {sample.id: sample.targets for sample in samples})

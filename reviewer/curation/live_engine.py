@@ -50,6 +50,13 @@ class LiveEngine:
     def _assess(self, sample: Sample) -> Assessment:
         return assess(sample, self.scene, self._room)
 
+    def wrong_noun(self, sample: Sample) -> str | None:
+        """Return the description's noun, if it cannot mean the target."""
+        if not sample.targets or self.check(sample).score is None:
+            return None
+        assessment = self._assess(sample)
+        return assessment.match.parse.target.name if assessment.is_misnamed else None
+
     def _propose(self, sample: Sample, landmark: int | None = None) -> list[Repair]:
         if unjudgeable(sample, self.scene):
             return []

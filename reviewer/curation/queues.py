@@ -19,7 +19,7 @@ from reviewer.core.selection import Selection
 from reviewer.core.words import digest, in_ten
 from reviewer.curation import blind
 from reviewer.curation.forecast import forecast_of
-from reviewer.curation.lineups import Lineup, lineups_holding, regrouped, worst_room
+from reviewer.curation.lineups import Lineup, in_their_order, lineups_holding, regrouped, worst_room
 from reviewer.store import codec, meta
 from reviewer.store.project import Project
 from reviewer.store.states import State
@@ -229,11 +229,21 @@ def with_lineup_regrouped(project: Project, queue: Queue, index: int) -> Queue:
 
 
 def _with_room_sorted_again(project: Project, queue: Queue, scene_id: str, wanted: set[int]) -> Queue:
-    """Return the queue with one room's line-ups rebuilt. A room that the queue lacks goes last."""
+    """Return the queue with one room's line-ups rebuilt in their order. A room that the queue lacks goes last."""
     places = [index for index, lineup in enumerate(queue.lineups) if lineup.scene_id == scene_id]
-    listed = {sample_id for index in places for sample_id in queue.lineups[index].ids}
-    of_room = lineups_holding(project, listed | wanted, queue.spec.selection.run)
-    of_room.sort(key=lambda lineup: wanted.isdisjoint(lineup.ids), reverse=True)  # what is left to do comes last
+    run = queue.spec.selection.run
+    listed = [sample_id for index in places for sample_id in queue.lineups[index].ids]
+    earlier_place = {sample_id: index for index in places for sample_id in queue.lineups[index].ids}
+    names = {queue.lineups[index].name: index for index in places}
+    targets = {sample.id: sample.targets for sample in project.states.outlines([scene_id], run)}
+
+    def place_of(lineup: Lineup) -> int:
+        """Return where the line-up stood, or else the one that most of its rows come from. A new one goes last."""
+        earlier = Counter(earlier_place.get(sample_id, len(queue.lineups)) for sample_id in lineup.ids)
+        return names.get(lineup.name, earlier.most_common(1)[0][0])
+
+    of_room = [in_their_order(each, listed, targets) for each in lineups_holding(project, {*listed, *wanted}, run)]
+    of_room.sort(key=lambda lineup: (place_of(lineup), lineup.name not in names))
     if not places:
         return queue.with_lineups([*queue.lineups, *of_room])
     return queue.with_lineups([*queue.lineups[: places[0]], *of_room, *queue.lineups[places[-1] + 1 :]])
@@ -277,7 +287,7 @@ def last_place(project: Project, curator: str) -> Place:
     try:
         return codec.load(Place, _file(project, curator).read_text(encoding="utf-8"))
     except (OSError, ValueError, ReviewerError):
-        return Place(default_spec(project))
+        return Place(default_spec(project), project.meta.get(meta.FIRST_KEY))
 
 
 def keep_place(project: Project, curator: str, place: Place) -> None:

@@ -2,6 +2,7 @@
 
 from difflib import SequenceMatcher
 
+from reviewer.core.choices import REASONS
 from reviewer.core.sample import Sample
 from reviewer.core.verdict import Cause, SpanRole, Verdict
 from reviewer.core.words import WORD
@@ -25,6 +26,14 @@ _FOR_DISCARDING: dict[Cause | None, str] = {
     "nothing_fits": "nothing_fits",
     "another_fits_better": "wrong_target",
 }
+_NEXT_LIKELIEST = {
+    "several_fit": ("depends_on_viewpoint", "false_relation", "wrong_target"),
+    "depends_on_viewpoint": ("several_fit", "false_relation", "wrong_target"),
+    "wrong_target": ("several_fit", "false_relation", "false_attribute"),
+    "nothing_fits": ("wrong_class", "missing_object", "nonsense"),
+    "wrong_class": ("wrong_target", "bad_mask", "nonsense"),
+}
+DISCARD_REASONS = [code for code in REASONS if code != "typo"]  # on the number keys; a typo is edited instead
 _BY_ROLE: dict[SpanRole, str] = {"target": "wrong_class", "attribute": "false_attribute"}
 
 
@@ -68,6 +77,12 @@ def reason_for_edit(source: Sample, wanted: Sample, cause: Cause | None, check: 
     if not removed_at:
         return "depends_on_viewpoint" if cause == "depends_on_viewpoint" else "several_fit"
     return _BY_CAUSE.get(cause) or _for_words_at(removed_at[0], check)
+
+
+def likely_discard_reasons(cause: Cause | None) -> list[str]:
+    """Return the few reasons that a curator is likely to give for a sample with this cause, the likeliest first."""
+    first = reason_for_discard(cause) or "several_fit"
+    return [first, *_NEXT_LIKELIEST.get(first, ("nothing_fits", "wrong_target", "several_fit"))]
 
 
 def reason_for_discard(cause: Cause | None) -> str | None:

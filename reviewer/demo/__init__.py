@@ -15,6 +15,8 @@ from reviewer.engines.start import run_engine
 from reviewer.store import meta
 from reviewer.store.project import Project
 
+_FIRST_KEY = "scene9000_00/3/2"  # two lamps, and a sentence that fits both
+
 
 def _require_demo(path: Path) -> None:
     with Project(path, create=True, read_only=path.stat().st_size > 0) as project:
@@ -42,6 +44,7 @@ def build_demo(folder: Path, progress: Progress) -> Path:
     import_into(path, [folder / FILE_NAME], [folder / "scans"], ImportOptions(), progress=progress)
     with Project(path) as project:
         project.meta.set(meta.SYNTHETIC, value=True)
+        project.meta.set(meta.FIRST_KEY, _FIRST_KEY)
         run_engine(project, RunRequest("jury"), Progress())
         _ground_in_other_ways(project, folder)
         run_engine(project, RunRequest("ground"), Progress())

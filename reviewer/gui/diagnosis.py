@@ -28,7 +28,7 @@ def _package(library: str) -> str:
     return f"{name}-{version}" if name[-1].isdigit() else f"{name}{version}"
 
 
-def _how_to_install(libraries: list[str]) -> str:
+def how_to_install(libraries: list[str]) -> str:
     packages = " ".join(dict.fromkeys(map(_package, libraries)))
     return f"A library is missing: {', '.join(libraries)}. On Debian or Ubuntu: sudo apt-get install {packages}"
 
@@ -65,7 +65,7 @@ def desktop_problem() -> str | None:
     if not (display := os.environ.get("DISPLAY")):
         return f"There is no display. Run it on a desktop, or under `xvfb-run`. {_HEADLESS}."
     if missing := _missing_libraries(Path(qt.origin).parent / "Qt/plugins/platforms/libqxcb.so"):
-        return _how_to_install(missing)
+        return how_to_install(missing)
     if not _display_answers():
         return f"There is no display at {display}. Check DISPLAY, or connect with `ssh -X`. {_HEADLESS}."
     return None
@@ -91,7 +91,7 @@ class OpenGLProbe:
         if "opengl" in said and "offscreen" not in said:
             return None
         if library := re.search(r"(lib\S+\.so[.\d]*): cannot open", complaint):
-            return _how_to_install([library[1]])
+            return how_to_install([library[1]])
         if "started" not in said:
             first_line = complaint.strip().partition("\n")[0]
             return f"There is no display that Qt can use: {first_line or 'it did not say why'}"

@@ -1,18 +1,48 @@
 """Rich text rendered from the Jinja templates in assets/panels, with every value escaped."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup, escape
 from PySide6.QtCore import Qt, QUrl, Signal
 from PySide6.QtGui import QImage, QTextDocument
 from PySide6.QtWidgets import QDialog, QTextBrowser, QWidget
 
 from reviewer.core.choices import REASONS
 from reviewer.core.resources import ASSETS
+from reviewer.core.view import ROLE_COLOURS
 from reviewer.core.words import counted, numbered, score_in_words, spoken
 from reviewer.gui import theme
+from reviewer.gui.state.colouring import Words
+from reviewer.gui.theme import INK
 from reviewer.gui.widgets import column, native_keys
+
+
+@cache
+def _styles(theme_name: str) -> dict[str, str]:
+    colours = theme.colours()
+    tags = {f"{role} tag": f"color: {INK.name()}; background-color: {fill}" for role, fill in ROLE_COLOURS.items()}
+    return tags | {
+        "added": f"background-color: {colours['sound_wash']}",
+        "removed": f"text-decoration: line-through; background-color: {colours['toxic_wash']}",
+        "aside": f"color: {colours['faint']}",
+        "caution": f"color: {colours['toxic']}",
+    }
+
+
+def _marked(words: Iterable[Words]) -> Markup:
+    """Return words as rich text, with changes washed in colour and tags as links to their objects."""
+    styles = _styles(theme.name())
+    parts = []
+    for part in words:
+        text = str(escape(part.text))
+        if part.role.endswith(" tag"):
+            text = f'<a href="objects:{part.object_ids[0]}" style="{styles[part.role]}">{text}</a>'
+        elif part.role in styles:
+            text = f'<span style="{styles[part.role]}">{text}</span>'
+        parts.append(text)
+    return Markup("".join(parts))
 
 
 @cache
@@ -34,6 +64,7 @@ def _templates() -> Environment:
         "score_colour": theme.score_colour,
         "reason": lambda code: str(REASONS.get(code, code)).lower(),
     }
+    templates.globals |= {"marked": _marked}
     return templates
 
 

@@ -22,13 +22,13 @@ from reviewer.gui.screens.scene_screen import SceneScreen
 from reviewer.gui.screens.table import SCREENS, home_of
 from reviewer.gui.state.review import Review
 from reviewer.gui.widgets import button, column, holding, label, row
+from reviewer.reports.plan import SOUNDING
 from reviewer.store import meta
 from reviewer.store.project import Project
 from reviewer.store.states import Gaps
 
 _SIGHTINGS_KEPT_EVERY = 3000  # ms, so that moving never waits for the disk
 _WAIT = 4.0  # seconds for a locked project; the window cannot wait as long as a command
-_WHERE_TO_START = "Start in the Overview (Ctrl+D). It has a plan, whose first step comes before you read the line-ups."
 
 
 def _renew(project: Project, progress: Progress) -> str:
@@ -86,7 +86,7 @@ class ProjectPage(QWidget):
         place = last_place(self.project, self.review.curator)
         self.load(place.spec, place.key)  # first, so that the queue is built while the screen is
         self.screens: dict[str, Screen] = {}
-        self.front_name = home_of(place.spec)
+        self.front_name = "overview" if self._starts_with_the_plan() else home_of(place.spec)
         self._bring_to_front(self.front_name)
 
         self.filters.changed.connect(self.load)
@@ -177,15 +177,12 @@ class ProjectPage(QWidget):
         """Build a queue in the background, then go to the sample with `key` or to the first that is open."""
 
         def use(queue: Queue) -> None:
-            is_first = self.review.key is None
             try:
                 self.review.use(queue, key)
             except ReviewerError as error:
                 self._refuse_queue(spec, str(error))
                 return
             self._work_out_the_rest()
-            if is_first and self._is_untouched:
-                self.review.news.emit(_WHERE_TO_START)
             goes_on_comparing = self.front_name == "comparison" and not spec.is_blind
             if isinstance(self.front, SceneScreen) and self.front_name != home_of(spec) and not goes_on_comparing:
                 is_typing = self.filters.isAncestorOf(self.window().focusWidget())
@@ -201,13 +198,14 @@ class ProjectPage(QWidget):
             failed=partial(self._refuse_queue, spec),
         )
 
-    @property
-    def _is_untouched(self) -> bool:
-        """Whether the project has scores, and nobody has begun on its plan."""
+    def _starts_with_the_plan(self) -> bool:
+        """Return whether a large project has scores and no work yet. A line-up would spoil its blind first step."""
         project = self.project
-        if project.audits.all() or project.states.count_statuses().keys() - {"pending"}:
+        statuses = project.states.count_statuses()
+        if statuses.keys() != {"pending"} or statuses["pending"] < SOUNDING or self.is_synthetic:
             return False
-        return bool(project.runs.in_use()) and project.meta.get(meta.BUNDLE) is None
+        has_begun = project.audits.all() or project.decisions.keys_seen_by(self.review.curator)
+        return bool(project.runs.in_use()) and project.meta.get(meta.BUNDLE) is None and not has_begun
 
     def _work_out_the_rest(self) -> None:
         if self.review.queue.unsorted:
@@ -259,7 +257,7 @@ class ProjectPage(QWidget):
     def _show_count(self) -> None:
         total = self.review.queue.total
         done = total - len(self.review.queue.open)
-        self.count.setText(f"{done:,} of {total:,} done")
+        self.count.setText(self.review.progress_in_words)
         self._progress.setRange(0, max(total, 1))
         self._progress.setValue(done)
 

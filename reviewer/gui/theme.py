@@ -12,6 +12,7 @@ from reviewer.core.choices import DEFAULT_THRESHOLD
 from reviewer.core.resources import ASSETS, config_folder
 from reviewer.core.verdict import SOUND_FROM
 
+INK = QColor("#14171c")  # on the roles' colours, which are light in both themes
 _ROLES = {
     "panel": ("Window", "Button", "AlternateBase", "ToolTipBase"),
     "surface": ("Base",),

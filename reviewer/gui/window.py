@@ -35,6 +35,7 @@ class Window(QMainWindow):
         self.registry = ActionRegistry()
         self.tasks = LatestTaskRunner(self)
         self._remember = remember
+        self._is_performing = False
 
         self.view = SceneView(self)  # one for the window's life: VTK does not like interactors coming and going
         self.view.hide()
@@ -47,6 +48,9 @@ class Window(QMainWindow):
         self.gaps = label("", "warning")
         self.gaps.setToolTip("Counted among the undecided samples. Run the jury and the agent again to fill them in.")
         self._who = label("", "muted")
+        self.notice = label("", "muted")
+        self.view.notice_changed.connect(self.notice.setText)
+        self.statusBar().addPermanentWidget(self.notice)
         self.statusBar().addPermanentWidget(self.gaps)
         self.statusBar().addPermanentWidget(self._who)
         self.statusBar().setSizeGripEnabled(False)
@@ -72,22 +76,29 @@ class Window(QMainWindow):
 
     def perform(self, name: str) -> None:
         """Run the named action, and show any ReviewerError. Every key, menu entry and button calls this."""
+        self._is_performing = True
         try:
             self.registry.perform(name)
         except ReviewerError as error:
             tell(self, self.registry.actions[name].title, str(error))
+        finally:
+            self._is_performing = False
+        if self.page:
+            self.page.front.note_action(name)
         self.menus.refresh()
 
     def say(self, news: str) -> None:
         self.statusBar().showMessage(news, _NEWS_SHOWN)
 
     def _show_state(self) -> None:
-        self.menus.refresh()
+        if not self._is_performing:  # or else they are refreshed once, when the action is over
+            self.menus.refresh()
         page = self.page
         if page is None:
             self.setWindowTitle("Reviewer")
             self._who.clear()
             self.gaps.clear()
+            self.notice.clear()
             return
         self.setWindowTitle(f"{page.project.path.stem} – Reviewer")
         remarks = [f"Curator: {page.review.curator}", "F1 for keys "]

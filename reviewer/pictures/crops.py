@@ -26,7 +26,7 @@ _CAPTION = 24
 _GUTTER = 3
 _FONT_SIZE = 17
 _LETTER_WIDTH = 9
-_OUTLINE = 1
+_OUTLINE_EVERY = 200  # an outline is a pixel wide for this many of the crop
 
 _SURROUNDINGS = 1.25  # a crop spans this many times its object
 _LEAST_SPAN = 0.17  # of the view's width; a closer crop would only enlarge the blur
@@ -66,7 +66,9 @@ def draw_crop(pictures: ScenePictures, view: View) -> Image.Image:
     """Draw a crop with a thin outline round the object, and no name."""
     (tag,) = view.tags
     image = pictures.plain(view)
-    draw_outline(image, silhouette_of(pictures, view, tag), ROLE_COLOURS[tag.role], _OUTLINE)
+    draw_outline(
+        image, silhouette_of(pictures, view, tag), ROLE_COLOURS[tag.role], max(image.width // _OUTLINE_EVERY, 1)
+    )
     return image
 
 

@@ -10,6 +10,7 @@ from reviewer.core.scene import STRUCTURE, UNLABELLED, Geometry, Scene, SceneObj
 from reviewer.core.view import Camera
 from reviewer.pictures.blocks import blocks, box_ends, holding_another
 from reviewer.pictures.colouring import instance_colours, own_colours
+from reviewer.pictures.membership import points_of
 from reviewer.pictures.normals import shaded
 
 MAX_SHOWN = 400_000  # points; a larger scan is thinned, for display only
@@ -77,13 +78,16 @@ class Display:
 
     @cached_property
     def owners(self) -> Array:
-        """The object id of each shown point: from the instance masks, or else the smallest box that holds it."""
+        """The object id of each shown point: from the instance masks, or else going by the boxes."""
         if self.geometry.instances is not None:
             return self.geometry.instances
         owners = np.full(len(self.geometry.points), UNLABELLED)
         # Later ones overwrite earlier ones, so walls and floors go first, and then the largest.
         for item in sorted(self.scene.distinct, key=lambda item: (item.label not in STRUCTURE, -item.box.volume)):
-            owners[item.box.contains(self.geometry.points, _BOX_MARGIN)] = item.id
+            if item.label in STRUCTURE:
+                owners[item.box.contains(self.geometry.points, _BOX_MARGIN)] = item.id
+            else:
+                owners[points_of(self.scene, self.geometry, item.id, item.box)] = item.id
         return owners
 
     def colours(self, *, by_instance: bool) -> Array:

@@ -2,6 +2,7 @@
 
 import importlib.util
 import io
+import re
 import zipfile
 from contextlib import suppress
 from functools import cached_property
@@ -123,7 +124,21 @@ def rebuild(scene: Scene, cache: Path) -> None:
     pictures = ScenePictures(scene, cache)
     assert pictures.geometry is not None
     cloud = thinned(pictures.geometry, _MOST_POINTS)
-    _save_arrays(_file(pictures, "mesh"), _surface_of(cloud, normals_of(pictures, cloud)))
+    failure = _file(pictures, "failure").with_suffix(".txt")
+    failure.unlink(missing_ok=True)
+    try:
+        _save_arrays(_file(pictures, "mesh"), _surface_of(cloud, normals_of(pictures, cloud)))
+    except (ImportError, OSError) as error:
+        write_to_cache(failure, str(error).encode())
+
+
+def missing_library(pictures: ScenePictures) -> str | None:
+    """Return the system library for want of which `rebuild` last failed, if that was the cause."""
+    with suppress(OSError):
+        said = _file(pictures, "failure").with_suffix(".txt").read_text(encoding="utf-8")
+        if found := re.search(r"lib[\w.+-]+\.so[\d.]*(?=: cannot open)", said):
+            return found[0]
+    return None
 
 
 def rebuilt_surface(pictures: ScenePictures) -> Rebuilt | None:

@@ -9,11 +9,13 @@ import numpy as np
 from pydantic import TypeAdapter, ValidationError
 
 from reviewer.core.box import Array, Box
-from reviewer.core.scene import STRUCTURE, Geometry, Scene, SceneObject
+from reviewer.core.scene import Geometry, Scene, SceneObject
 from reviewer.core.view import Camera, Tag, View
 from reviewer.core.words import digest
 from reviewer.pictures import framing
 from reviewer.pictures.scene_pictures import ScenePictures, write_to_cache
+
+_EDITION = 2  # of the way that views are chosen; it is part of their names in the cache
 
 # An object's visibility is tested on a few of its points.
 _TEST_POINTS = 80
@@ -28,8 +30,11 @@ _WELL_SHOWN = 0.5
 # A view's quality runs from 0 to 1.
 _FILLS = (0, 0.2, 0.55, 1)  # how much of the picture's side an object takes up,
 _FILL_QUALITIES = (0.1, 1, 1, 0.6)  # and how good that is
-_VISIBILITY_EXPONENT = 0.7
+_THINNEST = 0.01  # metres, so that a perfectly flat thing has some spread
+_VISIBILITY_EXPONENT = 1.5
 _RENDER_QUALITY = 0.4  # times that of a photo from the same place
+_FROM_THE_ROOM = 0.4  # the most that it gains by looking from the room's middle
+_CENTRAL = 0.5  # metres from that middle, within which the side matters little
 _GOOD_PHOTO = 0.3
 _WORTH_TESTING = 0.02
 _WORTH_KEEPING = 0.015
@@ -47,10 +52,13 @@ _OUTER_ELEVATIONS = (12, 32)  # degrees
 _INNER_ELEVATIONS = (25,)
 _INNER_REACH = 0.65  # of the outer ring's
 _WALL_CLEARANCE = 0.25  # metres
-_OBJECT_CLEARANCE = 0.05
+_SCAN_CLEARANCE = 0.2
+_CLEARANCE_POINTS = 8_000
 _LOWEST_CAMERA = 0.7  # metres above the floor
 _ABOVE_CUT = 0.1  # metres above where a top view cuts the room, for the highest camera
 _LEAST_DISTANCE = 0.6  # metres from the object's centre
+_BEHIND = 0.1  # the product of a camera's direction and an object's front, from which it sees the back
+_FLAT = 0.4  # a box's thickness, as a share of its next shortest side
 _SURROUNDINGS = 1.9  # the field of view spans this many times the object
 _DEGREES_RANGE = (55, 95)
 
@@ -84,8 +92,16 @@ class _RatedView:
     quality: float
 
 
+def _broadside(camera: Camera, points: Array) -> float:
+    """Return how much of their broadest side some points turn to a camera. It is 0 for a picture seen edge-on."""
+    spreads, axes = np.linalg.eigh(np.cov(points.T) + _THINNEST**2 * np.eye(3))
+    sight = points.mean(axis=0) - camera.position
+    cosines = sight @ axes / (np.linalg.norm(sight) + 1e-9)
+    return float(np.sqrt((cosines**2 * spreads[0] / spreads).sum()))
+
+
 def _framing_quality(camera: Camera, points: Array) -> float:
-    """Rate a view from 0 to 1. It is best with the object whole, central, large and with some surroundings."""
+    """Rate a view from 0 to 1. It is best with the object whole, central, large, broadside and in its surroundings."""
     pixels, depth = camera.project(points)
     inside = camera.frames(pixels, depth)
     if not inside.any():
@@ -93,7 +109,8 @@ def _framing_quality(camera: Camera, points: Array) -> float:
     picture_size = (camera.width, camera.height)
     fill = float(np.sqrt((np.ptp(pixels[inside], axis=0) / picture_size).prod()))
     off_centre = float(np.abs(pixels[inside].mean(axis=0) / picture_size - 0.5).max())
-    return float(inside.mean() ** 2 * np.interp(fill, _FILLS, _FILL_QUALITIES) * (1 - off_centre))
+    whole_and_large = inside.mean() ** 2 * np.interp(fill, _FILLS, _FILL_QUALITIES)
+    return float(whole_and_large * (1 - off_centre) * _broadside(camera, points))
 
 
 def _camera_places(scene: Scene, box: Box) -> Array:
@@ -107,14 +124,35 @@ def _camera_places(scene: Scene, box: Box) -> Array:
     return np.asarray(np.concatenate([outer, inner]).clip(low, high))
 
 
-def _rendered_views(scene: Scene, box: Box) -> Iterator[View]:
-    solids = [item.box for item in scene.distinct if item.label not in STRUCTURE]
+def _rendered_views(scene: Scene, box: Box, scan: Array) -> Iterator[View]:
+    """Yield views from clear of the scan's points. Boxes would rule out too much, such as the air above a bed."""
     for place in _camera_places(scene, box):
         distance = float(np.linalg.norm(place - box.center))
-        if distance <= _LEAST_DISTANCE or any(solid.contains(place, _OBJECT_CLEARANCE) for solid in solids):
+        if distance <= _LEAST_DISTANCE or (np.abs(scan - place).max(axis=1) < _SCAN_CLEARANCE).any():
             continue
         degrees = np.degrees(2 * np.arctan(_SURROUNDINGS * box.radius / distance))
         yield View("render", Camera.looking(place, np.array(box.center), round(np.clip(degrees, *_DEGREES_RANGE))))
+
+
+def _front_of(scene: Scene, geometry: Geometry, box: Box) -> Array:
+    """Return the mean direction that the scan faces in a box. From behind, a one-sided thing would show mirrored.
+
+    Bare points face no way, so a flat and upright thing among them is taken to face the middle of the room.
+    """
+    if geometry.faces is not None and len(geometry.faces):
+        corners = geometry.points[geometry.faces[box.contains(geometry.points)[geometry.faces[:, 0]]]]
+        normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+        return np.asarray(normals.sum(axis=0) / (np.linalg.norm(normals, axis=1).sum() + 1e-9))
+    thin = int(box.size[1] < box.size[0])
+    is_flat = box.size[thin] < _FLAT * min(box.size[1 - thin], box.size[2])
+    return np.asarray(np.eye(3)[thin] * np.sign(scene.bounds.center[thin] - box.center[thin]) * is_flat)
+
+
+def _render_quality(scene: Scene, box: Box, rated: _RatedView) -> float:
+    """Rate a rendered view against photos. People look at a thing from the room's side, so that side gains."""
+    outward = np.subtract(box.center, scene.bounds.center)[:2]
+    from_the_room = outward @ rated.view.camera.forward[:2] / (np.linalg.norm(outward) + _CENTRAL)
+    return float(_RENDER_QUALITY * rated.quality * (1 + _FROM_THE_ROOM * from_the_room))
 
 
 def _best_from_varied_sides(rated: Sequence[_RatedView], box: Box) -> list[View]:
@@ -138,7 +176,7 @@ class ViewChooser:
         self.scene_pictures = pictures
         self._has_true_objects = objects is None
         self._objects = {item.id: item for item in (pictures.scene.distinct if objects is None else objects)}
-        self._name = digest(list(self._objects.values()))
+        self._name = digest(_EDITION, list(self._objects.values()))
         self._chosen: dict[tuple[int, ...], list[ChosenView]] = {}
 
     def views_of(self, *ids: int) -> list[ChosenView]:
@@ -182,9 +220,14 @@ class ViewChooser:
         box = Box.enclosing(self._objects[object_id].box for object_id in ids)
         rated = self._rated(pictures.photo_views(), ids, _PHOTOS_TESTED)
         good_photos = sum(one.quality > _GOOD_PHOTO for one in rated)
-        if pictures.renderer and good_photos < _VIEWS_KEPT:
-            renders = self._rated(_rendered_views(pictures.scene, box), ids, _RENDERS_TESTED)
-            rated += [_RatedView(one.view, _RENDER_QUALITY * one.quality) for one in renders]
+        if pictures.geometry and good_photos < _VIEWS_KEPT:
+            scan = pictures.geometry.points[:: len(pictures.geometry.points) // _CLEARANCE_POINTS + 1]
+            front = _front_of(pictures.scene, pictures.geometry, box)
+            views = [
+                view for view in _rendered_views(pictures.scene, box, scan) if front @ view.camera.forward < _BEHIND
+            ]
+            renders = self._rated(views, ids, _RENDERS_TESTED)
+            rated += [_RatedView(one.view, _render_quality(pictures.scene, box, one)) for one in renders]
         return _best_from_varied_sides(rated, box)
 
     def _rated(self, views: Iterable[View], ids: Sequence[int], most: int) -> list[_RatedView]:

@@ -67,6 +67,11 @@ class Sample:
     answered: int = 0
     seen_by_all: int = 0  # unanswered rows whose target every curator has seen
 
+    @property
+    def answerable(self) -> int:
+        """How many more rows some curator can answer blind."""
+        return self.size - self.answered - self.seen_by_all
+
 
 @dataclass(frozen=True)
 class Review:
@@ -240,14 +245,13 @@ def keys_to_review(project: Project) -> tuple[str, ...]:
     return tuple(row.key for job in _work(project, None).chosen for row in job.flags)
 
 
-def _step(work: _Work, sounding: Sample, *, has_chosen: bool) -> Step:
+def _step(work: _Work, sounding: Sample, *, has_chosen: bool, waiting: int) -> Step:
     if has_chosen:
         return Step.CHECK
-    can_be_answered = sounding.size - sounding.answered - sounding.seen_by_all
     reviewed = sum(row.status != "pending" for row in work.rows) - sounding.answered
-    if can_be_answered and reviewed < FEWEST:
+    if sounding.answerable and reviewed < FEWEST:
         return Step.SOUND_OUT
-    return Step.REVIEW if work.chosen else Step.THE_REST
+    return Step.REVIEW if work.chosen or waiting else Step.THE_REST
 
 
 def plan_of(project: Project, hours: float | None = None) -> Plan | None:
@@ -270,8 +274,9 @@ def plan_of(project: Project, hours: float | None = None) -> Plan | None:
     left = unreviewed if stored.has_chosen_for_the_rest else [row for row in unreviewed if row.key not in reached]
     first_scores = {row.key: row.score for row in work.rows} | scores_when_decided(project.decisions.by_key())
     start = [_point(0, forecast.toxic_among(Counter(first_scores.values())))] if work.hours_spent else []
+    waiting = len(project.states.select(Selection(needs_second_look=True)))
     return Plan(
-        step=_step(work, sounding, has_chosen=stored.has_chosen_for_the_rest),
+        step=_step(work, sounding, has_chosen=stored.has_chosen_for_the_rest, waiting=waiting),
         basis=forecast.basis,
         sounding=sounding,
         juries=ranked_juries(project, DEFAULT_THRESHOLD) if sounding.answered >= FEWEST else [],
@@ -292,7 +297,7 @@ def plan_of(project: Project, hours: float | None = None) -> Plan | None:
         has_chosen=stored.has_chosen_for_the_rest,
         threshold=stored.threshold,
         checking=_sample(project, of_release, CHECKING, len(work.rows)),
-        waiting=len(project.states.select(Selection(needs_second_look=True))),
+        waiting=waiting,
         works_alone=len(project.decisions.curators()) <= 1,
         files=files,
     )

@@ -3,6 +3,7 @@
 from reviewer.core.words import counted
 from reviewer.reports.jury_quality import juries_in_order_table
 from reviewer.reports.plan import PAYS, Choice, Plan, Sample, Step
+from reviewer.reports.release import readers
 from reviewer.reports.table import Table
 
 TITLES = {
@@ -15,7 +16,7 @@ _ALONE = (
     "Nobody is asked about a row whose target they have seen, so you cannot check what you review. "
     "That takes a colleague, or a model that gave no scores."
 )
-_ADVICE = "In a trial, a small model trained a little better without the flags, and no better without more."
+_ADVICE = "In a trial, dropping at 3 trained a small model a little better, and dropping more did not."
 
 
 def duration(hours: float) -> str:
@@ -33,7 +34,7 @@ def _sounding(plan: Plan) -> list[str]:
     if not plan.sounding.audit:
         first = (
             f"Before you look at the rooms, find the objects of {plan.sounding.size} random rows without being told. "
-            "That shows how toxic the source is, and how far the scores can be trusted."
+            "That shows how many are toxic, which is to say false or unclear, and how far the scores can be trusted."
         )
         return [first]
     rates = [f"{file.name}: {file.source_in_words} are toxic." for file in plan.files if file.source_in_words]
@@ -41,6 +42,11 @@ def _sounding(plan: Plan) -> list[str]:
 
 
 def _review(plan: Plan) -> list[str]:
+    waiting = f"Left for a second look, as missed blind or unsure: {counted(plan.waiting, 'row')}."
+    return [*_lineups(plan), waiting] if plan.waiting else _lineups(plan)
+
+
+def _lineups(plan: Plan) -> list[str]:
     review = plan.review
     if not review.pays_for:
         return [f"More review no longer pays: an hour would remove fewer than {PAYS} toxic rows."]
@@ -70,7 +76,8 @@ def _check(plan: Plan) -> list[str]:
         first = f"Have {plan.checking.size} random rows of the release read blind, edited ones among them."
         return [first, _ALONE] if plan.works_alone else [first]
     findings = [sentence for file in plan.files for sentence in (file.of_the_release, file.of_the_edits)]
-    return [_progress(plan.checking), *findings]
+    read = [f"Of that sample, {readers(file.release)}." for file in plan.files if file.release.models]
+    return [_progress(plan.checking), *findings, *read]
 
 
 def step_in_words(plan: Plan, step: Step) -> str:
@@ -80,10 +87,15 @@ def step_in_words(plan: Plan, step: Step) -> str:
 
 def choice_cells(choice: Choice) -> tuple[str, ...]:
     toxic, low, high = choice.toxic_left
-    return f"{toxic:,} ({low:,} to {high:,})", f"{choice.sound_lost:,}", f"{choice.objects_lost:,}"
+    return (
+        f"{choice.dropped:,}",
+        f"{toxic:,} ({low:,} to {high:,})",
+        f"{choice.sound_lost:,}",
+        f"{choice.objects_lost:,}",
+    )
 
 
-CHOICE_COLUMNS = ("Toxic rows left in", "Sound rows lost", "Objects left undescribed")
+CHOICE_COLUMNS = ("Dropped", "Toxic rows left in", "Sound rows lost", "Objects left undescribed")
 
 
 def plan_tables(plan: Plan) -> list[Table]:

@@ -23,11 +23,11 @@ def _in_words(rate: float | None, interval: Interval | None) -> str:
     return f"{rate:.0%} ({100 * low:.0f} to {100 * high:.0f})"
 
 
-def _readers(rate: Rate) -> str:
-    readers = [f"the model {model} read {count:,}" for model, count in rate.models.items()]
+def readers(rate: Rate) -> str:
+    said = [f"a model, “{model}”, read {count:,}" for model, count in rate.models.items()]
     if by_people := rate.answered - sum(rate.models.values()):
-        readers.insert(0, f"people read {by_people:,}")
-    return listed(readers)
+        said.insert(0, f"people read {by_people:,}")
+    return listed(said)
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ class FileCheck:
         if edits.rate is not None:
             return f"Of the {rows}, {_in_words(edits.rate, edits.interval)} are toxic."
         if edits.answered:
-            return f"Of the {rows}, {edits.answered:,} were read blind, and {edits.toxic:,} of those missed."
+            return f"Of the {rows}, {edits.answered:,} were read blind, and {edits.toxic:,} of those are toxic."
         return f"None of the {rows} has been read blind."
 
     def _second_looks(self) -> Iterator[str]:
@@ -75,12 +75,12 @@ class FileCheck:
     def method(self) -> str:
         """Who read the rows, and what a second look made of their misses."""
         rates = {"release": self.release, "source": self.source}
-        readings = [f"in the {name}, {_readers(rate)}" for name, rate in rates.items() if rate.rate is not None]
+        readings = [f"in the {name}, {readers(rate)}" for name, rate in rates.items() if rate.rate is not None]
         if not readings:
             return ""
         sentences = [
             "A row counts as toxic if a reader who does not know its target picks anything but that alone. "
-            f"Rows were drawn at random, and intervals are 95%: {'; '.join(readings)}."
+            f"The figures are estimates from random samples, with 95% intervals: {'; '.join(readings)}."
         ]
         if adjudicated := listed(self._second_looks()):
             sentences.append(f"Without the misses that a second look overturned, {adjudicated} are toxic.")

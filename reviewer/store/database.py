@@ -198,6 +198,12 @@ class Database:
         self.connection = copy
         self._tables = None
 
+    def edition(self) -> object:
+        """Return a key for caches, which differs after any change to the file, by this connection or another."""
+        if self.connection.in_transaction:  # what it has written may yet be rolled back
+            return object()
+        return self.value("PRAGMA data_version"), self.connection.total_changes
+
     def rows(self, sql: str, values: Sequence[Any] = ()) -> list[Any]:
         """Fetch all the rows of a query at once, since an open cursor would block every writer."""
         with self._guarded():

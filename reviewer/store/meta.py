@@ -57,6 +57,7 @@ class EndpointHabits:
 BUNDLE = Entry("bundle", BundleInfo)
 PLAN = Entry("plan", PlanChoices)
 SYNTHETIC = Entry("synthetic", bool)  # set in the demo
+FIRST_KEY = Entry("first key", str)  # the sample on which the demo opens
 SCAN_FOLDERS = Entry("scans", list[str])
 LABEL_MAP = Entry("label map", dict[str, str])
 STANDARD = Entry("standard", dict[str, float])  # the team's own; empty or absent for the shipped one

@@ -339,15 +339,14 @@ class Runs:
                 results.append(Result(run, codec.load(kind, body), Staleness(stale) if stale else None))
         return results
 
-    def findings(self, states: Sequence[State]) -> dict[int, tuple[str, tuple[int, ...]]]:
-        """Return, by sample id, the rationale and the rivals of the verdict that gives each sample its score."""
-        sql = """SELECT sample_id, json_extract(body, '$.rationale'), json_extract(body, '$.rivals')
+    def rivals(self, states: Sequence[State]) -> dict[int, tuple[int, ...]]:
+        """Return, by sample id, the rivals in the verdict that gives each sample its score."""
+        sql = """SELECT sample_id, json_extract(body, '$.rivals')
                  FROM json_each(?) j CROSS JOIN verdicts o
                    ON sample_id = json_extract(j.value, '$[0]') AND run_id = json_extract(j.value, '$[1]')
                  ORDER BY o.version = json_extract(j.value, '$[2]'), o.version DESC"""
         wanted = json.dumps([(state.id, state.jury_run, state.sample.version) for state in states])
-        rows = self._db.rows(sql, [wanted])
-        return {sample_id: (why or "", tuple(json.loads(rivals or "[]"))) for sample_id, why, rivals in rows}
+        return {sample_id: tuple(json.loads(rivals or "[]")) for sample_id, rivals in self._db.rows(sql, [wanted])}
 
     def _results_as_imported(self, run: Run, columns: str) -> Iterator[tuple[Any, ...]]:
         """Yield the key and `columns` of a run's results for the samples as imported, which evaluation uses.

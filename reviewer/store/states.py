@@ -120,17 +120,12 @@ def _state(row: Sequence[Any]) -> State:
     )
 
 
-@lru_cache(maxsize=2)
-def _wordings_in(rows_as_json: str) -> Wordings:
-    """Build a scene's wordings. The result is cached, since every sample of the scene asks for it."""
-    return Wordings((key, wording, codec.load_ids(targets)) for key, wording, targets in json.loads(rows_as_json))
-
-
 class States:
     """The states of one project's samples, and the ways to choose among them."""
 
     def __init__(self, db: Database) -> None:
         self._db = db
+        self._wordings_at = lru_cache(2)(lambda scene_id, edition: self._read_wordings(scene_id))
 
     def select(self, selection: Selection = EVERYTHING) -> list[int]:
         """Return the ids of the selected samples, in the selection's order."""
@@ -282,8 +277,11 @@ class States:
 
     def wordings(self, scene_id: str) -> Wordings:
         """Return the wordings of a scene's samples as edited, without the discarded ones."""
+        return self._wordings_at(scene_id, self._db.edition())
+
+    def _read_wordings(self, scene_id: str) -> Wordings:
         sql = """SELECT key, wording, t.targets FROM states t JOIN samples ON id = sample_id
                  WHERE t.scene_id = ?1 AND status != 'discarded'
                  UNION ALL SELECT key, wording, targets FROM left_out WHERE scene_id = ?1"""
-        in_one_value = f"SELECT json_group_array(json_array(key, wording, targets)) FROM ({sql})"
-        return _wordings_in(self._db.value(in_one_value, [scene_id]))
+        load_ids = cache(codec.load_ids)
+        return Wordings((key, wording, load_ids(targets)) for key, wording, targets in self._db.rows(sql, [scene_id]))

@@ -21,6 +21,7 @@ NAMES = (
     "engine",
     "runner",
     "window",
+    "views",
     "curator",
     "scale",
 )

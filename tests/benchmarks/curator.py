@@ -47,10 +47,10 @@ class Click:
 
 def wish_for(case, fits, keys_to_move):
     """`keys_to_move` gives those that make an object the target, if it is on a number key."""
-    repair = next((repair for repair in case.repairs[:1] if not repair.cautions), None)
+    repair = next((repair for repair in case.rewordings[:1] if not repair.cautions), None)
     if fits == case.sample.targets:
         return Wish("accept", ("A",))
-    if len(fits) == 1 and not (repair and repair.new_targets == fits) and (keys := keys_to_move(fits[0])):
+    if len(fits) == 1 and (keys := keys_to_move(fits[0])):
         return Wish("move", keys)
     return Wish("repair", ("R",)) if repair else Wish("discard", ("D", "1"))
 
@@ -77,6 +77,9 @@ class Tally:
     def press(self, keys):
         for key in keys:
             self.curator.press(key)
+            self.counts["presses"] += 1
+        while self.curator.model.shown.is_editing:  # a move with a caution, or one that the editor objects to
+            self.curator.press("Return")
             self.counts["presses"] += 1
         self.look()
 
@@ -195,4 +198,4 @@ def measure(data, folder):
         cells = [f"{lineups[name]} / {single[name]} = {lineups[name] / single[name]:.2f}" for name in MEASURES]
         table.append((f"{single['rows']} in {len(scenes)} rooms", "{} by {}".format(*size), *cells))
     columns = ("Flagged rows", "Window", *MEASURES)
-    yield Table("By line-ups / one at a time", columns, table, "The goals are 0.5, 0.33 and 0.33.")
+    yield Table("By line-ups / one at a time", columns, table)

@@ -101,6 +101,7 @@ def in_the_window(project):
     from reviewer.curation.queues import QueueSpec
     from tests.benchmarks.window import opened
 
+    opened(project).close()  # only its first opening is on the plan
     first, ours, empty = start_ups(project)
     yield ratio_row(
         f"Opening to the first sample (a splash at {shown(first)}), against an empty pyvistaqt window",

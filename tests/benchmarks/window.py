@@ -33,6 +33,7 @@ def opened(path, curator="benchmark"):
     QApplication.instance() or QApplication([])
     window = build_window(curator, remember=False)
     window.open_project(path)
+    window.page.go_home()
     window.show()
     window.activateWindow()
     until(lambda: window.page.is_settled)

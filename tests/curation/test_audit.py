@@ -130,7 +130,7 @@ def test_a_model_reads_the_sample_blind_and_the_report_says_so(cli, edited, serv
         (row["status"], row["score"]) for row in before.values()
     ]
     cli("report", edited, tmp_path / "report.html", "--no-pictures")
-    assert "the model scripted read 11" in (tmp_path / "report.html").read_text()
+    assert "a model, “scripted”, read 11" in (tmp_path / "report.html").read_text()
 
 
 def test_a_model_may_not_check_its_own_scores(cli, path, server):

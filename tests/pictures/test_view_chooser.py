@@ -7,7 +7,7 @@ from reviewer.formats.scenes.photos import problem_with
 from reviewer.pictures.jpegs import jpeg_of
 from reviewer.pictures.scene_pictures import ScenePictures
 from reviewer.pictures.view_chooser import ViewChooser
-from tests.support.models import COUCH
+from tests.support.models import COUCH, PICTURE
 from tests.support.pictures import write_couch_photos
 
 
@@ -55,3 +55,14 @@ def test_photos_that_are_all_damaged_are_a_problem(room_pictures, tmp_path):
     for file in (tmp_path / "photos/color").iterdir():
         file.write_bytes(b"")
     assert "not a readable JPEG" in problem_with(tmp_path / "photos")
+
+
+def test_a_picture_is_cropped_from_its_front(room_pictures):
+    box = room_pictures.scene.by_id[PICTURE].box
+    thin = int(box.size[1] < box.size[0])
+    towards_its_wall = np.sign(box.center[thin] - room_pictures.scene.bounds.center[thin])
+    cosines = [
+        each.view.camera.forward[thin] * towards_its_wall for each in ViewChooser(room_pictures).views_of(PICTURE)
+    ]
+    assert cosines[0] > 0.8
+    assert min(cosines) > -0.2

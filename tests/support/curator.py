@@ -45,7 +45,8 @@ class Curator:
                 return True
             if pictures:
                 return self.page.is_settled
-            return not (self.page.queue_tasks.busy or self.screen.controller.is_waiting_for_scene)
+            with_scene = [screen for screen in self.page.screens.values() if isinstance(screen, SceneScreen)]
+            return not (self.page.queue_tasks.busy or any(each.controller.is_waiting_for_scene for each in with_scene))
 
         QApplication.processEvents()
         self.until(is_there)
@@ -167,6 +168,7 @@ class Curator:
 
     def pixels(self):
         """What VTK drew, without the overlay."""
+        images = [frame.image for frame in self.view.frames()]
         return np.hstack(
-            [np.array(image.constBits()).reshape(image.height(), -1, 4)[..., :3] for image in self.view.pictures()]
+            [np.array(image.constBits()).reshape(image.height(), -1, 4)[..., :3] for image in images]
         ).astype(int)

@@ -9,17 +9,19 @@ from PySide6.QtCore import QCoreApplication, QEvent
 from PySide6.QtWidgets import QApplication
 
 from reviewer.core.errors import ReviewerError
-from reviewer.curation.queues import keep_place, last_place
+from reviewer.curation.queues import Place, keep_place, last_place
 from reviewer.engines.changes import open_project
 from reviewer.gui.assembly import build_window
 from reviewer.gui.window import Window
+from reviewer.store import meta
 from tests.support.curator import Curator
 
 
 def choose_single_samples(path, name):
     with suppress(ReviewerError), open_project(path) as project:  # the window is to report a bad file
         place = last_place(project, name)
-        keep_place(project, name, replace(place, spec=replace(place.spec, by_lineup=False)))
+        key = None if place.key == project.meta.get(meta.FIRST_KEY) else place.key
+        keep_place(project, name, Place(replace(place.spec, by_lineup=False), key))
 
 
 class Windows:
@@ -27,7 +29,7 @@ class Windows:
         self._qtbot = qtbot
         self._curators = []
 
-    def open(self, project=None, name="ada", *, by_lineup=False):
+    def open(self, project=None, name="ada", *, by_lineup=False, on_its_plan=False):
         """A project opens one sample at a time, unless it is asked to open as it does for its users."""
         if project and not by_lineup:
             choose_single_samples(project, name)
@@ -36,6 +38,8 @@ class Windows:
         self._curators.append(curator)
         if project:
             window.open_project(project)
+            if not on_its_plan:
+                window.page.go_home()
         window.show()
         window.activateWindow()
         return curator.wait()

@@ -1,10 +1,10 @@
-"""The right-hand panel: the jury's verdict, the objects that fit, the agent's trace, and the sample's history."""
+"""The right-hand panel: one explanation of the score, over the agent's trace and the sample's history."""
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QTextOption
 from PySide6.QtWidgets import QSplitter, QTabWidget
 
-from reviewer.core.verdict import JURORS
+from reviewer.core.verdict import SOUND_FROM
 from reviewer.engines.geometry.score.assess import FAILS, HOLDS
 from reviewer.gui.pages import Page
 from reviewer.gui.state.sample import SampleModel
@@ -12,7 +12,7 @@ from reviewer.gui.state.spotlight import Spotlight
 from reviewer.store.matching import FAR_APART
 
 _TABS = {"trace": "Trace", "history": "History", "siblings": "Same object"}  # by the name of the template
-_HEIGHTS = [265, 200, 210]
+_HEIGHTS = [310, 365]
 
 
 class AdvicePanel(QSplitter):
@@ -25,22 +25,20 @@ class AdvicePanel(QSplitter):
         super().__init__(Qt.Orientation.Vertical, childrenCollapsible=False)
         self._model = model
         self._spotlight = spotlight
-        self.jury = Page()
-        self.fits = Page()
-        for table in (self.jury, self.fits):  # a wide table scrolls, and breaks no word
-            table.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
-            table.setWordWrapMode(QTextOption.WrapMode.WordWrap)
+        self.explanation = Page()
+        self.explanation.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)  # for a wide table
+        self.explanation.setWordWrapMode(QTextOption.WrapMode.WordWrap)
         self.pages = {name: Page() for name in _TABS}
         self.tabs = QTabWidget(documentMode=True)
         self.tabs.tabBar().setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.tabs.tabBar().setDrawBase(False)
         for name, title in _TABS.items():
             self.tabs.addTab(self.pages[name], title)
-        for widget in (self.jury, self.fits, self.tabs):
+        for widget in (self.explanation, self.tabs):
             self.addWidget(widget)
         self.setSizes(_HEIGHTS)
 
-        for page in (self.jury, self.fits, *self.pages.values()):
+        for page in (self.explanation, *self.pages.values()):
             page.pressed.connect(self.pressed)
             page.hovered.connect(self.hovered)
         self.tabs.currentChanged.connect(lambda index: self._fill_tab())
@@ -49,15 +47,23 @@ class AdvicePanel(QSplitter):
 
     def _fill(self) -> None:
         shown = self._model.shown
-        self.jury.fill(
-            "jury",
-            case=shown.case if shown else None,
-            results=self._model.verdicts,
-            jurors=JURORS,
-            threshold=self._model.review.queue.spec.threshold,
-            far_apart=FAR_APART,
-        )
-        self.fits.fill("fits", shown=shown, holds=HOLDS, fails=FAILS)
+        if shown is None or not shown.case.may.advice:
+            self.explanation.fill("note", text="")
+        else:
+            verdict = shown.headline.verdict
+            opinions = verdict.opinions if verdict else ()
+            content = [each for each in opinions if each.score is not None and each.score >= SOUND_FROM]
+            self.explanation.fill(
+                "explanation",
+                shown=shown,
+                tags=self._model.tags,
+                objections=[each for each in opinions if each not in content],
+                content=content,
+                threshold=self._model.review.queue.spec.threshold,
+                far_apart=FAR_APART,
+                holds=HOLDS,
+                fails=FAILS,
+            )
         self._fill_tab()
 
     def _show_step(self) -> None:
@@ -79,5 +85,10 @@ class AdvicePanel(QSplitter):
             page.fill(name, keep_place=keep_place, siblings=self._model.review.siblings())
         else:
             page.fill(
-                name, keep_place=keep_place, case=shown.case, results=self._model.traces, step=self._spotlight.step
+                name,
+                keep_place=keep_place,
+                case=shown.case,
+                tags=self._model.tags,
+                results=self._model.traces,
+                step=self._spotlight.step,
             )

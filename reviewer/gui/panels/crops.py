@@ -14,8 +14,8 @@ from reviewer.gui import theme
 from reviewer.gui.background import LatestTaskRunner
 from reviewer.gui.scene.cropping import PHOTOS_OF_THE_ROOM, crop_named
 from reviewer.gui.scene.loaded import CropName, LoadedScene
-from reviewer.gui.scene.painting import INK
 from reviewer.gui.state.crops import CropSubject, most_wanted
+from reviewer.gui.theme import INK
 
 _PAUSE = 150  # ms on a sample before its crops are made, so that paging through costs nothing
 _MOST_SIDES = 3  # of one object
@@ -24,7 +24,7 @@ _NEARLY = 0.9  # the share of its size that a crop must keep when it shrinks to 
 # All in pixels.
 CAPTION = 19
 _GAP = 4
-_SMALLEST = 124
+_SMALLEST = 80
 
 
 class _Cell(NamedTuple):

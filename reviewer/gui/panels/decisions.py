@@ -6,10 +6,11 @@ from functools import partial
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from reviewer.core.choices import REASONS
+from reviewer.curation.reasons import DISCARD_REASONS
 from reviewer.gui.pages import Page
 from reviewer.gui.panels.editor import Editor
 from reviewer.gui.panels.object_editor import ObjectEditor
-from reviewer.gui.state.sample import DISCARD_REASONS, Face, SampleModel
+from reviewer.gui.state.sample import Face, SampleModel
 from reviewer.gui.widgets import button, column, holding, label, row
 
 _CAPTIONS = {  # by the name of the action
@@ -18,49 +19,74 @@ _CAPTIONS = {  # by the name of the action
     "discard": "Discard  D",
     "unsure": "Unsure  U",
     "repair": "Repair  R",
+    "open": "Why?  Enter",
     "confirm": "Hand in  Enter",
     "next_open": "Next  Space",
 }
-_HEIGHT = 154  # of every face, so that the scene keeps its size
-_REASONS_IN_A_ROW = 3
+_HEIGHT = 154  # of an editor, and of every face beside a scene, so that the scene keeps its size
+_REASONS_IN_A_ROW = 2
+_ALL_REASONS_IN_A_ROW = 3
 
 
-def _reason_buttons(perform: Callable[[str], None]) -> QGridLayout:
-    entries = []
-    for number, code in enumerate(DISCARD_REASONS, start=1):
-        key = number % 10
-        entries.append((f"{key}  {REASONS[code].removesuffix(' from the scan')}", f"number {number}"))
-    entries.append(("Enter  No reason", "confirm"))
-    entries.append(("Esc  Cancel", "cancel"))
-    grid = QGridLayout()
-    grid.setSpacing(4)
-    for index, (caption, action) in enumerate(entries):
-        grid_row, grid_column = divmod(index, _REASONS_IN_A_ROW)
-        grid.addWidget(button(caption, partial(perform, action), "reason"), grid_row, grid_column)
-    return grid
-
-
-class DecisionBar(QWidget):
-    """The view of a SampleModel's face."""
+class _Reasons(QWidget):
+    """The reasons for a discard. Each keeps its number key, whether or not it is shown."""
 
     def __init__(self, model: SampleModel, perform: Callable[[str], None]) -> None:
         super().__init__()
         self._model = model
+        self.buttons = {
+            code: button("", partial(perform, f"number {number}"), "reason")
+            for number, code in enumerate(DISCARD_REASONS, start=1)
+        }
+        self.more = button("Other reasons…", model.list_all_reasons, "reason")
+        self._cancel = button("Esc  Cancel", partial(perform, "cancel"), "reason")
+        self._grid = QGridLayout()
+        self._grid.setSpacing(4)
+        self.setLayout(column(label("Discard, because", "heading"), self._grid, None, spacing=3))
+
+    def display(self) -> None:
+        offered = self._model.discard_reasons
+        is_all = len(offered) == len(self.buttons)
+        shown = [*(self.buttons[code] for code in offered), *([] if is_all else [self.more]), self._cancel]
+        for widget in (*self.buttons.values(), self.more, self._cancel):
+            self._grid.removeWidget(widget)
+            widget.setParent(self)
+        for code in offered:
+            key = "Enter" if code == offered[0] else (DISCARD_REASONS.index(code) + 1) % 10
+            self.buttons[code].setText(f"{key}  {REASONS[code].removesuffix(' from the scan')}")
+        for index, widget in enumerate(shown):
+            self._grid.addWidget(widget, *divmod(index, _ALL_REASONS_IN_A_ROW if is_all else _REASONS_IN_A_ROW))
+        for widget in (*self.buttons.values(), self.more, self._cancel):
+            widget.setVisible(widget in shown)
+
+
+class DecisionBar(QWidget):
+    """The view of a SampleModel's face. Where the sample's own row has its repairs, the bar has only buttons."""
+
+    def __init__(self, model: SampleModel, perform: Callable[[str], None], *, has_repairs: bool) -> None:
+        super().__init__()
+        self._model = model
+        self._has_repairs = has_repairs
         self.error = label("", "error", wrap=True)
         self.error.hide()
         self.finding = Page(margin=0)
         self.buttons = {
-            name: button(caption, partial(perform, name), "primary" if name == "confirm" else "decision")
+            name: button(
+                caption,
+                partial(perform, "confirm" if name == "open" else name),
+                "primary" if name == "confirm" else "decision",
+            )
             for name, caption in _CAPTIONS.items()
         }
         for each in self.buttons.values():
             each.hide()  # all at once would be wider than the column, and push its neighbours aside
         self._summary = holding(column(self.finding, row(*self.buttons.values(), None)))
-        self._reasons = holding(column(label("Discard, because", "heading"), _reason_buttons(perform), spacing=3))
+        self.reasons = _Reasons(model, perform)
         self.editor = Editor(model, perform)
         self.object_editor = ObjectEditor(model, perform)
-        self._faces = (self._summary, self._reasons, self.editor, self.object_editor)
-        for face in self._faces:
+        self._faces = (self._summary, self.reasons, self.editor, self.object_editor)
+        self.finding.setVisible(has_repairs)
+        for face in self._faces if has_repairs else self._faces[1:]:
             face.setFixedHeight(_HEIGHT)
         self.setLayout(column(self.error, *self._faces, margin=8))
 
@@ -104,10 +130,12 @@ class DecisionBar(QWidget):
             self._show_only(self.object_editor)
             self.object_editor.display()
         elif face is Face.REASONS:
-            self._show_only(self._reasons)
+            self._show_only(self.reasons)
+            self.reasons.display()
         else:
             self._show_only(self._summary)
-            self._fill_finding(face)
+            if self._has_repairs:
+                self._fill_finding(face)
             offered = self._model.offered
             for name, widget in self.buttons.items():
                 widget.setVisible(name in offered)
@@ -122,10 +150,4 @@ class DecisionBar(QWidget):
         elif face is Face.CONFLICT:
             self.finding.fill("conflict", case=shown.case)
         else:
-            self.finding.fill(
-                "finding",
-                headline=shown.headline,
-                shown=shown,
-                answer=model.own_answer,
-                threshold=model.review.queue.spec.threshold,
-            )
+            self.finding.fill("finding", shown=shown, tags=model.tags, answer=model.own_answer)

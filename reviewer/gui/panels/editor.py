@@ -76,10 +76,12 @@ class Editor(QWidget):
             self.note.setText(shown.draft.note)
         self.reason.setCurrentIndex(max(self.reason.findData(self._model.edit_reason), 0))
         if shown.offer:
-            self.verdict.fill("offer", shown=shown)
+            self.verdict.fill("offer", shown=shown, tags=self._model.tags)
         else:
             headline = Headline(shown.check, "geometry, as you type")
-            self.verdict.fill("checking", headline=headline, cautions=shown.cautions, threshold=DEFAULT_THRESHOLD)
+            cautions = [*filter(None, [shown.objection]), *shown.cautions]
+            tags = self._model.tags
+            self.verdict.fill("checking", headline=headline, tags=tags, cautions=cautions, threshold=DEFAULT_THRESHOLD)
 
     def release(self) -> None:
         self._pause.stop()

@@ -10,13 +10,17 @@ from reviewer.gui import theme
 from reviewer.gui.panels.lineup_rows import (
     HEADING_HEIGHT,
     buttons_of,
+    found_at,
     paint_buttons,
     paint_heading,
     paint_row,
     row_height,
 )
+from reviewer.gui.state.colouring import Words
 from reviewer.gui.state.lineup import LineupModel
 from reviewer.gui.state.lineup_rows import Group, LineupRow
+from reviewer.gui.state.row_text import Paragraph, closed_row, open_row
+from reviewer.gui.state.sample import Face
 
 _AHEAD = 150  # pixels below the current row that are kept visible
 _WHEEL_STEP = 24
@@ -29,6 +33,7 @@ class _Item(NamedTuple):
     height: int
     group: Group
     row: LineupRow | None = None
+    text: tuple[Paragraph, ...] = ()
 
     @property
     def bottom(self) -> int:
@@ -40,6 +45,7 @@ class LineupList(QAbstractScrollArea):
 
     seen_changed = Signal()
     opened = Signal()  # the current row was double-clicked
+    hovered = Signal(list)  # the ids of the objects that the words under the pointer name
     pressed = Signal(str)  # the name of an action, for the current row
 
     def __init__(self, model: LineupModel) -> None:
@@ -53,6 +59,7 @@ class LineupList(QAbstractScrollArea):
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.viewport().setMouseTracking(True)
         self._pictures: dict[LineupRow, tuple[object, QPixmap]] = {}  # each with its cache key
+        self._texts: dict[LineupRow, tuple[object, tuple[Paragraph, ...]]] = {}  # each with the repair that it gives
         self._pointed_at: LineupRow | None = None
         self._was_button = False  # whether the last press hit a button
         self._is_laid_out_for: object = None
@@ -60,10 +67,11 @@ class LineupList(QAbstractScrollArea):
 
         model.rows_changed.connect(self._begin)
         model.opened.connect(self._note_move)
-        model.changed.connect(self._lay_out)
+        model.changed.connect(self._show_focus)
         model.repair_found.connect(self._lay_out)
 
     def _begin(self) -> None:
+        self._texts = {}
         if self._model.rows is not self._is_laid_out_for:
             self._is_laid_out_for = self._model.rows
             self.items = []
@@ -71,6 +79,24 @@ class LineupList(QAbstractScrollArea):
 
     def _note_move(self) -> None:
         self._has_moved = True
+
+    def _show_focus(self) -> None:
+        """Lay out the rows, and scroll to the one in focus if any of it is out of sight."""
+        self._lay_out()
+        item = self.item_of(self._model.row)
+        if item and not self.viewport().rect().contains(self.rect_of(item)):
+            self.verticalScrollBar().setValue(
+                min(item.top, max(self.verticalScrollBar().value(), item.bottom - self.viewport().height()))
+            )
+
+    def _text_of(self, row: LineupRow) -> tuple[Paragraph, ...]:
+        model = self._model
+        assert model.rows is not None
+        if model.shown and row is model.row:
+            return tuple(open_row(row, model.rows, model.shown, with_repairs=model.face is Face.FINDING))
+        if row not in self._texts or self._texts[row][0] is not row.repair:
+            self._texts[row] = (row.repair, tuple(closed_row(row, model.rows)))
+        return self._texts[row][1]
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._note_move()
@@ -90,7 +116,8 @@ class LineupList(QAbstractScrollArea):
             self.items.append(_Item(top, HEADING_HEIGHT, group))
             top += HEADING_HEIGHT
             for row in group.rows:
-                self.items.append(_Item(top, row_height(row, width), group, row))
+                text = self._text_of(row)
+                self.items.append(_Item(top, row_height(text, width), group, row, text))
                 top = self.items[-1].bottom
         place = bar.value()
         bar.setRange(0, max(top - self.viewport().height(), 0))
@@ -116,10 +143,10 @@ class LineupList(QAbstractScrollArea):
     def rect_of(self, item: _Item) -> QRect:
         return QRect(0, item.top - self.verticalScrollBar().value(), self.viewport().width(), item.height)
 
-    def _picture_of(self, row: LineupRow, size: QSize, threshold: float) -> QPixmap:
+    def _picture_of(self, row: LineupRow, text: tuple[Paragraph, ...], size: QSize, threshold: float) -> QPixmap:
         """Return a row's pixmap, cached while it is visible, since painting text is the slowest part of a step."""
         scale = self.devicePixelRatioF()
-        look = (row.repair, row.case is None, size, scale, threshold, theme.name())
+        look = (text, size, scale, threshold, theme.name())
         kept = self._pictures.get(row)
         if kept and kept[0] == look:
             return kept[1]
@@ -127,7 +154,7 @@ class LineupList(QAbstractScrollArea):
         picture.setDevicePixelRatio(scale)
         with QPainter(picture) as painter:
             painter.setFont(self.font())
-            paint_row(painter, QRect(QPoint(), size), row, threshold=threshold, words=None)
+            paint_row(painter, QRect(QPoint(), size), row, text, threshold=threshold, is_open=False)
         self._pictures[row] = (look, picture)
         return picture
 
@@ -147,9 +174,9 @@ class LineupList(QAbstractScrollArea):
                     paint_heading(painter, rect, item.group, is_in_hand=in_hand in item.group.rows)
                     continue
                 if model.shown and item.row is in_hand:
-                    paint_row(painter, rect, item.row, threshold=threshold, words=model.shown.words)
+                    paint_row(painter, rect, item.row, item.text, threshold=threshold, is_open=True)
                 else:
-                    painter.drawPixmap(rect.topLeft(), self._picture_of(item.row, rect.size(), threshold))
+                    painter.drawPixmap(rect.topLeft(), self._picture_of(item.row, item.text, rect.size(), threshold))
                 if item.row is self._pointed_at:
                     paint_buttons(painter, rect, item.row)
                 if model.is_ready and visible.contains(rect):
@@ -167,11 +194,19 @@ class LineupList(QAbstractScrollArea):
             self.viewport().update()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        item = self._item_at(event.position().toPoint())
+        point = event.position().toPoint()
+        item = self._item_at(point)
         self._point_at(item.row if item else None)
+        found = self._found_at(item, point) if item else None
+        named = item.group.targets if item and item.row is None else ()
+        self.hovered.emit(list(found[1].object_ids if found else named))
+
+    def _found_at(self, item: _Item, point: QPoint) -> tuple[Paragraph, Words] | None:
+        return found_at(item.text, self.viewport().width(), point - self.rect_of(item).topLeft())
 
     def leaveEvent(self, event: QEvent) -> None:
         self._point_at(None)
+        self.hovered.emit([])
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         """Select the row. Only a visible button is pressed, so a row that slid under the pointer is not decided."""
@@ -185,6 +220,8 @@ class LineupList(QAbstractScrollArea):
         self._was_button = action is not None
         if row is not self._model.row:
             self._model.review.go(row.position)
+        elif not action and (found := self._found_at(item, point)) and found[0].repair is not None:
+            self._model.choose_repair(found[0].repair)
         if action:
             self.pressed.emit(action)
 

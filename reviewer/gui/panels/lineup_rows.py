@@ -1,35 +1,28 @@
-"""Painting a line-up's rows: each sentence whole, with its score, its reason and its repair."""
+"""Painting a line-up's rows: a score beside paragraphs, the first of which is the sentence."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 from PySide6.QtCore import QPoint, QPointF, QRect, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QPainter, QTextCharFormat, QTextLayout
 
 from reviewer.core.view import ROLE_COLOURS
-from reviewer.core.words import spoken
-from reviewer.curation.case import BEYOND_WORDS, Case
+from reviewer.core.words import score_in_words
 from reviewer.gui import theme
-from reviewer.gui.panels.row_painting import (
-    LINE_HEIGHT,
-    MIDDLE,
-    STATUS_COLOURS,
-    Type,
-    paint_background,
-    paint_score,
-    write,
-)
-from reviewer.gui.scene.painting import INK
-from reviewer.gui.state.colouring import Words, difference, repair_in_brief
+from reviewer.gui.panels.row_painting import LINE_HEIGHT, MIDDLE, STATUS_COLOURS, Type, paint_background, write
+from reviewer.gui.state.colouring import Words
 from reviewer.gui.state.lineup_rows import Group, LineupRow
-from reviewer.gui.state.queue_rows import RowScore
+from reviewer.gui.state.row_text import Paragraph
+from reviewer.gui.theme import INK
 
 # All in pixels.
 HEADING_HEIGHT = 26
-_INDENT = 68
+_INDENT = 62
+_KEY_WIDTH = 30
 _MARGIN = 8
-_PADDING = 4
-_LEAST_HEIGHT = 42
+_PADDING = 5
+_BETWEEN = 3
 _SENTENCE = 14
 _REMARK = 12
 _BUTTON = QSize(58, 20)
@@ -41,6 +34,17 @@ _WASHES = {
     "added": "sound_wash",
     "removed": "toxic_wash",
 }
+_INKS = {"aside": "faint", "caution": "toxic", "reason": "toxic"}
+
+
+class _Block(NamedTuple):
+    """A paragraph, laid out at its place in a row."""
+
+    paragraph: Paragraph
+    key: str  # that stands before it
+    words: Sequence[Words]
+    layout: QTextLayout
+    place: QRect
 
 
 @lru_cache(maxsize=600)
@@ -60,94 +64,98 @@ def _laid_out(text: str, width: int, pixels: int) -> tuple[QTextLayout, int]:
     return layout, round(height)
 
 
-def _paint_words(painter: QPainter, words: Sequence[Words], place: QRect, pixels: int) -> int:
-    """Paint the words in the pen's colour, highlighted by role, and return their height."""
-    washes = []
+def _blocks(paragraphs: Sequence[Paragraph], width: int) -> Iterator[_Block]:
+    top = _PADDING
+    for index, paragraph in enumerate(paragraphs):
+        has_key = paragraph.words[0].role == "key"
+        words = paragraph.words[has_key:]
+        left = _INDENT + _KEY_WIDTH * has_key
+        text = "".join(part.text for part in words)
+        layout, height = _laid_out(text, width - left - _MARGIN, _REMARK if index else _SENTENCE)
+        key = paragraph.words[0].text if has_key else ""
+        yield _Block(paragraph, key, words, layout, QRect(left, top, width - left - _MARGIN, height))
+        top += height + _BETWEEN
+
+
+def row_height(paragraphs: Sequence[Paragraph], width: int) -> int:
+    *_, last = _blocks(paragraphs, width)
+    return last.place.bottom() + _PADDING + 2
+
+
+def _length(part: Words) -> int:
+    return len(part.text.encode("utf-16-le")) // 2  # Qt counts UTF-16 code units
+
+
+def found_at(paragraphs: Sequence[Paragraph], width: int, point: QPoint) -> tuple[Paragraph, Words] | None:
+    """Return the paragraph and the words at a point of a row."""
+    for block in _blocks(paragraphs, width):
+        if block.place.contains(point):
+            inside = point - block.place.topLeft()
+            lines = map(block.layout.lineAt, range(block.layout.lineCount()))
+            line = max((line for line in lines if line.y() <= inside.y()), key=lambda line: line.y())
+            offset = line.xToCursor(inside.x(), line.CursorPosition.CursorOnCharacter)
+            for part in block.words:
+                offset -= _length(part)
+                if offset < 0:
+                    return block.paragraph, part
+            return block.paragraph, Words("")
+    return None
+
+
+def _style_of(part: Words) -> QTextCharFormat:
+    colours = theme.colours()
+    style = QTextCharFormat()
+    if part.role in _WASHES:
+        style.setBackground(QColor(colours[_WASHES[part.role]]))
+        style.setForeground(QColor(colours["text"]))
+        style.setFontStrikeOut(part.role == "removed")
+    elif part.role in _INKS:
+        style.setForeground(QColor(colours[_INKS[part.role]]))
+    elif part.role.endswith(" tag"):
+        style.setBackground(QColor(ROLE_COLOURS[part.role.removesuffix(" tag")]))
+        style.setForeground(INK)
+    return style
+
+
+def _styles(words: Sequence[Words]) -> list[QTextLayout.FormatRange]:
+    styles = []
     start = 0
     for part in words:
-        wash = QTextLayout.FormatRange()
-        wash.start = start
-        wash.length = len(part.text.encode("utf-16-le")) // 2  # Qt counts UTF-16 code units
-        start += wash.length
-        if part.role in _WASHES:
-            style = QTextCharFormat()
-            style.setBackground(QColor(theme.colours()[_WASHES[part.role]]))
-            style.setForeground(QColor(theme.colours()["text"]))
-            style.setFontStrikeOut(part.role == "removed")
-            wash.format = style
-            washes.append(wash)
-    layout, height = _laid_out("".join(part.text for part in words), place.width(), pixels)
-    layout.draw(painter, place.topLeft(), washes)
-    return height
-
-
-def _in_place_of_a_repair(case: Case | None) -> str:
-    if case is None:
-        return ""
-    if case.repairs:
-        return "Another target may be meant: Tab shows it."
-    return f"D  {BEYOND_WORDS}" if case.is_beyond_words else "No repair is proposed."
-
-
-def _repair_words(row: LineupRow) -> list[Words]:
-    if row.repair is None:
-        return [Words(_in_place_of_a_repair(row.case))]
-    words = [Words("R  "), *repair_in_brief(row.repair, row.state.sample)]
-    if row.repair.source:
-        words.append(Words(" · another writer's words"))
-    return [*words, Words(f" · {' '.join(row.repair.cautions)}")] if row.repair.cautions else words
-
-
-def row_height(row: LineupRow, width: int) -> int:
-    """Return a row's height in pixels, allowing one line for a repair that is not computed yet."""
-    width -= _INDENT + _MARGIN
-    height = _laid_out(row.state.sample.description, width, _SENTENCE)[1] + 2 * _PADDING + 1
-    if row.has_finding:
-        height += LINE_HEIGHT
-    if row.is_flagged:
-        height += _laid_out("".join(part.text for part in _repair_words(row)), width, _REMARK)[1]
-    return max(height, _LEAST_HEIGHT)
-
-
-def _own_words(row: LineupRow) -> list[Words]:
-    """Return the row's description, with the words that an edit added marked."""
-    if row.state.edit.text is None:
-        return [Words(row.state.sample.description)]
-    return [part for part in difference(row.state.source.description, row.state.edit.text) if part.role != "removed"]
+        if part.role:
+            styled = QTextLayout.FormatRange()
+            styled.start = start
+            styled.length = _length(part)
+            styled.format = _style_of(part)
+            styles.append(styled)
+        start += _length(part)
+    return styles
 
 
 def _paint_score_or_status(painter: QPainter, rect: QRect, row: LineupRow, threshold: float) -> None:
-    """Paint the row's score or, once it is decided, its status."""
     state = row.state
+    colours = theme.colours()
+    place = QRect(rect.x() + 4, rect.y() + _PADDING, _INDENT - 8, LINE_HEIGHT)
     if row.is_undecided:
-        score = RowScore(state.score, row.engine, is_stale=state.score_stale is not None)
-        paint_score(painter, rect.translated(2, -3), score, threshold)
+        colour = colours["faint"] if state.score_stale else theme.score_colour(state.score, threshold)
+        write(painter, score_in_words(state.score), place, Type(colour, 14, bold=row.has_finding, align=MIDDLE))
     else:
-        place = QRect(rect.x() + 4, rect.y() + _PADDING, _INDENT - 8, LINE_HEIGHT)
-        write(painter, state.status, place, Type(theme.colours()[STATUS_COLOURS[state.status]], 11, align=MIDDLE))
+        write(painter, state.status, place, Type(colours[STATUS_COLOURS[state.status]], 11, align=MIDDLE))
 
 
 def paint_row(
-    painter: QPainter, rect: QRect, row: LineupRow, *, threshold: float, words: Sequence[Words] | None
+    painter: QPainter, rect: QRect, row: LineupRow, paragraphs: Sequence[Paragraph], *, threshold: float, is_open: bool
 ) -> None:
-    """Paint one row. `words` is given only for the current row, whose phrases are coloured by role."""
     colours = theme.colours()
-    paint_background(painter, rect, selected=words is not None)
+    paint_background(painter, rect, selected=is_open)
     _paint_score_or_status(painter, rect, row, threshold)
-    place = rect.adjusted(_INDENT, _PADDING, -_MARGIN, 0)
-    if words is None or "".join(part.text for part in words) != row.state.sample.description:
-        words = _own_words(row)
-    painter.setPen(QColor(colours["text" if row.is_undecided else "faint"]))
-    place.setTop(place.top() + _paint_words(painter, words, place, _SENTENCE))
-    if row.has_finding:
-        line = QRect(place.x(), place.y(), place.width(), LINE_HEIGHT)
-        cause = Type(theme.score_colour(row.state.score, threshold), _REMARK, bold=True)
-        used = write(painter, spoken(row.state.cause or ""), line, cause)
-        write(painter, row.rationale, line.adjusted(used + 6, 0, 0, 0), Type(colours["muted"], _REMARK))
-        place.setTop(line.bottom() + 1)
-    if row.is_flagged:
-        painter.setPen(QColor(colours["muted" if row.repair else "faint"]))
-        _paint_words(painter, _repair_words(row), place, _REMARK)
+    for index, block in enumerate(_blocks(paragraphs, rect.width())):
+        place = block.place.translated(rect.topLeft())
+        if block.key:
+            key = Type(colours["faint" if block.key == "Tab" else "accent"], _REMARK, bold=block.key != "Tab")
+            write(painter, block.key, QRect(place.x() - _KEY_WIDTH, place.y(), _KEY_WIDTH, _REMARK + 3), key)
+        is_read = is_open or (index == 0 and row.is_undecided)
+        painter.setPen(QColor(colours["text" if is_read else "muted"]))
+        block.layout.draw(painter, place.topLeft(), _styles(block.words))
 
 
 def buttons_of(rect: QRect, row: LineupRow) -> dict[str, QRect]:
@@ -173,18 +181,18 @@ def paint_buttons(painter: QPainter, rect: QRect, row: LineupRow) -> None:
 
 
 def paint_heading(painter: QPainter, rect: QRect, group: Group, *, is_in_hand: bool) -> None:
-    """Paint a group's heading, with the object's number in the colour of its box."""
+    """Paint a group's heading, with the object's number in the colour of its tag."""
     colours = theme.colours()
     painter.fillRect(rect, QColor(colours["surface"]))
     painter.fillRect(rect.x(), rect.bottom(), rect.width(), 1, QColor(colours["line"]))
     if group.number:
-        badge = QRect(rect.x() + 20, rect.y() + 4, 28, HEADING_HEIGHT - 9)
+        badge = QRect(rect.x() + 17, rect.y() + 4, 28, HEADING_HEIGHT - 9)
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(QColor(ROLE_COLOURS["target" if is_in_hand else "peer"]))
         painter.drawRoundedRect(badge, 4, 4)
         write(painter, group.number, badge, Type(INK.name(), 12, bold=True, align=MIDDLE))
     line = rect.adjusted(_INDENT, 0, -_MARGIN, -1)
-    used = write(painter, group.title, line, Type(colours["text"], 13, bold=True))
+    used = write(painter, group.title, line, Type(colours["muted"], _REMARK, bold=True))
     hints = [group.suggestion]
     if is_in_hand and len(group.targets) == 1 and any(row.is_flagged for row in group.rows):
         hints.insert(0, "W tells it apart")

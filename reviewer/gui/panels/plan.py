@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QGridLayout, QLayout, QPushButton, QScrollArea, QW
 from reviewer.gui.widgets import button, column, holding, label, number, row
 from reviewer.reports import plan_words, steps
 from reviewer.reports.jury_quality import juries_in_order_table
-from reviewer.reports.plan import Plan, Sample, Step
+from reviewer.reports.plan import Plan, Step
 
 _MOST_HOURS = 10_000
 
@@ -24,10 +24,6 @@ def _grid(columns: tuple[str, ...], rows: list[tuple[QWidget | str, ...]]) -> QG
             grid.addWidget(widget, line, place, Qt.AlignmentFlag.AlignRight if place else Qt.AlignmentFlag(0))
     grid.setColumnStretch(len(columns), 1)
     return grid
-
-
-def _can_be_answered(sample: Sample) -> bool:
-    return sample.answered + sample.seen_by_all < sample.size
 
 
 class PlanPanel(QScrollArea):
@@ -55,19 +51,22 @@ class PlanPanel(QScrollArea):
         if plan.juries:
             table = juries_in_order_table(plan.juries)
             parts.append(_grid(table.columns, list(table.rows)))
-        if _can_be_answered(plan.sounding):
+        if plan.sounding.answerable:
             caption = "Go on answering" if plan.sounding.audit else f"Answer {plan.sounding.size} rows blind"
             parts.append(row(self._starter(caption, steps.sound_out, is_next=plan.step is Step.SOUND_OUT), None))
         return parts
 
     def _review(self, plan: Plan) -> list[QLayout]:
-        self.hours = number(plan.hours_at_hand or 0, low=0, high=_MOST_HOURS, decimals=1, unset="as many as pay")
+        self.hours = number(plan.hours_at_hand or 0, low=0, high=_MOST_HOURS, decimals=1, unset="no limit")
         self.hours.valueChanged.connect(lambda hours: self.hours_set.emit(hours or None))
         starters = []
         if plan.review.lineups:
             starters.append(self._starter("Review them", steps.review, is_next=plan.step is Step.REVIEW))
         if plan.waiting and plan.step is not Step.CHECK:
-            starters.append(self._starter(f"Take a second look at {plan.waiting:,}", steps.second_look))
+            is_next = plan.step is Step.REVIEW and not starters
+            starters.append(
+                self._starter(f"Take a second look at {plan.waiting:,}", steps.second_look, is_next=is_next)
+            )
         return [row(*starters, None, label("Hours at hand", "muted"), self.hours)]
 
     def _rest(self, plan: Plan) -> list[QLayout]:
@@ -91,10 +90,11 @@ class PlanPanel(QScrollArea):
         starters = []
         if not sample.audit:
             starters.append(self._starter(f"Draw {sample.size} rows", steps.draw_for_the_check, is_next=is_next))
-        elif _can_be_answered(sample):
-            starters.append(self._starter("Answer blind", steps.check, is_next=is_next))
+        elif sample.answerable:
+            caption = f"Answer {sample.answerable:,} blind"
+            starters.append(self._starter(caption, steps.check, is_next=is_next and not sample.seen_by_all))
         if sample.audit and not is_done:
-            is_needed = is_next and not _can_be_answered(sample)
+            is_needed = is_next and bool(sample.seen_by_all)
             starters.append(
                 self._button("Have a model answer…", partial(self._perform, "model_audit"), is_next=is_needed)
             )

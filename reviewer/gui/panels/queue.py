@@ -102,15 +102,20 @@ class Forecast(QLabel):
         self._review = review
         self.setObjectName("forecast")
         self.setWordWrap(True)
-        self.setToolTip("How many of the queue's undecided samples the geometry engine expects to be toxic")
+        self.setToolTip("How many of the queue's undecided samples are likely toxic")
         self.hide()
-        review.queue_changed.connect(self.display)
+        self._scored_by = ""
+        review.queue_changed.connect(self.renew)
         review.queue_grew.connect(self.display)
         review.decided.connect(self.display)
 
+    def renew(self) -> None:
+        self._scored_by = "".join(f"Scores by {run.name}" for run in self._review.project.runs.in_use()[:1])
+        self.display()
+
     def display(self) -> None:
         queue = self._review.queue
-        self.setText(queue.forecast.capitalize())
+        self.setText(f"{self._scored_by}. {queue.forecast.capitalize()}")
         self.setVisible(bool(queue.forecast and queue.open))
 
 

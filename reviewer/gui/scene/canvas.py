@@ -8,14 +8,16 @@ from dataclasses import dataclass
 from itertools import zip_longest
 
 import numpy as np
-from PySide6.QtGui import QColor, QImage
+from PySide6.QtGui import QColor
 from pyvistaqt import QtInteractor
 from vtkmodules.vtkCommonCore import vtkUnsignedCharArray
 from vtkmodules.vtkRenderingCore import vtkActor, vtkPolyDataMapper, vtkProperty, vtkRenderer
 
 from reviewer.core.view import Camera
+from reviewer.gui.scene.frame import Frame
 from reviewer.gui.scene.surface import MOST_PIECES, Drawable
 
+_GL_BLEND = 0x0BE2
 _NEAREST = 0.15  # metres from the camera
 _FARTHEST = 600
 _CACHE_SIZE = 5  # pictures: two panes, their drafts, and one rendered in advance
@@ -54,10 +56,15 @@ class Canvas:
             actor.GetMapper().SetColorModeToDirectScalars()
             actor.GetMapper().StaticOn()
             actor.SetProperty(self._look)
+            actor.ForceOpaqueOn()  # the colours' alpha is no opacity, but the code of the object
             vtkRenderer.AddActor(self._interactor.renderer, actor)
         self._interactor.renderer.SetBackgroundAlpha(1)
+        self._interactor.renderer.AddObserver("StartEvent", self._stop_blending)
         self._begun: Shot | None = None
-        self._kept: dict[Shot, QImage] = {}
+        self._kept: dict[Shot, Frame] = {}
+
+    def _stop_blending(self, *event: object) -> None:
+        self._interactor.render_window.GetState().vtkglDisable(_GL_BLEND)
 
     def has(self, shot: Shot) -> bool:
         return shot in self._kept
@@ -74,9 +81,9 @@ class Canvas:
         self._interactor.context().functions().glFlush()
         self._begun = shot
 
-    def picture(self, shot: Shot) -> QImage:
+    def picture(self, shot: Shot) -> Frame:
         self.begin(shot)
-        picture = self._kept.pop(shot) if shot in self._kept else self._read(*shot.size)
+        picture = self._kept.pop(shot) if shot in self._kept else self._read(shot)
         self._kept[shot] = picture
         if len(self._kept) > _CACHE_SIZE:
             del self._kept[next(iter(self._kept))]  # the least recently used
@@ -100,12 +107,12 @@ class Canvas:
         lens.SetViewAngle(camera.vertical_degrees)
         lens.SetClippingRange(_NEAREST, _FARTHEST)
 
-    def _read(self, width: int, height: int) -> QImage:
+    def _read(self, shot: Shot) -> Frame:
+        width, height = shot.size
         pixels = vtkUnsignedCharArray()
         from_front_buffer = False
         self._interactor.render_window.GetRGBACharPixelData(0, 0, width - 1, height - 1, from_front_buffer, pixels)
-        picture = QImage(memoryview(pixels), width, height, QImage.Format.Format_RGBX8888)
-        return picture.convertToFormat(QImage.Format.Format_RGB32).flipped()
+        return Frame(np.frombuffer(memoryview(pixels), np.uint8).reshape(height, width, 4)[::-1], shot.camera)
 
     def forget(self) -> None:
         self._begun = None

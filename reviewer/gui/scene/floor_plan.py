@@ -1,5 +1,7 @@
 """The small plan in the corner of the view: the room from above, with the drawing and the camera on it."""
 
+from collections.abc import Sequence
+from copy import copy
 from functools import lru_cache
 
 import numpy as np
@@ -13,13 +15,13 @@ from reviewer.gui.state.highlights import Drawing
 from reviewer.pictures.blocks import STRAIGHT_WALL
 
 # All in pixels.
-_SIDES = (110, 230)  # the minimum and maximum of the plan's longer side
+_SIDES = (96, 200)  # the minimum and maximum of the plan's longer side
 _MARGIN = 8
 _PADDING = 9
 _THINNEST = 3
 _CAMERA = 3.5
 
-_SHARE = 0.27  # of the view's shorter side
+_SHARE = 0.23  # of the view's shorter side
 _SIGHT = 0.3  # of the plan's longer side, for the camera's wedge
 
 # It is dark in both themes, as the roles' colours are light.
@@ -48,10 +50,23 @@ class CornerPlan:
         scale = (side - 2 * _PADDING) / max(width, depth)
         self.place = QRectF(0, 0, round(width * scale) + 2 * _PADDING, round(depth * scale) + 2 * _PADDING)
         self.place.moveBottomRight(QPointF(view.width() - _MARGIN, view.height() - _MARGIN))
+        to_left = _MARGIN - self.place.left()
+        to_top = _MARGIN - self.place.top()
+        self._to_corners = [QPointF(0, 0), QPointF(to_left, 0), QPointF(0, to_top), QPointF(to_left, to_top)]
         x, y, _ = scene.bounds.center
         middle = self.place.center()
         self._to_pixels = QTransform(scale, 0, 0, -scale, middle.x() - x * scale, middle.y() + y * scale)
         self._ground = self._draw_ground(scene, pixel_ratio)
+
+    def clear_of(self, subjects: Sequence[QRectF]) -> "CornerPlan | None":
+        """Return the plan in the first corner of the view where it touches none of `subjects`."""
+        for shift in self._to_corners:
+            if not any(map(self.place.translated(shift).intersects, subjects)):
+                moved = copy(self)
+                moved.place = self.place.translated(shift)
+                moved._to_pixels = self._to_pixels * QTransform.fromTranslate(shift.x(), shift.y())
+                return moved
+        return None
 
     def _draw_ground(self, scene: Scene, pixel_ratio: float) -> QImage:
         image = QImage(self.place.size().toSize() * pixel_ratio, QImage.Format.Format_ARGB32_Premultiplied)

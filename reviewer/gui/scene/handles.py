@@ -6,7 +6,7 @@ from PySide6.QtGui import QColor, QPainter, QPen
 
 from reviewer.core.box import Array, Box
 from reviewer.core.view import Camera
-from reviewer.gui.scene.painting import INK
+from reviewer.gui.theme import INK
 
 _RADIUS = 5.5  # pixels
 _GRAB = 9  # pixels from a handle's centre

@@ -8,7 +8,7 @@ from PySide6.QtCore import QPointF, QRectF, QSizeF
 _GAP = 3  # pixels between a box and its label
 
 # Costs are in pixels: a label moves up to this far to avoid paying one.
-_COST_OF_HIDING_A_SUBJECT = 300  # for all of it; a part costs its share
+_COST_OF_HIDING_A_SUBJECT = 900  # for all of it; a part costs its share
 _COST_OF_TOUCHING_A_LABEL = 1000
 _MOST_FOR_AN_OPTIONAL_LABEL = 45
 

@@ -12,14 +12,15 @@ from reviewer.core.scene import Geometry, Scene
 from reviewer.core.view import Camera
 from reviewer.formats.scenes.viewpoints import read_viewpoints
 from reviewer.gui.scene.surface import Drawable, drawable
-from reviewer.pictures.colouring import own_colours
 from reviewer.pictures.display import Display, thinned
 from reviewer.pictures.framing import ceiling_height
 from reviewer.pictures.rebuilding import RebuiltPictures, can_be_rebuilt, is_cloud, normals_of, rebuilt_surface
 from reviewer.pictures.scene_pictures import ScenePictures
+from reviewer.pictures.sightlines import Sightlines, sightlines_of
 from reviewer.pictures.view_chooser import ViewChooser
 
-_DRAFT_POINTS = 16_000
+_DRAFT_POINTS = 16_000  # while the camera is dragged
+_GLIMPSE_POINTS = 6_000  # for a tenth of a second after it has jumped
 
 
 class CropName(NamedTuple):
@@ -35,10 +36,12 @@ class LoadedScene:
 
     display: Display
     surface: Drawable
+    sightlines: Sightlines
     pictures: ScenePictures  # as engines and models see the scene
     chooser: ViewChooser  # for the crops, which show a cloud's rebuilt surface
     notice: str  # tells the curator how it is drawn, such as thinned or as boxes only
     draft: Drawable | None = None  # a coarser surface, where the scan has enough triangles for that to help
+    glimpse: Drawable | None = None  # a still coarser one
     cloud: Display | None = None  # the points, where `display` is their rebuilt surface
     crops: dict[CropName, QImage | None] = field(default_factory=dict)  # a cache; None if there is no such crop
 
@@ -55,23 +58,23 @@ class LoadedScene:
         return read_viewpoints(self.scene)
 
 
-def _surface_of(display: Display) -> Drawable:
-    colours = display.colours(by_instance=False)
-    return drawable(display.geometry, colours, display.normals, lowest_cut=ceiling_height(display.scene))
-
-
-def _draft_of(display: Display) -> Drawable | None:
-    geometry = display.geometry
-    if is_cloud(geometry) or len(geometry.points) < 2 * _DRAFT_POINTS:
-        return None
-    coarse = thinned(replace(geometry, colours=display.colours(by_instance=False)), _DRAFT_POINTS)
-    return drawable(coarse, own_colours(coarse), None, lowest_cut=ceiling_height(display.scene))
+def _drawn(display: Display, notice: str, pictures: ScenePictures, chooser: ViewChooser) -> LoadedScene:
+    scene = display.scene
+    geometry = replace(display.geometry, colours=display.colours(by_instance=False), instances=display.owners)
+    draft = glimpse = None
+    if not is_cloud(geometry) and len(geometry.points) >= 2 * _DRAFT_POINTS:
+        coarse = thinned(geometry, _DRAFT_POINTS)
+        draft = drawable(scene, coarse, None)
+        glimpse = drawable(scene, thinned(coarse, _GLIMPSE_POINTS), None)
+    sightlines = sightlines_of(scene, geometry, display.normals, ceiling_height(scene))
+    surface = drawable(scene, geometry, display.normals)
+    return LoadedScene(display, surface, sightlines, pictures, chooser, notice, draft=draft, glimpse=glimpse)
 
 
 def _plainly(pictures: ScenePictures, display: Display, notice: str = "") -> LoadedScene:
     if display.full and display.geometry is not display.full:
         notice = f"Thinned for display from {len(display.full.points):,} points"
-    return LoadedScene(display, _surface_of(display), pictures, ViewChooser(pictures), notice, _draft_of(display))
+    return _drawn(display, notice, pictures, ViewChooser(pictures))
 
 
 def _from_cloud(pictures: ScenePictures, geometry: Geometry) -> LoadedScene:
@@ -84,7 +87,7 @@ def _from_cloud(pictures: ScenePictures, geometry: Geometry) -> LoadedScene:
     display = Display(scene, rebuilt.mesh, geometry, rebuilt.normals)
     chooser = ViewChooser(RebuiltPictures(scene, pictures.cache, rebuilt.mesh))
     notice = f"Rebuilt from {len(geometry.points):,} points, which M shows"
-    return LoadedScene(display, _surface_of(display), pictures, chooser, notice, _draft_of(display), cloud)
+    return replace(_drawn(display, notice, pictures, chooser), cloud=cloud)
 
 
 def load_scene(scene: Scene, cache: Path) -> LoadedScene:

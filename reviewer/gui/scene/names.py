@@ -13,6 +13,7 @@ from reviewer.core.view import Camera
 
 _PIXELS = 11
 _LONGEST = 22  # characters
+_SHIFTS = (0, 1, -1)  # lines, tried in turn
 _BACKING = QColor(20, 23, 28, 150)
 _INK = QColor("#e6e9ee")
 
@@ -29,7 +30,7 @@ def paint_names(
 ) -> dict[int, QRectF]:
     """Paint the names of the objects that are not `drawn`, and return their places by object.
 
-    A name that would touch another, or a place that is `taken`, is left out.
+    A name that would touch another, or a place that is `taken`, moves by a line or is left out.
     """
     painter.save()
     font = painter.font()
@@ -43,8 +44,11 @@ def paint_names(
         text = items[index].label[:_LONGEST]
         place = QRectF(0, 0, metrics.horizontalAdvance(text) + 8, metrics.height())
         place.moveCenter(QPointF(*pixels[index]))
-        if items[index].id in drawn or any(map(place.intersects, [*taken, *places.values()])):
+        shifted = (place.translated(0, lines * (place.height() + 1)) for lines in _SHIFTS)
+        free = [each for each in shifted if not any(map(each.intersects, [*taken, *places.values()]))]
+        if items[index].id in drawn or not free:
             continue
+        place = free[0]
         places[items[index].id] = place
         painter.fillRect(place, _BACKING)
         painter.setPen(_INK)

@@ -19,9 +19,9 @@ from reviewer.gui.scene import handles, painting
 from reviewer.gui.scene.floor_plan import CornerPlan, plan_of
 from reviewer.gui.scene.names import paint_names
 from reviewer.gui.scene.pane import Pane
-from reviewer.pictures.display import first_box_hit
 
 _CLICK = 4  # pixels that the pointer may move in a click
+_BY_THE_POINTER = ("object", "chosen")  # these displace no name, or a click would miss what it was aimed at
 _WHEEL_NOTCH = 120  # in Qt's eighths of a degree
 
 
@@ -62,7 +62,8 @@ class Overlay(QWidget):
         self.names_objects = False
         self.lit: Collection[int] = ()
         self.handles: Box | None = None  # the box that is being edited
-        self.notice = ""
+        self.notice = ""  # shown in place of a scene
+        self.boxes_all = False
         self._press: _Press | None = None
 
     def cameras(self) -> list[Camera]:
@@ -73,9 +74,16 @@ class Overlay(QWidget):
 
     @property
     def plan(self) -> CornerPlan | None:
+        """The floor plan, in a corner where it covers no object in question. There may be no such corner."""
         if self.scene is None or not self.panes:
             return None
-        return plan_of(self.scene, self.width(), self.height(), self.devicePixelRatioF())
+        plan = plan_of(self.scene, self.width(), self.height(), self.devicePixelRatioF())
+        subjects = []
+        for index, (pane, camera) in enumerate(zip(self.panes, self.cameras(), strict=True)):
+            in_question = (shape.box for shape in pane.drawing.shapes if shape.role not in ("landmark", "object"))
+            on_screen = filter(None, (painting.box_on_screen(camera, box) for box in in_question))
+            subjects += [place.translated(index * camera.width, 0) for place in on_screen]
+        return plan.clear_of(subjects)
 
     def _under(self, point: QPointF) -> tuple[Pane, Pointer]:
         cameras = self.cameras()
@@ -89,29 +97,30 @@ class Overlay(QWidget):
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             cameras = self.cameras()
+            plan = self.plan
             for index, camera in enumerate(cameras):
-                self._paint_pane(painter, index, camera)
-            if plan := self.plan:
+                self._paint_pane(painter, index, camera, plan)
+            if plan:
                 plan.paint(painter, self.panes[0].drawing, cameras[0])
-            photo = self.panes[0].photo if self.panes else None
-            if (
-                notice := f"Photo {photo.chosen.view.frame}. P shows the next, and F the scene"
-                if photo
-                else self.notice
-            ):
-                self._paint_notice(painter, notice)
+            if not self.panes:
+                painter.setPen(QColor(theme.colours()["muted"]))
+                painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, self.notice)
 
-    def _paint_pane(self, painter: QPainter, index: int, camera: Camera) -> None:
+    def _paint_pane(self, painter: QPainter, index: int, camera: Camera, plan: CornerPlan | None) -> None:
         pane = self.panes[index]
         painter.save()
         painter.translate(index * camera.width, 0)
         painter.setClipRect(pane.picture_in(camera.width, camera.height))
         drawing = pane.photo.visible_part(pane.drawing) if pane.photo else pane.drawing
-        keep_clear = [self.plan.place.translated(-index * camera.width, 0)] if self.plan else []
-        pane.labels = painting.paint(painter, camera, drawing, self.lit, keep_clear=keep_clear)
+        keep_clear = [plan.place.translated(-index * camera.width, 0)] if plan else []
+        has_tags = any(shape.role not in _BY_THE_POINTER for shape in drawing.shapes)
+        names = () if has_tags else pane.names.values()
+        marking = painting.Marking(pane.outlines, self.lit, self.boxes_all, pane.is_a_glimpse)
+        pane.labels = painting.paint(painter, camera, drawing, marking, keep_clear=[*keep_clear, *names])
         if self.scene and self.names_objects and not pane.photo:
-            drawn = {shape.object_id for shape in drawing.shapes}
-            taken = [*keep_clear, *(label.place for label in pane.labels)]
+            tags = [label for label in pane.labels if label.shape.role not in _BY_THE_POINTER]
+            drawn = {label.shape.object_id for label in tags}
+            taken = [*keep_clear, *(label.place for label in tags)]
             pane.names = paint_names(painter, camera, self.scene, drawn=drawn, taken=taken)
         else:
             pane.names = {}
@@ -120,16 +129,6 @@ class Overlay(QWidget):
         elif self.handles:
             handles.paint_handles(painter, camera, self.handles)
         painter.restore()
-
-    def _paint_notice(self, painter: QPainter, notice: str) -> None:
-        flags = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignBottom | Qt.TextFlag.TextWordWrap
-        plan_width = int(self.plan.place.width()) if self.plan else 0
-        place = painter.boundingRect(self.rect().adjusted(14, 10, -14 - plan_width, -10), flags, notice)
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(QColor(theme.colours()["panel"]))
-        painter.drawRoundedRect(place.adjusted(-7, -3, 7, 3), 4, 4)
-        painter.setPen(QColor(theme.colours()["muted"]))
-        painter.drawText(place, flags, notice)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if parent := self.parentWidget():
@@ -155,8 +154,7 @@ class Overlay(QWidget):
         pane, pointer = self._under(point)
         object_id = pointer.labelled
         if object_id is None:
-            boxes = {shape.object_id: shape.box for shape in pane.drawing.shapes if shape.object_id is not None}
-            object_id = first_box_hit(pointer.camera, pointer.pixel, boxes)
+            object_id = pane.object_marked_at(pointer.camera, pointer.pixel)
         self.hovered.emit(object_id)
 
     def _drag(self, press: _Press, event: QMouseEvent) -> None:

@@ -1,16 +1,18 @@
-"""Boxes, lines and labels in two dimensions. Roles differ in line style and label as well as in colour."""
+"""Outlines, boxes, lines and tags in two dimensions. Roles differ in line style and tag as well as in colour."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen
+from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
 
-from reviewer.core.box import EDGES, Array
+from reviewer.core.box import EDGES, Array, Box
 from reviewer.core.view import ROLE_COLOURS, Camera
 from reviewer.gui.scene.labels import LabelLayout
 from reviewer.gui.state.highlights import Drawing, Line, Shape, ShapeRole
+from reviewer.gui.theme import INK
 from reviewer.pictures.silhouettes import segments_of
 
 
@@ -28,43 +30,60 @@ class PlacedLabel(NamedTuple):
     shape: Shape
 
 
+class Marking(NamedTuple):
+    """How the shapes of one pane are to be marked."""
+
+    outlines: Mapping[Shape, Sequence[QPolygonF]]  # of those whose surface shows
+    lit: Collection[int]
+    boxes_all: bool
+    is_a_glimpse: bool  # too brief to trace outlines for, so tags and the dimming must do
+
+
 _STROKES: dict[ShapeRole, _Stroke] = {
-    "target": _Stroke(2.4),
-    "chosen": _Stroke(2.4),
-    "candidate": _Stroke(1.8),
-    "rival": _Stroke(2.0, dashes=(4, 2.5)),
+    "target": _Stroke(2.6),
+    "chosen": _Stroke(2.6),
+    "candidate": _Stroke(2.0),
+    "rival": _Stroke(1.8, dashes=(4, 2)),
     "pick": _Stroke(2.0, dashes=(6, 2, 1, 2)),
-    "landmark": _Stroke(2.0, dashes=(1.2, 1.4)),
-    "proposed": _Stroke(2.2, dashes=(1.2, 1.4)),
+    "landmark": _Stroke(1.8, dashes=(1.1, 1.5)),
+    "proposed": _Stroke(1.8, dashes=(1.1, 1.5)),
     "peer": _Stroke(1.0),
     "object": _Stroke(1.0),
 }
-INK = QColor("#14171c")
 _SHADOW = QColor(0, 0, 0, 80)
 _HALO = QColor(255, 255, 255, 230)  # around a box that is lit
 _MINOR_LABEL = QColor(20, 23, 28, 205)
-_WIDEST_LABEL = 360  # pixels
+_FAINT_BOX = QPen(QColor(f"#70{ROLE_COLOURS['target'][1:]}"), 1)  # round a target whose surface shows
+_FAINT_OUTLINE = QPen(QColor(255, 255, 255, 130), 1)
+_WIDEST_LABEL = 360
 _SHORTEST_LABELLED_LINE = 60
 
 
-def _stroke(painter: QPainter, segments: list[Array], role: ShapeRole, *, lit: bool = False) -> None:
-    """Draw segments in a role's style, over a wider line so that they show on any background."""
+def _pens(role: ShapeRole, *, lit: bool = False) -> tuple[QPen, QPen]:
+    """Return a role's pen, after a wider one that goes under it so that it shows on any background."""
     stroke = _STROKES[role]
-    lines = [QLineF(*segment.ravel().tolist()) for segment in segments]
-    under = QPen(_HALO, stroke.width + 4.0) if lit else QPen(_SHADOW, stroke.width + 1.6)
-    over = QPen(QColor(ROLE_COLOURS[role]), stroke.width)
+    width = stroke.width
+    under = QPen(_HALO, width + 4.0) if lit else QPen(_SHADOW, width + 1.6)
+    over = QPen(QColor(ROLE_COLOURS[role]), width)
     if stroke.dashes:
         over.setDashPattern(stroke.dashes)
     for pen in (under, over):
         pen.setCapStyle(Qt.PenCapStyle.FlatCap)
+    return under, over
+
+
+def _stroke(painter: QPainter, segments: list[Array], pens: Sequence[QPen]) -> None:
+    lines = [QLineF(*segment.ravel().tolist()) for segment in segments]
+    for pen in pens:
         painter.setPen(pen)
         painter.drawLines(lines)
 
 
 def _paint_label(painter: QPainter, named: Shape | Line, box: QRectF, layout: LabelLayout) -> QRectF | None:
-    """Paint a label and return its rectangle. A minor label is dark, and is left out if there is no room."""
+    """Paint a label and return its rectangle. A landmark's name is dark, and a minor label may be left out."""
     metrics = painter.fontMetrics()
     is_minor = isinstance(named, Line) or named.role == "object"
+    is_dark = is_minor or (named.role in ("landmark", "proposed") and not named.text[:1].isdigit())
     widest = min(_WIDEST_LABEL, int(layout.pane.width()) - 20)
     text = metrics.elidedText(named.text, Qt.TextElideMode.ElideRight, widest)
     size = QSizeF(metrics.horizontalAdvance(text) + 12, metrics.height() + 3)
@@ -72,7 +91,7 @@ def _paint_label(painter: QPainter, named: Shape | Line, box: QRectF, layout: La
     if place is None:
         return None
     role_colour = QColor(ROLE_COLOURS[named.role])
-    fill = _MINOR_LABEL if is_minor else role_colour
+    fill = _MINOR_LABEL if is_dark else role_colour
     if not place.adjusted(-8, -8, 8, 8).intersects(box):  # it is far from its box, so a line joins them
         nearest_y = min(max(place.y(), box.top()), box.bottom())
         painter.setPen(QPen(fill, 1.2))
@@ -80,23 +99,42 @@ def _paint_label(painter: QPainter, named: Shape | Line, box: QRectF, layout: La
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(fill)
     painter.drawRoundedRect(place, 4, 4)
-    painter.setPen(role_colour.lighter(125) if is_minor else INK)
+    painter.setPen(role_colour.lighter(125) if is_dark else INK)
     painter.drawText(place, Qt.AlignmentFlag.AlignCenter, text)
     return place
 
 
-def _paint_box(painter: QPainter, camera: Camera, shape: Shape, *, lit: bool) -> QRectF | None:
-    """Paint a box's edges and return its bounds on screen, or None if it is out of view."""
-    corners = shape.box.corners
+def box_on_screen(camera: Camera, box: Box) -> QRectF | None:
+    """Return a box's bounds in a pane, or None if it is out of view."""
     size = (camera.width, camera.height)
-    pixels, depth = camera.project(corners)
+    pixels, depth = camera.project(box.corners)
     is_ahead = depth > 0
     overlaps_pane = (pixels.max(axis=0) > 0).all() and (pixels.min(axis=0) < size).all()
     if not (is_ahead.any() and overlaps_pane):
         return None
-    _stroke(painter, segments_of(camera, corners, EDGES), shape.role, lit=lit)
     seen = pixels[is_ahead].clip(0, size)
     return QRectF(QPointF(*seen.min(axis=0)), QPointF(*seen.max(axis=0)))
+
+
+def _paint_shape(painter: QPainter, camera: Camera, shape: Shape, marking: Marking) -> QRectF | None:
+    """Mark a shape by its outline, or else by its box. Return its bounds on screen, or None if it is out of view."""
+    outline = marking.outlines.get(shape)
+    is_lit = shape.object_id in marking.lit
+    bounds = (
+        reduce(QRectF.united, map(QPolygonF.boundingRect, outline)) if outline else box_on_screen(camera, shape.box)
+    )
+    if bounds is None:
+        return None
+    if is_lit or marking.boxes_all or not (outline or marking.is_a_glimpse):
+        _stroke(painter, segments_of(camera, shape.box.corners, EDGES), _pens(shape.role, lit=is_lit))
+    elif shape.role == "target":
+        _stroke(painter, segments_of(camera, shape.box.corners, EDGES), [_FAINT_BOX])
+    if outline and shape.role != "object":
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        painter.setPen(_FAINT_OUTLINE if shape.role == "peer" else _pens(shape.role)[1])
+        for loop in outline:
+            painter.drawPolygon(loop)
+    return bounds
 
 
 def _paint_line(painter: QPainter, camera: Camera, line: Line) -> QRectF | None:
@@ -105,7 +143,7 @@ def _paint_line(painter: QPainter, camera: Camera, line: Line) -> QRectF | None:
     if not segments:
         return None
     start, end = segments[0]
-    _stroke(painter, segments, line.role)
+    _stroke(painter, segments, _pens(line.role))
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(QColor(ROLE_COLOURS[line.role]))
     painter.drawEllipse(QPointF(*start), 2.5, 2.5)
@@ -116,20 +154,20 @@ def _paint_line(painter: QPainter, camera: Camera, line: Line) -> QRectF | None:
 
 
 def paint(
-    painter: QPainter, camera: Camera, drawing: Drawing, lit: Collection[int], *, keep_clear: Sequence[QRectF] = ()
+    painter: QPainter, camera: Camera, drawing: Drawing, marking: Marking, *, keep_clear: Sequence[QRectF] = ()
 ) -> list[PlacedLabel]:
     """Paint a drawing and return its labels. Earlier shapes go on top, and are labelled first, within the clip."""
     boxes: list[tuple[QRectF, Shape]] = []
     for shape in reversed(drawing.shapes):
-        if covered := _paint_box(painter, camera, shape, lit=shape.object_id in lit):
+        if covered := _paint_shape(painter, camera, shape, marking):
             boxes.insert(0, (covered, shape))
     middles = [(_paint_line(painter, camera, line), line) for line in drawing.lines]
 
-    subjects = [covered for covered, shape in boxes if shape.role not in ("landmark", "object", "peer")]
+    subjects = [covered for covered, shape in boxes if shape.role not in ("landmark", "proposed", "object")]
     layout = LabelLayout(painter.clipBoundingRect(), subjects, taken=keep_clear)
     labels = []
     for covered, shape in boxes:
-        if place := _paint_label(painter, shape, covered, layout):
+        if shape.text and (place := _paint_label(painter, shape, covered, layout)):
             labels.append(PlacedLabel(place, shape))
     for middle, line in middles:
         if middle:

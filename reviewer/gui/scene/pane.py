@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass, field, replace
 
-from PySide6.QtCore import QRectF
-from PySide6.QtGui import QImage
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QImage, QPolygonF
 
 from reviewer.core.view import Camera
 from reviewer.gui.scene.painting import PlacedLabel
-from reviewer.gui.state.highlights import Drawing
+from reviewer.gui.state.highlights import Drawing, Shape
+from reviewer.pictures.display import first_box_hit
 from reviewer.pictures.orbit import Orbit
 from reviewer.pictures.view_chooser import ChosenView
 
@@ -54,13 +55,26 @@ class Pane:
     orbit: Orbit
     drawing: Drawing
     photo: Photo | None = None
+    outlines: dict[Shape, list[QPolygonF]] = field(default_factory=dict)  # in the picture that was last painted
+    is_a_glimpse: bool = False  # whether that picture is about to give way to the whole scan
     labels: list[PlacedLabel] = field(default_factory=list)  # as last painted
     names: dict[int, QRectF] = field(default_factory=dict)  # the places of other objects' names, as last painted
 
     def object_tagged_at(self, pixel: tuple[float, float]) -> int | None:
         """Return the object whose label or name is at this pixel, whatever lies behind it."""
-        tags = [*((label.shape.object_id, label.place) for label in self.labels), *self.names.items()]
+        tags = [*self.names.items(), *((label.shape.object_id, label.place) for label in self.labels)]
         return next((object_id for object_id, place in tags if place.contains(*pixel)), None)
+
+    def object_marked_at(self, camera: Camera, pixel: tuple[float, float]) -> int | None:
+        """Return the object of the drawing whose outline holds a pixel, or else whose box does, if it has none."""
+        point = QPointF(*pixel)
+        for shape, loops in self.outlines.items():
+            if shape.role != "object" and any(loop.containsPoint(point, Qt.FillRule.OddEvenFill) for loop in loops):
+                return shape.object_id
+        boxed = (shape for shape in self.drawing.shapes if not self.outlines.get(shape))
+        return first_box_hit(
+            camera, pixel, {shape.object_id: shape.box for shape in boxed if shape.object_id is not None}
+        )
 
     def camera(self, width: int, height: int) -> Camera:
         return self.photo.camera_in(width, height) if self.photo else self.orbit.camera(width, height)

@@ -10,7 +10,6 @@ from reviewer.gui.scene.surface import Drawable, drawable, renumbered
 from reviewer.gui.state.highlights import Shape
 from reviewer.gui.state.view_options import ViewOption
 from reviewer.pictures.colouring import heat_colours
-from reviewer.pictures.framing import ceiling_height
 
 Heat: TypeAlias = tuple[Array, Array]  # points, and how relevant each is
 
@@ -28,6 +27,7 @@ def restyled(
     points = display.geometry.points
     faces = None if wants_points else display.geometry.faces
     normals = display.normals
+    owners = display.owners
     colours = display.colours(by_instance=ViewOption.INSTANCES in options)
     if heat:
         colours = heat_colours(points, colours, *heat)
@@ -36,8 +36,9 @@ def restyled(
         inside = display.within([shape.box for shape in isolated], object_ids)
         points = points[inside]
         colours = colours[inside]
+        owners = owners[inside]
         normals = None  # so that an object is seen whole, from any side
         if faces is not None:
             whole = inside[faces].all(axis=1)
             faces = renumbered(faces[whole], inside)
-    return drawable(Geometry(points, faces=faces), colours, normals, lowest_cut=ceiling_height(loaded.scene))
+    return drawable(loaded.scene, Geometry(points, colours, faces, owners), normals)

@@ -6,11 +6,14 @@ import numpy as np
 import pyvista
 
 from reviewer.core.box import Array, Vector
-from reviewer.core.scene import Geometry
+from reviewer.core.scene import Geometry, Scene
+from reviewer.pictures.colouring import own_colours
+from reviewer.pictures.framing import ceiling_height
 from reviewer.pictures.rebuilding import is_cloud
 
 _EDGE_ON = -0.1  # the cosine to the camera below which a point faces away
 _GRID = 4  # the floor plan is cut into this many squares each way
+NO_CODE = 255  # in a picture's alpha channel, where it shows no object
 MOST_PIECES = _GRID**2 + 1  # the extra piece holds everything that the ceiling cut may remove
 
 
@@ -27,6 +30,31 @@ def renumbered(faces: Array, kept: Array) -> Array:
     return np.asarray(new_numbers[faces])
 
 
+def codes_of(scene: Scene) -> dict[int, int]:
+    """Return the code that stands for each object in a picture's alpha channel. Only the first 254 have one."""
+    return dict(zip((item.id for item in scene.distinct), range(1, NO_CODE), strict=False))
+
+
+def _coded(scene: Scene, colours: Array, owners: Array) -> Array:
+    """Add to each point's colour the code of its object, so that one picture also tells what each pixel shows."""
+    codes = codes_of(scene)
+    ids, places = np.unique(owners, return_inverse=True)
+    alpha = np.array([codes.get(object_id, NO_CODE) for object_id in ids.tolist()], np.uint8)[places]
+    return np.column_stack([colours, alpha])
+
+
+def _with_clean_borders(points: Array, colours: Array, faces: Array) -> tuple[Array, Array, Array]:
+    """Give each triangle between two objects corners of its own with one code, since codes must not be blended."""
+    first, second, third = colours[faces, 3].T
+    is_between = (first != second) | (first != third)
+    corners = faces[is_between].ravel()
+    copies = colours[corners]
+    copies[:, 3] = np.where(second == third, second, first)[is_between].repeat(3)
+    faces = faces.copy()
+    faces[is_between] = len(points) + np.arange(len(corners)).reshape(-1, 3)
+    return np.concatenate([points, points[corners]]), np.concatenate([colours, copies]), faces
+
+
 class Surface:
     """A scan's pieces. It is safe to build off the GUI thread, and cannot be cut lower than `lowest_cut`.
 
@@ -35,6 +63,8 @@ class Surface:
 
     def __init__(self, points: Array, colours: Array, faces: Array | None, *, lowest_cut: float) -> None:
         self.is_cloud = faces is None or not len(faces)
+        if faces is not None and not self.is_cloud:
+            points, colours, faces = _with_clean_borders(points, colours, faces)
         self._points = points
         self._colours = colours
         cells = np.arange(len(points))[:, None] if faces is None or self.is_cloud else faces
@@ -99,7 +129,10 @@ class OrientedCloud:
 Drawable: TypeAlias = Surface | OrientedCloud
 
 
-def drawable(geometry: Geometry, colours: Array, normals: Array | None, *, lowest_cut: float) -> Drawable:
+def drawable(scene: Scene, geometry: Geometry, normals: Array | None) -> Drawable:
+    """Prepare geometry whose `instances` name the object of every point."""
+    assert geometry.instances is not None
+    colours = _coded(scene, own_colours(geometry), geometry.instances)
     if normals is not None and is_cloud(geometry):
         return OrientedCloud(geometry.points, colours, normals)
-    return Surface(geometry.points, colours, geometry.faces, lowest_cut=lowest_cut)
+    return Surface(geometry.points, colours, geometry.faces, lowest_cut=ceiling_height(scene))

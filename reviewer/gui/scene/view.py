@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from PySide6.QtCore import QRect, Qt, QTimer, Signal
-from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from reviewer.core.box import Box
@@ -13,11 +13,12 @@ from reviewer.core.scene import STRUCTURE, Scene
 from reviewer.core.view import Camera
 from reviewer.gui import theme
 from reviewer.gui.scene.canvas import Canvas, Shot
+from reviewer.gui.scene.frame import Frame
 from reviewer.gui.scene.loaded import LoadedScene
 from reviewer.gui.scene.overlay import Overlay, Pointer
 from reviewer.gui.scene.pane import Pane, Photo
 from reviewer.gui.scene.restyling import RESTYLING, Heat, restyled
-from reviewer.gui.scene.surface import Drawable
+from reviewer.gui.scene.surface import Drawable, codes_of
 from reviewer.gui.state.highlights import Drawing, Shape
 from reviewer.gui.state.view_options import ViewOption, ViewOptions
 from reviewer.pictures import framing
@@ -47,6 +48,16 @@ def _point_size(loaded: LoadedScene, orbit: Orbit, camera: Camera) -> float:
     return min(max(_POINT_OVERLAP * pixels_apart, _SMALLEST_POINT), _LARGEST_POINT)
 
 
+def _named_in_full(shape: Shape, scene: Scene, lit: Collection[int]) -> Shape:
+    """Add its label and id to the tag of an object that is lit."""
+    if shape.object_id is None or shape.object_id not in lit or shape.object_id not in scene.by_id:
+        return shape
+    name = scene.name(shape.object_id)
+    if name in shape.text:
+        return shape
+    return replace(shape, text=name if name.startswith(shape.text) else f"{shape.text} · {name}")
+
+
 class SceneView(QWidget):
     """Shows the canvas's pictures of the scan, under the overlay that paints the drawing.
 
@@ -54,6 +65,7 @@ class SceneView(QWidget):
     """
 
     picked = Signal(object)  # a Pick
+    notice_changed = Signal(str)  # how the scene is drawn, such as thinned or from a photo
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
@@ -71,11 +83,14 @@ class SceneView(QWidget):
         self.drawing = Drawing()
         self._beside: Drawing | None = None
         self._heat: Heat | None = None
+        self._codes: dict[int, int] = {}  # of the objects that can be shown by their surface
+        self._notice = ""
         self._canvas: Canvas | None = None
         self._surface: Drawable | None = None
         self._surface_made_from: object = None
         self._ceiling = math.inf
         self._was_framed_unseen = False  # framed while hidden, and so before it had its size
+        self._has_jumped = False
         self._moving = QTimer(self, singleShot=True, interval=_AT_REST)
         self._moving.timeout.connect(self.update)
 
@@ -103,6 +118,7 @@ class SceneView(QWidget):
         is_blind = not self.options.may.advice  # and so nothing else is drawn
         self.overlay.names_objects = loaded is not None and (is_blind or not loaded.display.full)
         self.overlay.notice = notice or (loaded.notice if loaded else "")
+        self._codes = codes_of(loaded.scene) if loaded and loaded.display.full else {}
         self._heat = None
         if loaded is None:
             self.overlay.panes = []
@@ -138,7 +154,9 @@ class SceneView(QWidget):
         return [Shape(item.box, "object", scene.name(item.id), item.id) for item in scene.distinct if item.id in wanted]
 
     def _fill_panes(self, loaded: LoadedScene, *, frame: bool) -> None:
-        first = replace(self.drawing, shapes=(*self.drawing.shapes, *self._added_shapes(loaded.scene)))
+        shapes = [_named_in_full(shape, loaded.scene, self.overlay.lit) for shape in self.drawing.shapes]
+        first = replace(self.drawing, shapes=(*shapes, *self._added_shapes(loaded.scene)))
+        self.overlay.boxes_all = ViewOption.BOXES in self.options
         drawings = [first]
         if self._beside and ViewOption.SPLIT in self.options:
             drawings = [replace(first, subjects=first.subjects[:1]), self._beside]
@@ -167,7 +185,7 @@ class SceneView(QWidget):
         # Under a camera that stays, a cut is raised but not lowered, so that the picture need not be taken again.
         self._ceiling = ceiling if frame or math.isinf(self._ceiling) else max(ceiling, self._ceiling)
         if frame and self.isVisible():
-            self._note_move()
+            self._note_move(is_a_jump=True)
             self.canvas.begin(self._shots_to_show()[0])
         self.update()
 
@@ -197,7 +215,8 @@ class SceneView(QWidget):
             for pane, camera in zip(self.overlay.panes, self.overlay.cameras(), strict=True)
         ]
 
-    def _note_move(self) -> None:
+    def _note_move(self, *, is_a_jump: bool = False) -> None:
+        self._has_jumped = is_a_jump
         self._moving.start()
         self.update()
 
@@ -206,14 +225,15 @@ class SceneView(QWidget):
         loaded = self.loaded
         if not (self._moving.isActive() and loaded and loaded.draft and self._surface is loaded.surface):
             return shots
-        return [shot if self.canvas.has(shot) else replace(shot, surface=loaded.draft) for shot in shots]
+        draft = loaded.glimpse if self._has_jumped and loaded.glimpse else loaded.draft
+        return [shot if self.canvas.has(shot) else replace(shot, surface=draft) for shot in shots]
 
     def come_to_rest(self) -> None:
         """Treat the camera as still, so that the next paint shows the full scan and not a draft."""
         self._moving.stop()
         self.update()
 
-    def pictures(self) -> list[QImage]:
+    def frames(self) -> list[Frame]:
         """Return each pane's picture of the scan, without the overlay."""
         return [self.canvas.picture(shot) for shot in self._shots()]
 
@@ -233,11 +253,33 @@ class SceneView(QWidget):
             for index, (pane, shot) in enumerate(zip(self.overlay.panes, self._shots_to_show(), strict=False)):
                 width = shot.camera.width
                 height = shot.camera.height
+                pane.is_a_glimpse = self.loaded is not None and shot.surface is self.loaded.glimpse
                 if pane.photo:
+                    pane.outlines = {}
                     painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
                     painter.drawImage(pane.photo.place_in(width, height), pane.photo.image)
                 else:
-                    painter.drawImage(QRect(index * width, 0, width, height), self.canvas.picture(shot))
+                    self._paint_scan(painter, QRect(index * width, 0, width, height), pane, self.canvas.picture(shot))
+        photo = self.photo
+        notice = f"Photo {photo.chosen.view.frame}. P shows the next, and F the scene" if photo else self.overlay.notice
+        if (notice := notice if self.loaded else "") != self._notice:
+            self._notice = notice
+            self.notice_changed.emit(notice)
+
+    def _code_of(self, shape: Shape) -> int | None:
+        """Return the code of a shape's surface, unless the shape is about a box, as a pick or a corrected one is."""
+        if self.loaded is None or shape.object_id not in self._codes or shape.role == "pick" or self.overlay.handles:
+            return None
+        return self._codes[shape.object_id] if self.loaded.scene.by_id[shape.object_id].box == shape.box else None
+
+    def _paint_scan(self, painter: QPainter, place: QRect, pane: Pane, frame: Frame) -> None:
+        """Paint the picture with all but the drawing's objects a little dimmed, and find their outlines."""
+        painter.drawImage(place, frame.image)
+        codes = {shape: code for shape in pane.drawing.shapes if (code := self._code_of(shape))}
+        traced = {} if pane.is_a_glimpse else codes
+        pane.outlines = {shape: frame.outline(code, shape.box) for shape, code in traced.items()}
+        if self._heat is None and any(shape.role in ("target", "candidate") for shape in codes):
+            painter.drawImage(place, frame.shade(set(codes.values())))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.overlay.setGeometry(self.rect())
@@ -248,7 +290,7 @@ class SceneView(QWidget):
 
     def _first_orbit(self, loaded: LoadedScene, drawing: Drawing, panes: int = 1) -> Orbit:
         aspect = self.width() / panes / self.height()
-        return framing.first_orbit(loaded.scene, drawing.subjects, aspect, drawing.gaze)
+        return framing.first_orbit(loaded.sightlines, drawing.subjects, aspect, drawing.gaze)
 
     def will_do_for(self, drawing: Drawing) -> bool:
         """Return whether the camera shows what a drawing needs. A photo need only show a target."""

@@ -43,6 +43,9 @@ class Screen(QWidget):
     def enter(self) -> None:
         """Refresh the screen, which has come to the front or has a new theme."""
 
+    def note_action(self, name: str) -> None:
+        """Take note that an action has been carried out while the screen was in front."""
+
     @property
     def is_settled(self) -> bool:
         """Whether nothing on it is waiting for work in the background."""

@@ -62,7 +62,7 @@ class PlanChart(FigureCanvasQTAgg):
             spot = (when, float(np.interp(when, hours, toxic)))
             is_late = when > _MOSTLY * hours[-1]
             axes.plot(*spot, "o", color=colours[colour], clip_on=False)
-            offset = (-8, -16) if is_late else (8, 8)
+            offset = (-8, 10) if is_late else (8, 8)
             side = "right" if is_late else "left"
             axes.annotate(words, spot, offset, textcoords="offset points", ha=side, color=colours[colour])
         axes.set_ylim(0, max(*high, 1) * _HEADROOM)

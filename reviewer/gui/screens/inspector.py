@@ -166,7 +166,7 @@ class Inspector(QObject):
             case ["looked", trace, step] if scene_pictures:
                 views = self._model.traces[int(trace)].value.steps[int(step)].views
                 self.tasks.run(partial(pictures_of, scene_pictures, views), done=self._open_pictures, failed=self._say)
-            case ["juror", run, juror]:
+            case ["juror", run, juror] if self._model.verdicts:
                 JurorDialog(self._screen, self._model.verdicts[int(run)], juror, scene_pictures).open()
             case ["fit", object_id]:
                 self._spotlight.show_candidate(int(object_id), clause=None)

@@ -5,6 +5,7 @@ from functools import partial
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
+from reviewer.gui.panels.key_hint import KeyHint
 from reviewer.gui.panels.lineup_chooser import LineupChooser
 from reviewer.gui.panels.lineup_list import LineupList
 from reviewer.gui.panels.telling import TellingPanel
@@ -24,6 +25,7 @@ class LineupScreen(SceneScreen):
     """Shows which of a line-up's descriptions are wrong."""
 
     model: LineupModel
+    has_repairs_in_its_bar = False
 
     def __init__(self, parent: QWidget, context: ScreenContext) -> None:
         super().__init__(parent, context, LineupModel(context.review))
@@ -37,14 +39,16 @@ class LineupScreen(SceneScreen):
         self.repair_rest.setToolTip("Take each repair of a trusted kind that has been on screen. The others wait for R")
         self.discard_rest.setToolTip("Discard each flagged row that has been on screen and has no repair")
         self.accept_rest.setToolTip("Accept each undecided row that has been on screen")
-        opening = button("Open  Enter", self._open_row)
+        self.engine = label("", "muted")
+        self.engine.setMinimumWidth(1)
+        self.hint = KeyHint()
 
-        above_scene = holding(row(self.chooser, self.place, None, margin=5, spacing=10))
-        above_rows = holding(row(opening, None, self.discard_rest, self.repair_rest, self.accept_rest, margin=5))
+        above_scene = holding(row(self.chooser, self.place, None, self.engine, margin=5, spacing=10))
+        above_rows = holding(row(None, self.discard_rest, self.repair_rest, self.accept_rest, margin=5))
         for header in (above_scene, above_rows):
             header.setFixedHeight(_HEADER_HEIGHT)
         left = column(above_scene, self.stage, spacing=0)
-        right = column(above_rows, self.rows, holding(column(self.bar), "toolbar"), spacing=0)
+        right = column(above_rows, self.rows, self.hint, holding(column(self.bar), "toolbar"), spacing=0)
         right.setStretchFactor(self.rows, 1)
         self.telling = TellingPanel(self.model, context.perform)
         self._right = QStackedWidget()
@@ -63,8 +67,12 @@ class LineupScreen(SceneScreen):
         self.model.entered.connect(self._open_row)
         self.rows.opened.connect(self._open_row)
         self.rows.pressed.connect(context.perform)
+        self.rows.hovered.connect(self.view.light)
         self.rows.seen_changed.connect(self._show_counts)
         self.controller.scene_arrived.connect(self.rows.viewport().update)
+
+    def note_action(self, name: str) -> None:
+        self.hint.note_used(name)
 
     def _show_rows_or_telling(self) -> None:
         if self.model.face is Face.TELLING:
@@ -88,8 +96,10 @@ class LineupScreen(SceneScreen):
 
     def _show_place(self) -> None:
         queue = self.model.review.queue
-        forecast = f"queue: {queue.forecast}" if queue.forecast and queue.open else ""
-        self.place.setText("  ·  ".join(filter(None, [self.model.place, forecast])))
+        rows = self.model.rows
+        self.place.setText(self.model.place)
+        self.place.setToolTip(f"In this queue, {queue.forecast}" if queue.forecast and queue.open else "")
+        self.engine.setText(f"Scores by {rows.engine} " if rows and rows.engine else "")
 
     def _caption(self, verb: str, rows: list[LineupRow], key: str) -> str:
         return f"{verb} {len(rows)}{' and go on' if self.model.would_finish(rows) else ''}  {native_keys(key)}"

@@ -30,7 +30,7 @@ class SampleScreen(SceneScreen):
         middle.setStretchFactor(self.stage, 1)
         self.columns = side_by_side([holding(left), holding(middle), self.advice], _COLUMN_WIDTHS)
         self.setLayout(column(self.columns))
-        self.forecast.display()
+        self.forecast.renew()
 
         self.model.entered.connect(self.go_back)
         context.review.sample_decided.connect(self.go_back)
@@ -42,7 +42,7 @@ class SampleScreen(SceneScreen):
 
     def warm_up(self) -> None:
         super().warm_up()
-        compile_templates("description", "jury", "fits", "trace")
+        compile_templates("description", "explanation", "fits", "listener", "trace")
 
     def go_back(self) -> None:
         if self.model.is_awake and self.model.review.queue.spec.lists_lineups:
@@ -67,4 +67,4 @@ class SampleScreen(SceneScreen):
         return self.queue.selected_ids()
 
     def splitters(self) -> dict[str, QSplitter]:
-        return {"sample-columns": self.columns, "advice": self.advice}
+        return {"sample-columns": self.columns, "explanation": self.advice}

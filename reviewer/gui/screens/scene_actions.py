@@ -147,6 +147,7 @@ _LOOKING = [
     _view_option(ViewOption.POINTS, "Points instead of the mesh", "M"),
     _view_option(ViewOption.INSTANCES, "Colour by instance", "O"),
     _view_option(ViewOption.LABELS, "Label every object", "L"),
+    _view_option(ViewOption.BOXES, "Boxes round all marked objects", "H"),
 ]
 _TRACING = [
     _aimed_look("step_on", "Next step of the trace", ("]", "Right"), lambda screen: screen.spotlight.step_by(1)),
@@ -159,14 +160,21 @@ _NUMBERS: list[SceneAction] = [
     for number in range(1, 11)
 ]
 _NUMBERS_WITH_CTRL: list[SceneAction] = [
-    Action(f"add {number}", "", partial(_add_number, number), keys=(f"Ctrl+{number % 10}",), enabled=_can_decide)
+    Action(
+        f"add {number}",
+        "",
+        partial(_add_number, number),
+        keys=(f"Ctrl+{number % 10}",),
+        enabled=_can_decide,
+        while_typing=True,
+    )
     for number in range(1, 11)
 ]
 
 _OF_A_LINEUP: list[Action[LineupScreen]] = [
     Action(
         "tell_apart",
-        "Tell the object apart, in all its flagged rows",
+        "Tell the object apart, in all its open rows",
         lambda screen: screen.model.begin_telling(),
         section=Section.DECISIONS,
         keys=("W",),

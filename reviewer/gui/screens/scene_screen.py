@@ -19,6 +19,8 @@ from reviewer.gui.widgets import save_picture
 class SceneScreen(Screen):
     """The view of a SampleModel. A subclass lays out the stage and the bar, with panels of its own."""
 
+    has_repairs_in_its_bar = True
+
     def __init__(self, parent: QWidget, context: ScreenContext, model: SampleModel) -> None:
         super().__init__(parent)
         self.context = context
@@ -26,7 +28,7 @@ class SceneScreen(Screen):
         self.model = model
         self.spotlight = Spotlight(model)
         self.stage = Stage(self.view)
-        self.bar = DecisionBar(model, context.perform)
+        self.bar = DecisionBar(model, context.perform, has_repairs=self.has_repairs_in_its_bar)
         self.controller = ViewController(self, model, self.spotlight, stage=self.stage, loader=context.loader)
         self.inspector = Inspector(self, model, self.spotlight, stage=self.stage)
 
@@ -36,7 +38,7 @@ class SceneScreen(Screen):
 
     def warm_up(self) -> None:
         self.view.warm_up()
-        compile_templates("finding", "headline", "repairs")
+        compile_templates("finding", "repairs")
         lexicon()
 
     def enter(self) -> None:

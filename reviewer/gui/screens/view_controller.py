@@ -6,6 +6,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from reviewer.core.box import Box
 from reviewer.core.errors import ReviewerError
+from reviewer.gui.diagnosis import how_to_install
 from reviewer.gui.panels.stage import Stage
 from reviewer.gui.scene.loaded import LoadedScene
 from reviewer.gui.scene.loader import SceneLoader
@@ -14,6 +15,7 @@ from reviewer.gui.state.crops import has_crops
 from reviewer.gui.state.queue_search import next_scene_id
 from reviewer.gui.state.sample import SampleModel
 from reviewer.gui.state.spotlight import Spotlight
+from reviewer.pictures.rebuilding import missing_library
 
 _READING = 120  # ms on one sample before the next is prefetched
 
@@ -67,9 +69,15 @@ class ViewController(QObject):
         """Whether all prefetching has finished."""
         return not (self.reading.isActive() or self.loader.tasks.busy or self._stage.crops.is_working)
 
+    def _why_only_points(self, loaded: LoadedScene) -> str:
+        if self.loader.is_rebuilding(loaded.scene):
+            return "Rebuilding the surface from the points…"
+        library = missing_library(loaded.pictures)
+        return how_to_install([library]) if library else "No surface could be rebuilt from these points"
+
     def _put_on_screen(self, loaded: LoadedScene | None, notice: str = "") -> None:
-        if loaded and loaded.wants_rebuilding and self.loader.is_rebuilding(loaded.scene):
-            notice = "Rebuilding the surface from the points…"
+        if loaded and loaded.wants_rebuilding:
+            notice = self._why_only_points(loaded)
         self._view.show_scene(loaded, notice)
         self._model.scene_on_screen = loaded.scene if loaded else None
         if loaded is None:
@@ -114,8 +122,7 @@ class ViewController(QObject):
 
     def _improve(self, loaded: LoadedScene) -> None:
         if self._model.is_ready and self._view.loaded and self._view.loaded.scene == loaded.scene:
-            failed = "No surface could be rebuilt from these points" if loaded.wants_rebuilding else ""
-            self._put_on_screen(loaded, failed)
+            self._put_on_screen(loaded)
             self._draw()
 
     def _draw(self, *, frame: bool = False) -> None:

@@ -9,10 +9,14 @@ from reviewer.core.differences import stretches
 from reviewer.core.sample import Sample
 from reviewer.core.scene import Scene
 from reviewer.core.verdict import TextSpan, Verdict
-from reviewer.core.words import numbered
-from reviewer.engines.geometry.repair.repairs import Repair
 
-WordsRole: TypeAlias = Literal["", "target", "attribute", "landmark", "unchecked", "added", "removed"]  # "" is plain
+WordsRole: TypeAlias = Literal[
+    "",  # plain
+    "target", "attribute", "landmark", "unchecked",  # in a description
+    "added", "removed",  # in an edit
+    "reason", "key", "aside", "caution",  # in a remark
+    "target tag", "rival tag", "peer tag",  # an object's number
+]  # fmt: skip
 
 _FAR_BEFORE = re.compile(r".+\S(?=(\s+\S+){3}\s*$)", re.DOTALL)  # all but the last three words
 _FAR_AFTER = re.compile(r"(\s*\S+(\s+\S+){2})\s+\S")  # the first three words, where more follow
@@ -67,9 +71,9 @@ def _in_context(parts: list[Words]) -> list[Words]:
     return parts
 
 
-def repair_in_brief(repair: Repair, sample: Sample) -> list[Words]:
-    """Summarise a repair: all that it deletes and adds, with a few words on either side."""
-    if repair.text is None:
-        ending = "the targets" if repair.targets else "the target"
-        return [Words("make "), Words(numbered(repair.new_targets), "added"), Words(f" {ending}")]
-    return _in_context(difference(sample.description, repair.text))
+def change_in_brief(old: str, new: str) -> list[Words]:
+    """Return all that an edit deletes and adds, with a few words on either side. A new last sentence needs none."""
+    parts = difference(old, new)
+    if [part.role for part in parts] == ["", "added"] and parts[0].text.rstrip().endswith("."):
+        return [Words(parts[1].text.strip(), "added")]
+    return _in_context(parts)

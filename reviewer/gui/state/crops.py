@@ -1,5 +1,6 @@
 """Which objects get a crop beside the scene."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from reviewer.gui.state.highlights import ShapeRole
@@ -15,12 +16,12 @@ class CropSubject:
     role: ShapeRole
 
 
-def crop_subjects(shown: Shown) -> list[CropSubject]:
+def crop_subjects(shown: Shown, numbers: Mapping[int, str]) -> list[CropSubject]:
     """Return the targets, then their rivals. A hidden sample has none."""
     subjects = []
     for shape in shown.drawing.shapes:
         if shape.object_id is not None and shape.role in ("target", "rival"):
-            subjects.append(CropSubject(shape.object_id, shape.text, shape.role))
+            subjects.append(CropSubject(shape.object_id, numbers.get(shape.object_id, shape.text), shape.role))
     return subjects
 
 

@@ -21,10 +21,10 @@ ShapeRole: TypeAlias = Literal[
     "landmark",
     "chosen",  # what a blind curator says fits
     "proposed",  # what the repair in focus names
-    "peer",  # any other object of the line-up
-    "object",  # any other object on a number key
+    "peer",  # any other object on a number key
+    "object",  # any other, when all are labelled or it is lit
 ]
-LineRole: TypeAlias = Literal["landmark", "rival", "proposed"]  # to a landmark: from the target, a rival or a repair
+LineRole: TypeAlias = Literal["landmark", "rival"]  # to a landmark, from the target or from a rival
 
 _RIVALS_DRAWN = 5
 _RIVALS_FRAMED = 3
@@ -38,7 +38,7 @@ _VIEWPOINT_PREFIXES: dict[SpanRole, str] = {"facing": "facing: ", "standing": "s
 
 @dataclass(frozen=True, slots=True)
 class Shape:
-    """A box to outline, with its label."""
+    """An object or a box to mark, with its tag."""
 
     box: Box
     role: ShapeRole
@@ -74,7 +74,7 @@ def _gap_text(metres: float) -> str:
 def _shapes(scene: Scene, object_ids: Iterable[int], role: ShapeRole, prefix: str = "") -> list[Shape]:
     """Return a shape for each of these objects that the scene has."""
     objects = [scene.by_id[object_id] for object_id in object_ids if object_id in scene.by_id]
-    return [Shape(item.box, role, prefix + scene.name(item.id), item.id) for item in objects]
+    return [Shape(item.box, role, prefix + item.label, item.id) for item in objects]
 
 
 def _landmark_shapes(scene: Scene, fit: Fit, clauses: Iterable[int]) -> list[Shape]:
@@ -111,23 +111,39 @@ def _viewpoint_shapes(scene: Scene, verdict: Verdict, target: Box) -> list[Shape
     return shapes
 
 
+def _deciding_clause(check: Verdict, rival: Fit | None) -> list[int]:
+    """Return the index of the clause with a landmark on which the verdict turns most, if there is such a clause."""
+    target = check.fits[0]
+
+    def weight(clause: int) -> tuple[bool, float]:
+        truth = target.truths[clause] or 0
+        return clause in check.comparisons, abs(truth - (rival.truths[clause] or 0)) if rival else -truth
+
+    with_a_landmark = [
+        clause for clause in range(len(check.clauses)) if set(target.landmarks[clause]) - {target.object_id}
+    ]
+    return sorted(with_a_landmark, key=weight, reverse=True)[:1]
+
+
 def _evidence(scene: Scene, check: Verdict, target: Box, rivals: Sequence[int], *, is_crowded: bool) -> Drawing:
-    """Draw the landmarks and viewpoint of the first of `check.fits`, which is a target's.
+    """Draw the viewpoint and the deciding clause of the first of `check.fits`, which is a target's.
 
     "Closest to the door" is settled by seeing the door, and the best rival's distance beside the target's. So the
-    landmark of a comparison is always framed. Others are framed where they are close and the view is not crowded.
+    landmark of a comparison is always framed. Another is framed where it is close and the view is not crowded.
     """
     target_fit = check.fits[0]
-    shapes = _landmark_shapes(scene, target_fit, range(len(check.clauses)))
-    lines = _lines_to(shapes, scene, target_fit)
-    framed = _landmark_shapes(scene, target_fit, check.comparisons)
-    if not is_crowded:
-        framed += [shape for shape in shapes if shape.box.gap(target) < _CLOSE_LANDMARK]
     rival_fit = next((fit for fit in check.fits if fit.object_id in rivals), None)
-    if rival_fit:
-        rival_landmarks = _landmark_shapes(scene, rival_fit, check.comparisons)
-        lines += _lines_to(rival_landmarks, scene, rival_fit, "rival")
-        shapes += _not_yet_drawn(rival_landmarks, shapes)
+    clause = _deciding_clause(check, rival_fit)
+    shapes = _landmark_shapes(scene, target_fit, clause)
+    framed = [shape for shape in shapes if not is_crowded and shape.box.gap(target) < _CLOSE_LANDMARK]
+    lines = []
+    if set(clause) & set(check.comparisons):
+        framed = list(shapes)
+        lines = _lines_to(shapes, scene, target_fit)
+        if rival_fit:
+            rival_landmarks = _landmark_shapes(scene, rival_fit, clause)
+            lines += _lines_to(rival_landmarks, scene, rival_fit, "rival")
+            shapes += _not_yet_drawn(rival_landmarks, shapes)
     shapes += _not_yet_drawn(_viewpoint_shapes(scene, check, target), shapes)
     return Drawing(tuple(shapes), tuple(lines), tuple(_part_near(target, shape.box) for shape in framed))
 
@@ -158,19 +174,23 @@ def _add_label(shapes: list[Shape], wanted: Shape, remark: str) -> None:
 
 
 def with_numbers(drawing: Drawing, scene: Scene, numbers: Mapping[int, str]) -> Drawing:
-    """Add each object that is on a number key, and put the number on its label."""
-    shapes = [*drawing.shapes, *_not_yet_drawn(_shapes(scene, numbers, "object"), drawing.shapes)]
+    """Add each object that is on a number key, and tag it with that number alone."""
+    shapes = [*drawing.shapes, *_not_yet_drawn(_shapes(scene, numbers, "peer"), drawing.shapes)]
     for index, shape in enumerate(shapes):
         if shape.object_id is not None and shape.object_id in numbers:
-            shapes[index] = replace(shape, text=f"{numbers[shape.object_id]} · {shape.text}")
+            text = shape.text.replace(scene.by_id[shape.object_id].label, numbers[shape.object_id], 1)
+            shapes[index] = replace(shape, text=text)
     return replace(drawing, shapes=tuple(shapes))
 
 
 def with_pick(drawing: Drawing, case: Case) -> Drawing:
-    shapes = list(drawing.shapes)
-    if pick := _pick(case):
-        _add_label(shapes, _pick_shape(pick), pick.label)
-    return replace(drawing, shapes=tuple(shapes))
+    """Add the agent's pick, if it is none of the objects that are drawn."""
+    pick = _pick(case)
+    if pick is None or pick.agrees:
+        return drawing
+    wanted = replace(_pick_shape(pick), text="agent's pick")
+    added = [wanted] if wanted.object_id is None else _not_yet_drawn([wanted], drawing.shapes)
+    return replace(drawing, shapes=(*drawing.shapes, *added))
 
 
 def with_picks(drawing: Drawing, picks: Sequence[NamedPick]) -> Drawing:
@@ -197,19 +217,13 @@ def _with_blind_picks(drawing: Drawing, case: Case) -> Drawing:
 
 
 def with_repair(drawing: Drawing, scene: Scene, repair: Repair) -> Drawing:
-    """Add the landmarks that a repair names, or its new targets. The camera does not move for them."""
-    landmarks = _shapes(scene, repair.landmarks, "proposed", "repair: ")
-    targets = [shape.box for shape in drawing.shapes if shape.role == "target"]
-    lines = [
-        Line(target.center, landmark.box.center, _gap_text(target.gap(landmark.box)), "proposed")
-        for target in targets
-        for landmark in landmarks
-    ]
-    kept = [shape for shape in drawing.shapes if shape.role != "landmark" or shape.object_id not in repair.landmarks]
-    named = _not_yet_drawn([*landmarks, *_shapes(scene, repair.new_targets, "proposed", "repair: ")], kept)
-    ends = {line.end for line in lines}
-    others = [line for line in drawing.lines if line.role == "rival" or line.end not in ends]
-    return replace(drawing, shapes=(*kept, *named), lines=(*others, *lines))
+    """Draw a repair's landmarks in place of the deciding clause's, or its new targets. The camera does not move."""
+    landmarks = _shapes(scene, repair.landmarks, "proposed")
+    new_targets = _shapes(scene, repair.new_targets, "proposed")
+    if not landmarks:
+        return replace(drawing, shapes=(*drawing.shapes, *_not_yet_drawn(new_targets, drawing.shapes)))
+    kept = [shape for shape in drawing.shapes if shape.role != "landmark"]
+    return replace(drawing, shapes=(*kept, *_not_yet_drawn(landmarks, kept)), lines=())
 
 
 def object_drawing(item: SceneObject) -> Drawing:
@@ -225,12 +239,12 @@ def sample_drawing(case: Case, sample: Sample, check: Verdict | None) -> Drawing
     scene = case.scene
     assert scene is not None
     target_ids = [scene.original(target) for target in sample.targets]
-    targets = _shapes(scene, target_ids, "target", "target: ")
+    targets = _shapes(scene, target_ids, "target")
     if sample.box:
         targets = [replace(shape, box=sample.box) for shape in targets]
     rival_ids = _rivals(case, sample, check)
     drawn_rival_ids = [rival for rival in rival_ids if rival not in target_ids][:_RIVALS_DRAWN]
-    rivals = _shapes(scene, drawn_rival_ids, "rival", "rival: ")
+    rivals = _shapes(scene, drawn_rival_ids, "rival")
     subjects = tuple(shape.box for shape in [*targets, *rivals[:_RIVALS_FRAMED]])
 
     evidence = Drawing()
@@ -266,7 +280,7 @@ def clause_drawing(scene: Scene, verdict: Verdict, fit: Fit, column: int | None)
     if fit.object_id not in scene.by_id:
         return Drawing()
     landmarks = _landmark_shapes(scene, fit, range(len(verdict.clauses)) if column is None else [column])
-    text = scene.name(fit.object_id)
+    text = scene.by_id[fit.object_id].label
     if column is not None and fit.truths[column] is not None:
         text += f": “{verdict.clauses[column]}” {fit.truths[column]:.0%}"
     shapes = (Shape(scene.by_id[fit.object_id].box, "candidate", text, fit.object_id), *landmarks)

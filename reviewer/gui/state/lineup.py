@@ -15,6 +15,7 @@ from reviewer.gui.state.events import Event
 from reviewer.gui.state.highlights import Drawing, Shape
 from reviewer.gui.state.lineup_rows import ALWAYS_VISIBLE, LineupRow, LineupRows
 from reviewer.gui.state.queue_search import first_open, next_open
+from reviewer.gui.state.reasons import Tags
 from reviewer.gui.state.review import Review
 from reviewer.gui.state.sample import Face, SampleModel
 from reviewer.gui.state.shown import Shown
@@ -38,16 +39,6 @@ def _framed(rows: LineupRows, scene: Scene) -> list[Box]:
     if needed and Box.enclosing(boxes).radius > _MOST_STANDING_BACK * Box.enclosing(needed).radius:
         return needed
     return boxes
-
-
-def _briefly_named(shape: Shape, rows: LineupRows) -> Shape:
-    """Drop the class from a look-alike's label. With two-digit numbers, drop the id too, unless it is a rival."""
-    if shape.role not in ("peer", "rival") or shape.object_id not in rows.lineup.object_ids:
-        return shape
-    number = rows.numbers.get(shape.object_id, "")
-    if shape.role == "peer" and len(number) > 1:
-        return replace(shape, text=number)
-    return replace(shape, text=" · ".join(filter(None, [number, f"#{shape.object_id}"])))
 
 
 class LineupModel(SampleModel):
@@ -115,6 +106,10 @@ class LineupModel(SampleModel):
     def face(self) -> Face:
         face = super().face
         return Face.TELLING if self.telling and face is Face.FINDING else face
+
+    @property
+    def offered(self) -> set[str]:
+        return super().offered | {"open"} if self.shown else set()
 
     @property
     def row(self) -> LineupRow | None:
@@ -200,8 +195,10 @@ class LineupModel(SampleModel):
         if rows.lineup.name == ONE_OF_A_KIND:
             return own
         members = [scene.by_id[object_id] for object_id in rows.lineup.object_ids]
-        peers = [Shape(item.box, "peer", "", item.id) for item in members if item.id not in drawn]
-        drawing = replace(own, shapes=tuple(_briefly_named(shape, rows) for shape in [*own.shapes, *peers]))
+        peers = [
+            Shape(item.box, "peer", rows.numbers.get(item.id, ""), item.id) for item in members if item.id not in drawn
+        ]
+        drawing = replace(own, shapes=(*own.shapes, *peers))
         if self.is_close_up and rows is self.rows:
             return drawing
         framed = _framed(rows, scene)
@@ -215,6 +212,10 @@ class LineupModel(SampleModel):
             return highlights.with_repair(super().drawing, self.telling.engine.scene, named)
         return super().drawing
 
+    @property
+    def tags(self) -> Tags:
+        return self._current.tags(self.rows.numbers if self.rows else {})
+
     def drawing_beside(self, shown: Shown) -> None:
         """Return nothing, since the line-up screen shows no agent."""
 
@@ -224,11 +225,11 @@ class LineupModel(SampleModel):
         scene = shown.case.scene
         if rows is None or scene is None:
             return super().crops_of(shown)
-        roles = {subject.object_id: subject.role for subject in crop_subjects(shown)}
+        roles = {subject.object_id: subject.role for subject in crop_subjects(shown, rows.numbers)}
         members = () if rows.lineup.name == ONE_OF_A_KIND else rows.lineup.object_ids
         subjects = []
         for object_id in dict.fromkeys([*members, *roles]):
-            caption = " · ".join(filter(None, [rows.numbers.get(object_id), scene.name(object_id)]))
+            caption = rows.numbers.get(object_id, scene.by_id[object_id].label)
             subjects.append(CropSubject(object_id, caption, roles.get(object_id, "peer")))
         return subjects
 
@@ -260,7 +261,7 @@ class LineupModel(SampleModel):
             self.review.news.emit(f"Move to {typed}…" if is_begun else f"No object has the number {typed}.")
             return
         moved = replace(shown.sample, targets=(by_number[typed],))
-        if adding or shown.is_editing or shown.case.cautions(moved):
+        if adding or shown.is_editing or shown.case.cautions(moved) or shown.case.objection(moved):
             self.retarget(by_number[typed], adding=adding)
         elif moved == shown.sample:
             self.review.news.emit(f"Object {typed} is the target already.")
@@ -312,17 +313,19 @@ class LineupModel(SampleModel):
     # Telling an object apart
 
     def begin_telling(self) -> None:
-        """Offer words for the current row's target, to go into that row and into its flagged ones."""
+        """Offer words for the current row's target, for its open rows. Those that nothing doubts start unticked."""
         assert self.rows is not None
         case = self._current.case
         targets = case.sample.targets
-        of_object = [row for row in self.rows.rows if row.state.sample.targets == targets and row.is_undecided]
-        rows = [row for row in of_object if row.is_flagged or row is self.row]
+        of_object = [row for row in self.rows.rows if row.state.sample.targets == targets]
+        rows = [row for row in of_object if row.state.status in ("pending", "unsure")]
         if case.engine is None or len(targets) != 1 or targets[0] not in case.engine.scene.by_id or not rows:
             self.review.news.emit("W needs an undecided row that has one target in the scene.")
             return
         cases = [row.case or self.review.case_of(row.state) for row in rows]
-        self.revise_telling(TellingDraft.of(case.engine, targets[0], cases))
+        undoubted = [row.is_undecided and not row.is_flagged and row is not self.row for row in rows]
+        ticks = {index: False for index, is_undoubted in enumerate(undoubted) if is_undoubted}
+        self.revise_telling(replace(TellingDraft.of(case.engine, targets[0], cases), ticks=ticks))
 
     def revise_telling(self, draft: TellingDraft) -> None:
         self.telling = draft

@@ -27,7 +27,6 @@ class LineupRow:
 
     state: State
     engine: str  # the name of the run that gave its score
-    rationale: str
     rivals: tuple[int, ...]
     is_flagged: bool  # only an undecided row is flagged
     position: int = 0  # in the queue
@@ -77,6 +76,7 @@ class LineupRows:
         self.scene: Scene | None = None
         self.rows: list[LineupRow] = []
         self.numbers: dict[int, str] = {}  # by object
+        self.engine = ""  # the run that scored most of the rows
         self.read(index)
         self.in_question = self._in_question()
 
@@ -90,7 +90,7 @@ class LineupRows:
         lineup = review.queue.lineups[index]
         scene = review.scene_of(lineup.scene_id)
         states = list(review.project.states.read(lineup.ids, spec.selection.run))
-        findings = review.project.runs.findings(states)
+        rivals = review.project.runs.rivals(states)
         engines = {run.id: run.name for run in review.project.runs.all("jury")}
         known = {row.state.id: row for row in self.rows} if scene == self.scene else {}
         rows = []
@@ -98,14 +98,18 @@ class LineupRows:
             is_flagged = state.status == "pending" and state.score is not None and state.score <= spec.threshold
             row = known.get(state.id)
             if row is None or row.state != state or row.is_flagged != is_flagged:
-                rationale, rivals = findings.get(state.id, ("", ()))
-                row = LineupRow(state, engines.get(state.jury_run or "", ""), rationale, rivals, is_flagged)
+                row = LineupRow(state, engines.get(state.jury_run or "", ""), rivals.get(state.id, ()), is_flagged)
             row.position = position
             rows.append(row)
         self.lineup = lineup
         self.scene = scene
         self.rows = rows
         self.numbers = self.numbers or self._numbered()
+        self.engine = max(engines.values(), key=[row.engine for row in rows].count, default="")
+
+    def remark_on(self, row: LineupRow) -> str:
+        """Say what the curator's last correction did to a row."""
+        return self._review.corrected.get(row.state.id, "") if row.is_undecided else ""
 
     def _numbered(self) -> dict[int, str]:
         """Number the line-up's objects, then outside rivals. Zero padding keeps any number from starting another."""
@@ -131,7 +135,8 @@ class LineupRows:
     def groups(self) -> list[Group]:
         groups = []
         for targets, rows in groupby(self.rows, lambda row: row.state.sample.targets):
-            names = [self.scene.name(target) if self.scene else f"#{target}" for target in targets]
+            known = self.scene.by_id if self.scene else {}
+            names = [known[target].label if target in known else f"#{target}" for target in targets]
             number = self.numbers.get(targets[0], "") if len(targets) == 1 else ""
             groups.append(Group(targets, number, listed(names) or "no target", list(rows), self._suggestion(targets)))
         return groups

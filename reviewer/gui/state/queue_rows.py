@@ -14,7 +14,7 @@ _PAGES_CACHED = 20
 
 @dataclass(frozen=True)
 class RowScore:
-    """A sample's score, with the engine that gave it."""
+    """A sample's score, with the engine that gave it, unless that is the leading one."""
 
     value: float | None
     engine: str
@@ -48,7 +48,9 @@ class QueueRows:
     def reset(self) -> None:
         """Clear the cache and reread the runs' names. Call it after the queue has changed or a run has ended."""
         self.forget()
-        self._engines = {run.id: run.name for run in self._review.project.runs.all("jury")}
+        runs = self._review.project.runs
+        leading = [run.name for run in runs.in_use()[:1]]
+        self._engines = {run.id: run.name for run in runs.all("jury") if run.name not in leading}
 
     def row(self, position: int) -> QueueRow | None:
         """Return the row at a position, or None while the project is locked. A later call tries again."""

@@ -5,13 +5,15 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import lru_cache, partial
+from textwrap import shorten
 
 from reviewer.core.choices import Action
 from reviewer.core.decision import NO_EDIT, Decision, Edit, Visible
 from reviewer.core.errors import ReviewerError
-from reviewer.core.words import counted
+from reviewer.core.sample import Sample
+from reviewer.core.words import counted, listed
 from reviewer.curation import blind, correcting, deciding, queues
-from reviewer.curation.case import Case, hidden_case, open_case, siblings
+from reviewer.curation.case import Case, about, hidden_case, open_case, siblings
 from reviewer.curation.correcting import ObjectChanges
 from reviewer.curation.deciding import Remarks
 from reviewer.curation.listing import object_line, object_now
@@ -26,6 +28,7 @@ from reviewer.store.project import Project
 from reviewer.store.states import State
 
 _SCENES_CACHED = 8
+_QUOTED = 45  # characters of a description
 _VERBS: dict[Action, str] = {"accept": "Accepted", "edit": "Repaired", "discard": "Discarded"}
 
 
@@ -45,10 +48,14 @@ class Review:
         self.shown: Shown | None = None  # the current sample; the screen in front replaces it as the curator edits
         self.advice_seen: set[Visible] = set()  # what the decision on the current sample will record as visible
         self.problem = ""  # why the last action failed
+        self.corrected: dict[int, str] = {}  # by sample id: what the last correction did to it
         self.scene_of = lru_cache(_SCENES_CACHED)(project.scenes.get)
         self.engine_of = lru_cache(_SCENES_CACHED)(partial(live_engine, project))
         self._has_had_a_queue = False
+        self._extras_decided: set[int] = set()
         self._newly_seen: set[str] = set()  # keys, until `keep_sightings` stores them
+        self._stored_as_seen: set[str] = set()
+        self._objects_seen: dict[str, set[int]] = {}  # by scene; their descriptions count as seen too
         self._shown_at = time.monotonic()
         self._steps = UndoStack(project, curator)
 
@@ -72,6 +79,13 @@ class Review:
     @property
     def lineup_index(self) -> int | None:
         return self.queue.lineup_index(self.position)
+
+    @property
+    def progress_in_words(self) -> str:
+        """How much of the queue is done. A line-up's other rows are counted apart, once any has been decided."""
+        total = self.queue.total
+        others = f", and {counted(len(self._extras_decided), 'other')}" if self._extras_decided else ""
+        return f"{total - len(self.queue.open):,} of {total:,} done{others}"
 
     def _state_at(self, position: int) -> State | None:
         ids = self.queue.ids[position : position + 1]
@@ -141,6 +155,7 @@ class Review:
     def use(self, queue: Queue, key: str | None = None) -> None:
         """Switch to a queue, at the sample with `key` if it has one, or else at its first open sample."""
         self.keep_draft()
+        self._extras_decided = set()
         self._load_queue(queue, key)
         self._announce_queue()
         if queue.withheld:
@@ -169,13 +184,23 @@ class Review:
             queues.keep_place(self.project, self.curator, Place(self.queue.spec, self.key))
 
     def note_seen(self, keys: Iterable[str]) -> None:
-        self._newly_seen.update(keys)
+        self._newly_seen |= set(keys) - self._stored_as_seen
+
+    def note_target_seen(self, sample: Sample) -> None:
+        """Note a sample and, unless a blind queue withholds them, the other descriptions of its target."""
+        self.note_seen([sample.key])
+        if not self.queue.spec.is_blind and sample.key not in self._stored_as_seen:
+            self._objects_seen.setdefault(sample.scene_id, set()).update(sample.targets)
 
     def keep_sightings(self) -> None:
         """Store which targets the curator has seen. If the project is busy or read-only, a later call does."""
         if self._newly_seen and self.project.db.is_writable:
             with suppress(ReviewerError):
+                for scene_id, targets in self._objects_seen.items():
+                    self.note_seen(state.source.key for state in about(self.project, scene_id, targets))
+                self._objects_seen = {}
                 self.project.decisions.note_seen(self._newly_seen, self.curator)
+                self._stored_as_seen |= self._newly_seen
                 self._newly_seen = set()
 
     def _next_open_position(self) -> int:
@@ -358,7 +383,9 @@ class Review:
         self._steps.push(Step(stored[0].key, decisions=tuple(stored)))
         if self.shown:
             self.shown = self.shown.with_draft(None)
-        self.queue.open.difference_update(self.project.samples.ids([decision.key for decision in stored]))
+        ids = self.project.samples.ids([decision.key for decision in stored])
+        self.queue.open.difference_update(ids)
+        self._extras_decided |= self.queue.extras.intersection(ids)
         return stored
 
     # Correcting objects
@@ -374,14 +401,21 @@ class Review:
             news = f"Saved: {object_line(object_now(self.project, scene_id, object_id))}."
             settled = open_before - self.queue.open
             opened = self.queue.open - open_before
-            if settled or opened:
-                news += f" That settles {len(settled):,} and opens {len(opened):,} samples."
-            self.news.emit(news)
+            self.corrected = dict.fromkeys(settled, "no longer flagged") | dict.fromkeys(opened, "newly flagged")
+            self._announce_queue()
+            self.news.emit(" ".join([news, *self._changes_in_words()]))
+
+    def _changes_in_words(self) -> Iterator[str]:
+        """Quote the rows that the last correction settled or opened. The list marks them all."""
+        for change in dict.fromkeys(self.corrected.values()):
+            states = self.project.states.read([each for each, what in self.corrected.items() if what == change])
+            quotes = [f"“{shorten(state.sample.description, _QUOTED, placeholder='…')}”" for state in states]
+            yield f"{change.capitalize()}: {listed(quotes, 1)}."
 
     def _reload_room(self, scene_id: str, key: str | None) -> None:
         self.scene_of.cache_clear()
+        self.corrected = {}
         self._load_queue(queues.with_room_renewed(self.project, self.queue, scene_id), key)
-        self._announce_queue()
 
     # Undoing
 
@@ -398,6 +432,7 @@ class Review:
             step = reverse()
             if step and step.corrections:
                 self._reload_room(step.corrections[0].scene_id, step.key)
+                self._announce_queue()
                 self.news.emit(f"{verb} {step}.")
             elif step:
                 self._reopen(self.project.samples.ids([decision.key for decision in step.decisions]))
@@ -409,7 +444,9 @@ class Review:
         if not self.queue.spec.is_blind:  # a sample that has been revealed cannot be hidden again
             own = [sample_id for sample_id in ids if sample_id in queued]
             self.queue.open.difference_update(own)
-            self.queue.open.update(queues.still_open(self.project, self.queue.spec, own) - self.queue.extras)
+            undecided = queues.still_open(self.project, self.queue.spec, own)
+            self.queue.open.update(undecided - self.queue.extras)
+            self._extras_decided = (self._extras_decided | self.queue.extras.intersection(own)) - undecided
         if ids[0] in queued:
             self._load_regrouped(self.queue.ids.index(ids[0]))
         else:

@@ -3,24 +3,24 @@
 from dataclasses import replace
 from enum import Enum, auto
 
-from reviewer.core.choices import REASONS, Action
+from reviewer.core.choices import Action
 from reviewer.core.decision import Decision, Visible, first_decisions
 from reviewer.core.sample import Sample
 from reviewer.core.scene import Scene
 from reviewer.core.trace import Trace
 from reviewer.core.verdict import Verdict
 from reviewer.curation.correcting import ObjectChanges
+from reviewer.curation.reasons import DISCARD_REASONS, likely_discard_reasons
 from reviewer.engines.geometry.repair.repairs import Repair
 from reviewer.gui.state import highlights
 from reviewer.gui.state.crops import CropSubject, crop_subjects
 from reviewer.gui.state.events import Event
 from reviewer.gui.state.highlights import Drawing
 from reviewer.gui.state.object_editing import ObjectDraft
+from reviewer.gui.state.reasons import Tags
 from reviewer.gui.state.review import Review
 from reviewer.gui.state.shown import Shown
 from reviewer.store.runs import Result
-
-DISCARD_REASONS = [code for code in REASONS if code != "typo"]  # on the number keys; a typo is edited instead
 
 
 class Face(Enum):
@@ -49,6 +49,8 @@ class SampleModel:
         self.may_keep_camera = False  # whether the sample that was opened last can be shown without reframing
         self.object_draft: ObjectDraft | None = None
         self._is_choosing_reason = False
+        self._lists_all_reasons = False
+        self._objected_to: Sample | None = None  # an edit that a second Enter saves even so
         self._chosen_reason: str | None = None  # overrides the reason that is worked out for an edit
 
         self.opened: Event[[]] = Event()  # `shown` is another sample; `changed` follows
@@ -145,10 +147,15 @@ class SampleModel:
         if scene is None:
             return shown.drawing
         drawing = self._with_picks(shown)
-        if not shown.is_editing:
-            return drawing
-        numbers = {object_id: str(number) for number, object_id in enumerate(shown.numbered, start=1)}
+        drawn = {shape.object_id for shape in drawing.shapes}
+        numbers = {
+            object_id: number for object_id, number in shown.numbers.items() if shown.is_editing or object_id in drawn
+        }
         return highlights.with_numbers(drawing, scene, numbers)
+
+    @property
+    def tags(self) -> Tags:
+        return self._current.tags(self._current.numbers)
 
     @property
     def drawing(self) -> Drawing:
@@ -168,7 +175,7 @@ class SampleModel:
 
     def crops_of(self, shown: Shown) -> list[CropSubject] | None:
         """Return the objects to crop, or None to show photos of the whole room."""
-        return crop_subjects(shown) if shown.case.may.aimed_views else None
+        return crop_subjects(shown, shown.numbers) if shown.case.may.aimed_views else None
 
     def upcoming(self) -> Shown | None:
         """Return the sample that is likeliest to need a picture next, and cache its repairs."""
@@ -201,13 +208,14 @@ class SampleModel:
         self.object_draft = None
         self._is_choosing_reason = False
         self._chosen_reason = None
+        self._objected_to = None
         self.opened.emit()
         self._publish()
 
     def _note_what_is_seen(self, shown: Shown) -> None:
         """Note the rows that the curator can no longer answer blind: this one, and the others about its target."""
         if shown.case.may.advice:
-            self.review.note_seen([shown.sample.key, *(state.source.key for state in self.review.siblings())])
+            self.review.note_target_seen(shown.sample)
 
     def redraw(self) -> None:
         """Emit that the same sample has changed."""
@@ -242,11 +250,28 @@ class SampleModel:
     # Keys and clicks
 
     def decide(self, action: Action) -> None:
+        shown = self._current
+        if action in ("accept", "edit") and shown.is_changed and shown.objection and self._objected_to != shown.sample:
+            self._objected_to = shown.sample
+            self.review.complain(f"Not saved. {shown.objection} Press Enter again if you mean that.")
+            return
         self.review.decide(action, self._chosen_reason if action in ("accept", "edit") else None)
 
     def ask_for_reason(self) -> None:
         self._is_choosing_reason = True
+        self._lists_all_reasons = False
         self.redraw()
+
+    def list_all_reasons(self) -> None:
+        self._lists_all_reasons = True
+        self.redraw()
+
+    @property
+    def discard_reasons(self) -> list[str]:
+        """The reasons to offer. The first is the likeliest, and is on Enter."""
+        verdict = self._current.headline.verdict
+        likely = likely_discard_reasons(verdict.cause if verdict else None)
+        return list(dict.fromkeys([*likely, *DISCARD_REASONS])) if self._lists_all_reasons else likely
 
     def press_number(self, index: int, *, adding: bool = False) -> None:
         """Handle a number key, counting from 0. With `adding`, it toggles an object among the targets."""
@@ -270,7 +295,7 @@ class SampleModel:
         if self.face is Face.BLIND:
             self.review.answer()
         elif self.face is Face.REASONS:
-            self.decide("discard")
+            self.review.decide("discard", self.discard_reasons[0])
         elif self.object_draft:
             self._save_object(self.object_draft)
         elif self._current.is_changed:

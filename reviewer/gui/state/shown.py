@@ -1,5 +1,6 @@
 """The current sample, as the screens show it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -13,6 +14,7 @@ from reviewer.engines.geometry.repair.repairs import MOST_REPAIRS, Repair
 from reviewer.gui.state import colouring, highlights
 from reviewer.gui.state.colouring import Words
 from reviewer.gui.state.highlights import Drawing
+from reviewer.gui.state.reasons import Tags
 from reviewer.store.decisions import Draft
 
 _NUMBER_KEYS = 9
@@ -77,6 +79,14 @@ class Shown:
         return sorted(self.check.fits, key=lambda fit: (-fit.chance, fit.object_id)) if self.check else []
 
     @property
+    def unfitting_targets(self) -> list[int]:
+        """The targets that the description's noun cannot mean, and which are therefore no candidates."""
+        scene = self.case.scene
+        candidates = {fit.object_id for fit in self.ranked_fits}
+        known = [scene.original(target) for target in self.sample.targets if target in scene.by_id] if scene else []
+        return [target for target in known if target not in candidates]
+
+    @property
     def repairs(self) -> list[Repair]:
         """The repairs to choose from: the engines' proposals or, in the editor, those offered for a clicked object."""
         if self.is_editing:
@@ -95,8 +105,15 @@ class Shown:
         """The focused repair."""
         return self.repairs[self.focus] if self.focus >= 0 else None
 
-    def in_brief(self, repair: Repair) -> list[Words]:
-        return colouring.repair_in_brief(repair, self.sample)
+    @property
+    def numbers(self) -> dict[int, str]:
+        return {object_id: str(number) for number, object_id in enumerate(self.numbered, start=1)}
+
+    def tags(self, numbers: Mapping[int, str]) -> Tags:
+        rivals = [
+            shape.object_id for shape in self.drawing.shapes if shape.role == "rival" and shape.object_id is not None
+        ]
+        return Tags(self.case.scene, numbers, self.sample.targets, rivals)
 
     @cached_property
     def drawing(self) -> Drawing:
@@ -119,11 +136,17 @@ class Shown:
     def cautions(self) -> list[str]:
         return self.case.cautions(self.sample)
 
+    @cached_property
+    def objection(self) -> str:
+        """Why the edit should not be saved without a second thought, if so."""
+        return self.case.objection(self.sample)
+
     # New versions
 
     def opened(self) -> "Shown":
         """Return the sample as it first appears. The number keys are assigned here, and stay put during an edit."""
-        numbered = tuple(fit.object_id for fit in self.check.fits[:_NUMBER_KEYS]) if self.check else ()
+        candidates = [fit.object_id for fit in self.check.fits] if self.check else []
+        numbered = tuple([*candidates, *self.unfitting_targets][:_NUMBER_KEYS]) if self.check else ()
         return Shown(self.case, self.draft, self.clicked, numbered)
 
     def _keeping_repairs_of(self, earlier: "Shown") -> "Shown":

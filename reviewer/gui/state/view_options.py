@@ -14,6 +14,7 @@ class ViewOption(StrEnum):
     POINTS = "points"
     INSTANCES = "instances"  # a colour for each object
     LABELS = "labels"  # on every object
+    BOXES = "boxes"  # round every object of the drawing
     SPLIT = "split"  # the target beside the agent's pick
 
     def is_permitted(self, may: Permissions) -> bool:

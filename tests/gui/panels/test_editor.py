@@ -28,7 +28,7 @@ def test_the_verdict_follows_typing_and_the_saved_edit_is_scored_at_once(ada):
     ada.type(" it is the one closest to the window.")
     assert "sound" in editor.verdict.toPlainText()
     assert "text-decoration: underline" in ada.screen.description.toHtml()
-    assert "stale" not in ada.press("Return").screen.advice.jury.toPlainText()
+    assert "stale" not in ada.press("Return").screen.advice.explanation.toPlainText()
     assert ada.review.case.state.score > 8
 
 
@@ -54,9 +54,9 @@ def test_the_live_check_knows_a_twin(launch, cli, path):
     cli("decide", path, "room0/2/0", "edit", "--text", "the lamp closest to the door.")
     cli("judge", path)
     ada = launch(path).find("room0/2/0")
-    assert "also given to lamp #3" in ada.press("E").screen.bar.editor.verdict.toPlainText()
+    assert "also given to  2 " in ada.press("E").screen.bar.editor.verdict.toPlainText()
     ada.press("Esc", "D", "Return").find("room0/3/0")
-    assert "sound" in ada.screen.bar.finding.toPlainText()
+    assert "sound" in ada.screen.advice.explanation.toPlainText()
     assert ada.review.case.state.score > 8
 
 
@@ -65,7 +65,7 @@ def test_a_models_verdict_goes_stale_with_an_edit_and_is_counted(launch, cli, pa
     cli("decide", path, "room0/2/0", "edit", "--text", "the lamp closest to the window.")
     cli("decide", path, "room0/2/0", "unsure")
     ada = launch(path).find("room0/2/0")
-    assert "the sample was edited" in ada.screen.advice.jury.toPlainText()
+    assert "the sample was edited" in ada.screen.advice.explanation.toPlainText()
     ada.until(lambda: ada.window.gaps.text() == "1 stale score")
 
 

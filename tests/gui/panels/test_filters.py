@@ -31,7 +31,7 @@ def test_nr3ds_listener_is_a_filter_and_a_verdict_that_blind_review_withholds(la
     filters.more.click()
     filters.popup.close()
     assert len(ada.choose(filters.choices["listener"], "missed the target").review.queue.ids) == 1
-    assert "listener: missed the target" in ada.screen.advice.jury.toPlainText()
+    assert "listener: missed the target" in ada.screen.advice.explanation.toPlainText()
 
     assert len(ada.choose(filters.queue, "Blind review").review.queue.ids) == 1  # she has seen the other
-    assert "listener" not in ada.screen.advice.jury.toPlainText()
+    assert "listener" not in ada.screen.advice.explanation.toPlainText()

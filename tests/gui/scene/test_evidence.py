@@ -75,3 +75,14 @@ def test_the_first_camera_looks_the_way_that_the_sentence_says(launch, cli, path
     to_faced = next(item.box.center for item in scene.objects if item.label == faced) - np.array([0, -2, 0])
     assert forward[0] * way > 0
     assert forward @ to_faced[:2] / np.linalg.norm(forward) / np.linalg.norm(to_faced[:2]) > 0.6
+
+
+def test_a_missing_library_is_named_and_the_points_are_not_blamed(launch, cli, uncached_demo, tmp_path, monkeypatch):
+    pytest.importorskip("open3d")
+    (tmp_path / "open3d.py").write_text("raise ImportError('libusb-1.0.so.0: cannot open shared object file')")
+    monkeypatch.syspath_prepend(tmp_path)  # the surface is rebuilt in a new process, which takes over the path
+    demo = uncached_demo
+    file = demo.parent / "scans" / DEMO_ROOM / f"{DEMO_ROOM}_vh_clean_2.ply"
+    file.write_bytes(ply_bytes(replace(parse_ply(file.read_bytes(), file), faces=None)))
+    cli("import", demo, "--scans", demo.parent / "scans")
+    assert "apt-get install libusb-1.0-0" in launch(demo).find(LAMP).wait(pictures=True).view.overlay.notice

@@ -13,7 +13,7 @@ def test_a_click_picks_what_vtk_drew_there(ada):
     scale = ada.view.devicePixelRatioF()
     assert scale == float(os.environ.get("QT_SCALE_FACTOR", 1))
     spot = ada.spot(pillow.box.center)
-    blue, _, red = ada.pixels()[int(spot.y() * scale), int(spot.x() * scale)]
+    red, _, blue = ada.pixels()[int(spot.y() * scale), int(spot.x() * scale)]
     assert red > blue + 60
     assert "pillow #14" in ada.click_object(pillow.object_id).window.statusBar().currentMessage()
 

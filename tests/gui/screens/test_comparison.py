@@ -70,7 +70,7 @@ def test_decisions_work_there_and_stand_beside_the_models(ada):
 
 
 def test_one_sample_shows_one_jury_and_leads_to_the_others(ada):
-    jury = ada.press("X").screen.advice.jury
+    jury = ada.press("X").screen.advice.explanation
     assert "by geometry" in jury.toPlainText()
     assert "scripted" not in jury.toPlainText()
     assert "The juries disagree. Compare with 5 other runs" in jury.toPlainText()

@@ -6,7 +6,7 @@ from tests.support.curator import LAMP
 
 
 def test_a_cell_of_the_table_or_a_step_of_the_trace_is_drawn_until_f(ada):
-    ada.find(LAMP).follow(ada.screen.advice.fits, "fit:4:1")
+    ada.find(LAMP).follow(ada.screen.advice.explanation, "fit:4:1")
     assert [s.object_id for s in (*ada.shapes("candidate"), *ada.shapes("landmark"))] == [4, 2]
     assert {shape.object_id for shape in ada.press("]", "]").shapes("candidate")} == {3, 4}
     assert len(ada.press("F").shapes("target")) == 1
@@ -25,7 +25,7 @@ def test_next_rival_and_the_annotation_camera(launch, cli, demo):
 def test_runs_stand_side_by_side_and_a_juror_shows_its_pictures(launch, cli, demo, server):
     cli("judge", demo, *server.options, "--search", LAMP)
     ada = launch(demo).find(LAMP)
-    jury = ada.screen.advice.jury
+    jury = ada.screen.advice.explanation
     assert all(words in jury.toPlainText() for words in ("scripted", "geometry", "The juries disagree"))
     (dialog,) = ada.follow(jury, "juror:0:ambiguity").dialogs()
     ada.until(lambda: "<img" in dialog.page.toHtml())

@@ -45,7 +45,9 @@ def test_a_project_opens_on_a_lineup_with_nothing_decided_and_blind_review_does_
     ada = launch(demo, by_lineup=True)
     assert ada.page.front_name == "lineup"
     assert ada.decisions == {}
-    assert [ada.press(key).review.lineup_index for key in ("PgDown", "PgUp")] == [1, 0]
+    assert ada.key == LAMP_KEY
+    first = ada.review.lineup_index
+    assert [ada.press(key).review.lineup_index - first for key in ("PgDown", "PgUp")] == [1, 0]
     assert ada.choose(ada.page.filters.queue, "Blind review").page.front_name == "sample"
     assert ada.choose(ada.page.filters.queue, "Flagged").page.front_name == "lineup"
 
@@ -145,7 +147,7 @@ def test_a_long_queue_opens_in_one_room_and_the_others_join_without_disturbing_t
     ada.until(lambda: ada.review.shown.sample.description.endswith("it is tall."))
     assert set(queue.lineups) == set(whole.lineups)
     assert queue.extras == whole.extras
-    assert "in 10 toxic" in ada.screen.place.text()
+    assert "in 10 toxic" in ada.screen.place.toolTip()
     assert queue.total == whole.total == len(queue.open) + 1
 
 
@@ -170,3 +172,40 @@ def test_in_a_crowd_every_chair_is_in_view_and_has_a_number_of_two_digits(crowd)
     assert crowd.press("1").decisions[key].edit.targets is None
     assert crowd.press("7").decisions[key].edit.targets == (16,)
     assert "No object has the number 9" in crowd.press("9").news
+
+
+def texts_of(curator, key):
+    (item,) = (item for item in curator.screen.rows.items if item.row and item.row.state.source.key == key)
+    return [" ".join("".join(part.text for part in paragraph.words).split()) for paragraph in item.text]
+
+
+def test_the_row_in_focus_opens_in_place_and_the_others_are_brief(ada):
+    assert texts_of(ada, LAMP_KEY)[1] == "2 fits about as well as the target, 1 ."
+    assert len(texts_of(ada, LAMP_KEY)) == 2 + len(ada.model.shown.repairs)
+    _, remark = texts_of(ada.press("J"), LAMP_KEY)
+    assert remark.startswith("2 fits too")
+    assert "geometry" not in remark
+    assert "geometry" in ada.screen.engine.text()
+
+
+def test_the_row_in_focus_is_always_wholly_on_screen(crowd):
+    rows = crowd.screen.rows
+    for key in "J" * 25 + "K" * 20:
+        crowd.press(key)
+        assert rows.viewport().rect().contains(rows.rect_of(rows.item_of(crowd.model.row)))
+
+
+def test_the_hint_of_three_keys_goes_for_good_once_they_have_been_used(ada, launch, demo):
+    assert ada.press("R", "J").screen.hint.text() == "A  it is fine"
+    assert ada.press("A").screen.hint.isHidden()
+    ada.window.close()
+    assert launch(demo, by_lineup=True).screen.hint.isHidden()
+
+
+def test_a_large_project_opens_on_its_plan_so_that_no_target_has_been_seen(crowd, launch, tmp_path):
+    crowd.window.close()
+    bo = launch(tmp_path / "crowd.reviewer", "bo", by_lineup=True, on_its_plan=True)
+    assert bo.page.front_name == "overview"
+    bo.review.keep_sightings()
+    assert not bo.page.project.decisions.keys_seen_by("bo")
+    assert bo.press("Ctrl+D").page.front_name == "lineup"

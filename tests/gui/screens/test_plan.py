@@ -28,7 +28,6 @@ def click(ada, caption):
 
 
 def test_one_curator_goes_from_flags_to_a_report(ada, server, tmp_path):
-    assert "Start in the Overview" in ada.news
     assert overview(ada).plan.step is Step.SOUND_OUT
     click(ada, "Answer 12 rows")
     assert ada.page.front_name == "sample"

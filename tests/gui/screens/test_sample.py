@@ -52,8 +52,8 @@ def test_a_sample_that_breaks_the_engine_is_shown_counted_and_decided(launch, cl
     parse = match.parse
     monkeypatch.setattr(match, "parse", lambda text, extra: {}["surprise"] if "couch" in text else parse(text, extra))
     ada = launch(path).find("room0/4/0")
-    assert "no opinion" in ada.screen.bar.finding.toPlainText()
-    assert "surprise" in ada.screen.bar.finding.toPlainText()
+    assert "no opinion" in ada.screen.advice.explanation.toPlainText()
+    assert "surprise" in ada.screen.advice.explanation.toPlainText()
     dialog = ada.open("judge")
     ada.choose(dialog.scope, "Every").submit(dialog)
     ada.until(lambda: ada.window.gaps.text() == "2 without an opinion")
@@ -70,8 +70,7 @@ def test_a_blind_audit_hides_everything_until_the_answer_is_in(ada, demo, cli):
     key = ada.key
     scene = ada.review.case.scene
     shown = " ".join(
-        page.toPlainText()
-        for page in (ada.screen.description, ada.screen.advice.jury, ada.screen.advice.fits, ada.screen.bar.finding)
+        page.toPlainText() for page in (ada.screen.description, ada.screen.advice.explanation, ada.screen.bar.finding)
     )
     assert key not in shown
     assert "geometry" not in shown

@@ -22,7 +22,7 @@ def test_a_blind_miss_keeps_its_row_and_waits_with_its_pick_drawn_and_named(laun
 
     bo = launch(path, "bo")
     assert bo.choose(bo.page.filters.queue, "Second look").key == "room0/7/0"
-    assert [shape.text for shape in bo.shapes("chosen")] == ["chosen blind: couch #4"]
+    assert [shape.text for shape in bo.shapes("chosen")] == ["chosen blind: couch"]
     assert cli.rows(path)["room0/7/0"]["status"] == "unsure"
     assert bo.press("A").review.queue.open == set()
     assert bo.shapes("chosen") == []

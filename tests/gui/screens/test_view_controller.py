@@ -38,10 +38,10 @@ def test_a_pick_from_before_an_edit_is_drawn_in_neither_pane(launch, demo):
     ada = launch(demo)
 
     def picks():
-        return [s for pane in ada.view.overlay.panes for s in pane.drawing.shapes if "no agent: IoU" in s.text]
+        return [s for pane in ada.view.overlay.panes for s in pane.drawing.shapes if s.role == "pick"]
 
     ada.find(LAMP).press("S")
-    assert len(picks()) == 2
+    assert [pick.text for pick in picks()] == ["no agent: IoU 1.00"]  # it agrees, so the first pane needs no second box
     key = ada.key
     ada.press("R").find(key)
     assert ada.review.case.trace.stale

@@ -59,8 +59,8 @@ def test_a_comparison_is_framed_and_measured_from_the_rival_too():
     check = Verdict(1, rivals=(3,), clauses=("la plus proche de la porte",), fits=fits)
     plain = drawing_of(sample, check)
     compared = drawing_of(sample, replace(check, comparisons=(0,)))
-    assert labels(compared) == [("target", "target: lamp #2"), ("rival", "rival: lamp #3"), ("landmark", "door #5")]
-    assert [line.role for line in plain.lines] == ["landmark"]
+    assert labels(compared) == [("target", "lamp"), ("rival", "lamp"), ("landmark", "door")]
+    assert plain.lines == ()  # only a comparison rests on distances
     assert [line.role for line in compared.lines] == ["landmark", "rival"]
     assert len(compared.subjects) == len(plain.subjects) + 1
 
@@ -68,13 +68,13 @@ def test_a_comparison_is_framed_and_measured_from_the_rival_too():
 def test_the_viewpoint_is_the_nearest_object_of_its_name():
     text = "facing the table, the lamp on the right"
     drawing = drawing_of(sample_of(text, 3), verdict_on(text, 3))
-    assert ("landmark", "facing: table #1") in labels(drawing)
+    assert ("landmark", "facing: table") in labels(drawing)
 
 
-def test_the_pick_and_the_number_keys_join_the_labels_of_what_is_drawn():
+def test_a_numbered_objects_tag_is_its_number_alone():
     sample = sample_of("the couch", 4)
     drawing = drawing_of(sample, None, trace=result(trace_of("the couch", SCENE)), numbers=(7, 4))
-    assert labels(drawing) == [("target", "2 · target: couch #4 · geometry: IoU 1.00"), ("object", "1 · desk #7")]
+    assert labels(drawing) == [("target", "2"), ("peer", "1")]
 
 
 def test_a_stale_verdict_or_pick_is_not_drawn():
@@ -90,7 +90,7 @@ def test_a_stale_verdict_or_pick_is_not_drawn():
 def test_one_clause_is_drawn_with_its_truth_and_only_its_landmark():
     verdict = verdict_on("the lamp on a table, closest to the door", 3)
     drawing = highlights.clause_drawing(SCENE, verdict, verdict.fits[0], 1)
-    assert labels(drawing) == [("candidate", "lamp #3: “closest to the door” 100%"), ("landmark", "door #5")]
+    assert labels(drawing) == [("candidate", "lamp: “closest to the door” 100%"), ("landmark", "door")]
 
 
 def test_an_edit_is_shown_word_by_word():

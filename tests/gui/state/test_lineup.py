@@ -11,7 +11,7 @@ def sizes(model):
 
 def test_every_description_is_under_its_target(lineup_at):
     model = lineup_at(DEMO_LAMP)
-    assert [(group.number, group.title) for group in model.rows.groups] == [("1", "lamp #3"), ("2", "lamp #4")]
+    assert [(group.number, group.title) for group in model.rows.groups] == [("1", "lamp"), ("2", "lamp")]
     assert sizes(model) == [3, 2]
     assert model.row.repair.text.startswith("there is a white lamp")
 

@@ -11,5 +11,5 @@ def test_a_row_of_a_blind_queue_is_bare_until_it_is_answered(screen_at):
     model.confirm()
     rows.forget()
     answered = rows.row(model.review.position)
-    assert (answered.label, answered.score.engine, answered.status) == ("lamp", "geometry", "unsure")
+    assert (answered.label, answered.score is None, answered.status) == ("lamp", False, "unsure")
     assert answered.description == hidden.description

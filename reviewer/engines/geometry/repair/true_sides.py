@@ -47,7 +47,7 @@ def along_a_wall(contrast: Contrast) -> Iterator[TrueClause]:
     """Yield a place from the left or right, for peers that all hang on one wall or stand against it."""
     rows = np.array(contrast.everyone)
     gaze = natural_gaze(Candidates(contrast.room, rows, np.ones(len(rows))))
-    if gaze is None:
+    if gaze is None or contrast.room.kinds[contrast.target] == "table":  # people sit on every side of one
         return
     if len(contrast.peers) == _GRID:
         yield from _in_a_grid(contrast, gaze)

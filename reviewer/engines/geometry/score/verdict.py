@@ -1,6 +1,7 @@
 """The geometry engine as the jury: it writes an assessment as four opinions that a curator can check."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from reviewer.core.errors import reason_for
 from reviewer.core.sample import Described, Sample
@@ -232,11 +233,16 @@ def room_for_a_jury(scene: Scene, described: Iterable[Described]) -> Room:
     return Room(scene.distinct, Testimony(scene, described))
 
 
+@lru_cache(maxsize=1)  # a sample's repairs are asked for right after its verdict
+def _matched(room: Room, description: str, among: tuple[int, ...]) -> Match:
+    return match(room, description, among=among)
+
+
 def assess(sample: Sample, scene: Scene, room: Room) -> Assessment:
     """Match and assess a sample, which must not be `unjudgeable`. `room` holds the scene's distinct objects."""
     targets = list(dict.fromkeys(map(scene.original, sample.targets)))
     twins = [other for other in sample.twins if scene.original(other) not in targets]
-    return Assessment(match(room, sample.description, among=scene.shown_to_writer(sample)), targets, twins)
+    return Assessment(_matched(room, sample.description, tuple(scene.shown_to_writer(sample))), targets, twins)
 
 
 def _evidence(matched: Match) -> str:
