@@ -7,16 +7,19 @@ from typing import Any, Literal, Self, TypeAlias, get_args
 
 from reviewer import arguments
 from reviewer.core.box import Box
+from reviewer.core.choices import UP_AXES, UpAxis
 from reviewer.core.errors import ReviewerError
-from reviewer.core.run import FinderSettings, Progress
+from reviewer.core.results.run import FinderSettings, Progress
+from reviewer.core.results.verdict import TOP_SCORE
+from reviewer.core.scenes.frame import Frame, read_unit
 from reviewer.core.selection import Selection
-from reviewer.core.verdict import TOP_SCORE
-from reviewer.curation import correcting, deciding, importing
-from reviewer.curation.checks import check_import
-from reviewer.curation.dossier import dossier
-from reviewer.curation.listing import listing, object_now
-from reviewer.curation.proposals import listing_with_proposals
-from reviewer.curation.signing import default_curator
+from reviewer.curation.decisions import correcting, deciding
+from reviewer.curation.decisions.signing import default_curator
+from reviewer.curation.imports import importing
+from reviewer.curation.imports.checks import check_import
+from reviewer.curation.scripting.dossier import dossier
+from reviewer.curation.scripting.listing import listing, object_now
+from reviewer.curation.scripting.proposals import listing_with_proposals
 from reviewer.engines.changes import needs_renewing, notice_changes, open_project, renew
 from reviewer.engines.runs.choice import EngineChoice, RunOptions, RunRequest, with_lineups
 from reviewer.engines.start import run_engine
@@ -59,6 +62,13 @@ def _finder(proposals: object) -> FinderSettings:
     return FinderSettings("proposals", str(arguments.path(proposals, "proposals").resolve()))
 
 
+def _frame(up: object, unit: object) -> Frame:
+    return Frame(
+        up=None if up is None else arguments.choice(up, "up", UP_AXES),
+        unit=None if unit is None else read_unit(str(unit)),
+    )
+
+
 def _box(value: object) -> Box:
     numbers = arguments.numbers(value, "box")
     if len(numbers) != 6:
@@ -74,14 +84,23 @@ class Project:
         self._notice_changes()
 
     def import_files(
-        self, files: _Path | Iterable[_Path], *, scans: _Path | Iterable[_Path] = ()
+        self,
+        files: _Path | Iterable[_Path],
+        *,
+        scans: _Path | Iterable[_Path] = (),
+        up: UpAxis | None = None,
+        unit: str | float | None = None,
     ) -> list[dict[str, str]]:
-        """Import descriptions and scenes, and return the problems found, each with `kind`, `subject` and `detail`."""
+        """Import descriptions and scenes, and return the problems found, each with `kind`, `subject` and `detail`.
+
+        `up` and `unit` say how the scans are laid out, if not with z up and in metres, as `reviewer import` takes them.
+        """
         file_paths = arguments.paths(files, "files")
         scan_paths = arguments.paths(scans, "scans")
         if not file_paths and not scan_paths and not self._project.samples.sources():
             raise ReviewerError("There is nothing to import. Name at least one file of descriptions.")
-        plan = importing.prepare(self._project, file_paths, scan_paths, importing.ImportOptions(), progress=Progress())
+        options = importing.ImportOptions(frame=_frame(up, unit))
+        plan = importing.prepare(self._project, file_paths, scan_paths, options, progress=Progress())
         importing.commit(self._project, plan)
         findings = check_import(plan, self._project)
         return [{"kind": finding.kind, "subject": finding.subject, "detail": finding.detail} for finding in findings]
@@ -217,7 +236,7 @@ class Project:
         scene_id = arguments.text(scene_id, "scene_id")
         object_id = arguments.whole_number(object_id, "object_id")
         changes = correcting.ObjectChanges(
-            box=None if box is None else _box(box),
+            box=None if box is None else project.scenes.frame_of(scene_id).to_standard(_box(box)),
             label=arguments.optional_text(label, "label"),
             names=correcting.with_names_added(project, scene_id, object_id, arguments.texts(names, "names")),
         )

@@ -12,7 +12,7 @@ from filelock import FileLock
 from hypothesis import settings
 
 from reviewer.cli import main
-from reviewer.core.run import Progress
+from reviewer.core.results.run import Progress
 from reviewer.demo import build_demo
 from reviewer.store.project import Project
 from tests.support.rooms import write_lounges
@@ -126,7 +126,10 @@ def demo(uncached_demo):
 
 
 @pytest.fixture
-def server():
+def server(monkeypatch, tmp_path):
+    # It has no TLS, and each client would load every certificate. A folder of them is read only when needed.
+    monkeypatch.delenv("SSL_CERT_FILE", raising=False)
+    monkeypatch.setenv("SSL_CERT_DIR", str(tmp_path))
     with Server() as running:
         yield running
 

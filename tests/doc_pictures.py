@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PIL import ImageDraw, ImageQt
 
-from reviewer.core.run import Progress
+from reviewer.core.results.run import Progress
 from reviewer.demo import build_demo
 from reviewer.pictures.lettering import font
 from tests.benchmarks.window import curator_at, opened

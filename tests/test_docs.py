@@ -15,7 +15,8 @@ ROOT = Path(__file__).parent.parent
 MANUAL = sorted((ROOT / "docs").rglob("*.md"))
 PAGES = [*sorted(ROOT.glob("*.md")), *MANUAL]
 # Those of click, ScanRefer and pytest-xvfb, and one that the changelog retires.
-OTHERS_OPTIONS = {"--help", "--force", "--no-xvfb", "--unweighted"}
+LLAMA_CPP_OPTIONS = {"--exclude", "--local-dir", "--mmproj", "--outfile", "--outtype"}
+OTHERS_OPTIONS = {"--help", "--force", "--no-xvfb", "--unweighted", *LLAMA_CPP_OPTIONS}
 
 
 def each(pages):

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from reviewer.core.files import staging_beside
+from reviewer.core.system.files import staging_beside
 from reviewer.store.project import Project
 from tests.support.rooms import write_lounges
 

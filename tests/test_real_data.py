@@ -4,10 +4,9 @@ import numpy as np
 import pytest
 
 from reviewer.core.selection import EVERYTHING
-from reviewer.engines.importing import WordingMatcher
+from reviewer.engines.outside_boxes import outside_boxes
 from reviewer.formats.descriptions.annotations import read_annotations
 from reviewer.formats.descriptions.scanrefer import tokenize
-from reviewer.formats.results.predictions import read_predictions
 from reviewer.formats.scenes.discovery import discover
 from reviewer.formats.scenes.reading import load_geometry, read_scene
 from reviewer.reports.grounding import ious, truths
@@ -49,7 +48,7 @@ def test_real_predictions_score_as_their_authors_computed(cli, real_data, tmp_pa
     overall = cli.json("evaluate", tmp_path / "p", "--predictions", real_data / "predictions/pred.json")["overall"]
     assert (overall["n"], overall["hits@0.25"], overall["hits@0.5"]) == (5062, 73, 47)
     with Project(tmp_path / "p") as project:
-        _, boxes = read_predictions(real_data / "predictions/pred.json", WordingMatcher(project))
+        boxes = outside_boxes(project, real_data / "predictions/pred.json").by_key
         ours = ious(truths(project, EVERYTHING), boxes)
     expected = json.loads((real_data / "predictions/expected_iou.json").read_text())
     assert {key: ours[key] for key in expected} == pytest.approx(expected, abs=2e-4)

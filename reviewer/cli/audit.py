@@ -13,7 +13,7 @@ from reviewer.cli.runs import carry_out
 
 if TYPE_CHECKING:
     from reviewer.cli.engine_options import RunMode
-    from reviewer.core.audit import Audit
+    from reviewer.core.decisions.audit import Audit
     from reviewer.llm.endpoint import Endpoint
     from reviewer.store.project import Project
 
@@ -77,8 +77,8 @@ def audit(
 
     With a model, have it answer the rows of the newest audit that nobody has.
     """
-    from reviewer.curation.audit import Draw, draw_audit
-    from reviewer.curation.model_audit import read_blind, reading_request
+    from reviewer.curation.audits.audit import Draw, draw_audit
+    from reviewer.curation.audits.model_audit import read_blind, reading_request
     from reviewer.curation.queues import newest_audit
 
     if draw:

@@ -10,7 +10,7 @@ import cloup
 
 from reviewer.cli import options, output
 from reviewer.cli.options import PATH
-from reviewer.core.run import RULES, Rule, Run, Scoring
+from reviewer.core.results.run import RULES, Rule, Run, Scoring
 
 if TYPE_CHECKING:
     from reviewer.store.project import Project
@@ -23,13 +23,20 @@ if TYPE_CHECKING:
 @click.option(
     "--scale", type=options.finite, nargs=2, metavar="TOXIC SOUND", help="The ends of its scores, if not 0 and 10."
 )
-def import_run(*, project: Project, path: Path, name: str | None, scale: tuple[float, float] | None) -> None:
+@click.option(
+    "--proposals", type=PATH, metavar="PATH", help="The detector's boxes, if its picks are only their numbers."
+)
+def import_run(
+    *, project: Project, path: Path, name: str | None, scale: tuple[float, float] | None, proposals: Path | None
+) -> None:
     """Add predictions, scores or logs made elsewhere as a run."""
     from reviewer.engines import importing
     from reviewer.engines.standing import namesakes
     from reviewer.formats.results.predictions import Scale
 
-    imported = importing.import_run(project, path, name=name, scale=Scale(*scale) if scale else None)
+    imported = importing.import_run(
+        project, path, name=name, scale=Scale(*scale) if scale else None, proposals=proposals
+    )
     click.echo(output.plain(importing.summary_of(imported)))
     for note in imported.notes:
         output.warn(note)

@@ -11,7 +11,7 @@ import cloup
 
 from reviewer.cli.options import PATH, Number, combine
 from reviewer.core.choices import Preset
-from reviewer.core.run import FinderName, FinderSettings
+from reviewer.core.results.run import FinderName, FinderSettings
 
 if TYPE_CHECKING:
     from reviewer.engines.runs.choice import RunOptions

@@ -11,7 +11,7 @@ import cloup
 
 from reviewer.cli import options, output
 from reviewer.cli.options import PATH
-from reviewer.core.files import require_replaceable
+from reviewer.core.system.files import require_replaceable
 from reviewer.core.words import counted
 from reviewer.reports.table import Table
 
@@ -62,9 +62,9 @@ def evaluate(
 
     Samples are taken as imported. One without an answer is a miss.
     """
-    from reviewer.reports.grounding import evaluate_all, gather_picks, grounding_tables
+    from reviewer.reports.grounding import approximation_note, evaluate_all, gather_picks, grounding_tables
 
-    models = gather_picks(project, predictions, runs)
+    models = gather_picks(project, predictions, runs, output.warn)
     result = evaluate_all(project, models, selection, jury, answered_only=answered)
     for name in runs or ([] if predictions else [None]):
         run = project.runs.find(name, "ground")
@@ -83,6 +83,8 @@ def evaluate(
                 f"{model['name']}: {counted(model['unmatched_predictions'], 'prediction')} match no chosen sample."
             )
     if as_json:
+        if caution := approximation_note(result["overall"]["approximate"]):
+            output.warn(caution)
         output.print_json(result)
     else:
         output.print_tables(grounding_tables(result))
@@ -110,7 +112,7 @@ def evaluate_jury(
 
     A figure that they cannot support is shown as a dash.
     """
-    from reviewer.engines.importing import WordingMatcher
+    from reviewer.engines.matching import WordingMatcher
     from reviewer.formats.results.predictions import read_labels
     from reviewer.reports.jury_quality import jury_quality, jury_tables
     from reviewer.reports.reference import Reference, reference_of

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from reviewer.core.errors import ReviewerError
 from reviewer.core.version import __version__
-from reviewer.curation.checks import check_project
+from reviewer.curation.imports.checks import check_project
 from reviewer.gui.diagnosis import diagnose
 from reviewer.store.database import sqlite_version
 from reviewer.store.project import Project

@@ -41,13 +41,13 @@ def correct(
     The geometry engine then judges its room again.
     """
     from reviewer.core.box import Box
-    from reviewer.curation import correcting
-    from reviewer.curation.listing import object_line, object_now
-    from reviewer.curation.signing import default_curator
+    from reviewer.curation.decisions import correcting
+    from reviewer.curation.decisions.signing import default_curator
+    from reviewer.curation.scripting.listing import object_line, object_now
 
     curator = curator or default_curator(project)
     changes = correcting.ObjectChanges(
-        box=Box.of(box) if box else None,
+        box=project.scenes.frame_of(scene_id).to_standard(Box.of(box)) if box else None,
         label=label,
         names=correcting.with_names_added(project, scene_id, object_id, names),
     )
@@ -68,9 +68,10 @@ def correct(
 @options.as_json
 def corrections(*, project: Project, as_json: bool) -> None:
     """List the corrected objects."""
-    from reviewer.curation.listing import listed_object, object_line
+    from reviewer.curation.scripting.listing import listed_object, object_line
 
-    for listed in map(listed_object, project.corrections.settled()):
+    for item in project.corrections.settled():
+        listed = listed_object(item, project.scenes.frame_of(item.scene_id))
         if as_json:
             output.print_json(listed)
         else:

@@ -11,11 +11,11 @@ import click
 import cloup
 
 from reviewer.core.errors import ReviewerError
-from reviewer.core.run import Progress
+from reviewer.core.results.run import Progress
 from reviewer.reports.table import Table
 
 if TYPE_CHECKING:
-    from reviewer.core.scene import Finding
+    from reviewer.core.scenes.scene import Finding
 
 Kind = TypeVar("Kind", bound=str)
 
@@ -83,7 +83,7 @@ def print_tables(tables: Iterable[Table]) -> None:
 
 def print_findings(groups: "Mapping[Kind, list[Finding]]", *, whole: bool) -> None:
     """Print every finding as a result if `whole` is set, or else the first few of each kind as a warning."""
-    from reviewer.curation.checks import LEFT_OUT_KINDS
+    from reviewer.curation.imports.checks import LEFT_OUT_KINDS
 
     for kind, findings in groups.items():
         shown = findings if whole or kind in LEFT_OUT_KINDS else findings[:_LISTED]

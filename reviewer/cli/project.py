@@ -10,7 +10,9 @@ import cloup
 
 from reviewer.cli import options, output
 from reviewer.cli.options import PATH
-from reviewer.core.words import counted
+from reviewer.core.choices import UP_AXES, UpAxis
+from reviewer.core.errors import ReviewerError
+from reviewer.core.words import counted, listed
 
 if TYPE_CHECKING:
     from reviewer.store.project import Project
@@ -23,6 +25,7 @@ _SCANS = "A folder of ScanNet scans, object tables or preprocessed .npy files. M
     epilog=output.examples(
         "import clean.reviewer ScanRefer_filtered_train.json --scans scans",
         "import clean.reviewer nr3d.csv sr3d.csv --scans scans --scans tables",
+        "import clean.reviewer own.csv --scans phone --up y --unit mm",
     ),
 )
 @click.argument("project", type=PATH)
@@ -36,6 +39,12 @@ _SCANS = "A folder of ScanNet scans, object tables or preprocessed .npy files. M
     help="scannetv2-labels.combined.tsv, if it is not beside the files or scans.",
 )
 @click.option("--encoding", metavar="NAME", help="The files' encoding, if not Unicode or Windows-1252, such as cp1251.")
+@click.option(
+    "--up",
+    type=click.Choice(UP_AXES, case_sensitive=False),
+    help="The axis that points up in these scans; by default z.",
+)
+@click.option("--unit", metavar="UNIT", help="Their unit: m (the default), cm, mm, in, ft, or its length in metres.")
 def import_(
     *,
     project: Path,
@@ -44,16 +53,21 @@ def import_(
     all_scenes: bool,
     label_map: Path | None,
     encoding: str | None,
+    up: UpAxis | None,
+    unit: str | None,
 ) -> None:
     """Add descriptions and scans to a new or existing project."""
-    from reviewer.curation.checks import SERIOUS_KINDS, by_kind, check_import
-    from reviewer.curation.importing import ImportOptions, import_into
+    from reviewer.core.scenes.frame import Frame, read_unit
+    from reviewer.curation.imports.checks import SERIOUS_KINDS, by_kind, check_import
+    from reviewer.curation.imports.importing import ImportOptions, import_into
     from reviewer.store.project import Project
 
     adds_only_scenes = bool(scans) and (all_scenes or project.exists())
-    if not files and not adds_only_scenes:
+    frame = Frame(up, None if unit is None else read_unit(unit))
+    changes_only_frames = any(frame) and project.exists()
+    if not (files or adds_only_scenes or changes_only_frames):
         raise click.UsageError("Name the project first, then at least one file of descriptions.")
-    chosen = ImportOptions(encoding=encoding, label_map=label_map, all_scenes=all_scenes)
+    chosen = ImportOptions(encoding=encoding, label_map=label_map, all_scenes=all_scenes, frame=frame)
     with output.progress_bar("Reading scenes") as progress:
         plan = import_into(project, files, scans, chosen, progress=progress)
     for source in (file.source for file in plan.files):
@@ -68,7 +82,13 @@ def import_(
     if not (plan.scenes or any(finding.kind in SERIOUS_KINDS for finding in plan.findings)):
         output.warn("No scene was found. Import again with --scans DIR, a folder of scans or object tables.")
     with Project(project) as opened:
-        output.print_findings(by_kind(check_import(plan, opened)), whole=False)
+        findings = by_kind(check_import(plan, opened))
+    output.print_findings(findings, whole=False)
+    if too_large := dict.fromkeys(finding.subject for finding in findings.get("past a limit", ())):
+        raise ReviewerError(
+            f"Files of {listed(too_large)} are past a limit, and were left out. The rest was imported. "
+            "Make them smaller or move them away, and import again."
+        )
 
 
 @cloup.command()
@@ -78,7 +98,7 @@ def check(*, project: Project, as_json: bool) -> None:
     """Test the project file, and list what is missing or odd."""
     from dataclasses import asdict
 
-    from reviewer.curation.checks import by_kind, check_project
+    from reviewer.curation.imports.checks import by_kind, check_project
 
     findings = check_project(project)
     if as_json:
@@ -96,7 +116,7 @@ def check(*, project: Project, as_json: bool) -> None:
 @click.option("--scans", multiple=True, required=True, type=PATH, metavar="DIR", help=_SCANS)
 def relocate(project: Project, scans: tuple[Path, ...]) -> None:
     """Point a project at scans that have moved."""
-    from reviewer.curation import importing
+    from reviewer.curation.imports import importing
 
     with output.progress_bar("Reading scenes") as progress:
         outcome = importing.relocate(project, scans, progress)

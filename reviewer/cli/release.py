@@ -11,7 +11,7 @@ import cloup
 from reviewer.cli import options, output
 from reviewer.cli.options import PATH
 from reviewer.core.errors import ReviewerError
-from reviewer.core.run import Progress
+from reviewer.core.results.run import Progress
 from reviewer.core.words import listed
 
 if TYPE_CHECKING:

@@ -17,7 +17,7 @@ from reviewer.core.words import counted, score_in_words
 if TYPE_CHECKING:
     from reviewer.core.choices import Action
     from reviewer.core.selection import Selection
-    from reviewer.curation.listing import ListedSample
+    from reviewer.curation.scripting.listing import ListedSample
     from reviewer.llm.endpoint import Endpoint
     from reviewer.store.project import Project
 
@@ -77,7 +77,7 @@ def _list_line(row: ListedSample) -> str:
 
 
 def _list_with_repairs(project: Project, selection: Selection, *, as_json: bool) -> None:
-    from reviewer.curation.proposals import listing_with_proposals
+    from reviewer.curation.scripting.proposals import listing_with_proposals
 
     for row, proposals in listing_with_proposals(project, selection):
         if as_json:
@@ -101,7 +101,7 @@ def list_samples(*, project: Project, repairs: bool, as_json: bool, selection: S
     if repairs:
         _list_with_repairs(project, selection, as_json=as_json)
         return
-    from reviewer.curation.listing import listing
+    from reviewer.curation.scripting.listing import listing
 
     for row in listing(project, selection):
         if as_json:
@@ -123,7 +123,7 @@ def show(*, project: Project, key: str, landmark: int | None, endpoint: Endpoint
 
     With a model, also ask it for a rewrite.
     """
-    from reviewer.curation.dossier import dossier
+    from reviewer.curation.scripting.dossier import dossier
 
     found = dossier(project, key, endpoint, landmark)
     if as_json:
@@ -174,8 +174,8 @@ def decide(
 
     `undo` withdraws your last decision on it.
     """
-    from reviewer.curation import deciding
-    from reviewer.curation.signing import default_curator
+    from reviewer.curation.decisions import deciding
+    from reviewer.curation.decisions.signing import default_curator
 
     if action == "undo":
         if text is not None or targets or box:

@@ -14,7 +14,7 @@ from reviewer.cli import engine_options, options, output
 from reviewer.cli.engine_options import RunMode
 from reviewer.core.choices import DEFAULT_THRESHOLD
 from reviewer.core.errors import ReviewerError
-from reviewer.core.run import NO_AGENT, FinderSettings, Progress, Run
+from reviewer.core.results.run import NO_AGENT, FinderSettings, Progress, Run
 from reviewer.core.words import counted
 
 if TYPE_CHECKING:
@@ -239,7 +239,8 @@ def query(
     for step in trace.steps:
         click.echo(f"{step.kind:>10}  {output.plain(step.text)}")
     if trace.pick:
-        click.echo(f"{'box':>10}  {[round(value, 2) for value in trace.pick.box.numbers]}")
+        box = project.scenes.frame_of(scene).from_standard(trace.pick.box)
+        click.echo(f"{'box':>10}  {[round(value, 2) for value in box.numbers]}")
 
 
 @cloup.command()

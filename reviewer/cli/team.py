@@ -11,7 +11,7 @@ import cloup
 
 from reviewer.cli import options, output
 from reviewer.cli.options import PATH
-from reviewer.core.run import Progress
+from reviewer.core.results.run import Progress
 from reviewer.core.words import counted
 
 if TYPE_CHECKING:
@@ -70,7 +70,7 @@ def assign(
 def merge(project: Project, others: tuple[Path, ...]) -> None:
     """Merge bundles or copies back into the project."""
     from reviewer.curation.bundles import merge_all
-    from reviewer.curation.correcting import conflicts_in_words
+    from reviewer.curation.decisions.correcting import conflicts_in_words
 
     for path, merged in merge_all(project, others, Progress(on_note=output.warn)):
         click.echo(f"{path}: {merged}")

@@ -27,3 +27,6 @@ REASONS = {
     "typo": "Typo only",
     "nothing_fits": "Nothing fits",
 }
+
+UpAxis: TypeAlias = Literal["z", "y", "x", "-z", "-y", "-x"]
+UP_AXES: tuple[UpAxis, ...] = get_args(UpAxis)

@@ -20,6 +20,10 @@ def os_errors_about(path: Path | str) -> Iterator[None]:
         raise ReviewerError(f"{path}: {error.strerror or error}.") from error
 
 
+class LimitError(ReviewerError):
+    """Input that is refused only for its size."""
+
+
 class FatalError(ReviewerError):
     """A problem of the whole job rather than of one sample: going on would fail in the same way."""
 

@@ -82,25 +82,23 @@ class Wordings:
 
     def __init__(self, entries: Iterable[tuple[str, str, tuple[int, ...]]] = ()) -> None:
         """Index entries of (key, wording, targets)."""
-        self._targets: dict[str, dict[str, tuple[int, ...]]] = defaultdict(dict)
+        self._keys: dict[str, dict[frozenset[int], list[str]]] = defaultdict(lambda: defaultdict(list))
         for key, wording, targets in entries:
-            self._targets[wording][key] = targets
+            self._keys[wording][frozenset(targets)].append(key)
 
     @classmethod
     def of(cls, samples: Iterable[Sample]) -> Self:
         return cls((sample.key, wording_of(sample.description), sample.targets) for sample in samples)
 
-    def _others(self, sample: Sample) -> dict[str, tuple[int, ...]]:
-        alike = self._targets.get(wording_of(sample.description), {})
-        return {key: targets for key, targets in alike.items() if key != sample.key}
-
     def with_twins(self, sample: Sample) -> Sample:
-        return replace(sample, twins=twins_among(sample.targets, self._others(sample).values()))
+        alike = self._keys.get(wording_of(sample.description), {})
+        others = (targets for targets, keys in alike.items() if any(key != sample.key for key in keys))
+        return replace(sample, twins=twins_among(sample.targets, others))
 
     def repeated_by(self, sample: Sample) -> str | None:
         """Return the key of another sample with the same wording and targets, if there is one."""
-        others = self._others(sample)
-        return next((key for key, targets in others.items() if set(targets) == set(sample.targets)), None)
+        keys = self._keys.get(wording_of(sample.description), {}).get(frozenset(sample.targets), ())
+        return next((key for key in keys if key != sample.key), None)
 
 
 Container: TypeAlias = Literal["json", "jsonl", "csv", "xlsx"]

@@ -9,21 +9,23 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from reviewer.core.errors import ReviewerError
-from reviewer.core.files import is_empty, output_folder
-from reviewer.core.run import Progress
-from reviewer.core.scene import Scene, renumbered
+from reviewer.core.results.run import Progress
+from reviewer.core.results.trace import Trace
+from reviewer.core.results.verdict import Verdict
+from reviewer.core.scenes.scene import Scene, renumbered
+from reviewer.core.scenes.view import View
 from reviewer.core.selection import Selection
-from reviewer.core.trace import Trace
-from reviewer.core.verdict import Verdict
-from reviewer.core.view import View
+from reviewer.core.system.files import is_empty, output_folder
 from reviewer.core.words import counted
-from reviewer.curation.following import NewIds, follow_objects
+from reviewer.curation.imports.following import NewIds, follow_objects
+from reviewer.curation.imports.reframing import require_no_drawn_boxes
 from reviewer.engines.changes import catch_up
 from reviewer.engines.standing import telling_of_takeovers
 from reviewer.formats.scenes.photos import photos_checksum, usable_photos, write_photos
-from reviewer.store import meta, transfer
+from reviewer.store import transfer
 from reviewer.store.project import Project
-from reviewer.store.states import State
+from reviewer.store.tables import meta
+from reviewer.store.tables.states import State
 from reviewer.store.transfer import Merged, copy_samples
 
 _PHOTOS = 40  # of each scene, besides those that a model saw
@@ -175,6 +177,8 @@ def _renumbered_scenes(project: Project, other: Project) -> dict[str, NewIds]:
             before = other.scenes.as_imported(scene_id)
             after = project.scenes.as_imported(scene_id)
             if before and after and after.objects:
+                if not before.files.frame.converts_like(after.files.frame):
+                    require_no_drawn_boxes(other, scene_id)
                 found[scene_id] = renumbered(before, after)
     return found
 

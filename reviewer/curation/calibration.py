@@ -6,10 +6,10 @@ from itertools import groupby
 from typing import NamedTuple
 
 from reviewer.core.choices import DEFAULT_THRESHOLD
-from reviewer.core.decision import Decision, fault_found
+from reviewer.core.decisions.decision import Decision, fault_found
+from reviewer.core.decisions.records import standing
 from reviewer.core.errors import ReviewerError
-from reviewer.core.records import standing
-from reviewer.core.run import Progress
+from reviewer.core.results.run import Progress
 from reviewer.core.sample import Wordings
 from reviewer.core.selection import Selection
 from reviewer.core.words import counted, digest
@@ -22,8 +22,8 @@ from reviewer.engines.geometry.score.verdict import assess, room_for_a_jury, unj
 from reviewer.engines.runs.choice import RunRequest
 from reviewer.engines.start import run_engine
 from reviewer.formats.descriptions.annotations import dataset_of
-from reviewer.store import meta
 from reviewer.store.project import Project
+from reviewer.store.tables import meta
 
 LEAST = 20  # toxic decisions, and as many sound ones, needed to fit the score
 _FOLDS = 5

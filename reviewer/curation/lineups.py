@@ -10,8 +10,8 @@ from reviewer.engines.geometry.lexicon import lexicon, plural
 from reviewer.engines.geometry.name_match import kind_of
 from reviewer.engines.geometry.score.scoring import chance_of
 from reviewer.store.project import Project
-from reviewer.store.scenes import ObjectLabel
-from reviewer.store.states import Outline
+from reviewer.store.tables.scenes import ObjectLabel
+from reviewer.store.tables.states import Outline
 
 ONE_OF_A_KIND = "one of a kind"
 _CHANCE_WITHOUT_A_SCORE = 0.3  # that a sample is toxic

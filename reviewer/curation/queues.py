@@ -10,19 +10,20 @@ from itertools import accumulate
 from pathlib import Path
 from typing import Literal, NamedTuple, TypeAlias
 
-from reviewer.core.audit import Audit
 from reviewer.core.choices import DEFAULT_THRESHOLD
-from reviewer.core.decision import NO_EDIT, Edit
+from reviewer.core.decisions.audit import Audit
+from reviewer.core.decisions.decision import NO_EDIT, Edit
 from reviewer.core.errors import ReviewerError
-from reviewer.core.files import write_file
 from reviewer.core.selection import Selection
+from reviewer.core.system.files import write_file
 from reviewer.core.words import digest, in_ten
-from reviewer.curation import blind
-from reviewer.curation.forecast import forecast_of
+from reviewer.curation.audits.forecast import forecast_of
+from reviewer.curation.cases import blind
 from reviewer.curation.lineups import Lineup, in_their_order, lineups_holding, regrouped, worst_room
-from reviewer.store import codec, meta
+from reviewer.store import codec
 from reviewer.store.project import Project
-from reviewer.store.states import State
+from reviewer.store.tables import meta
+from reviewer.store.tables.states import State
 
 Mode: TypeAlias = Literal["review", "blind", "audit", "adjudicate", "second look"]
 
@@ -122,12 +123,17 @@ def default_spec(project: Project) -> QueueSpec:
     return QueueSpec(mode, Selection(order="scene"), flagged_only=False, by_lineup=True)
 
 
-def newest_audit(project: Project, wanted: str | None = None) -> Audit:
-    """Return the audit with the id `wanted`, or else the newest."""
+def newest_audit(project: Project) -> Audit:
     audits = project.audits.all()
     if not audits:
         raise ReviewerError("No audit has been drawn. Draw one in the overview, or with `reviewer audit --draw N`.")
-    return next((audit for audit in audits if audit.id == wanted), audits[0])
+    return audits[0]
+
+
+def audit_or_newest(project: Project, audit_id: str | None) -> Audit:
+    """Return the audit with this id, or the newest if there is no such audit."""
+    found = next((audit for audit in project.audits.all() if audit.id == audit_id), None)
+    return found or newest_audit(project)
 
 
 def selection_of(project: Project, spec: QueueSpec) -> Selection:
@@ -136,7 +142,7 @@ def selection_of(project: Project, spec: QueueSpec) -> Selection:
     if spec.mode == "second look":
         return Selection(needs_second_look=True, order="scene")
     if spec.mode == "audit":
-        return Selection(keys=newest_audit(project, spec.audit).keys)
+        return Selection(keys=audit_or_newest(project, spec.audit).keys)
     if spec.mode == "blind":
         return blind.harmless_filters(spec.selection)
     if spec.flagged_only:
@@ -180,7 +186,7 @@ def _blind_queue(project: Project, spec: QueueSpec, ids: list[int], curator: str
     histories = project.decisions.by_key(decided).values()
     answered = [each.key for history in histories for each in history if each.blind and each.curator == curator]
     listed = unseen | set(ids).intersection(project.samples.ids(answered))
-    as_imported = newest_audit(project, spec.audit).keys_as_imported if spec.mode == "audit" else ()
+    as_imported = audit_or_newest(project, spec.audit).keys_as_imported if spec.mode == "audit" else ()
     return Queue(
         spec,
         blind.shuffled_ids(project.states.read(list(listed))),

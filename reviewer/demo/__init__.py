@@ -5,15 +5,15 @@ from pathlib import Path
 
 from reviewer.core.choices import DEFAULT_THRESHOLD
 from reviewer.core.errors import ReviewerError
-from reviewer.core.run import NO_AGENT, FinderSettings, Progress
+from reviewer.core.results.run import NO_AGENT, FinderSettings, Progress
 from reviewer.core.selection import Selection
 from reviewer.core.words import spoken
-from reviewer.curation.importing import ImportOptions, import_into
+from reviewer.curation.imports.importing import ImportOptions, import_into
 from reviewer.demo.dataset import DETECTIONS, FILE_NAME, write_dataset
 from reviewer.engines.runs.choice import EngineChoice, RunRequest
 from reviewer.engines.start import run_engine
-from reviewer.store import meta
 from reviewer.store.project import Project
+from reviewer.store.tables import meta
 
 _FIRST_KEY = "scene9000_00/3/2"  # two lamps, and a sentence that fits both
 
@@ -37,6 +37,8 @@ def _ground_in_other_ways(project: Project, folder: Path) -> None:
 def build_demo(folder: Path, progress: Progress) -> Path:
     """Build the demo in `folder` and return its project's path. An existing demo is kept, with its decisions."""
     path = folder / "demo.reviewer"
+    if folder.is_file():
+        raise ReviewerError(f"{folder} is a file. Name a folder for the demo.")
     if path.exists():
         _require_demo(path)
     if not all(part.exists() for part in (path, folder / FILE_NAME, folder / "scans", folder / DETECTIONS)):

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from reviewer.core.box import Array, transformed
-from reviewer.core.files import write_unless_different
+from reviewer.core.system.files import write_unless_different
 from reviewer.demo.detector import detected
 from reviewer.demo.furniture import Colour
 from reviewer.demo.plan import RoomPlan, read_plan

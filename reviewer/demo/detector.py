@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from reviewer.core.box import Box
-from reviewer.core.scene import STRUCTURE, Geometry, SceneObject
+from reviewer.core.scenes.scene import STRUCTURE, Geometry, SceneObject
 
 _SLIP = 0.07  # of each side, as a share of the object's size
 _LEAST_SLIP = 0.015  # metres

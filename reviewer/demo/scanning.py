@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from reviewer.core.box import Array
-from reviewer.core.scene import Geometry
+from reviewer.core.scenes.scene import Geometry
 from reviewer.demo.furniture import PIECES, Colour, Part, block
 from reviewer.demo.plan import RoomPlan
 

@@ -1,20 +1,22 @@
 """Noticing what has made results stale, and having the geometry engine make its own again."""
 
 from collections.abc import Collection, Iterable, Sequence
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from reviewer.core.run import GEOMETRY, FinderSettings, Progress, Run, RunKind
+from reviewer.core.errors import ReviewerError
+from reviewer.core.results.run import GEOMETRY, FinderSettings, Progress, Run, RunKind
 from reviewer.core.selection import Selection
 from reviewer.engines.geometry.score.standard import name_of_standard
 from reviewer.engines.runs.choice import EngineChoice, RunOptions, RunRequest
 from reviewer.engines.runs.job import Job, with_present_photos
 from reviewer.engines.table import ENGINES, make_engine
 from reviewer.formats.results.finder_files import FinderFiles
-from reviewer.store import meta
+from reviewer.formats.scenes.reading import with_boxes_measured
 from reviewer.store.database import WAIT_SECONDS
 from reviewer.store.project import Project
+from reviewer.store.tables import meta
 
 _KINDS: tuple[RunKind, ...] = ("jury", "ground")
 
@@ -39,12 +41,25 @@ def _redo(project: Project, kind: RunKind, keys: Sequence[str], *, options: RunO
         engine.carry_out(Job(project, engine.run, request, progress))
 
 
+def _measure_approximate_boxes(project: Project, progress: Progress) -> None:
+    """Give true boxes to the scenes that an earlier release imported with approximate ones, where it had the points."""
+    for scene in project.scenes.approximate():
+        if progress.cancelled:
+            return
+        with suppress(ReviewerError):  # the scan is out of reach, so its boxes stay marked, and `check` says so
+            measured = with_boxes_measured(scene)
+            with project.db.updating():
+                project.scenes.put([measured])
+
+
 def renew(project: Project, scene_ids: Collection[str] | None = None, *, progress: Progress | None = None) -> None:
     """Judge and ground again, in some scenes or in all, what the geometry engine has done before and is now stale.
 
     Other versions of the engine pass on their standing: what was a trial stays one, and what was hidden stays hidden.
     """
     progress = progress or Progress()
+    if scene_ids is None and needs_renewing(project):
+        _measure_approximate_boxes(project, progress)
     for kind in _KINDS:
         stale = _stale_keys(project, kind, scene_ids)
         for is_trial in set(stale.values()):

@@ -1,38 +1,35 @@
 """Importing a run that was made elsewhere: scores, predictions, or the original LLM-Grounder's logs."""
 
-import re
-from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cache, cached_property
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from reviewer.core.box import Box
 from reviewer.core.errors import ReviewerError
-from reviewer.core.run import Run
-from reviewer.core.sample import Sample
-from reviewer.core.trace import MAX_RANKING, Mark, Step, Trace
-from reviewer.core.verdict import Verdict, cause_named
-from reviewer.core.words import WORD, counted, digest, listed
+from reviewer.core.results.run import Run
+from reviewer.core.results.trace import MAX_RANKING, Mark, Step, Trace
+from reviewer.core.results.verdict import Verdict, cause_named
+from reviewer.core.scenes.placing import box_around, placed
+from reviewer.core.words import counted, digest, listed
 from reviewer.engines.grounder.replies import PaperTurn
+from reviewer.engines.matching import WordingMatcher, letters
+from reviewer.engines.outside_boxes import outside_boxes
 from reviewer.engines.standing import remark_if_unused, telling_of_takeovers
 from reviewer.formats.results.grounder_logs import GrounderLog, read_log
 from reviewer.formats.results.predictions import (
     OWN_SCALE,
     Scale,
     Scored,
-    Wording,
     holds_boxes,
-    holds_lists,
-    read_predictions,
+    lists_in,
     read_scores,
 )
 from reviewer.llm.replies import validated
 from reviewer.store.project import Project
-from reviewer.store.runs import NewResult
-from reviewer.store.states import State
+from reviewer.store.tables.runs import NewResult
+from reviewer.store.tables.states import State
 
-_SCENE_ID = re.compile(r"scene\d{4}_\d\d")
 _QUOTED_LENGTH = 500  # characters of a reply that cannot be read
 _LEAST_SHARE = 0.5  # of a log's request, that a description must make up to be the one meant
 _NAMED = 10  # of the keys that match no sample
@@ -53,41 +50,7 @@ class _Results(NamedTuple):
     run: Run
     by_key: Mapping[str, Verdict | Trace]
     unmatched_files: Sequence[str] = ()
-
-
-def _letters(text: str) -> str:
-    """Return a text's letters and digits, which are the same whether or not it was split into tokens."""
-    return "".join(WORD.findall(text.lower().replace("'", "")))
-
-
-class WordingMatcher:
-    """Finds the keys of results that name a sample only by its words and target."""
-
-    def __init__(self, project: Project) -> None:
-        self._project = project
-        self._taken: Counter[str] = Counter()  # by the first key of some samples that are alike
-
-    @cached_property
-    def _samples(self) -> dict[tuple[int, str], list[Sample]]:
-        samples = defaultdict(list)
-        stored = self._project.samples
-        for sample in dict.fromkeys(sample for file in stored.sources() for sample in stored.of_source(file.name)):
-            if len(sample.targets) == 1:
-                samples[sample.targets[0], _letters(sample.description)].append(sample)
-        return samples
-
-    def __call__(self, wording: Wording) -> list[str]:
-        alike = self._samples.get((wording.target, _letters(wording.text)), [])
-        scene_ids = {sample.scene_id for sample in alike}
-        if wording.scene_id:
-            scene_ids &= {wording.scene_id}
-        elif _SCENE_ID.search(wording.file_stem) or len(scene_ids) > 1:
-            scene_ids = {scene_id for scene_id in scene_ids if scene_id in wording.file_stem}
-        keys = [sample.key for sample in alike if sample.scene_id in scene_ids] if len(scene_ids) == 1 else []
-        if not keys:
-            return []
-        self._taken[keys[0]] += 1
-        return keys[min(self._taken[keys[0]], len(keys)) - 1 :]
+    notes: Sequence[str] = ()
 
 
 def _verdict(scored: Scored, path: Path) -> Verdict:
@@ -124,10 +87,10 @@ def _trace_of_prediction(box: Box | None, path: Path) -> Trace:
     return Trace("chosen" if marks else "nothing_fits", (choice,), marks)
 
 
-def _read_predictions(project: Project, path: Path, name: str | None) -> _Results:
-    sha256, boxes = read_predictions(path, WordingMatcher(project))
-    traces = {key: _trace_of_prediction(box, path) for key, box in boxes.items()}
-    return _Results(Run("ground", name or path.stem, {"imported": sha256}), traces)
+def _read_predictions(project: Project, path: Path, name: str | None, proposals: Path | None) -> _Results:
+    found = outside_boxes(project, path, proposals)
+    traces = {key: _trace_of_prediction(box, path) for key, box in found.by_key.items()}
+    return _Results(Run("ground", name or path.stem, {"imported": found.fingerprint}), traces, notes=found.notes)
 
 
 def _steps_of_log(log: GrounderLog, candidates: tuple[Mark, ...]) -> list[Step]:
@@ -161,10 +124,10 @@ def _trace_of_log(log: GrounderLog) -> Trace:
 
 def _worded_like(log: GrounderLog, states: Sequence[State]) -> list[State]:
     """Return the samples with the longest description that the log's request contains."""
-    request = _letters(log.description)
+    request = letters(log.description)
     by_length: dict[int, list[State]] = {}
     for state in states:
-        description = _letters(state.source.description)
+        description = letters(state.source.description)
         if description and description in request:
             by_length.setdefault(len(description), []).append(state)
     longest = max(by_length, default=0)
@@ -181,6 +144,20 @@ def _samples_of(log: GrounderLog, project: Project) -> list[State]:
     return alike
 
 
+def _test_frame(project: Project, logs: Iterable[GrounderLog], folder: Path) -> list[str]:
+    """Raise unless the logs' picks are in the aligned frame. Return any doubt about that."""
+    scene_of = cache(project.scenes.as_imported)
+    picks = [
+        (log.candidates[log.chosen].corners, scene)
+        for log in logs
+        if log.chosen in log.candidates and log.chosen and (scene := scene_of(log.scene_id))
+    ]
+    found = placed([corners for corners, _ in picks], [scene for _, scene in picks], folder)
+    if found.boxes != [box_around(corners) for corners, _ in picks]:
+        raise ReviewerError(f"{folder}: its boxes are in the scans' own frame. Give them aligned, z up and in metres.")
+    return [found.remark] if found.remark else []
+
+
 def _read_logs(project: Project, folder: Path, name: str | None) -> _Results:
     logs = {path.relative_to(folder).as_posix(): read_log(path) for path in sorted(folder.rglob("*.json"))}
     run = Run("ground", name or "LLM-Grounder log", {"imported": digest(list(logs.values()))})
@@ -192,22 +169,24 @@ def _read_logs(project: Project, folder: Path, name: str | None) -> _Results:
             unmatched.append(file)
         for state in states:
             traces[state.source.key] = _trace_of_log(log)  # a sample's last log counts
-    return _Results(run, traces, unmatched)
+    return _Results(run, traces, unmatched, _test_frame(project, logs.values(), folder))
 
 
-def _read(project: Project, path: Path, name: str | None, scale: Scale | None) -> _Results:
+def _read(project: Project, path: Path, *, name: str | None, scale: Scale | None, proposals: Path | None) -> _Results:
     if not (path.is_dir() or holds_boxes(path)):
         return _read_scores(project, path, name, scale)
     if scale:
         raise ReviewerError(f"{path} holds predictions, and a scale is for scores.")
-    if path.is_dir() and not holds_lists(path):
+    if path.is_dir() and not lists_in(path):
         return _read_logs(project, path, name)
-    return _read_predictions(project, path, name)
+    return _read_predictions(project, path, name, proposals)
 
 
-def import_run(project: Project, path: Path, *, name: str | None, scale: Scale | None) -> ImportedRun:
+def import_run(
+    project: Project, path: Path, *, name: str | None, scale: Scale | None, proposals: Path | None = None
+) -> ImportedRun:
     """Store the scores, predictions or logs at `path` as a new run."""
-    run, values, unmatched_files = _read(project, path, name, scale)
+    run, values, unmatched_files, first_notes = _read(project, path, name=name, scale=scale, proposals=proposals)
     scene_of = cache(project.scenes.get)
     results = []
     for state in project.states.read(project.samples.ids(list(values))):
@@ -215,7 +194,7 @@ def import_run(project: Project, path: Path, *, name: str | None, scale: Scale |
         results.append(NewResult(state.as_imported(), values[state.source.key], scene))
     if not results:
         raise ReviewerError(f"{path}: none of it is about a sample of this project.")
-    notes: list[str] = []
+    notes = list(first_notes)
     with telling_of_takeovers(project, notes.append):
         project.runs.add_imported(run, results)
     unmatched = [*unmatched_files, *sorted(values.keys() - {result.state.source.key for result in results})]

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from reviewer.core.errors import ReviewerError
-from reviewer.core.run import Run, RunKind
+from reviewer.core.results.run import Run, RunKind
 from reviewer.core.words import counted, listed
 from reviewer.store.project import Project
 

@@ -4,10 +4,11 @@ from dataclasses import dataclass, replace
 from typing import cast
 
 from reviewer.core.errors import ReviewerError
-from reviewer.core.run import LINEUP, MODEL, Progress, Run, RunKind
+from reviewer.core.results.run import LINEUP, MODEL, Progress, Run, RunKind
+from reviewer.core.results.trace import Trace
 from reviewer.core.sample import Query, Sample
+from reviewer.core.scenes.frame_check import require_standard_frame
 from reviewer.core.selection import Selection
-from reviewer.core.trace import Trace
 from reviewer.core.words import counted
 from reviewer.engines.changes import notice_changes, notice_photos
 from reviewer.engines.runs.choice import EngineChoice, RunOptions, RunRequest
@@ -17,8 +18,8 @@ from reviewer.engines.runs.lineage import runs_to_continue
 from reviewer.engines.standing import telling_of_takeovers
 from reviewer.engines.table import make_engine
 from reviewer.llm.servers import first_address, told_apart
-from reviewer.store import meta
 from reviewer.store.project import Project
+from reviewer.store.tables import meta
 
 MOST_CALLS_UNCAPPED = 2_000
 _MOST_CALLS_A_SAMPLE = 10  # so a run of few samples needs no estimate
@@ -129,6 +130,7 @@ def ground_query(project: Project, query: Query, choice: EngineChoice) -> Trace:
         raise ReviewerError(
             f"This project has no scene {query.scene_id!r}. Import it, with --all-scenes if no description is about it."
         )
+    require_standard_frame(scene)
     sample = Sample(key="", scene_id=scene.id, description=query.description, targets=())
     grounder = cast(Grounder, make_engine("ground", _in_project(project, "ground", choice)))
     return grounder.consult(project, scene, sample)

@@ -6,7 +6,7 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 from reviewer.core.errors import ReviewerError
-from reviewer.core.run import GEOMETRY, LINEUP, LINEUP_THEN_JURY, MODEL, NO_AGENT, RunKind
+from reviewer.core.results.run import GEOMETRY, LINEUP, LINEUP_THEN_JURY, MODEL, NO_AGENT, RunKind
 from reviewer.engines.geometry.version import engine_version
 from reviewer.engines.runs.choice import EngineChoice
 

@@ -10,16 +10,16 @@ from pathlib import Path
 from typing import NotRequired, TypedDict
 
 from reviewer.core.errors import ReviewerError
-from reviewer.core.files import MANIFEST, files_under, is_empty, is_plainly_inside, output_folder
-from reviewer.core.run import Run, RunKind, Setting
+from reviewer.core.results.run import Run, RunKind, Setting
 from reviewer.core.sample import Source
+from reviewer.core.system.files import MANIFEST, files_under, is_empty, is_plainly_inside, output_folder
 from reviewer.core.version import __version__
 from reviewer.export import first_release
 from reviewer.export.difficulty import rule_name
 from reviewer.export.plan import DROPPED, KEPT, DoubtRule, ExportPlan, PlannedFile, Policy, RowOutcome
 from reviewer.export.sidecars import json_bytes
-from reviewer.store import meta
 from reviewer.store.project import Project
+from reviewer.store.tables import meta
 
 _SEAL = "manifest_sha256"
 

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
-from reviewer.core.decision import Decision, last_words, latest_edit
-from reviewer.core.records import in_force
+from reviewer.core.decisions.decision import Decision, last_words, latest_edit
+from reviewer.core.decisions.records import in_force
 
 Source: TypeAlias = Literal["typed", "repair", "changed repair", "threshold"]
 

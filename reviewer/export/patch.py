@@ -10,8 +10,8 @@ from typing import Literal, TypeAlias
 from pydantic import BaseModel, ValidationError
 
 from reviewer.core.errors import ReviewerError
-from reviewer.core.files import write_unless_different
 from reviewer.core.sample import Layout
+from reviewer.core.system.files import write_unless_different
 from reviewer.export import first_release
 from reviewer.export.companions import Companion, paired_with
 from reviewer.export.plan import OBJECTS_FILE, ObjectEntry

@@ -8,10 +8,11 @@ from typing import Literal, NamedTuple, TypeAlias
 from pydantic import BaseModel
 
 from reviewer.core.choices import DEFAULT_THRESHOLD, STATUSES
-from reviewer.core.correction import CorrectedObject
-from reviewer.core.decision import UNDECIDED, Decision
+from reviewer.core.decisions.correction import CorrectedObject
+from reviewer.core.decisions.decision import UNDECIDED, Decision
 from reviewer.core.errors import ReviewerError
 from reviewer.core.sample import Sample, Source
+from reviewer.core.scenes.frame import Frame
 from reviewer.core.selection import Selection
 from reviewer.core.words import counted, listed
 from reviewer.engines.changes import catch_up, notice_photos
@@ -20,9 +21,9 @@ from reviewer.export.edits import RecordEditor
 from reviewer.export.origins import BY_THRESHOLD, UNDECIDED_ORIGIN, Origin, origin_of
 from reviewer.formats.descriptions.annotations import RowIdentity, dataset_of, repeated_key, row_identities
 from reviewer.formats.tables.cells import Changes
-from reviewer.store import meta
 from reviewer.store.project import Project
-from reviewer.store.states import State
+from reviewer.store.tables import meta
+from reviewer.store.tables.states import State
 
 OBJECTS_FILE = "changes/objects.json"
 
@@ -55,11 +56,11 @@ class ObjectEntry(BaseModel):
     other_names: list[str] = []
 
 
-def object_entry(item: CorrectedObject) -> ObjectEntry:
+def object_entry(item: CorrectedObject, frame: Frame) -> ObjectEntry:
     return ObjectEntry(
         scene_id=item.scene_id,
         object_id=item.object_id,
-        box=item.box.numbers if item.box else None,
+        box=frame.from_standard(item.box).numbers if item.box else None,
         label=item.label,
         other_names=list(item.names),
     )

@@ -12,9 +12,10 @@ from pathlib import Path
 import numpy as np
 
 from reviewer.core.box import Box
-from reviewer.core.decision import NO_EDIT, last_words
+from reviewer.core.decisions.decision import NO_EDIT, last_words
 from reviewer.core.errors import ReviewerError
 from reviewer.core.sample import Sample
+from reviewer.core.scenes.frame import Frame
 from reviewer.export.difficulty import unique_flags
 from reviewer.export.origins import Origin
 from reviewer.export.plan import ExportPlan
@@ -22,8 +23,8 @@ from reviewer.formats.descriptions import multi3drefer
 from reviewer.formats.descriptions.annotations import dataset_of
 from reviewer.formats.scenes.preprocessed import array_bytes, read_array
 from reviewer.formats.tables.csv_records import as_text
-from reviewer.store import meta
 from reviewer.store.project import Project
+from reviewer.store.tables import meta
 
 _ROW_MAP_COLUMNS = ("file", "key", "source_row", "outcome", "row", "new_key", "unique_in_source")
 _CHANGE_COLUMNS = ("new_text", "new_target", *Origin._fields)
@@ -91,14 +92,16 @@ def row_map(project: Project, plan: ExportPlan) -> RowMap:
     return RowMap(csv_bytes(lines()), flipped)
 
 
-def edited_boxes(plan: ExportPlan) -> list[dict[str, object]]:
-    """Return the records of `changes/boxes.json`."""
-    samples = [state.sample for state in plan.edited.values()]
-    return [
-        {"key": sample.key, "scene_id": sample.scene_id, "object_id": sample.targets[0], "box": sample.box.numbers}
-        for sample in samples
-        if sample.box
-    ]
+def edited_boxes(project: Project, plan: ExportPlan) -> list[dict[str, object]]:
+    """Return the records of `changes/boxes.json`, with the up axis and the unit of the user's scans."""
+    records: list[dict[str, object]] = []
+    for sample in (state.sample for state in plan.edited.values()):
+        if sample.box:
+            box = project.scenes.frame_of(sample.scene_id).from_standard(sample.box)
+            records.append(
+                {"key": sample.key, "scene_id": sample.scene_id, "object_id": sample.targets[0], "box": box.numbers}
+            )
+    return records
 
 
 def as_multi3drefer(project: Project, plan: ExportPlan) -> list[dict[str, object]]:
@@ -131,17 +134,17 @@ def _boxes_by_scene(plan: ExportPlan) -> dict[str, dict[int, Box]]:
     return by_scene
 
 
-def _patched_box_array(path: Path, boxes: dict[int, Box]) -> bytes:
+def _patched_box_array(path: Path, boxes: dict[int, Box], frame: Frame) -> bytes:
     table = np.array(read_array(path))
     has_right_shape = table.ndim == 2 and table.shape[1] == _BOX_ARRAY_COLUMNS
     for object_id, box in boxes.items():
         if not has_right_shape or object_id not in table[:, _OBJECT_ID_COLUMN]:
             raise ReviewerError(f"{path}: expected {_BOX_ARRAY_COLUMNS} columns, and a row for object {object_id}.")
-        table[table[:, _OBJECT_ID_COLUMN] == object_id, :6] = box.numbers
+        table[table[:, _OBJECT_ID_COLUMN] == object_id, :6] = frame.from_standard(box).numbers
     return array_bytes(table)
 
 
-def patched_box_arrays(plan: ExportPlan, folder: Path) -> dict[str, bytes]:
+def patched_box_arrays(project: Project, plan: ExportPlan, folder: Path) -> dict[str, bytes]:
     """Return, by name, copies of ScanRefer's `_aligned_bbox.npy` files that hold the edited boxes."""
     # Looked up among the folder's files, so that a scene id cannot cause path traversal.
     files = {path.name: path for path in folder.glob(f"*{_BOX_ARRAY_ENDING}")}
@@ -150,7 +153,7 @@ def patched_box_arrays(plan: ExportPlan, folder: Path) -> dict[str, bytes]:
         name = scene_id + _BOX_ARRAY_ENDING
         if name not in files:
             raise ReviewerError(f"{folder} has no {name} to patch.")
-        patched[name] = _patched_box_array(files[name], boxes)
+        patched[name] = _patched_box_array(files[name], boxes, project.scenes.frame_of(scene_id))
     return patched
 
 

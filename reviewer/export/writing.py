@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import TypeAlias
 
 from reviewer.core.errors import ReviewerError
-from reviewer.core.files import MANIFEST, write_file
-from reviewer.core.run import Progress
+from reviewer.core.results.run import Progress
 from reviewer.core.sample import Source
+from reviewer.core.system.files import MANIFEST, write_file
 from reviewer.export import sidecars
 from reviewer.export.companions import Companion, paired_with
 from reviewer.export.manifest import Manifest, export_folder, fingerprints, manifest_of
@@ -99,7 +99,8 @@ def _splits(project: Project, plan: ExportPlan, extras: Extras) -> _Files:
         yield from _cut_companions(plan, file, companions[source.name], patch.drop)
         if extras.subsets:
             yield from _subsets(project, file, companions[source.name], extras.seed)
-    whole_patch = Patch(reviewer_patch=1, files=patches, objects=[object_entry(item) for item in plan.objects])
+    objects = [object_entry(item, project.scenes.frame_of(item.scene_id)) for item in plan.objects]
+    whole_patch = Patch(reviewer_patch=1, files=patches, objects=objects)
     yield "changes/patch.json", sidecars.json_bytes(whole_patch.as_json())
     yield from whole_patch.object_files().items()
 
@@ -111,12 +112,12 @@ def _files(project: Project, plan: ExportPlan, extras: Extras) -> _Files:
     yield "changes/rows.csv", row_map.content
     if row_map.flipped:
         plan.warnings[_FLIPPED] = row_map.flipped
-    if boxes := sidecars.edited_boxes(plan):
+    if boxes := sidecars.edited_boxes(project, plan):
         yield "changes/boxes.json", sidecars.json_bytes(boxes)
     if converted := sidecars.as_multi3drefer(project, plan):
         yield "changes/multi3drefer.json", sidecars.json_bytes(converted)
     if extras.box_arrays:
-        for name, content in sidecars.patched_box_arrays(plan, extras.box_arrays).items():
+        for name, content in sidecars.patched_box_arrays(project, plan, extras.box_arrays).items():
             yield f"boxes/{name}", content
     if extras.tables and plan.files:
         yield "tables/scores.csv", sidecars.as_csv(project)

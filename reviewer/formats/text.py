@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from reviewer.core.errors import ReviewerError, os_errors_about
+from reviewer.core.errors import LimitError, ReviewerError, os_errors_about
 
 MAX_TEXT_BYTES = 1 << 30
 MAX_ROWS = 2_000_000
@@ -36,15 +36,19 @@ def read_bytes(path: Path, limit: int = MAX_TEXT_BYTES) -> bytes:
             raise ReviewerError(f"{path}: this is not a file.")
         size = path.stat().st_size
         if size > limit:
-            raise ReviewerError(f"{path}: {size >> 20:,} MB is past the limit of {limit >> 20:,} MB.")
+            raise LimitError(f"{path}: {size >> 20:,} MB is past the limit of {limit >> 20:,} MB.")
         return path.read_bytes()
+
+
+def too_many_rows(path: Path) -> ReviewerError:
+    return ReviewerError(f"{path}: past the limit of {MAX_ROWS:,} rows. Split the file.")
 
 
 def _encoding_of(data: bytes) -> str:
     """Return the encoding that a byte-order mark names, or else UTF-8 if that fits, or else Windows-1252."""
     from bs4.dammit import UnicodeDammit
 
-    found = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).original_encoding
+    found = UnicodeDammit(data or b" ", user_encodings=["utf-8", "windows-1252"]).original_encoding  # it warns of b""
     return codecs.lookup(found or "utf-8").name
 
 

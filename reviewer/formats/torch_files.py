@@ -37,5 +37,5 @@ def read_torch(path: Path) -> Any:
     try:
         with torch.serialization.safe_globals(_numpy_builders()):
             return torch.load(path, map_location="cpu", weights_only=True)
-    except Exception as error:  # torch raises many kinds
-        raise ReviewerError(f"{path}: not a file of plain tensors or arrays ({type(error).__name__}).") from None
+    except Exception:  # torch raises many kinds
+        raise ReviewerError(f"{path}: not a file of plain tensors or arrays, as torch.save writes them.") from None

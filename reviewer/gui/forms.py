@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QProgressBar, QVBoxLayout, QWidget
 
-from reviewer.core.run import Progress
+from reviewer.core.results.run import Progress
 from reviewer.engines.changes import open_project
 from reviewer.gui.background import LatestTaskRunner
 from reviewer.gui.widgets import label

@@ -7,7 +7,7 @@ from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from reviewer.core.errors import ReviewerError
-from reviewer.core.run import Progress
+from reviewer.core.results.run import Progress
 from reviewer.gui.background import LatestTaskRunner
 from reviewer.gui.widgets import button, label, row
 from reviewer.store.project import Project

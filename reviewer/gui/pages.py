@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QDialog, QTextBrowser, QWidget
 
 from reviewer.core.choices import REASONS
 from reviewer.core.resources import ASSETS
-from reviewer.core.view import ROLE_COLOURS
+from reviewer.core.scenes.view import ROLE_COLOURS
 from reviewer.core.words import counted, numbered, score_in_words, spoken
 from reviewer.gui import theme
 from reviewer.gui.state.colouring import Words

@@ -5,10 +5,11 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog
 
-from reviewer.core.run import Progress
+from reviewer.core.results.run import Progress
 from reviewer.curation.queues import QueueSpec
 from reviewer.gui.project_page import ProjectPage
 from reviewer.gui.screens.base import ScreenEntry
+from reviewer.gui.screens.overview import OverviewScreen
 from reviewer.gui.screens.scene_screen import SceneScreen
 from reviewer.gui.state.actions import Action, Section
 from reviewer.store.backups import back_up
@@ -122,10 +123,21 @@ def _draw_audit(page: ProjectPage) -> None:
     AuditDialog(page).open()
 
 
+def _audit_in_view(page: ProjectPage) -> str | None:
+    """Return the id of the plan's release audit on the overview, and elsewhere that of the queue's audit, if any."""
+    if isinstance(page.front, OverviewScreen):
+        return page.front.plan.checking.audit if page.front.plan else None
+    return page.review.queue.spec.audit
+
+
+def _assign_audit(page: ProjectPage) -> None:
+    _assign(page, QueueSpec("audit", audit=_audit_in_view(page)))
+
+
 def _have_a_model_audit(page: ProjectPage) -> None:
     from reviewer.gui.dialogs.audits import ModelAuditDialog
 
-    ModelAuditDialog(page).open()
+    ModelAuditDialog(page, _audit_in_view(page)).open()
 
 
 def _calibrate(page: ProjectPage) -> None:
@@ -193,6 +205,6 @@ PROJECT_ACTIONS: tuple[Action[ProjectPage], ...] = (
     Action("merge", "Merge…", _merge, section=Section.TEAM),
     Action("objects", "Corrected objects…", _show_objects, section=Section.TEAM),
     Action("audit", "Draw an audit…", _draw_audit, section=Section.TEAM),
-    Action("assign_audit", "Assign the audit…", partial(_assign, spec=QueueSpec("audit")), section=Section.TEAM),
+    Action("assign_audit", "Assign the audit…", _assign_audit, section=Section.TEAM),
     Action("model_audit", "Have a model answer the audit…", _have_a_model_audit, section=Section.TEAM),
 )

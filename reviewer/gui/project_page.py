@@ -8,9 +8,9 @@ from PySide6.QtCore import QByteArray, QSettings, QTimer, Signal
 from PySide6.QtWidgets import QProgressBar, QPushButton, QStackedWidget, QWidget
 
 from reviewer.core.errors import ReviewerError
-from reviewer.core.run import Progress
+from reviewer.core.results.run import Progress
+from reviewer.curation.decisions.signing import default_curator
 from reviewer.curation.queues import Queue, QueueSpec, build_queue, default_spec, last_place, work_out_the_rest
-from reviewer.curation.signing import default_curator
 from reviewer.engines.changes import needs_renewing, notice_changes, notice_photos, open_project, renew
 from reviewer.gui.background import LatestTaskRunner, ignore
 from reviewer.gui.jobs import JobBar
@@ -23,9 +23,9 @@ from reviewer.gui.screens.table import SCREENS, home_of
 from reviewer.gui.state.review import Review
 from reviewer.gui.widgets import button, column, holding, label, row
 from reviewer.reports.plan import SOUNDING
-from reviewer.store import meta
 from reviewer.store.project import Project
-from reviewer.store.states import Gaps
+from reviewer.store.tables import meta
+from reviewer.store.tables.states import Gaps
 
 _SIGHTINGS_KEPT_EVERY = 3000  # ms, so that moving never waits for the disk
 _WAIT = 4.0  # seconds for a locked project; the window cannot wait as long as a command
@@ -97,10 +97,11 @@ class ProjectPage(QWidget):
             event.connect(self._count_gaps)
 
         self._keeping = QTimer(self, interval=_SIGHTINGS_KEPT_EVERY)
-        self._keeping.timeout.connect(self.review.keep_sightings)
+        self._keeping.timeout.connect(self.review.sightings.keep)
         self._keeping.start()
 
         self.front.warm_up()
+        self.front.setFocus()
         if needs_renewing(self.project):
             self.jobs.start("Renewing stale results", _renew)
 
@@ -190,7 +191,7 @@ class ProjectPage(QWidget):
                 if not is_typing:
                     self._view.setFocus()
 
-        self.review.keep_sightings()
+        self.review.sightings.keep()
         self.filters.display(spec)
         self.queue_tasks.run(
             partial(build_queue, self.reader, spec, self.review.curator, key),

@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 
 from reviewer.core.errors import ReviewerError
-from reviewer.core.files import figure_kind, require_replaceable
+from reviewer.core.system.files import figure_kind, require_replaceable
 from reviewer.gui.diagnosis import OpenGLProbe, desktop_problem, uses_x11
 
 

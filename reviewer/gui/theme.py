@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication, QLabel
 
 from reviewer.core.choices import DEFAULT_THRESHOLD
 from reviewer.core.resources import ASSETS, config_folder
-from reviewer.core.verdict import SOUND_FROM
+from reviewer.core.results.verdict import SOUND_FROM
 
 INK = QColor("#14171c")  # on the roles' colours, which are light in both themes
 _ROLES = {

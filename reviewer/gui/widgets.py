@@ -20,8 +20,8 @@ from PySide6.QtWidgets import (
 )
 
 from reviewer.core.errors import ReviewerError
-from reviewer.core.files import figure_kind, output_file
-from reviewer.core.verdict import TOP_SCORE
+from reviewer.core.results.verdict import TOP_SCORE
+from reviewer.core.system.files import figure_kind, output_file
 
 
 def native_keys(keys: str) -> str:

@@ -6,7 +6,7 @@ from PySide6.QtCore import QStandardPaths
 from PySide6.QtWidgets import QFileDialog, QInputDialog
 
 from reviewer.core.resources import config_folder
-from reviewer.core.run import Progress
+from reviewer.core.results.run import Progress
 from reviewer.gui import theme
 from reviewer.gui.state.actions import Action, Section
 from reviewer.gui.window import Window

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from reviewer.core.errors import ReviewerError
-from reviewer.core.run import Spending
+from reviewer.core.results.run import Spending
 from reviewer.llm.endpoint import Endpoint
 from reviewer.llm.habits import Habits
 from reviewer.llm.replies import TokenCounts, token_counts
 from reviewer.llm.request import RequestBody, RequestSize, cap_of
-from reviewer.store.calls import Call, Charge
 from reviewer.store.project import Project
+from reviewer.store.tables.calls import Call, Charge
 
 
 @dataclass(frozen=True)

@@ -11,9 +11,9 @@ import tomli_w
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from reviewer.core.errors import ReviewerError
-from reviewer.core.files import write_file
 from reviewer.core.resources import config_folder
-from reviewer.core.run import Setting
+from reviewer.core.results.run import Setting
+from reviewer.core.system.files import write_file
 from reviewer.formats.text import read_text
 
 OPENAI_URL = "https://api.openai.com/v1"

@@ -43,8 +43,11 @@ class Kind(Enum):
     SERVER_ERROR = auto()
     TIMEOUT = auto()
     UNREACHABLE = auto()
+    CONTEXT_FULL = auto()  # the server's context, which the requests in flight may share
 
     PARAMETER = auto()
+    SYSTEM_ROLE = auto()  # the model's chat template has none
+    WHITESPACE = auto()  # under a schema, the model wrote it up to the cap on a reply
     TOO_MANY_PICTURES = auto()
     THINKING = auto()  # it used up the cap on a reply
     TOO_LONG = auto()  # the prompt, or the cap on a reply
@@ -58,7 +61,7 @@ class Kind(Enum):
 
 
 ENDS_THE_RUN = frozenset({Kind.BAD_KEY, Kind.NO_CREDIT, Kind.DAILY_LIMIT, Kind.NO_SUCH_MODEL, Kind.TEXT_ONLY})
-MAY_PASS = frozenset({Kind.RATE_LIMIT, Kind.SERVER_ERROR, Kind.TIMEOUT, Kind.UNREACHABLE})
+MAY_PASS = frozenset({Kind.RATE_LIMIT, Kind.SERVER_ERROR, Kind.TIMEOUT, Kind.UNREACHABLE, Kind.CONTEXT_FULL})
 
 
 @dataclass(frozen=True)
@@ -87,6 +90,10 @@ class _Error:
     def is_about_the_request(self) -> bool:
         return self.status not in (HTTPStatus.UNAUTHORIZED, HTTPStatus.PAYMENT_REQUIRED, HTTPStatus.TOO_MANY_REQUESTS)
 
+    @property
+    def is_the_servers(self) -> bool:
+        return (self.status or 0) >= HTTPStatus.INTERNAL_SERVER_ERROR
+
 
 def _saying(pattern: str) -> Callable[[_Error], bool]:
     return lambda error: error.says(pattern)
@@ -94,6 +101,10 @@ def _saying(pattern: str) -> Callable[[_Error], bool]:
 
 def _of_the_request(pattern: str) -> Callable[[_Error], bool]:
     return lambda error: error.is_about_the_request and error.says(pattern)
+
+
+def _of_the_server(pattern: str) -> Callable[[_Error], bool]:
+    return lambda error: error.is_the_servers and error.says(pattern)
 
 
 def _with_status(*statuses: int) -> Callable[[_Error], bool]:
@@ -110,6 +121,20 @@ _THOUSANDS = {"": 1, "k": 1000, "m": 1_000_000}
 _DELAY = re.compile(
     r'(?:retryDelay\\?": ?\\?"|(?:retry|try again) (?:in|after) )(\d+(?:\.\d+)?) ?(ms|s)', re.IGNORECASE
 )
+_SYSTEM = r"\b(?:system|developer)[\W_]{0,3}(?:role|message|prompt|instruction)"
+_REFUSED = r"(?:(?:not|n't) (?:\w+ )?(?:support|allow|accept|enabled|permit)|unsupported)"
+_NO_SYSTEM_ROLE = "|".join(
+    (
+        rf"{_SYSTEM}[^.]{{0,40}}{_REFUSED}",
+        rf"{_REFUSED}[^.]{{0,40}}{_SYSTEM}",
+        rf"incompatible with (?:an? |the )?{_SYSTEM}",
+        r"\broles?\b[^.]{0,60}\bsystem\b",
+        r"\broles? (?:must|should) alternate|alternat\w+ (?:between )?\W*(?:user|roles)",
+        r"\bonly \W*user\b[^.]{0,30}\b(?:assistant|model)\b",
+        r"(?:start|begin) with (?:an? |the )?\W*user\b|first message must[^.]{0,30}\buser\b",
+    )
+)
+_CONTEXT = "context.(?:length|window|size)"
 
 # The first that applies counts. Words go before the status, since providers differ most in the status.
 _RULES: tuple[tuple[Kind, Callable[[_Error], bool]], ...] = (
@@ -132,17 +157,22 @@ _RULES: tuple[tuple[Kind, Callable[[_Error], bool]], ...] = (
         _saying(rf"too many {_IMAGES}|number of {_IMAGES}|(?:\d|one) {_IMAGES} (?:may|can|is|per|in)"),
     ),
     (Kind.TOO_MANY_PICTURES, _saying(rf"{_AT_MOST} (?:\d+|one) {_IMAGES}")),
+    (Kind.SYSTEM_ROLE, lambda error: error.says(_NO_SYSTEM_ROLE) and not error.says(_CONTEXT)),
     (Kind.NO_SUCH_MODEL, _with_status(HTTPStatus.NOT_FOUND)),
     (Kind.NO_SUCH_MODEL, _saying("model_not_found|DeploymentNotFound|not a valid model")),
     (Kind.FORBIDDEN, _with_status(HTTPStatus.FORBIDDEN)),
     (Kind.THINKING, _saying("could not finish the message")),
-    (Kind.TOO_LONG, _saying("context.(?:length|window|size)|too large|(?:prompt|input) (?:is )?too long")),
+    (Kind.CONTEXT_FULL, _saying("context size has been exceeded|kv.cache is full|(?:space|slot) in the kv.cache")),
+    (Kind.CONTEXT_FULL, _saying("(?:find a|no) (?:kv|memory) slot")),
+    (Kind.CONTEXT_FULL, _of_the_server(_CONTEXT)),
+    (Kind.CONTEXT_FULL, _of_the_server("failed to process (?:image|mtmd chunk)")),  # llama.cpp has no room for it
+    (Kind.TOO_LONG, _saying(f"{_CONTEXT}|too large|(?:prompt|input) (?:is )?too long")),
     (
         Kind.TOO_LONG,
         _saying(r"max_(?:completion_|output_)?tokens[^.]*(?:less than|at most|exceed|range|maximum|<=|> \d)"),
     ),
     (Kind.SERVER_ERROR, _with_status(HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.CONFLICT)),
-    (Kind.SERVER_ERROR, lambda error: (error.status or 0) >= HTTPStatus.INTERNAL_SERVER_ERROR),
+    (Kind.SERVER_ERROR, lambda error: error.is_the_servers),
 )
 
 
@@ -246,6 +276,9 @@ _REMEDIES = {
     Kind.SERVER_ERROR: "Look at the server's log or status page, then run again",
     Kind.TIMEOUT: "Raise --timeout, or lower --concurrency",
     Kind.UNREACHABLE: "Check the URL and that the server is running, then run again",
+    Kind.CONTEXT_FULL: "Raise the server's context size, or have it work on fewer requests at once",
+    Kind.SYSTEM_ROLE: "Check the chat template that the server uses for this model",
+    Kind.WHITESPACE: "Choose another --model, or have the server forbid free whitespace under a schema",
     Kind.TOO_MANY_PICTURES: "Lower max_images (--max-images)",
     Kind.THINKING: "Raise max_tokens (--max-tokens), or choose a model that thinks less",
     Kind.TOO_LONG: "Raise the server's context size, or lower --max-tokens or --max-images",

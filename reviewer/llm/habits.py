@@ -6,10 +6,10 @@ from dataclasses import replace
 from reviewer.llm.endpoint import Endpoint
 from reviewer.llm.faults import Fault, Kind
 from reviewer.llm.replies import TokenCounts
-from reviewer.llm.request import RequestBody, RequestSize, cap_of
-from reviewer.store import meta
-from reviewer.store.meta import EndpointHabits
+from reviewer.llm.request import SCHEMA, SYSTEM_ROLE, RequestBody, RequestSize, cap_of
 from reviewer.store.project import Project
+from reviewer.store.tables import meta
+from reviewer.store.tables.meta import EndpointHabits
 
 _EXCESS_MARGIN = 1.2  # on top of a count that has passed the bound
 _REPLY_MARGIN = 3  # times the longest reply, where no cap holds it
@@ -107,7 +107,11 @@ class Habits:
     def adapt_to(self, fault: Fault, sent: RequestBody) -> bool:
         """Learn from a fault. Returns whether the request would now be written differently."""
         if fault.parameter:
-            return self._leave_out(fault.parameter)
+            return self.leave_out(fault.parameter)
+        if fault.kind is Kind.SYSTEM_ROLE and sent["messages"][0]["role"] == "system":
+            return self.leave_out(SYSTEM_ROLE)
+        if fault.kind is Kind.WHITESPACE:
+            return self.leave_out(SCHEMA)
         if fault.kind is Kind.TOO_MANY_PICTURES:
             return self._send_fewer_pictures(RequestSize.of(sent).pictures, fault.limit)
         added = (cap_of(sent) or 0) - self._endpoint.max_tokens
@@ -117,8 +121,9 @@ class Habits:
             return self._lower_cap(added)
         return False
 
-    def _leave_out(self, parameter: str) -> bool:
-        self._change(lambda habits: replace(habits, rejected=list(dict.fromkeys([*habits.rejected, parameter]))))
+    def leave_out(self, part: str) -> bool:
+        """Write later requests without a parameter, or without the system role."""
+        self._change(lambda habits: replace(habits, rejected=list(dict.fromkeys([*habits.rejected, part]))))
         return True
 
     def _send_fewer_pictures(self, sent: int, limit: int | None) -> bool:

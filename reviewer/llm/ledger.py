@@ -5,22 +5,21 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import Enum, auto
+from itertools import dropwhile
 from pathlib import Path
 
-from reviewer.core.run import Progress, Run
+from reviewer.core.results.run import Progress, Run
 from reviewer.core.words import digest
 from reviewer.llm.account import NO_BUDGET, Account, Budget
 from reviewer.llm.endpoint import Endpoint
 from reviewer.llm.faults import Fault, Kind, RunStopped, fault_in_reply
 from reviewer.llm.habits import Habits
 from reviewer.llm.question import AnyAnswer, AnyQuestion, MessageBody
-from reviewer.llm.replies import TokenCounts, read_completion, thought_up_to_the_cap, token_counts
-from reviewer.llm.request import RequestBody, RequestSize, cap_of, request_body
+from reviewer.llm.replies import TokenCounts, ran_on_in_whitespace, read_completion, thought_up_to_the_cap, token_counts
+from reviewer.llm.request import SCHEMA, RequestBody, RequestSize, cap_of, request_body
 from reviewer.llm.servers import claim_address, release_address
-from reviewer.store.calls import FREE, CallState, Charge, NewCall
 from reviewer.store.project import Project
-
-_TEMPLATED = 2  # opening messages: the instructions, and what they are about. Templates write nothing after those
+from reviewer.store.tables.calls import FREE, CallState, Charge, NewCall
 
 
 @dataclass(frozen=True)
@@ -57,14 +56,17 @@ def _text_of(message: MessageBody) -> str:
     return "\n\n".join(part["text"] for part in content if part["type"] == "text")
 
 
+def _after_the_opening(body: RequestBody) -> list[MessageBody]:
+    """Return the messages from the model's first reply on. Templates write none of those."""
+    return list(dropwhile(lambda message: message["role"] != "assistant", body["messages"]))
+
+
 def _asks_the_same(earlier: RequestBody, now: RequestBody, question: AnyQuestion) -> bool:
     """Whether two requests differ only in what the templates wrote."""
-    messages = earlier["messages"]
     return (
         earlier.get("seed", 0) == question.repeat
-        and len(messages) == len(now["messages"])
-        and messages[_TEMPLATED:] == now["messages"][_TEMPLATED:]
-        and _text_of(messages[-1]).endswith(question.subject)
+        and _after_the_opening(earlier) == _after_the_opening(now)
+        and _text_of(earlier["messages"][-1]).endswith(question.subject)
     )
 
 
@@ -104,17 +106,18 @@ class Ledger:
     def request_hash(self, question: AnyQuestion) -> str:
         return digest(self.endpoint.server, request_body(self.endpoint, question, by_reference=True))
 
-    def request(self, question: AnyQuestion) -> Request:
-        """Write a question as a request. This renders its pictures."""
+    def request(self, question: AnyQuestion, without: str | None = None) -> Request:
+        """Write a question as a request, with one more part left out if that is named. This renders its pictures."""
         habits = self.habits.now()
+        rejected = [*habits.rejected, without] if without else habits.rejected
         thinking = self.habits.thinking(habits)
-        recorded = request_body(self.endpoint, question, habits.rejected, thinking=thinking, by_reference=True)
+        recorded = request_body(self.endpoint, question, rejected, thinking=thinking, by_reference=True)
         if cap_of(recorded) is None and self.account.budget is not None:
             raise RunStopped("The endpoint takes no limit on a reply's length, so no budget can be held.")
         return Request(
             question=question,
             hash=self.request_hash(question),
-            body=request_body(self.endpoint, question, habits.rejected, thinking=thinking),
+            body=request_body(self.endpoint, question, rejected, thinking=thinking),
             recorded=recorded,
             size=RequestSize.of(recorded),
         )
@@ -169,9 +172,11 @@ class Ledger:
             self.project.calls.close(reservation.call_id, "failed", charge, reply=None, error=fault.words)
 
     def _fault_behind(self, reservation: Reservation, completion: str, tokens: TokenCounts | None) -> Fault | None:
-        """Detect a cut prompt, or a reply lost to thinking. Settings cause those, so no repair is asked for."""
+        """Detect a cut prompt, or a reply lost to thinking or whitespace. The model cannot repair those."""
         if tokens and self.habits.was_cut(reservation.size, tokens.input):
             return Fault(Kind.PROMPT_CUT, f"the server cut the prompt to {tokens.input:,} tokens")
+        if SCHEMA in reservation.sent and ran_on_in_whitespace(completion):
+            return Fault(Kind.WHITESPACE, "under the JSON schema, the model wrote whitespace up to the token limit")
         if thought_up_to_the_cap(completion):
             cap = cap_of(reservation.sent)
             limit = f"all {cap:,} tokens of its reply" if cap else "its whole reply"

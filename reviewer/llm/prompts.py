@@ -9,7 +9,7 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from reviewer.core.errors import FatalError, ReviewerError
 from reviewer.core.resources import PROMPTS
-from reviewer.core.run import Setting
+from reviewer.core.results.run import Setting
 from reviewer.core.words import digest
 from reviewer.formats.text import read_text
 

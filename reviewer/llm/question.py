@@ -108,6 +108,17 @@ class Question(Generic[Reply]):
     def pictures(self) -> list[Picture]:
         return [picture for message in self.messages for picture in message.pictures]
 
+    @property
+    def has_system_message(self) -> bool:
+        return self.messages[0].role == "system"
+
+    def without_system_role(self) -> "Question[Reply]":
+        """Move the instructions to the start of the user's first message, so that the roles alternate."""
+        if not self.has_system_message:
+            return self
+        instructions, opening, *rest = self.messages
+        return replace(self, messages=(Message.from_user(*instructions.parts, *opening.parts), *rest))
+
     def followed_by(self, reply: str, response: str) -> "Question[Reply]":
         """Continue the conversation with the model's reply and our response to it."""
         return replace(self, messages=(*self.messages, Message.from_model(reply), Message.from_user(response)))

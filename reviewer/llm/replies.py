@@ -47,7 +47,8 @@ _MAX_ROW_OPENINGS = 400
 _PROBLEMS_NAMED = 3  # of a reply in the wrong form
 _REFUSAL_LENGTH = 200  # characters that are kept
 _IMPOSSIBLE_TOKENS = 1 << 40
-_FEW_SPACES = 50
+_ENDLESS_WHITESPACE = 50  # characters; more than any indentation
+_ESCAPED_WHITESPACE = re.compile(r"\\[nrt]|\\$")  # as within a JSON string, where the cap may cut an escape in two
 _REASONING_FIELDS = ("reasoning_content", "reasoning")
 
 _NOT_JSON = (ValueError, RecursionError)
@@ -61,7 +62,7 @@ class _Completion:
     finish_reason: object
     refusal: object
     thought: str  # in a think-block, or in a field of its own
-    is_short: bool  # so it is not one of those that go on with spaces until they are cut off
+    ran_on_in_whitespace: bool  # until it was cut off
 
 
 @dataclass(frozen=True)
@@ -156,6 +157,11 @@ def _text_in(content: Any) -> str:
     return text.encode(errors="replace").decode()  # JSON allows half a surrogate pair
 
 
+def _ends_in_whitespace(text: str) -> bool:
+    plain = _ESCAPED_WHITESPACE.sub(" ", text)
+    return len(plain) - len(plain.rstrip()) >= _ENDLESS_WHITESPACE
+
+
 def _parsed(body: str) -> _Completion | None:
     try:
         choice = json.loads(body)["choices"][0]
@@ -169,21 +175,29 @@ def _parsed(body: str) -> _Completion | None:
     finish_reason = choice.get("finish_reason")
     if not content.strip() and finish_reason != "length":  # given a schema, vLLM can take the answer for thinking
         text = _without_thinking(_text_in(reasoning))
-    return _Completion(text, finish_reason, message.get("refusal"), thought, is_short=len(content) < _FEW_SPACES)
+    has_ended = finish_reason == "stop" and text.rstrip().endswith(("}", "`"))  # some servers always say "stop"
+    ran_on = not has_ended and _ends_in_whitespace(content or _text_in(reasoning))
+    return _Completion(text, finish_reason, message.get("refusal"), thought, ran_on_in_whitespace=ran_on)
 
 
 def is_completion(body: str) -> bool:
     return _parsed(body) is not None
 
 
+def ran_on_in_whitespace(body: str) -> bool:
+    """Return whether the model wrote whitespace until it was cut off, as some do when they are held to a schema."""
+    completion = _parsed(body)
+    return completion is not None and completion.ran_on_in_whitespace
+
+
 def thought_up_to_the_cap(body: str) -> bool:
     """Return whether a reply was cut off because thinking left too little of the cap for the answer."""
     completion = _parsed(body)
-    if completion is None or completion.finish_reason != "length":
+    if completion is None or completion.finish_reason != "length" or completion.ran_on_in_whitespace:
         return False
     tokens = token_counts(body)
     thinking = max(tokens_in(completion.thought), tokens.thinking if tokens else 0)
-    return thinking > tokens_in(completion.text) or (completion.is_short and not completion.text)
+    return thinking > tokens_in(completion.text) or not completion.text
 
 
 def _rows_in(text: str, reply_type: type[Reply], prompt: str) -> Reply | None:
@@ -205,13 +219,16 @@ def read_completion(body: str, reply_type: type[Reply], prompt: str = "") -> Ans
     if completion.refusal or completion.finish_reason == "content_filter":
         reason = ascii(completion.refusal or "content filter")[:_REFUSAL_LENGTH]
         return Answer(failure=f"the model refused ({reason})", text=text)
-    if completion.finish_reason == "length":  # even a whole object in it might be a draft
+    if completion.finish_reason == "length" and not completion.ran_on_in_whitespace:
+        # Even a whole object in it might be a draft.
         failure = "the reply was cut off at the token limit; be briefer"
     else:
         try:
             return Answer(validated(text, reply_type, prompt), text=text)
         except ValueError as error:
             failure = f"the reply is not in the form asked for ({error})"
+        if completion.ran_on_in_whitespace:
+            failure = "the reply ran on in whitespace up to the token limit"
     if rows := _rows_in(text, reply_type, prompt):
         return Answer(rows, text=text)
     return Answer(failure=failure, text=text)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, Literal, Required, TypeAlias, TypedDict, get_args
+from typing import Any, Final, Literal, Required, TypeAlias, TypedDict, get_args
 
 from pydantic import BaseModel
 
@@ -44,8 +44,10 @@ OptionalParameter: TypeAlias = Literal[
     "max_tokens", "max_completion_tokens", "temperature", "top_p", "seed", "response_format"
 ]
 OPTIONAL_PARAMETERS: tuple[OptionalParameter, ...] = get_args(OptionalParameter)
+SYSTEM_ROLE: Final = "system role"  # a server may reject it, as it may a parameter
+SCHEMA: Final = "response_format"
 
-_ALIASES = {"response_format": ("json_schema",)}  # other words by which an error may name a parameter
+_ALIASES = {SCHEMA: ("json_schema", "JSON mode", "JSON schema")}  # other words by which an error may name a parameter
 
 
 class RequestBody(TypedDict, total=False):
@@ -70,6 +72,8 @@ def request_body(
     by_reference: bool = False,
 ) -> RequestBody:
     """Build a request without the `rejected` parameters. With `by_reference`, pictures are only named."""
+    if SYSTEM_ROLE in rejected:
+        question = question.without_system_role()
     body: RequestBody = {
         "model": endpoint.model,
         "messages": [message.body(by_reference=by_reference) for message in question.messages],

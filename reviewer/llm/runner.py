@@ -6,9 +6,10 @@ import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 
-from reviewer.core.parallel import in_threads
-from reviewer.core.run import Progress
+from reviewer.core.results.run import Progress
+from reviewer.core.system.parallel import in_threads
 from reviewer.llm.askers import CachingAsker, NoReply
 from reviewer.llm.client import Client
 from reviewer.llm.faults import (
@@ -23,14 +24,20 @@ from reviewer.llm.faults import (
 )
 from reviewer.llm.ledger import Ledger, Obstacle, Request, Reservation
 from reviewer.llm.question import Answer, AnyAnswer, AnyQuestion, Question, Reply
-from reviewer.llm.request import cap_of
+from reviewer.llm.replies import read_completion
+from reviewer.llm.request import SCHEMA, SYSTEM_ROLE, cap_of
+from reviewer.llm.slots import Slot, Slots
 from reviewer.llm.streaks import Streaks
-from reviewer.store.calls import now
+from reviewer.store.tables.calls import now
 
 BACK_OFF = 0.5  # seconds before the first retry; it doubles
 MAX_WAIT = 600.0  # seconds; a longer pause stops the run
 _JITTER = (0.75, 1)  # the share of a back-off that is waited, so that threads do not all retry at once
 _LOOK_AGAIN = 0.1  # seconds between looks at a cancellation, or at what another process is doing
+_FEWER_AT_ONCE = (
+    "The server's context overflowed with several requests in it, so fewer are sent at once. "
+    "To spare the lost work, raise its context size or lower --concurrency."
+)
 
 
 class Runner(CachingAsker):
@@ -45,11 +52,12 @@ class Runner(CachingAsker):
         self._client = Client(ledger.endpoint)
         self._started = now()
         self._streaks = Streaks()
-        self._slots = threading.Semaphore(ledger.endpoint.concurrency)
+        self._slots = Slots(ledger.endpoint.concurrency)
         self._changed = threading.Condition()  # a call has ended, or the run has stopped
         self._stop: RunStopped | None = None
         self._first_call = threading.Lock()
         self._kinds_answered: set[bool] = set()  # whether they had pictures
+        self._has_taken_a_system_role = False
         self._same_request: dict[str, threading.Lock] = defaultdict(threading.Lock)
 
     def ask(self, questions: Sequence[Question[Reply]]) -> list[Answer[Reply]]:
@@ -123,28 +131,55 @@ class Runner(CachingAsker):
 
     def _call(self, question: AnyQuestion) -> str | NoReply:
         with self._alone_at_first(question):
-            outcome = self._with_retries(question)
+            outcome = self._with_retries(question, self._endpoint.retries)
+            if isinstance(outcome, Fault):
+                outcome = self._worked_around(question, outcome)
             if isinstance(outcome, Fault):
                 return self._no_reply(question, outcome)
             self._kinds_answered.add(bool(question.pictures))
+            self._has_taken_a_system_role |= question.has_system_message
             return outcome
 
-    def _with_retries(self, question: AnyQuestion) -> str | Fault:
+    def _worked_around(self, question: AnyQuestion, fault: Fault) -> str | Fault:
+        """Ask once more without the part of the request that may be to blame, and remember that if it helps."""
+        habits = self._ledger.habits
+        if fault.kind is Kind.WHITESPACE:
+            outcome = self._with_retries(question, self._endpoint.retries, without=SCHEMA)
+            # A weak model may need the schema more than it suffers from it.
+            if isinstance(outcome, str) and read_completion(outcome, question.reply_type, question.instructions).reply:
+                habits.leave_out(SCHEMA)
+            return outcome
+        if self._may_be_the_system_role(question, fault):
+            outcome = self._with_retries(question, 0, without=SYSTEM_ROLE)
+            if isinstance(outcome, str):
+                habits.leave_out(SYSTEM_ROLE)
+                return outcome
+        return fault
+
+    def _may_be_the_system_role(self, question: AnyQuestion, fault: Fault) -> bool:
+        """Return whether the chat template may have failed. Some servers then say only "Internal Server Error"."""
+        is_unexplained = fault.kind in (Kind.SERVER_ERROR, Kind.OTHER) and not fault.may_be_billed
+        was_sent = question.has_system_message and SYSTEM_ROLE not in self._ledger.habits.now().rejected
+        return is_unexplained and was_sent and not self._has_taken_a_system_role
+
+    def _with_retries(self, question: AnyQuestion, most_retries: int, without: str | None = None) -> str | Fault:
         retries = 0
         while True:
             self._require_going_on()
             successes = self._streaks.successes
-            request = self._ledger.request(question)
+            request = self._ledger.request(question, without)
             outcome = self._send(request)
-            if isinstance(outcome, str):
+            if isinstance(outcome, str) or outcome.kind is Kind.WHITESPACE:
                 return outcome
+            if outcome.kind is Kind.CONTEXT_FULL:  # no retry is used up, since fewer go at once each time
+                continue
             if self._ledger.habits.adapt_to(outcome, request.recorded):
                 if outcome.kind is Kind.TOO_MANY_PICTURES:
                     has_learned = self._ledger.habits.most_pictures < self._most_pictures
                     stop = TooManyPictures if has_learned else RunStopped
                     raise self.stop(stop(f"{explained(outcome, self._endpoint)}."))
                 continue
-            if outcome.kind not in MAY_PASS or retries >= self._endpoint.retries:
+            if outcome.kind not in MAY_PASS or retries >= most_retries:
                 return outcome
             self._back_off(outcome, retries)
             only_waits_its_turn = outcome.kind is Kind.RATE_LIMIT and self._streaks.successes > successes
@@ -201,15 +236,26 @@ class Runner(CachingAsker):
     def _send(self, request: Request) -> str | Fault:
         """Make one recorded call, or wait for the reply to another process's identical one."""
         while True:
-            with self._slots:
+            with self._slots.taken() as slot:
                 if reservation := self._reserve(request):
-                    return self._send_reserved(request, reservation)
+                    return self._allowing_for_others(self._send_reserved(request, reservation), slot)
             while self._ledger.is_under_way(request.hash):
                 self._require_going_on()
                 time.sleep(_LOOK_AGAIN)
             completion = self._ledger.project.calls.reply(request.hash)
             if completion is not None:
                 return completion
+
+    def _allowing_for_others(self, outcome: str | Fault, slot: Slot) -> str | Fault:
+        """Send fewer calls at once after a full context. A request is too long only if it fills the context alone."""
+        if isinstance(outcome, str):
+            self._slots.answered()
+        elif outcome.kind is Kind.CONTEXT_FULL:
+            if slot.most_at_once == 1:
+                return replace(outcome, kind=Kind.TOO_LONG)
+            self._slots.overflowed(slot)
+            self._progress.note(_FEWER_AT_ONCE)
+        return outcome
 
     def _send_reserved(self, request: Request, reservation: Reservation) -> str | Fault:
         try:

@@ -3,8 +3,8 @@
 from urllib.parse import urlsplit
 
 from reviewer.llm.endpoint import Endpoint
-from reviewer.store import meta
 from reviewer.store.project import Project
+from reviewer.store.tables import meta
 
 
 def _address(url: str) -> str:

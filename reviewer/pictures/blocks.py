@@ -5,7 +5,7 @@ from collections.abc import Collection
 import numpy as np
 
 from reviewer.core.box import Array, Box
-from reviewer.core.scene import Geometry, Scene, SceneObject
+from reviewer.core.scenes.scene import Geometry, Scene, SceneObject
 
 STRAIGHT_WALL = 0.6  # metres; the box of a thicker wall turns a corner, and is mostly air
 

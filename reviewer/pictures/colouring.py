@@ -5,7 +5,7 @@ import colorsys
 import numpy as np
 
 from reviewer.core.box import Array
-from reviewer.core.scene import UNLABELLED, Geometry
+from reviewer.core.scenes.scene import UNLABELLED, Geometry
 
 _GREY = 170  # of 255, for a scan without colours
 

@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from reviewer.core.box import EDGES, Box, vector
-from reviewer.core.view import ROLE_COLOURS, Camera, Tag, View
+from reviewer.core.scenes.view import ROLE_COLOURS, Camera, Tag, View
 from reviewer.pictures.lettering import font, one_line
 from reviewer.pictures.scene_pictures import ScenePictures
 from reviewer.pictures.silhouettes import draw_outline, segments_of, silhouette_of

@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from reviewer.core.box import Array, Box, entry_distances
-from reviewer.core.scene import STRUCTURE, UNLABELLED, Geometry, Scene, SceneObject
-from reviewer.core.view import Camera
+from reviewer.core.scenes.scene import STRUCTURE, UNLABELLED, Geometry, Scene, SceneObject
+from reviewer.core.scenes.view import Camera
 from reviewer.pictures.blocks import blocks, box_ends, holding_another
 from reviewer.pictures.colouring import instance_colours, own_colours
 from reviewer.pictures.membership import points_of

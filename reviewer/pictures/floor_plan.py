@@ -8,8 +8,8 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from reviewer.core.box import Array, Box
-from reviewer.core.scene import STRUCTURE, Scene
-from reviewer.core.view import ROLE_COLOURS, Camera, Tag, View
+from reviewer.core.scenes.scene import STRUCTURE, Scene
+from reviewer.core.scenes.view import ROLE_COLOURS, Camera, Tag, View
 from reviewer.pictures.blocks import STRAIGHT_WALL
 from reviewer.pictures.lettering import Rectangle, draw_label, font, label_size, one_line
 from reviewer.pictures.scene_pictures import ScenePictures

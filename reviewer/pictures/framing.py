@@ -7,8 +7,8 @@ from functools import lru_cache
 import numpy as np
 
 from reviewer.core.box import Array, Box, vector
-from reviewer.core.scene import Scene
-from reviewer.core.view import Camera, Gaze
+from reviewer.core.scenes.scene import Scene
+from reviewer.core.scenes.view import Camera, Gaze
 from reviewer.pictures.orbit import Orbit
 from reviewer.pictures.sightlines import DIRECTIONS, Sightlines, directions, picture_axes
 

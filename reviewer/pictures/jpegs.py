@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from PIL import Image
 
-from reviewer.core.view import View, ViewKind
+from reviewer.core.scenes.view import View, ViewKind
 from reviewer.core.words import digest
 from reviewer.pictures.crops import draw_crop, draw_sheet
 from reviewer.pictures.floor_plan import draw_plan

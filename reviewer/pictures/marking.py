@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from reviewer.core.box import Array
-from reviewer.core.view import CANDIDATE_COLOURS, ROLE_COLOURS, Tag, View
+from reviewer.core.scenes.view import CANDIDATE_COLOURS, ROLE_COLOURS, Tag, View
 from reviewer.pictures.lettering import Rectangle, draw_label, label_size, one_line
 from reviewer.pictures.scene_pictures import ScenePictures
 from reviewer.pictures.silhouettes import draw_outline, silhouette_of

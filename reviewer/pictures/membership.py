@@ -3,7 +3,7 @@
 import numpy as np
 
 from reviewer.core.box import Array, Box
-from reviewer.core.scene import STRUCTURE, Geometry, Scene, SceneObject
+from reviewer.core.scenes.scene import STRUCTURE, Geometry, Scene, SceneObject
 
 # All in metres.
 _MARGIN = 0.01  # outside a box, in which a point still counts as inside
@@ -66,7 +66,9 @@ def points_of(scene: Scene, geometry: Geometry, object_id: int, box: Box) -> Arr
     item = scene.by_id.get(object_id)
     is_true_object = item is not None and item.box == box
     if is_true_object and geometry.instances is not None:
-        return np.asarray(geometry.instances == scene.original(object_id))
+        mask = np.asarray(geometry.instances == scene.original(object_id))
+        if mask.any():  # smaller objects may have taken all its points
+            return mask
     is_near = box.contains(geometry.points, _AROUND)
     nearby = geometry.points[is_near]
     inside = box.contains(nearby, _MARGIN) & _clear_of_surfaces(box, nearby)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from reviewer.core.box import Array, Vector, vector
-from reviewer.core.view import VERTICAL, Camera
+from reviewer.core.scenes.view import VERTICAL, Camera
 
 _LEAST_FIRST_DISTANCE = 0.5  # metres
 _HEADING_FROM_ABOVE = -90  # degrees, which puts +y at the top of the picture

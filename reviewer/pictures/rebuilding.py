@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from reviewer.core.box import Array
-from reviewer.core.scene import Geometry, Scene
+from reviewer.core.scenes.scene import Geometry, Scene
 from reviewer.core.words import digest
 from reviewer.pictures.colouring import own_colours
 from reviewer.pictures.display import thinned
@@ -48,7 +48,7 @@ def _file(pictures: ScenePictures, what: str) -> Path:
     return (
         pictures.cache
         / "surfaces"
-        / f"{digest(_EDITION, pictures.scene.id, files.checksum, files.alignment)}.{what}.npz"
+        / f"{digest(_EDITION, pictures.scene.id, files.checksum, files.placement)}.{what}.npz"
     )
 
 

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from reviewer.core.box import Array
-from reviewer.core.scene import Geometry
-from reviewer.core.view import Camera
+from reviewer.core.scenes.scene import Geometry
+from reviewer.core.scenes.view import Camera
 from reviewer.pictures.colouring import own_colours
 
 BACKGROUND = 236  # a grey, of 255

@@ -15,9 +15,9 @@ from PIL import Image
 
 from reviewer.core.box import Array, Box, vector
 from reviewer.core.errors import ReviewerError
-from reviewer.core.files import write_file
-from reviewer.core.scene import Geometry, Scene, SceneFiles
-from reviewer.core.view import Camera, View
+from reviewer.core.scenes.scene import Geometry, Scene, SceneFiles
+from reviewer.core.scenes.view import Camera, View
+from reviewer.core.system.files import write_file
 from reviewer.core.words import digest
 from reviewer.formats.scenes.photos import Photos, fitted, photos_checksum, usable_photos
 from reviewer.formats.scenes.reading import load_geometry
@@ -75,7 +75,7 @@ class ScenePictures:
     def name(self) -> str:
         """A hash of everything that the scene's pictures are drawn from. Stored replies are looked up by it."""
         files = self._files
-        return digest(_NAMING, self.scene.id, files.checksum, files.alignment, files.photos_edition)
+        return digest(_NAMING, self.scene.id, files.checksum, files.placement, files.photos_edition)
 
     @cached_property
     def folder(self) -> Path:
@@ -111,6 +111,7 @@ class ScenePictures:
         cameras = {}
         for frame in list(photos.poses)[::step]:
             pose = self.scene.files.to_aligned @ photos.poses[frame]
+            pose[:3, :3] /= self.scene.files.frame.scale  # directions keep their length
             _, down, forward, position = pose[:3].T.round(5)
             camera = Camera(
                 position=vector(position),

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from reviewer.core.box import Array, Box
-from reviewer.core.scene import Geometry, Scene
+from reviewer.core.scenes.scene import Geometry, Scene
 
 _HEADINGS = 16
 _ELEVATIONS = (20, 34, 48, 62)  # degrees

@@ -4,7 +4,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFilter
 
 from reviewer.core.box import EDGES, Array, Box
-from reviewer.core.view import Camera, Tag, View
+from reviewer.core.scenes.view import Camera, Tag, View
 from reviewer.pictures.render import NOTHING
 from reviewer.pictures.scene_pictures import ScenePictures
 

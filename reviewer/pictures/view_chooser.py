@@ -9,8 +9,8 @@ import numpy as np
 from pydantic import TypeAdapter, ValidationError
 
 from reviewer.core.box import Array, Box
-from reviewer.core.scene import Geometry, Scene, SceneObject
-from reviewer.core.view import Camera, Tag, View
+from reviewer.core.scenes.scene import Geometry, Scene, SceneObject
+from reviewer.core.scenes.view import Camera, Tag, View
 from reviewer.core.words import digest
 from reviewer.pictures import framing
 from reviewer.pictures.scene_pictures import ScenePictures, write_to_cache

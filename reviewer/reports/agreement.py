@@ -7,8 +7,8 @@ from itertools import combinations
 from typing import TypeAlias
 
 from reviewer.core.choices import Action
-from reviewer.core.decision import Decision, first_decisions
-from reviewer.core.estimates import FEWEST, Interval
+from reviewer.core.decisions.decision import Decision, first_decisions
+from reviewer.core.decisions.estimates import FEWEST, Interval
 from reviewer.reports import statistics
 
 COMPARED_ACTIONS: tuple[Action, ...] = ("accept", "edit", "discard")

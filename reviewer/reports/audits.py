@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from operator import attrgetter
 
-from reviewer.core.audit import Answer, Audit, Group, Stratum, answer_in
-from reviewer.core.decision import Decision
-from reviewer.core.estimates import FEWEST, Count, Interval, Part, toxic_rows
-from reviewer.curation.audit import is_dropped_at, is_released
-from reviewer.store.states import Standing
+from reviewer.core.decisions.audit import Answer, Audit, Group, Stratum, answer_in
+from reviewer.core.decisions.decision import Decision
+from reviewer.core.decisions.estimates import FEWEST, Count, Interval, Part, toxic_rows
+from reviewer.curation.audits.audit import is_dropped_at, is_released
+from reviewer.store.tables.states import Standing
 
 OUT_OF_DATE = "No audit has been drawn from these rows as they are now."
 _MOST_UNKNOWN = 0.02  # the share of the rows that may lie outside an audit, or have been removed since
@@ -172,6 +172,7 @@ def release_rates(
     released = [row for row in rows.values() if is_released(row, threshold)]
     slices, discarded = zip(*(_in_the_release(each, answers, rows, threshold) for each in audit.strata), strict=True)
     of_edits = [each for each in slices if each.group == "edited"]
-    mended = sum(row.is_edited for row in released if row.key in answers and row.key in set(audit.keys_as_imported))
+    read_unedited = answers.keys() & audit.keys_as_imported
+    mended = sum(row.is_edited for row in released if row.key in read_unedited)
     edited = sum(row.is_edited for row in released) - mended
     return _rate(slices, len(released), sum(discarded)), _rate(of_edits, edited)

@@ -14,7 +14,7 @@ from reviewer.reports.bands import COMPLEXITY, DISTRACTORS, LENGTH, band_name, b
 from reviewer.reports.statistics import share, share_interval
 from reviewer.reports.table import Table, percent
 from reviewer.store.project import Project
-from reviewer.store.states import State
+from reviewer.store.tables.states import State
 
 # A facet is one way of sorting samples into groups.
 _Facet: TypeAlias = Literal["objects in the scene", "class", "words", "distractors", "view dependence"]

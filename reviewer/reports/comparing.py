@@ -1,15 +1,16 @@
 """Compares two runs on the samples as imported."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from reviewer.core.decisions.estimates import FEWEST
 from reviewer.core.errors import ReviewerError
-from reviewer.core.estimates import FEWEST
-from reviewer.core.run import Run
-from reviewer.core.verdict import SOUND_FROM, TOP_SCORE
+from reviewer.core.results.run import Run
+from reviewer.core.results.verdict import SOUND_FROM, TOP_SCORE
 from reviewer.reports import statistics
+from reviewer.reports.grounding import approximation_note
 from reviewer.reports.jury_quality import as_percent, in_points, jury_quality, lead_in_f1
 from reviewer.reports.reference import reference_of
 from reviewer.reports.runs import cost_in_words, figures_of_run
@@ -110,10 +111,22 @@ def _against_the_curators(project: Project, run: Run, threshold: float) -> tuple
     return {"Precision": as_percent(toxic["precision"]), "Recall": as_percent(toxic["recall"])}, quality["to_do"]
 
 
+def _count_approximate(project: Project, keys: Container[str]) -> int:
+    """Count the samples among these whose target has only an approximate box."""
+    return sum(
+        state.source.key in keys and scene.has_approximate_box(state.source.targets)
+        for scene in project.scenes.approximate()
+        for state in project.states.of_scene(scene.id)
+    )
+
+
 def _runs_table(project: Project, sides: tuple[Side, Side], both: Mapping[str, str], threshold: float) -> Table:
     rooms = list(both.values())
     columns = []
     notes = _difference(project, sides, both, threshold)
+    has_a_grounder = any(side.run.kind == "ground" for side in sides)
+    if has_a_grounder and (caution := approximation_note(_count_approximate(project, both))):
+        notes.append(caution)
     for side in sides:
         figures = figures_of_run(project, side.run)
         column = {"Samples answered": f"{len(side.group_of):,}", "Cost": cost_in_words(figures)}

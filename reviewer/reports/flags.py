@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
-from reviewer.core.decision import Decision
-from reviewer.core.records import in_force
+from reviewer.core.decisions.decision import Decision
+from reviewer.core.decisions.records import in_force
 from reviewer.core.selection import Selection
 from reviewer.store.project import Project
 

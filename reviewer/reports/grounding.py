@@ -1,26 +1,25 @@
 """How well predictions ground a project's samples as imported: the figures and tables of both papers."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Literal, NamedTuple, NotRequired, TypeAlias, TypedDict
 
 from reviewer.core.box import Box
-from reviewer.core.estimates import Interval
+from reviewer.core.decisions.estimates import Interval
 from reviewer.core.sample import Sample
-from reviewer.core.scene import Scene
+from reviewer.core.scenes.scene import Scene
 from reviewer.core.selection import Selection
 from reviewer.core.words import counted
 from reviewer.engines.geometry.parse.terms import read_terms
-from reviewer.engines.importing import WordingMatcher
+from reviewer.engines.outside_boxes import outside_boxes
 from reviewer.export.difficulty import rule_name, unique_flags
-from reviewer.formats.results.predictions import read_predictions
 from reviewer.reports.flags import scores_for_flags
 from reviewer.reports.statistics import difference_interval, share, share_interval
 from reviewer.reports.table import Table, percent
-from reviewer.store import meta
 from reviewer.store.project import Project
+from reviewer.store.tables import meta
 
 Picks: TypeAlias = Mapping[str, Box | None]  # one model's box for each key
 _Part: TypeAlias = Literal["unique", "multiple", "overall"]
@@ -35,6 +34,7 @@ Accuracy = TypedDict(
     "Accuracy",
     {
         "n": int,
+        "approximate": int,  # of those samples, how many have only an approximate true box; above 0, so are the figures
         "hits@0.25": int,
         "acc@0.25": float | None,
         "interval@0.25": Interval,
@@ -94,6 +94,7 @@ class Truth:
     unique: bool
     has_distractors: bool
     nouns: int
+    is_approximate: bool = False  # one of its boxes is
 
 
 def _truth(sample: Sample, scene: Scene | None, *, unique: bool) -> Truth:
@@ -105,6 +106,7 @@ def _truth(sample: Sample, scene: Scene | None, *, unique: bool) -> Truth:
         unique=unique,
         has_distractors=bool(scene and targets and scene.classmates(targets[0].id)),
         nouns=sum(term.kind == "noun" for term in read_terms(sample.description)),
+        is_approximate=any(target.is_approximate for target in targets),
     )
 
 
@@ -143,8 +145,8 @@ class _Overlaps(NamedTuple):
 
 
 def _accuracy(rows: Iterable[Truth], overlaps: _Overlaps) -> Accuracy:
-    keys = {row.key: row.scene_id for row in rows}
-    rooms = list(keys.values())
+    keys = {row.key: row for row in rows}
+    rooms = [row.scene_id for row in keys.values()]
 
     def hits(ious: Mapping[str, float], least: float) -> list[bool]:
         return [ious[key] >= least for key in keys]
@@ -153,6 +155,7 @@ def _accuracy(rows: Iterable[Truth], overlaps: _Overlaps) -> Accuracy:
     tight = hits(overlaps.own, 0.5)
     accuracy: Accuracy = {
         "n": len(keys),
+        "approximate": sum(row.is_approximate for row in keys.values()),
         "hits@0.25": sum(loose),
         "acc@0.25": share(sum(loose), len(keys)),
         "interval@0.25": share_interval(loose, rooms),
@@ -217,7 +220,9 @@ def evaluate(
     }
 
 
-def gather_picks(project: Project, files: Sequence[Path], runs: Sequence[str]) -> dict[str, Picks]:
+def gather_picks(
+    project: Project, files: Sequence[Path], runs: Sequence[str], warn: Callable[[str], None] = lambda note: None
+) -> dict[str, Picks]:
     """Return each model's boxes under a unique name. With no files or runs, use the leading grounding run."""
     chosen_runs = [project.runs.find(name, "ground") for name in runs]
     if not files and not runs:
@@ -225,7 +230,9 @@ def gather_picks(project: Project, files: Sequence[Path], runs: Sequence[str]) -
     models: dict[str, Picks] = {}
     for path in files:
         name = str(path) if path.name in models else path.name
-        _, models[name] = read_predictions(path, WordingMatcher(project))
+        _, models[name], notes = outside_boxes(project, path)
+        for note in notes:
+            warn(note)
     for run in chosen_runs:
         name = f"{run.name} ({run.id})" if run.name in models else run.name
         models[name] = project.runs.picks(run)
@@ -267,13 +274,28 @@ def _difference(value: float | None, baseline: float | None, interval: Interval 
     return f"  {100 * (value - baseline):+z.1f} ({100 * low:+z.1f} to {100 * high:+z.1f})"
 
 
+def qualified(cell: str, accuracy: Accuracy) -> str:
+    """Put "about" before a figure that was measured against approximate boxes."""
+    return f"about {cell}" if accuracy["approximate"] and cell != percent(None) else cell
+
+
+def approximation_note(count: int) -> str:
+    """Say why figures are approximate, given how many samples have no true box. Return "" if none is."""
+    if not count:
+        return ""
+    return (
+        f"IoU is approximate for {counted(count, 'sample')}, and may be far off: instance_id_to_loc centres a box on "
+        "the mean of its points. Import the scans or pcd_with_global_alignment for exact figures."
+    )
+
+
 def _cells(accuracy: Accuracy, baseline: Accuracy | None = None) -> tuple[str, str]:
     loose = percent(accuracy["acc@0.25"], accuracy["interval@0.25"])
     tight = percent(accuracy["acc@0.5"], accuracy["interval@0.5"])
     if baseline:
         loose += _difference(accuracy["acc@0.25"], baseline["acc@0.25"], accuracy.get("difference_interval@0.25"))
         tight += _difference(accuracy["acc@0.5"], baseline["acc@0.5"], accuracy.get("difference_interval@0.5"))
-    return loose, tight
+    return qualified(loose, accuracy), qualified(tight, accuracy)
 
 
 def _table(title: str, models: Sequence[ModelFigures], groups: Mapping[str, Sequence[Accuracy]], note: str) -> Table:
@@ -300,6 +322,8 @@ def _main_table(result: Evaluation, models: Sequence[ModelFigures]) -> Table:
     if result["without_true_box"]:
         notes.append(f"{counted(result['without_true_box'], 'sample')} without a true box also count as misses.")
     notes.append(f"Unique and multiple by {result['unique_rule']}.")
+    if caution := approximation_note(result["overall"]["approximate"]):
+        notes.append(caution)
     groups: dict[str, list[Accuracy]] = {part: [model[part] for model in models] for part in _PARTS}
     return _table("Grounding accuracy", models, groups, " ".join(notes))
 

@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TypedDict
 
+from reviewer.core.decisions.estimates import FEWEST
 from reviewer.core.errors import ReviewerError
-from reviewer.core.estimates import FEWEST
-from reviewer.core.run import Run
+from reviewer.core.results.run import Run
+from reviewer.core.results.verdict import TOP_SCORE
 from reviewer.core.selection import Selection
-from reviewer.core.verdict import TOP_SCORE
 from reviewer.core.words import counted
 from reviewer.reports import weighting
 from reviewer.reports.reference import Reference, reference_of

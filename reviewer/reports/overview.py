@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from reviewer.core.results.verdict import TOP_SCORE
 from reviewer.core.selection import Selection
-from reviewer.core.verdict import TOP_SCORE
 from reviewer.core.words import spoken
 from reviewer.curation.queues import QueueSpec
 from reviewer.reports.bands import COMPLEXITY, Band, band_name

@@ -8,20 +8,20 @@ from enum import IntEnum
 from itertools import accumulate
 from typing import NamedTuple
 
-from reviewer.core.audit import Audit
 from reviewer.core.choices import DEFAULT_THRESHOLD
-from reviewer.core.estimates import FEWEST, Count
+from reviewer.core.decisions.audit import Audit
+from reviewer.core.decisions.estimates import FEWEST, Count
 from reviewer.core.selection import Selection
-from reviewer.curation.audit import is_dropped_at, is_released, rows_by_file
-from reviewer.curation.forecast import Forecast, forecast_of
+from reviewer.curation.audits.audit import is_dropped_at, is_released, rows_by_file
+from reviewer.curation.audits.forecast import Forecast, forecast_of
 from reviewer.curation.lineups import lineups_holding
 from reviewer.reports.audits import OUT_OF_DATE, answers_to
 from reviewer.reports.flags import scores_when_decided
 from reviewer.reports.jury_quality import JuryRank, ranked_juries
 from reviewer.reports.release import FileCheck, check_files
-from reviewer.store import meta
 from reviewer.store.project import Project
-from reviewer.store.states import Standing
+from reviewer.store.tables import meta
+from reviewer.store.tables.states import Standing
 
 SOUNDING = 100  # rows
 CHECKING = 200
@@ -59,7 +59,7 @@ class Point(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Sample:
+class AuditProgress:
     """How far an audit of the plan has come."""
 
     size: int  # that was drawn, or is to be
@@ -74,7 +74,7 @@ class Sample:
 
 
 @dataclass(frozen=True)
-class Review:
+class ChosenLineups:
     """The line-ups that are worth the hours at hand."""
 
     lineups: int
@@ -103,17 +103,17 @@ class Plan:
 
     step: Step
     basis: str  # of the forecasts
-    sounding: Sample
+    sounding: AuditProgress
     juries: list[JuryRank]
     hours_spent: float
     hours_at_hand: float | None
-    review: Review
+    review: ChosenLineups
     curve: list[Point]  # from before any review, through now, to when no flag is left
     rest: list[Choice]  # after the review above
     advised_threshold: float | None
     has_chosen: bool
     threshold: float | None
-    checking: Sample
+    checking: AuditProgress
     waiting: int  # blind misses and unsure rows, for a second look
     works_alone: bool
     files: list[FileCheck]
@@ -196,15 +196,15 @@ def _choice(rows: Sequence[Standing], left: Sequence[Standing], forecast: Foreca
     )
 
 
-def _sample(project: Project, audit: Audit | None, usual_size: int, rows: int) -> Sample:
+def _sample(project: Project, audit: Audit | None, usual_size: int, rows: int) -> AuditProgress:
     if audit is None:
-        return Sample(min(usual_size, max(round(_MOST_OF_A_SMALL_PROJECT * rows), 2 * FEWEST), rows))
+        return AuditProgress(min(usual_size, max(round(_MOST_OF_A_SMALL_PROJECT * rows), 2 * FEWEST), rows))
     answers = answers_to(audit, project.decisions.by_key(audit.keys))
     seen = set(audit.keys) - answers.keys()
     curators = project.decisions.curators()
     for curator in curators:
         seen &= {*project.decisions.keys_seen_by(curator), *project.decisions.keys_decided_by(curator)}
-    return Sample(len(audit.keys), audit.id, answered=len(answers), seen_by_all=len(seen) if curators else 0)
+    return AuditProgress(len(audit.keys), audit.id, answered=len(answers), seen_by_all=len(seen) if curators else 0)
 
 
 def _audits(project: Project, threshold: float | None) -> tuple[Audit | None, Audit | None]:
@@ -245,7 +245,7 @@ def keys_to_review(project: Project) -> tuple[str, ...]:
     return tuple(row.key for job in _work(project, None).chosen for row in job.flags)
 
 
-def _step(work: _Work, sounding: Sample, *, has_chosen: bool, waiting: int) -> Step:
+def _step(work: _Work, sounding: AuditProgress, *, has_chosen: bool, waiting: int) -> Step:
     if has_chosen:
         return Step.CHECK
     reviewed = sum(row.status != "pending" for row in work.rows) - sounding.answered
@@ -282,7 +282,7 @@ def plan_of(project: Project, hours: float | None = None) -> Plan | None:
         juries=ranked_juries(project, DEFAULT_THRESHOLD) if sounding.answered >= FEWEST else [],
         hours_spent=work.hours_spent,
         hours_at_hand=work.hours_at_hand,
-        review=Review(
+        review=ChosenLineups(
             lineups=len(work.chosen),
             flags=len(reached),
             hours=_hours(work.chosen),

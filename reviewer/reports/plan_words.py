@@ -2,7 +2,7 @@
 
 from reviewer.core.words import counted
 from reviewer.reports.jury_quality import juries_in_order_table
-from reviewer.reports.plan import PAYS, Choice, Plan, Sample, Step
+from reviewer.reports.plan import PAYS, AuditProgress, Choice, Plan, Step
 from reviewer.reports.release import readers
 from reviewer.reports.table import Table
 
@@ -23,7 +23,7 @@ def duration(hours: float) -> str:
     return counted(max(round(60 * hours), 1), "minute") if hours < 1 else f"{hours:.1f} hours"
 
 
-def _progress(sample: Sample) -> str:
+def _progress(sample: AuditProgress) -> str:
     said = f"{sample.answered:,} of {sample.size:,} rows are answered."
     if sample.seen_by_all:
         said += f" Another {sample.seen_by_all:,} need a reader who has not seen their targets."

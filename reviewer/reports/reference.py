@@ -7,10 +7,10 @@ drawn at random, represent others. A decision that took over an engine's opinion
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from reviewer.core.audit import Stratum
-from reviewer.core.decision import Decision, blind_finding, fault_found
-from reviewer.core.estimates import FEWEST
-from reviewer.core.records import standing
+from reviewer.core.decisions.audit import Stratum
+from reviewer.core.decisions.decision import Decision, blind_finding, fault_found
+from reviewer.core.decisions.estimates import FEWEST
+from reviewer.core.decisions.records import standing
 from reviewer.formats.results.predictions import Label
 from reviewer.reports.audits import answers_to
 from reviewer.store.project import Project

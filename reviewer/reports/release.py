@@ -3,16 +3,16 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 
-from reviewer.core.audit import Audit
-from reviewer.core.estimates import Count, Interval
+from reviewer.core.decisions.audit import Audit
+from reviewer.core.decisions.estimates import Count, Interval
 from reviewer.core.selection import Selection
 from reviewer.core.words import counted, listed
-from reviewer.curation.audit import is_released, rows_by_file
-from reviewer.curation.forecast import forecast_of
+from reviewer.curation.audits.audit import is_released, rows_by_file
+from reviewer.curation.audits.forecast import forecast_of
 from reviewer.reports.audits import OUT_OF_DATE, Rate, answers_to, rate_as_drawn, release_rates, source_rate
-from reviewer.store import meta
 from reviewer.store.project import Project
-from reviewer.store.states import Standing
+from reviewer.store.tables import meta
+from reviewer.store.tables.states import Standing
 
 _NO_AUDIT = "No audit has been drawn."
 

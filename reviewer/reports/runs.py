@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from typing import TypedDict
 
-from reviewer.core.run import REWRITE_STEP, Run, RunKind, Setting
+from reviewer.core.results.run import REWRITE_STEP, Run, RunKind, Setting
 from reviewer.reports.table import Table
-from reviewer.store.calls import LooseCalls
 from reviewer.store.project import Project
+from reviewer.store.tables.calls import LooseCalls
 
 
 class RunFigures(TypedDict):

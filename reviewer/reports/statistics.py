@@ -8,7 +8,7 @@ import numpy as np
 from scipy import special
 
 from reviewer.core.box import Array
-from reviewer.core.estimates import Interval, Z, wilson
+from reviewer.core.decisions.estimates import Interval, Z, wilson
 
 RESAMPLES = 300
 DRAWS = 1000  # of weights

@@ -5,11 +5,11 @@ from dataclasses import replace
 from typing import TypeAlias
 
 from reviewer.core.selection import Selection
-from reviewer.curation.audit import Draw, draw_audit
+from reviewer.curation.audits.audit import Draw, draw_audit
 from reviewer.curation.queues import QueueSpec
 from reviewer.reports.plan import Plan, keys_to_review
-from reviewer.store import meta
 from reviewer.store.project import Project
+from reviewer.store.tables import meta
 
 Start: TypeAlias = Callable[[Project, Plan], QueueSpec | None]  # it returns the queue to open, if any
 

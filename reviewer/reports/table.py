@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from reviewer.core.estimates import Interval
+from reviewer.core.decisions.estimates import Interval
 from reviewer.core.words import counted
 
 

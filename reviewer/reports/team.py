@@ -1,17 +1,13 @@
 """The team's progress, agreement and audits in figures, for the overview, the command line and the report."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
-from statistics import fmean
 
 from reviewer.core.choices import STATUSES, Action, Status
-from reviewer.core.decision import Decision
 from reviewer.reports.agreement import Agreement, FirstDecisions, agreements, confusion, independent_firsts
 from reviewer.reports.audits import Rate, answers_to, rate_as_drawn
 from reviewer.reports.flags import scores_when_decided
 from reviewer.store.project import Project
-
-_BREAK = 300  # seconds on one sample that are taken for a break
 
 
 @dataclass
@@ -27,7 +23,6 @@ class Team:
     """The team's figures, as `reviewer stats --json` prints them."""
 
     statuses: dict[Status, int]
-    seconds_per_sample: float | None
     agreement: list[Agreement]
     confusion: dict[Action, dict[Action, int]]
     fault_rates: dict[str, FaultRate]  # by whether the sample was flagged at the time, and how the curator saw it
@@ -55,12 +50,6 @@ def _fault_rates(firsts: FirstDecisions, scores: Mapping[str, float], threshold:
     return dict(sorted(rates.items()))
 
 
-def _pace(histories: Mapping[str, Sequence[Decision]]) -> float | None:
-    seconds = [decision.seconds for history in histories.values() for decision in history]
-    worked = [each for each in seconds if each and each < _BREAK]
-    return fmean(worked) if worked else None
-
-
 def _models_as_raters(project: Project, threshold: float) -> dict[str, dict[str, bool]]:
     """Return which samples each model calls toxic: a jury by flagging them, a grounder by missing the target."""
     models: dict[str, dict[str, bool]] = {}
@@ -80,12 +69,10 @@ def team_figures(project: Project, threshold: float) -> Team:
     firsts = independent_firsts(histories)
     scores = {key: score for key, score in scores_when_decided(histories).items() if score is not None}
     models = _models_as_raters(project, threshold) if firsts else {}  # or every run would be read for nothing
-    pace = _pace(histories)
     statuses = project.states.count_statuses()
     audits = project.audits.all()
     return Team(
         statuses={status: statuses.get(status, 0) for status in STATUSES},
-        seconds_per_sample=pace,
         agreement=agreements(firsts, models, project.states.scenes_by_key() if firsts else {}),
         confusion=confusion(firsts),
         fault_rates=_fault_rates(firsts, scores, threshold),

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from reviewer.core.estimates import wilson
+from reviewer.core.decisions.estimates import wilson
 from reviewer.reports.agreement import COMPARED_ACTIONS
 from reviewer.reports.audits import Rate
 from reviewer.reports.table import Table, decimal, percent

@@ -15,8 +15,8 @@ from typing import NamedTuple, TypeAlias, TypedDict
 import numpy as np
 
 from reviewer.core.box import Array
-from reviewer.core.estimates import Interval
-from reviewer.core.verdict import TOP_SCORE
+from reviewer.core.decisions.estimates import Interval
+from reviewer.core.results.verdict import TOP_SCORE
 from reviewer.formats.results.predictions import Label
 from reviewer.reports.reference import Reference
 from reviewer.reports.statistics import DRAWS, interval_of_draws, room_weights, widest

@@ -5,7 +5,7 @@ from datetime import datetime
 from pathlib import Path
 
 from reviewer.core.errors import ReviewerError, os_errors_about
-from reviewer.core.files import ONLY_NEW, FileKind, output_file, require_replaceable
+from reviewer.core.system.files import ONLY_NEW, FileKind, output_file, require_replaceable
 from reviewer.store.database import Locked, StoreError, owner_of
 from reviewer.store.project import Project
 

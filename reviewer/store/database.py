@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from reviewer.core.errors import FatalError, os_errors_about
-from reviewer.core.files import ONLY_NEW, FileKind, output_file
 from reviewer.core.sample import wording_of
+from reviewer.core.system.files import ONLY_NEW, FileKind, output_file
 from reviewer.core.words import digest
 
 if TYPE_CHECKING:

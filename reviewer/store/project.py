@@ -3,18 +3,18 @@
 from pathlib import Path
 from typing import Self
 
-from reviewer.store.audits import Audits
-from reviewer.store.calls import Answers, Calls, StagedCalls
 from reviewer.store.database import WAIT_SECONDS, Database
-from reviewer.store.decisions import Decisions
-from reviewer.store.inputs import Inputs
 from reviewer.store.locks import Locks
-from reviewer.store.meta import Meta
-from reviewer.store.runs import Runs
-from reviewer.store.samples import Samples
-from reviewer.store.scenes import Corrections, Scenes
-from reviewer.store.states import State, States
-from reviewer.store.upgrading import bring_up_to_date
+from reviewer.store.tables.audits import Audits
+from reviewer.store.tables.calls import Answers, Calls, StagedCalls
+from reviewer.store.tables.decisions import Decisions
+from reviewer.store.tables.inputs import Inputs
+from reviewer.store.tables.meta import Meta
+from reviewer.store.tables.runs import Runs
+from reviewer.store.tables.samples import Samples
+from reviewer.store.tables.scenes import Corrections, Scenes
+from reviewer.store.tables.states import State, States
+from reviewer.store.upgrades.upgrading import bring_up_to_date
 
 
 class Project:

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from reviewer.core.errors import ReviewerError
 from reviewer.core.words import counted, listed
-from reviewer.store import meta
 from reviewer.store.database import Database
-from reviewer.store.derived import refresh_all
-from reviewer.store.opinions import BASIS, NO_OPINION, staleness_sql
 from reviewer.store.project import Project
+from reviewer.store.tables import meta
+from reviewer.store.tables.derived import refresh_all
+from reviewer.store.tables.opinions import BASIS, NO_OPINION, staleness_sql
 
 _SAME_SAMPLE = "JOIN other.samples theirs ON theirs.id = o.sample_id JOIN main.samples ours ON ours.key = theirs.key"
 _VERDICT_COLUMNS = ("failed", "body", *BASIS, "score", "cause", "measured_score")

@@ -3,9 +3,9 @@
 from statistics import fmean
 
 from reviewer import Project
-from reviewer.core.audit import Answer
-from reviewer.core.estimates import wilson
-from reviewer.curation.audit import Draw, rows_by_file
+from reviewer.core.decisions.audit import Answer
+from reviewer.core.decisions.estimates import wilson
+from reviewer.curation.audits.audit import Draw, rows_by_file
 from reviewer.reports.audits import source_rate
 from reviewer.reports.table import Table, percent
 from reviewer.store.project import Project as Store

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from reviewer.core.sample import Described, Wordings
-from reviewer.core.scene import Scene
+from reviewer.core.scenes.scene import Scene
 from reviewer.engines.geometry.room import Room
 from reviewer.engines.geometry.score.verdict import room_for_a_jury
 from reviewer.formats.descriptions.annotations import dataset_of, read_annotations

@@ -146,11 +146,11 @@ def by_lineups(tally, answers):
         rows = curator.model.rows
         wishes = {}
         for row in rows.rest:
-            if row.is_flagged:
+            # A row stays in the queue when an edit to its twin has lifted its flag. It has no buttons then.
+            if row.is_flagged or (row is curator.model.row and row.state.id in curator.review.queue.open):
+                case = curator.review.case_of(row.state)
                 fits = answers[row.state.source.key]
-                wishes[row] = wish_for(
-                    row.case, fits, lambda object_id, rows=rows: tuple(rows.numbers.get(object_id, ""))
-                )
+                wishes[row] = wish_for(case, fits, lambda object_id, rows=rows: tuple(rows.numbers.get(object_id, "")))
         bulk = {"Ctrl+R": ("repair", rows.repairable), "Shift+D": ("discard", rows.beyond_repair)}
         if all(row.is_flagged or answers[row.state.source.key] == row.state.sample.targets for row in rows.rest):
             bulk["Shift+A"] = ("accept", rows.rest)

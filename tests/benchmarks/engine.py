@@ -10,9 +10,9 @@ from functools import partial
 
 import numpy as np
 
-from reviewer.core.run import Progress
-from reviewer.curation.case import open_case
-from reviewer.curation.importing import ImportOptions, import_into
+from reviewer.core.results.run import Progress
+from reviewer.curation.cases.case import open_case
+from reviewer.curation.imports.importing import ImportOptions, import_into
 from reviewer.engines.runs.choice import RunRequest
 from reviewer.engines.start import run_engine
 from reviewer.formats.scenes.discovery import discover

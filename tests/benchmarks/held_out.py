@@ -8,7 +8,7 @@ import os
 from pathlib import Path
 
 from reviewer.core.resources import ASSETS
-from reviewer.core.run import Progress
+from reviewer.core.results.run import Progress
 from reviewer.engines.geometry.check.match import match
 from reviewer.engines.geometry.fit import Example, best_weights, measure
 from reviewer.engines.geometry.score.assess import Assessment

@@ -2,9 +2,9 @@
 
 import shutil
 
-from reviewer.core.run import LINEUP, MODEL, Progress
+from reviewer.core.results.run import LINEUP, MODEL, Progress
 from reviewer.core.selection import Selection
-from reviewer.curation.importing import ImportOptions, import_into
+from reviewer.curation.imports.importing import ImportOptions, import_into
 from reviewer.engines.runs.choice import EngineChoice, RunRequest
 from reviewer.engines.start import estimate_run
 from reviewer.llm.endpoint import Endpoint

@@ -16,9 +16,9 @@ from pathlib import Path
 from reviewer import Project
 from reviewer.cli.output import print_tables
 from reviewer.core.choices import DEFAULT_THRESHOLD
+from reviewer.core.decisions.estimates import wilson
 from reviewer.core.differences import stretches
-from reviewer.core.estimates import wilson
-from reviewer.core.verdict import SOUND_FROM
+from reviewer.core.results.verdict import SOUND_FROM
 from reviewer.reports.table import Table, percent
 
 REPAIRS_DRAWN = 150

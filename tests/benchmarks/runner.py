@@ -4,7 +4,7 @@ import multiprocessing
 import shutil
 import time
 
-from reviewer.core.run import Progress
+from reviewer.core.results.run import Progress
 from reviewer.demo import build_demo
 from reviewer.engines.runs.choice import EngineChoice, RunOptions, RunRequest
 from reviewer.engines.start import run_engine

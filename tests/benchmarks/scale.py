@@ -8,7 +8,7 @@ import sys
 import time
 from itertools import cycle
 
-from reviewer.curation.deciding import decide
+from reviewer.curation.decisions.deciding import decide
 from reviewer.store.project import Project
 from tests.benchmarks.timing import command, ratio_row, ratio_table, seconds, shown
 

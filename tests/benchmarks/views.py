@@ -5,7 +5,7 @@ from collections import Counter
 
 import numpy as np
 
-from reviewer.core.view import Tag
+from reviewer.core.scenes.view import Tag
 from reviewer.curation.lineups import ONE_OF_A_KIND
 from reviewer.gui.scene.cropping import views_of
 from reviewer.gui.scene.loaded import CropName

@@ -4,8 +4,8 @@ import shutil
 import pytest
 
 from reviewer.curation.bundles import deal
+from reviewer.curation.decisions.signing import default_curator
 from reviewer.curation.queues import build_queue, last_place
-from reviewer.curation.signing import default_curator
 from reviewer.formats.scenes.reading import load_geometry
 from reviewer.gui.state.queue_search import next_open
 from reviewer.gui.state.review import Review

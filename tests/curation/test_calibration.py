@@ -2,11 +2,11 @@ import json
 
 import pytest
 
-from reviewer.core.run import Progress
-from reviewer.curation import deciding
-from reviewer.curation.audit import Draw, draw_audit
+from reviewer.core.results.run import Progress
+from reviewer.curation.audits.audit import Draw, draw_audit
 from reviewer.curation.calibration import calibration_of
-from reviewer.curation.case import open_case
+from reviewer.curation.cases.case import open_case
+from reviewer.curation.decisions import deciding
 from reviewer.store.project import Project
 from tests.support.rooms import BLACK, lounge, record, scene_of, write_table
 

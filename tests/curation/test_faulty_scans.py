@@ -1,9 +1,11 @@
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from reviewer.store.project import Project
+from tests.support.rooms import lounge, write_table
 from tests.support.scans import ROOM
 
 
@@ -76,3 +78,23 @@ def test_a_cloud_that_is_all_black_has_no_colours(cli, lounges, tmp_path):
     points = np.random.default_rng(0).uniform(-3, 3, (5000, 3))
     np.save(lounges[1] / "room0_aligned_vert.npy", np.c_[points, np.zeros_like(points)])
     assert "no colours" in cli("import", tmp_path / "own.reviewer", lounges[0], "--scans", lounges[1]).stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "limit"),
+    [
+        ("ply.MAX_VERTICES", "vertices are past"),
+        ("reading.MAX_PLY_BYTES", "MB is past"),
+        ("object_table.MAX_OBJECTS", "objects are past"),
+    ],
+)
+def test_a_scan_past_a_limit_fails_the_import_and_the_rest_comes_in(cli, scans, monkeypatch, name, limit):
+    shutil.rmtree(scans / "a")
+    write_table(scans, replace(lounge("a"), objects=lounge().objects[:2]))
+    monkeypatch.setattr(f"reviewer.formats.scenes.{name}", 2)
+    path = scans.parent / "own.reviewer"
+    said = cli("import", path, scans.parent / "own.csv", "--scans", scans, code=1).stderr
+    assert limit in said
+    assert "b, c and d are past a limit" in said.splitlines()[-1]
+    with Project(path) as project:
+        assert project.scenes.sizes() == {"a": 2}

@@ -1,4 +1,4 @@
-from reviewer.core.verdict import CAUSES
+from reviewer.core.results.verdict import CAUSES
 from reviewer.demo.plan import read_plan
 
 

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 import reviewer
-from reviewer.core.run import Progress, Scoring
+from reviewer.core.results.run import Progress, Scoring
 from reviewer.curation.bundles import merge_all
 from reviewer.engines.changes import open_project
 from reviewer.engines.importing import import_run

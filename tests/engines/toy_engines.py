@@ -1,8 +1,8 @@
 """All that a new jury or grounder has to be. test_table.py registers these and runs them."""
 
-from reviewer.core.run import Run
-from reviewer.core.trace import Mark, Step, Trace
-from reviewer.core.verdict import Verdict
+from reviewer.core.results.run import Run
+from reviewer.core.results.trace import Mark, Step, Trace
+from reviewer.core.results.verdict import Verdict
 from reviewer.engines.runs.engine import GROUNDER, JURY
 from reviewer.engines.runs.local import LocalEngine
 

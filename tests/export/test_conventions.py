@@ -198,3 +198,109 @@ def test_zsvg3d_has_room_for_one_target_only(exported):
     file, said = exported("zero_shot.json", rows, "--target", 2, "--target", 3)
     assert json.loads(file.read_text()) == rows[1:]
     assert "multi3drefer.json" in said
+
+
+@pytest.mark.parametrize(
+    ("tokens", "written"),
+    [
+        ("['the', 'lamp']", "['a', 'chair']"),
+        ('["the", "lamp"]', '["a", "chair"]'),
+        ('["the","lamp"]', '["a","chair"]'),
+        ("the lamp", "a chair"),
+        (["the", "lamp"], ["a", "chair"]),
+    ],
+)
+def test_an_edited_field_keeps_its_type_and_spelling(exported, tokens, written):
+    row = {"scan_id": "room0", "target_id": "2", "utterance": "the lamp", "instance_type": "lamp", "tokens": tokens}
+    row |= {"distractor_ids": "[3]", "mentions_target_class": "TRUE", "is_view_dep": 1.0, "is_easy": "no"}
+    file, _ = exported("nr3d.json", [row], "--text", "a chair", "--target", 8)
+    changes = {"target_id": "8", "utterance": "a chair", "instance_type": "chair", "tokens": written}
+    expected = row | changes | {"distractor_ids": "[9]", "is_view_dep": 0.0, "is_easy": "yes"}
+    assert json.dumps(first_row(file)) == json.dumps(expected)
+
+
+@pytest.mark.parametrize(
+    ("edit", "named"),
+    [(("--text", "a lamp"), {"enc_tokens", "length"}), (("--target", 3), {"centre"})],
+)
+def test_an_unknown_field_is_named_if_it_varies_with_what_was_edited(exported, edit, named):
+    rows = [
+        {"item_id": f"nr3d_{number}", "scan_id": "room0", "target_id": target, "utterance": text}
+        | {"stimulus_id": f"room0-lamp-2-{target}-{5 - target}", "enc_tokens": [101, len(text), 102]}
+        | {"length": len(text), "centre": [target, 0], "room_type": "lounge", "worker_id": number}
+        for number, (target, text) in enumerate([(2, "the lamp"), (2, "the left lamp"), (3, "the lamp")])
+    ]
+    file, _ = exported("nr3d.json", rows, *edit)
+    warnings = json.loads((file.parent / "manifest.json").read_text())["warnings"]
+    assert {warning.split()[0] for warning in warnings if " date " in warning} == named
+    assert first_row(file)["stimulus_id"] == ("room0-lamp-2-3-2" if "--target" in edit else "room0-lamp-2-2-3")
+
+
+EMBODIED = {"scan_id": "scannet/room0", "target_id": 2, "text": "find the desk lamp", "target": "desk lamp"}
+EMBODIED |= {"tokens_positive": [[9, 13], [14, 18]], "distractor_ids": [3]}
+
+
+def test_embodiedscan_has_one_span_for_each_of_several_targets(exported):
+    row = first_row(exported("vg.json", [EMBODIED], "--target", 2, "--target", 3)[0])
+    assert (row["target_id"], row["tokens_positive"], row["target"]) == ([2, 3], [[9, 18], [9, 18]], "lamp")
+
+
+@pytest.mark.parametrize(
+    ("edit", "target"),
+    [(("--text", "find the desk light"), "desk light"), (("--target", 4), "desk lamp")],
+)
+def test_embodiedscans_target_stays_words_of_the_text(exported, edit, target):
+    assert first_row(exported("vg.json", [EMBODIED], *edit)[0])["target"] == target
+
+
+def test_embodiedscans_spans_are_made_anew_where_they_cannot_follow_the_text(exported):
+    row = {"scan_id": "scannet/room0", "target_id": 2, "text": "the lamp by the door", "target": "lamp"}
+    edit = ("--text", "look for both lamps", "--target", 2, "--target", 3)
+    file, _ = exported("vg.json", [row | {"tokens_positive": [[4, 8]]}], *edit)
+    assert first_row(file)["tokens_positive"] == [[14, 19], [14, 19]]
+
+
+def test_numbers_in_fields_for_words_stay_and_are_named(exported):
+    row = {"scene": "room0", "object": 2, "text": "the lamp", "tokens": [101, 1996, 102], "label": 5}
+    file, said = exported("own.json", [row], "--text", "the couch", "--target", 4)
+    assert first_row(file) == row | {"object": 4, "text": "the couch"}
+    assert "tokens could not" in said
+    assert "label could not" in said
+
+
+@pytest.mark.parametrize("edit", [(), ("--text", "the tall vase")])
+def test_fields_that_cannot_follow_a_corrected_label_are_named(cli, exported, tmp_path, edit):
+    def row(target, text, code):
+        known = {"scene": "room0", "object": target, "text": text, "label": code, "unique": False}
+        return known | {"nyu40": code + 30, "height": target / 10}
+
+    rows = [row(2, "the lamp", 5), row(2, "a light", 5), row(3, "the other lamp", 5), row(4, "the couch", 6)]
+    _, said = exported("own.json", rows, *edit)
+    assert "corrected label" not in said
+    cli("correct", tmp_path / "own.reviewer", "room0", 2, "--label", "vase")
+    said = cli("export", tmp_path / "own.reviewer", tmp_path / "again").stderr
+    assert json.loads((tmp_path / "again" / "own.json").read_text())[1:] == rows[1:]
+    assert "label could not be brought up to date with the corrected label" in said
+    assert "unique could not be brought up to date with the corrected label" in said
+    assert "nyu40 may be out of date with the corrected label" in said
+    assert "height" not in said
+
+
+def test_a_second_column_with_a_usual_name_is_named(exported):
+    row = {"scene": "room0", "object_id": 2, "target_id": 2, "description": "the lamp", "caption": "the lamp"}
+    _, said = exported("own.json", [row], "--text", "the couch", "--target", 4)
+    assert "caption may be out of date" in said
+    assert "target_id may be out of date" in said
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "written"),
+    [
+        ("the|lamp", ["a", "couch"], "a|couch"),
+        ("2 lamps", ["a", "couch"], "a couch"),
+        ("2", [], "[]"),
+        ("2,3", [], "[]"),
+    ],
+)
+def test_a_list_in_a_cell_keeps_its_separator(old, new, written):
+    assert cells.written_like(old, new) == written

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from reviewer.core.files import files_under
+from reviewer.core.system.files import files_under
 from reviewer.export.manifest import fingerprints
 
 

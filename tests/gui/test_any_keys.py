@@ -36,7 +36,7 @@ def choose_a_queue(ada, lots):
 
 def correct_an_object(ada, lots):
     name = lots.choice(["lamp", "chair", "refrigerator", "table"])
-    if ada.press("Esc", "B").model.object_draft:
+    if ada.press("Esc", "B").model.correcting.draft:
         editor = ada.screen.bar.object_editor
         field = lots.choice([editor.label, editor.names])
         field.setFocus()

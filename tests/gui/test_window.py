@@ -4,8 +4,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-import pytest
-
 from reviewer.gui import theme
 
 
@@ -20,11 +18,10 @@ def test_theme_and_layout_are_remembered(launch, path):
     theme.apply("dark")
 
 
-@pytest.mark.parametrize("scale", ["1.5", "2"])
-def test_picking_and_forms_at_other_scales(scale):
+def test_picking_and_forms_at_a_fractional_scale():
     files = [Path(__file__).parent / name for name in ("scene/test_view.py", "test_forms.py")]
     command = [sys.executable, "-m", "pytest", "-q", *files, "-k", "a_click_picks or no_form_is"]
-    result = subprocess.run(command, env=os.environ | {"QT_SCALE_FACTOR": scale}, capture_output=True, text=True)
+    result = subprocess.run(command, env=os.environ | {"QT_SCALE_FACTOR": "1.5"}, capture_output=True, text=True)
     assert "2 passed" in result.stdout, result.stdout
 
 

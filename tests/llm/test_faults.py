@@ -28,12 +28,40 @@ SENT = ("max_tokens", "temperature")
         (fault(400, "Unsupported parameter: 'max_tokens'."), Kind.PARAMETER),
         (fault(400, "m is not a multimodal model"), Kind.TEXT_ONLY),
         (fault(404, "No endpoints found that support image input"), Kind.TEXT_ONLY),
+        (fault(500, "Context size has been exceeded."), Kind.CONTEXT_FULL),
+        (Reply({"error": "Context size has been exceeded."}, 400), Kind.CONTEXT_FULL),
+        (fault(500, "Input prompt is too big compared to KV size, or the KV cache is full"), Kind.CONTEXT_FULL),
+        (fault(400, "request (9000 tokens) exceeds the available context size (8192 tokens)"), Kind.TOO_LONG),
+        (fault(500, "failed to process image"), Kind.CONTEXT_FULL),
+        (fault(500, "The system is overloaded."), Kind.SERVER_ERROR),
+        (fault(400, "The system prompt does not allow for the context length."), Kind.TOO_LONG),
         (fault(504, "The upstream took too long."), Kind.SERVER_ERROR),
         (fault(422, "Something else."), Kind.OTHER),
     ],
 )
 def test_an_error_is_told_by_its_words_as_well_as_its_status(reply, kind):
     assert fault_in_error(reply.status, json.dumps(reply.body), SENT).kind is kind
+
+
+@pytest.mark.parametrize("status", [400, 422, 500])
+@pytest.mark.parametrize(
+    "message",
+    [
+        "System role not supported",
+        "Prompting with images is incompatible with system messages.",
+        "Conversation roles must alternate user/assistant/user/assistant/...",
+        "Only user and assistant roles are supported!",
+        "Only user, assistant and tool roles are supported, got system",
+        "Unsupported value: 'messages[0].role' does not support 'system' with this model.",
+        "Developer instruction is not enabled for models/gemma-3-27b-it",
+        "This model doesn't support system messages.",
+        "role 'system' is not supported on this model",
+        "A conversation must start with a user message.",
+        'messages: roles must alternate between "user" and "assistant"',
+    ],
+)
+def test_a_refusal_of_the_system_role_is_known_in_many_wordings(status, message):
+    assert fault_in_error(status, json.dumps({"error": {"message": message}}), SENT).kind is Kind.SYSTEM_ROLE
 
 
 @pytest.mark.parametrize(

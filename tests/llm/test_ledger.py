@@ -6,7 +6,7 @@ import threading
 
 import pytest
 
-from reviewer.core.run import Run
+from reviewer.core.results.run import Run
 from reviewer.engines.grounder.replies import PaperTurn, Turn
 from reviewer.engines.jury import replies
 from reviewer.llm.endpoint import Endpoint
@@ -106,7 +106,7 @@ def test_a_killed_run_resumes_and_repeats_only_the_calls_in_flight(cli, path, se
         (replies.ExistenceOpinion, "6a620274fa5b189e49c1"),
         (replies.UniquenessOpinion, "cd587ff1f6df57ca155d"),
         (replies.Ruling, "597e9e2999ffd529b08c"),
-        (Turn, "02e7bdabbeae2fe31ce3"),
+        (Turn, "d4e3e262cfdb8ed393ee"),
         (PaperTurn, "221baa975ea799c45e75"),
     ],
 )

@@ -1,6 +1,6 @@
 import numpy as np
 
-from reviewer.core.view import Tag
+from reviewer.core.scenes.view import Tag
 from reviewer.pictures.crops import MOST_ON_A_SHEET, crop_views, draw_crop, draw_sheet, sheet_view, sheet_views
 from reviewer.pictures.silhouettes import silhouette_of
 from reviewer.pictures.view_chooser import ViewChooser

@@ -1,7 +1,7 @@
 import numpy as np
 
-from reviewer.core.scene import Geometry
-from reviewer.core.view import Camera
+from reviewer.core.scenes.scene import Geometry
+from reviewer.core.scenes.view import Camera
 from reviewer.pictures.display import Display, thinned
 from tests.support.rooms import WHITE, scene_of
 

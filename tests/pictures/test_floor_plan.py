@@ -1,6 +1,6 @@
 import numpy as np
 
-from reviewer.core.view import ROLE_COLOURS, Tag
+from reviewer.core.scenes.view import ROLE_COLOURS, Tag
 from reviewer.pictures.floor_plan import draw_plan, plan_view
 from reviewer.pictures.scene_pictures import ScenePictures
 from tests.support.pictures import has_colour

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from reviewer.core.scene import STRUCTURE
+from reviewer.core.scenes.scene import STRUCTURE
 from reviewer.pictures.framing import ceiling_height, first_camera
 from reviewer.pictures.sightlines import sightlines_of
 from tests.support.models import PICTURE

@@ -1,6 +1,6 @@
 import numpy as np
 
-from reviewer.core.view import Tag
+from reviewer.core.scenes.view import Tag
 from reviewer.pictures.marking import draw_marked
 from reviewer.pictures.silhouettes import silhouette_of
 from reviewer.pictures.view_chooser import ViewChooser

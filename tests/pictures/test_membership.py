@@ -1,6 +1,6 @@
 import numpy as np
 
-from reviewer.core.scene import Geometry
+from reviewer.core.scenes.scene import Geometry
 from reviewer.pictures.membership import points_of
 from tests.support.rooms import BROWN, WHITE, scene_of
 

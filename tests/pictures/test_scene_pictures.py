@@ -1,8 +1,8 @@
 import numpy as np
 
 from reviewer.core.box import Box
-from reviewer.core.scene import Scene, SceneFiles
-from reviewer.core.view import Camera, Tag, View
+from reviewer.core.scenes.scene import Scene, SceneFiles
+from reviewer.core.scenes.view import Camera, Tag, View
 from reviewer.pictures.jpegs import reference_of
 from reviewer.pictures.scene_pictures import ScenePictures
 from tests.support.models import COUCH

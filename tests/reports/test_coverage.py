@@ -7,8 +7,8 @@ from itertools import groupby
 import numpy as np
 import pytest
 
-from reviewer.curation.audit import Draw, is_released
-from reviewer.curation.forecast import Forecast
+from reviewer.curation.audits.audit import Draw, is_released
+from reviewer.curation.audits.forecast import Forecast
 from reviewer.formats.results.predictions import Label
 from reviewer.reports import plan, weighting
 from reviewer.reports.audits import release_rates, source_rate

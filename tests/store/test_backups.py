@@ -1,6 +1,6 @@
 import threading
 
-from reviewer.curation.deciding import decide
+from reviewer.curation.decisions.deciding import decide
 from reviewer.store.project import Project
 
 

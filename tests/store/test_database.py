@@ -9,7 +9,7 @@ from itertools import cycle
 
 import pytest
 
-from reviewer.curation.deciding import Remarks, decide
+from reviewer.curation.decisions.deciding import Remarks, decide
 from reviewer.store.database import StoreError
 from reviewer.store.project import Project
 

@@ -6,8 +6,8 @@ from pathlib import Path
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from reviewer.core.decision import Edit
-from reviewer.curation import deciding
+from reviewer.core.decisions.decision import Edit
+from reviewer.curation.decisions import deciding
 from reviewer.store.project import Project
 from reviewer.store.transfer import merge
 

@@ -3,7 +3,7 @@
 import numpy as np
 from PIL import Image, ImageColor
 
-from reviewer.core.view import Camera
+from reviewer.core.scenes.view import Camera
 from reviewer.formats.scenes.photos import Photos, write_photos
 
 

@@ -1,10 +1,11 @@
 """Small made-up scenes and files."""
 
 import json
+from dataclasses import replace
 
 from reviewer.core.box import Box
 from reviewer.core.sample import Sample
-from reviewer.core.scene import Scene, SceneObject
+from reviewer.core.scenes.scene import Scene, SceneObject
 from reviewer.engines.geometry.room import Room
 from reviewer.engines.geometry.score.verdict import judge
 from reviewer.formats.descriptions.scanrefer import tokenize
@@ -46,6 +47,14 @@ def lounge(scene_id="room"):
         ("chair", (0.4, -2, 0), (0.5, 0.5, 0.9), BLACK),
         scene_id=scene_id,
     )
+
+
+def y_up_in_millimetres(scene):
+    def saved(box):
+        (x, y, z), (width, depth, height) = box.center, box.size
+        return Box.of([1000 * value for value in (x, z, -y, width, height, depth)])
+
+    return replace(scene, objects=tuple(replace(item, box=saved(item.box)) for item in scene.objects))
 
 
 def verdict_on(text, *targets, scene=None):

@@ -1,5 +1,6 @@
 """Reading the demo's first room, and writing a small .sens file."""
 
+import json
 import struct
 import zlib
 from io import BytesIO
@@ -30,3 +31,11 @@ def sens_bytes(poses, promised=None):
         depth = zlib.compress(np.full((48, 64), 1500, "<u2").tobytes())
         data += struct.pack("<16f4Q", *pose.ravel(), 0, 0, colour.tell(), len(depth)) + colour.getvalue() + depth
     return data
+
+
+def write_locations(folder, scene_id, names, rows):
+    """The names and the locations of a `scan_data` folder."""
+    for name in ("instance_id_to_name", "instance_id_to_loc"):
+        (folder / name).mkdir(parents=True, exist_ok=True)
+    (folder / f"instance_id_to_name/{scene_id}.json").write_text(json.dumps(names))
+    np.save(folder / f"instance_id_to_loc/{scene_id}.npy", np.array(rows, np.float32))

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reviewer.core.audit import Answer, Audit
-from reviewer.curation.audit import draw_strata
-from reviewer.store.states import Standing
+from reviewer.core.decisions.audit import Answer, Audit
+from reviewer.curation.audits.audit import draw_strata
+from reviewer.store.tables.states import Standing
 
 ROWS_AN_OBJECT = 5
 

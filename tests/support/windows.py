@@ -13,7 +13,7 @@ from reviewer.curation.queues import Place, keep_place, last_place
 from reviewer.engines.changes import open_project
 from reviewer.gui.assembly import build_window
 from reviewer.gui.window import Window
-from reviewer.store import meta
+from reviewer.store.tables import meta
 from tests.support.curator import Curator
 
 

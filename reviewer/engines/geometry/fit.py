@@ -9,7 +9,7 @@ import numpy as np
 
 from reviewer.core.box import Array
 from reviewer.core.errors import reason_for
-from reviewer.core.run import Progress
+from reviewer.core.results.run import Progress
 from reviewer.engines.geometry.check.match import match
 from reviewer.engines.geometry.check.view_priors import GAZES
 from reviewer.engines.geometry.cues import Cue, Group, GroupedCues, GroupName

@@ -8,7 +8,7 @@ from itertools import product
 import numpy as np
 
 from reviewer.core.nouns import Words, noun_words
-from reviewer.core.scene import SceneObject
+from reviewer.core.scenes.scene import SceneObject
 from reviewer.engines.geometry.lexicon import lexicon
 
 _LONG_LABEL = 3  # words

@@ -12,7 +12,7 @@ import numpy as np
 
 from reviewer.core.box import Array
 from reviewer.core.nouns import Words, noun_words
-from reviewer.core.scene import MOST_TONES, STRUCTURE, SceneObject
+from reviewer.core.scenes.scene import MOST_TONES, STRUCTURE, SceneObject
 from reviewer.engines.geometry.lexicon import NounList, noun_list
 from reviewer.engines.geometry.maths import length, swap_xy, unit
 from reviewer.engines.geometry.name_match import NameMatch, kind_of, object_match, unknown_labels

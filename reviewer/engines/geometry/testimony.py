@@ -12,7 +12,7 @@ from typing import NamedTuple, TypeAlias
 
 from reviewer.core.nouns import Words
 from reviewer.core.sample import Described, wording_of
-from reviewer.core.scene import STRUCTURE, Scene
+from reviewer.core.scenes.scene import STRUCTURE, Scene
 from reviewer.engines.geometry.clause_names import DISTANT
 from reviewer.engines.geometry.clauses import Clause, Parse
 from reviewer.engines.geometry.name_match import NameMatch, kind_of, object_match, unknown_labels

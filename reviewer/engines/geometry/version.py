@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 
 from reviewer.core.resources import ASSETS, PACKAGE
-from reviewer.core.run import RunKind
+from reviewer.core.results.run import RunKind
 from reviewer.core.words import digest
 from reviewer.engines.geometry.weights import shipped
 

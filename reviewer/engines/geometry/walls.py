@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from reviewer.core.box import Array
-from reviewer.core.scene import SceneObject
+from reviewer.core.scenes.scene import SceneObject
 from reviewer.engines.geometry.maths import length, right_of
 
 TOWARDS_WALLS = np.array([[-1, 0], [0, -1], [1, 0], [0, 1]])  # in the order of `gaps`

@@ -10,8 +10,8 @@ import numpy as np
 
 from reviewer.core.box import Array
 from reviewer.core.errors import ReviewerError
-from reviewer.core.files import FileKind, head_of, write_output
 from reviewer.core.resources import ASSETS
+from reviewer.core.system.files import FileKind, head_of, write_output
 from reviewer.core.words import shortened
 from reviewer.engines.geometry.cues import (
     NEGATIONS,

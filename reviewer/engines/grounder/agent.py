@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 from reviewer.core.box import Box
 from reviewer.core.choices import Preset
+from reviewer.core.results.trace import MAX_RANKING, Mark, Step, Trace
 from reviewer.core.sample import Query
-from reviewer.core.trace import MAX_RANKING, Mark, Step, Trace
 from reviewer.core.words import listed
 from reviewer.engines.grounder.replies import Command, PaperTurn, Turn
 from reviewer.engines.grounder.tools import PAPER_DIGITS, RELATIONS, ToolError, Tools

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from reviewer.core.run import GEOMETRY, NO_AGENT, Basis, Run, Setting
+from reviewer.core.results.run import GEOMETRY, NO_AGENT, Basis, Run, Setting
+from reviewer.core.results.trace import Trace
 from reviewer.core.sample import Query
-from reviewer.core.scene import Scene
-from reviewer.core.trace import Trace
+from reviewer.core.scenes.scene import Scene
 from reviewer.engines.geometry.version import engine_settings
 from reviewer.engines.grounder.agent import PRESETS, run_agent, system_prompt
 from reviewer.engines.grounder.finders.factory import FinderFactory

@@ -3,8 +3,8 @@
 import numpy as np
 
 from reviewer.core.box import Array
+from reviewer.core.results.trace import Link, Mark, Outcome, Step, Trace
 from reviewer.core.sample import Query
-from reviewer.core.trace import Link, Mark, Outcome, Step, Trace
 from reviewer.core.words import counted, listed
 from reviewer.engines.geometry.check.checker import ClauseCheck
 from reviewer.engines.geometry.check.match import Match, chances_of, match

@@ -8,6 +8,11 @@ from typing import Any, Literal
 
 from pydantic import AliasChoices, BaseModel, Field
 
+from reviewer.core.results.trace import MAX_RANKING
+
+MAX_LANDMARK_PHRASES = 4  # in one command
+MAX_LOOKED_AT = 3  # candidates in one command
+
 
 # What the agent says before each command.
 class Thoughts(BaseModel):
@@ -33,14 +38,15 @@ class Ranked(BaseModel):
 
 
 # A call of a tool, or the finish. Each reads only the fields that concern it.
+# The schema bounds the lists, or a weak model that is held to it never ends one. A longer list is still read.
 class Command(BaseModel):
     name: Literal["find", "check", "look", "finish"]
     target: str | None = None
-    landmarks: list[str] = []
+    landmarks: list[str] = Field(default=[], json_schema_extra={"maxItems": MAX_LANDMARK_PHRASES})
     relation: str | None = None
-    candidates: list[int] = []
+    candidates: list[int] = Field(default=[], json_schema_extra={"maxItems": MAX_LOOKED_AT})
     outcome: Literal["chosen", "several_fit", "nothing_fits"] | None = None
-    ranking: list[Ranked] = []
+    ranking: list[Ranked] = Field(default=[], json_schema_extra={"maxItems": MAX_RANKING})
 
 
 # One reply of the agent.

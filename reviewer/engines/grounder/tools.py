@@ -9,14 +9,14 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from reviewer.core.box import Array, Box
-from reviewer.core.scene import SceneObject
-from reviewer.core.trace import Link, Mark, Step
-from reviewer.core.view import Tag
+from reviewer.core.results.trace import Link, Mark, Step
+from reviewer.core.scenes.scene import SceneObject
+from reviewer.core.scenes.view import Tag
 from reviewer.core.words import counted, listed
 from reviewer.engines.geometry.check import relation_truths
 from reviewer.engines.geometry.room import Room
 from reviewer.engines.grounder.finders.finder import Finder, mark_of
-from reviewer.engines.grounder.replies import Command
+from reviewer.engines.grounder.replies import MAX_LANDMARK_PHRASES, MAX_LOOKED_AT, Command
 from reviewer.engines.runs.tasks import picture_of
 from reviewer.llm.question import Picture
 from reviewer.pictures.scene_pictures import ScenePictures
@@ -41,9 +41,7 @@ RELATIONS = (
 MAX_CANDIDATES = 40  # and as many landmarks for each phrase
 PAPER_DIGITS = 1  # decimal places in the boxes that the original agent sees
 _DIGITS = 2
-_MAX_LANDMARK_PHRASES = 4  # in one command
 _MAX_LABELS = 60  # that are named after an empty find
-_MAX_LOOKED_AT = 3  # candidates in one command
 _SAME_BOX = 0.5  # the IoU from which two detections are of one object
 _FRAGMENT = 0.9  # the share of a box that lies within a better one's, from which it is only a part of that object
 
@@ -187,7 +185,7 @@ class Tools:
             report["room"] = {"from": self._rounded(bounds.low.tolist()), "to": self._rounded(bounds.high.tolist())}
         text = f"{counted(len(found), 'candidate')} for “{command.target}”."
         steps = [Step("targets", text, marks, phrase=command.target)]
-        for phrase in command.landmarks[:_MAX_LANDMARK_PHRASES]:
+        for phrase in command.landmarks[:MAX_LANDMARK_PHRASES]:
             landmarks = self._landmarks(phrase)
             links = self._links_to(landmarks)
             for link in links:
@@ -245,7 +243,7 @@ class Tools:
 
     def _look(self, command: Command) -> ToolResult:
         """Show the model the best view of each of a few candidates."""
-        ids = list(dict.fromkeys(command.candidates))[:_MAX_LOOKED_AT]
+        ids = list(dict.fromkeys(command.candidates))[:MAX_LOOKED_AT]
         self.require_ids(ids)
         pictures = self.scene_pictures
         if not self.most_pictures:

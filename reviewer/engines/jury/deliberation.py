@@ -5,8 +5,8 @@ from dataclasses import replace
 from typing import TypeAlias
 
 from reviewer.core.choices import DEFAULT_THRESHOLD
-from reviewer.core.verdict import JURORS, Cause, Deliberation, Juror, Verdict, cause_named
-from reviewer.core.view import View, views_in_words
+from reviewer.core.results.verdict import JURORS, Cause, Deliberation, Juror, Verdict, cause_named
+from reviewer.core.scenes.view import View, views_in_words
 from reviewer.core.words import listed
 from reviewer.engines.jury.evidence import Evidence, JurorViews
 from reviewer.engines.jury.juror_answer import JurorAnswer

@@ -6,10 +6,10 @@ from dataclasses import replace
 from functools import partial
 from typing import Self
 
-from reviewer.core.run import GEOMETRY, Basis, Run, Setting
+from reviewer.core.results.run import GEOMETRY, Basis, Run, Setting
+from reviewer.core.results.verdict import Verdict
 from reviewer.core.sample import Described, Sample
-from reviewer.core.scene import Scene
-from reviewer.core.verdict import Verdict
+from reviewer.core.scenes.scene import Scene
 from reviewer.engines.geometry.room import Room
 from reviewer.engines.geometry.score.standard import name_of_standard, standard_with
 from reviewer.engines.geometry.score.verdict import judge, judge_or_fail, room_for_a_jury, unjudgeable

@@ -6,10 +6,10 @@ from functools import cached_property
 from operator import attrgetter
 
 from reviewer.core.nouns import noun_words
+from reviewer.core.results.verdict import Verdict
 from reviewer.core.sample import Sample
-from reviewer.core.scene import STRUCTURE, SceneObject
-from reviewer.core.verdict import Verdict
-from reviewer.core.view import Tag, View
+from reviewer.core.scenes.scene import STRUCTURE, SceneObject
+from reviewer.core.scenes.view import Tag, View
 from reviewer.engines.geometry.check.candidates import could_be_called
 from reviewer.engines.geometry.parse.description import parse
 from reviewer.pictures.crops import MOST_ON_A_SHEET, sheet_view

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from operator import attrgetter
 
-from reviewer.core.verdict import Juror, Opinion, ViewOpinion
-from reviewer.core.view import View
+from reviewer.core.results.verdict import Juror, Opinion, ViewOpinion
+from reviewer.core.scenes.view import View
 from reviewer.engines.jury.evidence import Evidence, JurorViews
 from reviewer.engines.jury.replies import (
     JurorReply,

@@ -4,8 +4,8 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from reviewer.core.verdict import CAUSES, JURORS, Juror, Opinion
-from reviewer.core.view import ViewKind
+from reviewer.core.results.verdict import CAUSES, JURORS, Juror, Opinion
+from reviewer.core.scenes.view import ViewKind
 from reviewer.core.words import listed
 from reviewer.engines.jury.evidence import Evidence, JurorViews
 from reviewer.engines.jury.replies import ExistenceOpinion, JurorReply, Ruling, TextOpinion, UniquenessOpinion

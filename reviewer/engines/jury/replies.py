@@ -9,8 +9,8 @@ from typing import Annotated, Literal, TypeAlias
 
 from pydantic import BaseModel, BeforeValidator, Field
 
-from reviewer.core.scene import Scene
-from reviewer.core.verdict import CAUSES
+from reviewer.core.results.verdict import CAUSES
+from reviewer.core.scenes.scene import Scene
 from reviewer.core.words import coded
 
 _ID_ALONE = re.compile(r"\D*(\d{1,9})\D*")

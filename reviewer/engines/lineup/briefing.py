@@ -4,7 +4,7 @@ import math
 from collections.abc import Collection, Sequence
 from functools import cache, partial
 
-from reviewer.core.view import Tag, View
+from reviewer.core.scenes.view import Tag, View
 from reviewer.engines.lineup.object_table import ObjectTable
 from reviewer.engines.lineup.splitting import Limits, topic_of
 from reviewer.engines.runs.tasks import picture_of

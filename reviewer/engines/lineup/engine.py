@@ -6,8 +6,8 @@ from contextlib import suppress
 from dataclasses import replace
 
 from reviewer.core.errors import ReviewerError, reason_for
-from reviewer.core.run import Basis, Run, Setting
-from reviewer.core.scene import Scene
+from reviewer.core.results.run import Basis, Run, Setting
+from reviewer.core.scenes.scene import Scene
 from reviewer.core.words import counted, digest
 from reviewer.engines.lineup.briefing import MOST_PICTURES, MOST_ROWS, PROMPT_NAMES, TOKENS_ALLOWED_A_ROW, Briefing
 from reviewer.engines.lineup.forecast import add_readings, add_rewrites

@@ -6,7 +6,7 @@ from reviewer.core.words import digest
 from reviewer.engines.lineup.rewriter import Flagged
 from reviewer.engines.lineup.tasks import OpenRoom
 from reviewer.engines.runs.dry_run import FLAGGED_SHARE, Forecast
-from reviewer.store.states import State
+from reviewer.store.tables.states import State
 
 # Output tokens, set a little above those of real replies.
 _TOKENS_A_READING = 55

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 import numpy as np
 
-from reviewer.core.scene import Scene, SceneObject
+from reviewer.core.scenes.scene import Scene, SceneObject
 from reviewer.engines.geometry.room import Room
 
 _MOST_OBJECTS = 120  # a larger room's table keeps what its descriptions name, and then the largest

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from pydantic import TypeAdapter
 
-from reviewer.core.view import views_in_words
+from reviewer.core.scenes.view import views_in_words
 from reviewer.core.words import as_sentence, counted, numbered
 from reviewer.engines.jury.replies import with_names
 from reviewer.engines.lineup.briefing import READING_PROMPT

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from reviewer.core.choices import DEFAULT_THRESHOLD
 from reviewer.core.nouns import noun_words
-from reviewer.core.scene import Scene
-from reviewer.core.trace import MAX_RANKING, Mark, Step, Trace
-from reviewer.core.verdict import TOP_SCORE, Cause, Deliberation, Fit, Opinion, Verdict
-from reviewer.core.view import Tag, View
+from reviewer.core.results.trace import MAX_RANKING, Mark, Step, Trace
+from reviewer.core.results.verdict import TOP_SCORE, Cause, Deliberation, Fit, Opinion, Verdict
+from reviewer.core.scenes.scene import Scene
+from reviewer.core.scenes.view import Tag, View
 from reviewer.core.words import as_sentence, listed
 from reviewer.engines.geometry.name_match import NameMatch, name_match
 from reviewer.engines.lineup.reader import Reading

@@ -16,7 +16,7 @@ from reviewer.engines.lineup.splitting import Topic, split
 from reviewer.llm.askers import StoredReplies, Unanswered
 from reviewer.llm.ledger import Ledger
 from reviewer.llm.question import Answer, Asker, Message, Question, Reply
-from reviewer.store.calls import Answers
+from reviewer.store.tables.calls import Answers
 
 Row = TypeVar("Row")
 Said = TypeVar("Said", bound=NumberedRow)

@@ -4,9 +4,9 @@ from contextlib import closing
 from dataclasses import replace
 
 from reviewer.core.errors import ReviewerError
-from reviewer.core.run import REWRITE_STEP, Progress, Run
+from reviewer.core.results.run import REWRITE_STEP, Progress, Run
 from reviewer.core.sample import Sample
-from reviewer.core.scene import Scene
+from reviewer.core.scenes.scene import Scene
 from reviewer.engines.geometry.repair.repairs import Repair
 from reviewer.engines.lineup.briefing import PROMPT_NAMES, Briefing
 from reviewer.engines.lineup.reader import Reader

@@ -4,9 +4,9 @@ import math
 from contextlib import suppress
 from dataclasses import replace
 
-from reviewer.core.decision import UNDECIDED
+from reviewer.core.decisions.decision import UNDECIDED
 from reviewer.core.errors import ReviewerError
-from reviewer.core.run import Progress
+from reviewer.core.results.run import Progress
 from reviewer.core.selection import Selection
 from reviewer.core.words import counted
 from reviewer.engines.jury.engines import ModelJury

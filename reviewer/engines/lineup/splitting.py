@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
 from reviewer.core.nouns import Words
-from reviewer.core.scene import STRUCTURE, Scene
+from reviewer.core.scenes.scene import STRUCTURE, Scene
 from reviewer.engines.geometry.check.candidates import could_be_called
 from reviewer.engines.geometry.name_match import kind_of
 from reviewer.engines.geometry.parse.description import parse

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from reviewer.core.decision import UNDECIDED
+from reviewer.core.decisions.decision import UNDECIDED
 from reviewer.core.errors import reason_for
-from reviewer.core.run import Basis
-from reviewer.core.scene import Scene
-from reviewer.core.trace import Trace
-from reviewer.core.verdict import Verdict
+from reviewer.core.results.run import Basis
+from reviewer.core.results.trace import Trace
+from reviewer.core.results.verdict import Verdict
+from reviewer.core.scenes.scene import Scene
 from reviewer.engines.geometry.score.verdict import unjudgeable
 from reviewer.engines.lineup.reader import DraftChecker, Reader, Reading
 from reviewer.engines.lineup.results import among, trace_of, verdict_of
@@ -16,8 +16,8 @@ from reviewer.engines.lineup.rewriter import Draft, Flagged, Rewriter, confirms
 from reviewer.engines.lineup.row_asker import NoAnswer
 from reviewer.llm.askers import Unanswered
 from reviewer.llm.question import Asker
-from reviewer.store.runs import NewResult
-from reviewer.store.states import State
+from reviewer.store.tables.runs import NewResult
+from reviewer.store.tables.states import State
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from reviewer.core.files import ONLY_NEW, write_output
+from reviewer.core.system.files import ONLY_NEW, write_output
 from reviewer.engines.runs.job import Job
 from reviewer.engines.runs.tasks import Task
 from reviewer.llm import batch_api
@@ -13,7 +13,7 @@ from reviewer.llm.askers import StoredReplies, Unanswered
 from reviewer.llm.ledger import Ledger, Obstacle, Request
 from reviewer.llm.question import AnyQuestion
 from reviewer.llm.request import RequestSize, cap_of
-from reviewer.store.runs import NewResult
+from reviewer.store.tables.runs import NewResult
 
 
 def results_of(requests: Path) -> Path:

@@ -16,7 +16,7 @@ from reviewer.llm.faults import ENDS_THE_RUN, MAY_PASS, Fault, Kind, RunStopped,
 from reviewer.llm.ledger import Ledger, Reservation
 from reviewer.llm.request import RequestBody, RequestSize
 from reviewer.llm.streaks import Streaks
-from reviewer.store.calls import Call
+from reviewer.store.tables.calls import Call
 
 _MISSING = Fault(Kind.SERVER_ERROR, "its line is missing from the results", may_be_billed=True)
 _FILE_GONE = Fault(Kind.SERVER_ERROR, "its batch file was removed", may_be_billed=True)

@@ -10,7 +10,7 @@ from reviewer.engines.runs.batch_results import read_results
 from reviewer.engines.runs.engine import Unfinished
 from reviewer.engines.runs.job import Job
 from reviewer.engines.runs.tasks import Task
-from reviewer.llm.batch_api import QueueFull, Submission
+from reviewer.llm.batch_api import NotServed, QueueFull, Submission
 from reviewer.llm.client import Client
 from reviewer.llm.faults import Fault, RunStopped, explained
 from reviewer.llm.ledger import Ledger
@@ -30,14 +30,19 @@ class Submitter:
             calls = (json.loads(line) for line in lines if line.strip())
             return {call["custom_id"]: queued_tokens(self._ledger, RequestSize.of(call["body"])) for call in calls}
 
+    def _withdraw(self, requests: Path) -> None:
+        """Delete a file on which no server has worked, and release the money set aside for it."""
+        call_ids = list(self._tokens_by_call(requests))
+        requests.unlink()
+        self._job.project.staged_calls.withdraw(call_ids)
+
     def _withdraw_if_too_large(self, requests: Path) -> bool:
         """Delete a file that exceeds the token cap, so that the next stage puts its requests into smaller ones."""
         most = self._ledger.habits.batch_tokens
         tokens = self._tokens_by_call(requests) if most else {}
         if not most or len(tokens) == 1 or sum(tokens.values()) <= most:
             return False
-        requests.unlink()
-        self._job.project.staged_calls.withdraw(list(tokens))
+        self._withdraw(requests)
         return True
 
     def _learn_from(self, fault: Fault, requests: Path, *, was_alone: bool) -> None:
@@ -57,8 +62,9 @@ class Submitter:
         )
         self._withdraw_if_too_large(requests)
 
-    def fetch(self) -> list[Path]:
-        """Fetch the results of the files that have been submitted, and return the files that were cancelled."""
+    def fetch(self) -> list[str]:
+        """Fetch the results of the files that have been submitted, and return the reasons to submit no more."""
+        setbacks = []
         with closing(Client(self._ledger.endpoint)) as client:
             submissions = [Submission(client, requests) for requests in waiting_in(self._folder)]
             submitted = [submission for submission in submissions if submission.is_submitted]
@@ -67,7 +73,24 @@ class Submitter:
                     submission.fetch(results_of(submission.requests))
                 except QueueFull as refusal:
                     self._learn_from(refusal.fault, submission.requests, was_alone=len(submitted) == 1)
-        return [submission.requests for submission in submitted if submission.is_cancelled]
+                except NotServed as refusal:
+                    setbacks.append(str(refusal))
+                    if not submission.is_submitted:
+                        self._withdraw(submission.requests)
+                if submission.setback:
+                    setbacks.append(submission.setback)
+        return setbacks
+
+    def submit_new_stage(self) -> None:
+        """Submit a stage that has just been written. Files that can never be taken go, or they would block a rerun."""
+        try:
+            self.submit()
+        except NotServed:
+            with closing(Client(self._ledger.endpoint)) as client:
+                for requests in waiting_in(self._folder):
+                    if not Submission(client, requests).is_submitted:
+                        self._withdraw(requests)
+            raise
 
     def submit(self) -> None:
         """Submit every waiting file. Under a token cap, submit only the next, and only once the last has ended."""
@@ -104,13 +127,10 @@ class BatchFolder:
 
     def take_in_results(self) -> None:
         """Record the results that have arrived. The next stage is needed once all of them have."""
-        cancelled = self._submitter.fetch() if self._submitter else []
+        setbacks = self._submitter.fetch() if self._submitter else []
         read_results(self._job, self._ledger, self._path)
-        if cancelled:
-            raise RunStopped(
-                f"The batch of {cancelled[0].name} was cancelled at the provider, so nothing more is submitted. "
-                "What it had answered is kept. To ask for the rest, give the command again."
-            )
+        if setbacks:
+            raise RunStopped(setbacks[0])
         if self._submitter:
             self._submitter.submit()
         self.needs_a_stage = not waiting_in(self._path)
@@ -126,5 +146,5 @@ class BatchFolder:
         self._over_budget = stage.over_budget
         self.needs_a_stage = False
         if self._submitter and waiting_in(self._path):
-            self._submitter.submit()
+            self._submitter.submit_new_stage()
             self.needs_a_stage = not waiting_in(self._path)  # the provider has refused the stage as too large

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from reviewer.core.choices import Preset
 from reviewer.core.errors import ReviewerError
-from reviewer.core.run import GEOMETRY, LINEUP, LINEUP_THEN_JURY, MODEL, FinderSettings, Run, RunKind
+from reviewer.core.results.run import GEOMETRY, LINEUP, LINEUP_THEN_JURY, MODEL, FinderSettings, Run, RunKind
 from reviewer.core.selection import EVERYTHING, Selection
 
 if TYPE_CHECKING:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import astuple, dataclass, field
 from pathlib import Path
 
-from reviewer.core.files import FileKind, figure_kind, head_of, require_replaceable, write_output
+from reviewer.core.system.files import FileKind, figure_kind, head_of, require_replaceable, write_output
 from reviewer.core.words import counted
 from reviewer.engines.runs.engine import Estimate
 from reviewer.llm.endpoint import Endpoint

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Generic, Protocol, TypeVar
 
-from reviewer.core.run import Run
+from reviewer.core.results.run import Run
+from reviewer.core.results.trace import Trace
+from reviewer.core.results.verdict import Verdict
 from reviewer.core.sample import Query, Sample
-from reviewer.core.scene import Scene
-from reviewer.core.trace import Trace
-from reviewer.core.verdict import Verdict
+from reviewer.core.scenes.scene import Scene
 from reviewer.engines.runs.job import Job
 from reviewer.llm.question import AnyQuestion
 from reviewer.store.project import Project

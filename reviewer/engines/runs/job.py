@@ -6,18 +6,19 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 
 from reviewer.core.errors import ReviewerError
-from reviewer.core.run import Basis, Progress, Run
+from reviewer.core.results.run import Basis, Progress, Run
+from reviewer.core.results.trace import Trace
 from reviewer.core.sample import Wordings
-from reviewer.core.scene import Scene
-from reviewer.core.trace import Trace
+from reviewer.core.scenes.frame_check import require_standard_frame
+from reviewer.core.scenes.scene import Scene
 from reviewer.engines.runs.choice import RunRequest
 from reviewer.formats.scenes.photos import photos_checksum
 from reviewer.llm.account import Budget
 from reviewer.llm.endpoint import Endpoint
 from reviewer.llm.ledger import Ledger
 from reviewer.store.project import Project
-from reviewer.store.runs import NewResult
-from reviewer.store.states import State
+from reviewer.store.tables.runs import NewResult
+from reviewer.store.tables.states import State
 
 _SAVE_EVERY = 0.5  # seconds; a long job neither commits every row nor risks more than a moment
 
@@ -111,10 +112,11 @@ class Job:
         return self._batches_of(self._chosen)
 
     def scene_of(self, batch: SceneBatch, basis_of: Callable[[Scene], Basis]) -> tuple[Scene, Basis]:
-        """Return the batch's scene, and an engine's basis in it. Raises ReviewerError if the scene is missing."""
+        """Return the batch's scene, and an engine's basis in it. Raises ReviewerError if it cannot be used."""
         scene = self.project.scenes.get(batch.scene_id)
         if scene is None:
             raise ReviewerError(f"Scene {batch.scene_id} is not in this project.")
+        require_standard_frame(scene)
         basis = basis_of(scene)
         if basis.pictures is not None and scene.files.photos:
             scene = with_present_photos(self.project, scene)

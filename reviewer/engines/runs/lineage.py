@@ -6,10 +6,10 @@ The same command must find the same run, or it would pay again for what is done,
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from reviewer.core.run import Progress, Run, RunKind
+from reviewer.core.results.run import Progress, Run, RunKind
 from reviewer.llm.prompts import OWN_PROMPTS, Prompts
-from reviewer.store import meta
 from reviewer.store.project import Project
+from reviewer.store.tables import meta
 
 
 class Lineage(NamedTuple):

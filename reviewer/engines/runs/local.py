@@ -8,17 +8,17 @@ from pathlib import Path
 from typing import Generic, Self
 
 from reviewer.core.errors import ReviewerError, reason_for
-from reviewer.core.parallel import cores, in_processes
-from reviewer.core.run import Basis, Run
+from reviewer.core.results.run import Basis, Run
 from reviewer.core.sample import Sample
-from reviewer.core.scene import Scene
+from reviewer.core.scenes.scene import Scene
+from reviewer.core.system.parallel import cores, in_processes
 from reviewer.core.words import counted
 from reviewer.engines.runs.engine import Estimate, Result, Role, Subject, Unfinished
 from reviewer.engines.runs.job import Job
 from reviewer.pictures.scene_pictures import ScenePictures
 from reviewer.store.project import Project
-from reviewer.store.runs import NewResult
-from reviewer.store.states import State
+from reviewer.store.tables.runs import NewResult
+from reviewer.store.tables.states import State
 
 _WORTH_PROCESSES = 2_000  # samples; fewer are done before other processes have started
 

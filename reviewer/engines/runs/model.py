@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Generic
 
 from reviewer.core.errors import ReviewerError, reason_for
-from reviewer.core.run import Basis, Progress, Run
+from reviewer.core.results.run import Basis, Progress, Run
 from reviewer.core.sample import Sample
-from reviewer.core.scene import Scene
+from reviewer.core.scenes.scene import Scene
 from reviewer.engines.runs.batches import BatchFolder
 from reviewer.engines.runs.dry_run import Forecast
 from reviewer.engines.runs.engine import Estimate, Result, Role, Subject, Unfinished

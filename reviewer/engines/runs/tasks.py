@@ -8,12 +8,12 @@ from itertools import takewhile
 from typing import Protocol
 
 from reviewer.core.errors import reason_for
-from reviewer.core.parallel import in_threads
-from reviewer.core.run import Basis
-from reviewer.core.scene import Scene
-from reviewer.core.trace import Trace
-from reviewer.core.verdict import Verdict
-from reviewer.core.view import View
+from reviewer.core.results.run import Basis
+from reviewer.core.results.trace import Trace
+from reviewer.core.results.verdict import Verdict
+from reviewer.core.scenes.scene import Scene
+from reviewer.core.scenes.view import View
+from reviewer.core.system.parallel import in_threads
 from reviewer.engines.runs.job import Job
 from reviewer.llm.askers import Unanswered
 from reviewer.llm.faults import RunStopped
@@ -22,8 +22,8 @@ from reviewer.llm.question import Answer, AnyAnswer, Asker, Picture, Question, R
 from reviewer.llm.runner import Runner
 from reviewer.pictures.jpegs import jpeg_of, reference_of
 from reviewer.pictures.scene_pictures import ScenePictures
-from reviewer.store.runs import NewResult
-from reviewer.store.states import State
+from reviewer.store.tables.runs import NewResult
+from reviewer.store.tables.states import State
 
 _COUNT_MONEY_EVERY = 0.5  # seconds
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from reviewer.core.sample import Sample, Stimulus
-from reviewer.core.scene import STRUCTURE, Scene
+from reviewer.core.scenes.scene import STRUCTURE, Scene
 from reviewer.formats.tables.cells import Changes, Fields
 
 _LOADED_BOXES = 128  # ScanRefer's loader, and those built on it, read no more of a scene
@@ -57,6 +57,13 @@ class Retarget:
         others = {other.id for target in self.targets for other in self.scene.classmates(target)}
         return sorted(others.difference(self.targets))
 
+    @property
+    def stimulus_id(self) -> str:
+        """ReferIt3D's name for a lone target among its distractors."""
+        (target,) = self.targets
+        parts = [self.scene.id, underscored(self.labels[0]), len(self.distractors) + 1, target, *self.distractors]
+        return "-".join(str(part).replace("-", "_") for part in parts)
+
 
 @dataclass(frozen=True, kw_only=True)
 class Dataset:
@@ -73,8 +80,11 @@ class Dataset:
     stimulus: Callable[[Fields], Stimulus] | None = None  # what cannot be read is left empty
 
     # Editing
+    own_fields: Callable[[Fields], Collection[str]]  # of a record, that it reads or keeps up to date
     with_text: Callable[[Fields, str], Changes]
     with_target: Callable[[Fields, Retarget], Changes]
+    # The changes that make a changed record agree with itself, given the source, it, and its stale fields.
+    settled: Callable[[Fields, Fields, Collection[str]], Changes] = lambda before, after, stale: {}
     several_targets: bool = False  # whether a record can hold several targets, or none
     key_after_retarget: Callable[[Fields], str | None] = lambda fields: None  # None: it keeps its key
 

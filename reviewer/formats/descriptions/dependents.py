@@ -13,12 +13,13 @@ from fnmatch import fnmatch
 from typing import Any
 
 from reviewer.core.sample import Sample
-from reviewer.core.scene import Scene
+from reviewer.core.scenes.scene import Scene
 from reviewer.formats.descriptions.dataset import Dataset, Retarget, has_view_word, is_easy, underscored
 from reviewer.formats.tables import cells
-from reviewer.formats.tables.cells import Changes, Fields, ids_like
+from reviewer.formats.tables.cells import Changes, Fields
 
 _WORD = re.compile(r"\w+|\S")
+_LETTER = re.compile(r"[^\W\d]")
 _LONGEST_NAME = 2  # words
 _TEXT_COLUMNS = ("description", "utterance", "sentence", "text", "caption", "query")
 
@@ -26,12 +27,16 @@ _TEXT_COLUMNS = ("description", "utterance", "sentence", "text", "caption", "que
 _LOST_WITH_THE_TEXT = (
     *("program", "anchors", "anchor_ids", "anchors_types", "reference_type", "coarse_reference_type"),
     *("num_*", "granularity", "sub_class", "spatial", "color", "shape", "texture"),
+    *("enc_tokens", "input_ids"),
 )
 _LOST_WITH_THE_TARGET = ("bbox", "gt_bbox", "target_box")
 _LOST_WITH_THE_CLASS = ("unique", "sub_class", "entities")
 
 _OWN_NAME_FIELDS = ("object_name", "instance_type", "label", "class")  # each dataset spells these in its own way
 _OTHER_NAME_FIELDS = ("target", "obj_name")
+
+# What the code below raises for a field in an unexpected form.
+_OF_ANOTHER_FORM = (ValueError, TypeError, KeyError, IndexError, AttributeError, SyntaxError)
 
 
 class _CannotUpdateError(Exception):
@@ -73,14 +78,6 @@ class Followed:
 def _parsed(value: object) -> Any:
     """Parse a list that a table's cell holds as text. Only Python literals are evaluated."""
     return ast.literal_eval(value.strip()) if isinstance(value, str) else value
-
-
-def _truth_like(old: object, *, value: bool) -> object:
-    if isinstance(old, bool) or not isinstance(old, str | int):
-        return value
-    if str(old).strip().isdigit():
-        return type(old)(int(value))
-    return str(value).lower() if str(old).islower() else str(value)
 
 
 def _matcher(old: Sequence[str], new: Sequence[str]) -> SequenceMatcher[str]:
@@ -127,20 +124,34 @@ def _moved_spans(spans: Any, old: str, new: str) -> Any:
     return [_moved_spans(each, old, new) for each in spans]
 
 
+def _spans_by_new_targets(spans: Mapping[Any, Any], old_ids: list[str], new_ids: list[str]) -> dict[Any, Any]:
+    """Give each new target the words of the first old one, in spans that are keyed by object."""
+    by_id = {str(object_id): own for object_id, own in spans.items()}
+    if by_id.keys() & (set(new_ids) - set(old_ids)):  # a new target was a landmark
+        raise _CannotUpdateError
+    of_targets = {new_id: by_id.get(new_id, by_id[old_ids[0]]) for new_id in new_ids}
+    of_landmarks = {object_id: own for object_id, own in by_id.items() if object_id not in old_ids}
+    key_type = type(next(iter(spans)))
+    return {key_type(object_id): own for object_id, own in (of_targets | of_landmarks).items()}
+
+
 def _tokens_positive(row: EditedRow, old: object) -> object:
     spans = _parsed(old)
     if row.has_new_text:
         spans = _moved_spans(spans, row.text_in(row.before), row.text_in(row.after))
     if row.retarget is None:
         return spans
-    if len(row.source.targets) != 1 or len(row.retarget.targets) != 1:
-        raise _CannotUpdateError
-    if not isinstance(spans, Mapping):
+    old_ids = list(map(str, row.source.targets))
+    new_ids = list(map(str, row.retarget.targets))
+    if isinstance(spans, Mapping):
+        return _spans_by_new_targets(spans, old_ids, new_ids)
+    if len(old_ids) == len(new_ids) == 1:
         return spans
-    (new_id,) = row.retarget.targets
-    if str(new_id) in map(str, spans):  # it was a landmark
-        raise _CannotUpdateError
-    return {type(key)(new_id) if str(key) == str(row.source.targets[0]) else key: own for key, own in spans.items()}
+    # EmbodiedScan gives a lone target a span for each word of its name, and each of several targets one span.
+    if len(old_ids) == 1:
+        spans = [[min(start for start, _ in spans), max(end for _, end in spans)]]
+    by_id = dict(zip(old_ids, spans, strict=True))
+    return [by_id.get(new_id, spans[0]) for new_id in new_ids]
 
 
 def _with_new_target(entities: list[Any], row: EditedRow, retarget: Retarget) -> list[Any]:
@@ -177,15 +188,19 @@ def _class_name(row: EditedRow, old: object) -> object:
 def _distractor_ids(row: EditedRow, old: object) -> object:
     if row.retarget is None:
         return old
-    return ids_like(old if isinstance(old, list) else [], row.retarget.distractors)
+    return row.retarget.distractors
+
+
+def _stimulus_id(row: EditedRow, old: object) -> object:
+    return row.retarget.stimulus_id if row.retarget else old
 
 
 def _easy(row: EditedRow, old: object) -> object:
-    return _truth_like(old, value=is_easy(row.retarget.distractors)) if row.retarget and row.has_new_class else old
+    return is_easy(row.retarget.distractors) if row.retarget and row.has_new_class else old
 
 
 def _view_dependence(row: EditedRow, old: object) -> object:
-    return _truth_like(old, value=has_view_word(row.text_in(row.after))) if row.has_new_text else old
+    return has_view_word(row.text_in(row.after)) if row.has_new_text else old
 
 
 _UPDATERS: dict[str, Callable[[EditedRow, object], object]] = {
@@ -194,11 +209,18 @@ _UPDATERS: dict[str, Callable[[EditedRow, object], object]] = {
     "target": _class_name,
     "obj_name": _class_name,
     "distractor_ids": _distractor_ids,
+    "stimulus_id": _stimulus_id,
     "easy": _easy,
     "is_easy": _easy,
     "view_dep": _view_dependence,
     "is_view_dep": _view_dependence,
 }
+
+
+def is_known(name: str) -> bool:
+    """Return whether `follow` updates a field, or knows when it cannot."""
+    patterns = (*_UPDATERS, *_LOST_WITH_THE_TEXT, *_LOST_WITH_THE_TARGET, *_LOST_WITH_THE_CLASS)
+    return any(fnmatch(name, pattern) for pattern in patterns)
 
 
 def _lost_patterns(row: EditedRow) -> list[str]:
@@ -219,12 +241,21 @@ def _lost_patterns(row: EditedRow) -> list[str]:
     return patterns
 
 
+def _is_a_code(value: object) -> bool:
+    """Return whether a value that is usually words has numbers instead, from a vocabulary or a list of classes."""
+    return bool(re.search(r"\d", str(value))) and not _LETTER.search(str(value))
+
+
 def follow(row: EditedRow) -> Followed:
     """Update a record's dependent fields, except those that its dataset's own rules have already changed."""
     untouched = {name: value for name, value in row.before.items() if row.after[name] is value}
     filled = [name for name, value in untouched.items() if not cells.is_blank(value)]
     stale = [pattern for pattern in _lost_patterns(row) if any(fnmatch(name, pattern) for name in filled)]
     changes: Changes = {}
+    for name in (row.before.keys() - untouched.keys()) & {*_OWN_NAME_FIELDS, "token", "tokens"}:
+        if _is_a_code(row.before[name]) and not _is_a_code(row.source.description):
+            changes[name] = row.before[name]
+            stale.append(name)
     for name in _UPDATERS.keys() & untouched.keys():
         old = untouched[name]
         is_the_object_column = name == "target" and str(old).strip("[] ")[:1].isdigit()
@@ -232,27 +263,26 @@ def follow(row: EditedRow) -> Followed:
             continue
         try:
             changes[name] = _UPDATERS[name](row, old)
-        except (_CannotUpdateError, ValueError, TypeError, KeyError, IndexError, AttributeError, SyntaxError):
-            stale.append(name)  # the built-in errors mean that the field has an unexpected form
+        except (_CannotUpdateError, *_OF_ANOTHER_FORM):
+            stale.append(name)
     return Followed(changes, sorted(set(stale)))
 
 
 def _renamed_entities(old: Any, labels: dict[int, str]) -> object:
     """Put new labels into ScanEnts3D's entities, which name objects as in `12_office_chair`."""
     renamed = {str(object_id): f"{object_id}_{underscored(label)}" for object_id, label in labels.items()}
-    entities = ast.literal_eval(old.strip()) if isinstance(old, str) else old
-    return [[places, [renamed.get(name.partition("_")[0], name) for name in names]] for places, names in entities]
+    return [[places, [renamed.get(name.partition("_")[0], name) for name in names]] for places, names in _parsed(old)]
 
 
-def with_labels(fields: Fields, dataset: Dataset, scene: Scene, targets: Sequence[int]) -> Changes:
-    """Return the fields that change where `scene` has a corrected label for one of a record's targets."""
+def with_labels(fields: Fields, dataset: Dataset, scene: Scene, targets: Sequence[int]) -> Followed | None:
+    """Update a record's names of its targets, or return None if `scene` has a corrected label for none of them."""
     imported = scene.as_imported().by_id
     if any(target not in imported for target in targets):
-        return {}
+        return None
     labels = {target: scene.by_id[target].label for target in targets}
     labels = {target: label for target, label in labels.items() if label != imported[target].label}
     if not labels:
-        return {}
+        return None
     same_targets = Retarget(scene, tuple(targets), free_id=lambda: 0)
     retargeted = dataset.with_target(fields, same_targets)
     changes = {name: retargeted[name] for name in _OWN_NAME_FIELDS if name in retargeted}
@@ -263,6 +293,11 @@ def with_labels(fields: Fields, dataset: Dataset, scene: Scene, targets: Sequenc
     parts = str(fields.get("stimulus_id")).split("-", 2)
     if len(parts) > 2:  # the scene, the class, and the objects that the writer was shown
         changes["stimulus_id"] = "-".join([parts[0], underscored(same_targets.labels[0]).replace("-", "_"), parts[2]])
-    with suppress(KeyError, ValueError, TypeError, AttributeError, SyntaxError):  # no entities, or another form
-        changes["entities"] = _renamed_entities(fields["entities"], labels)
-    return {name: value for name, value in changes.items() if name in fields and value != fields[name]}
+    stale = {name for name in _LOST_WITH_THE_CLASS if not cells.is_blank(fields.get(name))}
+    if "entities" in stale:
+        with suppress(*_OF_ANOTHER_FORM):
+            changes["entities"] = _renamed_entities(fields["entities"], labels)
+            stale.remove("entities")
+    changes = {name: value for name, value in changes.items() if name in fields and value != fields[name]}
+    stale.update(name for name in changes if _is_a_code(fields[name]))
+    return Followed({name: value for name, value in changes.items() if name not in stale}, sorted(stale))

@@ -1,11 +1,11 @@
 """Multi3DRefer's records: a description with no target, one or several."""
 
 from reviewer.core.sample import Sample
-from reviewer.core.scene import Scene
+from reviewer.core.scenes.scene import Scene
 from reviewer.formats.descriptions import scanrefer
 from reviewer.formats.descriptions.dataset import Dataset, Retarget, underscored
 from reviewer.formats.tables import cells
-from reviewer.formats.tables.cells import Changes, Fields
+from reviewer.formats.tables.cells import Changes, Fields, ids_like
 
 
 def _sample(fields: Fields) -> Sample:
@@ -40,7 +40,8 @@ def _target_fields(scene: Scene, targets: tuple[int, ...], old_label: str) -> Ch
 
 
 def _with_target(fields: Fields, retarget: Retarget) -> Changes:
-    return _target_fields(retarget.scene, retarget.targets, cells.label(fields, "object_name"))
+    changes = _target_fields(retarget.scene, retarget.targets, cells.label(fields, "object_name"))
+    return changes | {"object_ids": ids_like(fields["object_ids"], retarget.targets, retarget.values_in("object_ids"))}
 
 
 def record(sample: Sample, scene: Scene, ann_id: int) -> Changes:
@@ -57,6 +58,7 @@ DATASET = Dataset(
     name="multi3drefer",
     recognises={"scene_id", "object_ids", "ann_id", "description"}.issubset,
     sample=_sample,
+    own_fields=lambda fields: ("scene_id", "object_ids", "object_name", "description", "token", "eval_type"),
     with_text=scanrefer.with_text,
     with_target=_with_target,
     several_targets=True,

@@ -1,12 +1,14 @@
 """People's own tables: a scene, an object and a description column, under any of their usual names."""
 
+import re
 from collections.abc import Collection
 from dataclasses import replace
+from itertools import chain
 from typing import Literal, TypeAlias
 
 from reviewer.core.sample import Sample
 from reviewer.formats.descriptions import scanrefer
-from reviewer.formats.descriptions.dataset import Dataset, Retarget
+from reviewer.formats.descriptions.dataset import Dataset, Retarget, underscored
 from reviewer.formats.tables import cells
 from reviewer.formats.tables.cells import Changes, Fields, ids_like
 
@@ -63,7 +65,10 @@ def _with_target(fields: Fields, retarget: Retarget) -> Changes:
     object_column = _column(fields, "object")
     changes: Changes = {object_column: ids_like(fields[object_column], targets, retarget.values_in(object_column))}
     if targets:
-        changes[_column(fields, "label")] = retarget.scene.by_id[targets[0]].label
+        label_column = _column(fields, "label")
+        names = chain([fields.get(label_column)], retarget.values_in(label_column))
+        example = next((name for name in names if re.search(r"\w[ _]\w", str(name))), "")
+        changes[label_column] = underscored(retarget.labels[0]) if "_" in str(example) else retarget.labels[0]
     return changes
 
 
@@ -72,6 +77,7 @@ DATASET = Dataset(
     recognises=_recognises,
     sample=_sample,
     has_row_ids=False,
+    own_fields=lambda fields: (*(_column(fields, role) for role in _USUAL_NAMES), "token", "tokens"),
     with_text=_with_text,
     with_target=_with_target,
     several_targets=True,

@@ -6,13 +6,12 @@ from dataclasses import replace
 
 from reviewer.core.choices import Listener
 from reviewer.core.sample import Sample, Stimulus
-from reviewer.core.scene import Scene
+from reviewer.core.scenes.scene import Scene
 from reviewer.formats.descriptions.dataset import (
     Dataset,
     Retarget,
     has_view_word,
     is_easy,
-    underscored,
     warn_of_unloaded_box,
 )
 from reviewer.formats.tables import cells
@@ -89,12 +88,10 @@ def _with_target(fields: Fields, retarget: Retarget) -> Changes:
     scene = retarget.scene
     label = scene.by_id[target].label
     distractors = retarget.distractors
-    stimulus = [scene.id, underscored(label), len(distractors) + 1, target, *distractors]
     changes: Changes = {
         "target_id": cells.id_like(fields["target_id"], target),
         "instance_type": label,
         "distractor_ids": distractors,
-        "stimulus_id": "-".join(str(part).replace("-", "_") for part in stimulus),
         "is_easy": is_easy(distractors),
     }
     if label != cells.label(fields, "instance_type"):
@@ -115,6 +112,11 @@ def _warnings(fields: Fields) -> list[str]:
     return warnings
 
 
+def _own_fields(fields: Fields) -> list[str]:
+    warned_of = [name for name in fields if name.startswith("uses_") and "uses_color_lang" in fields]
+    return [*_COLUMNS, "instance_type", "tokens", "mentions_target_class", *warned_of]
+
+
 def _target_warnings(scene: Scene, targets: Sequence[int]) -> list[str]:
     warnings = warn_of_unloaded_box(scene, targets)
     distractors = len(scene.classmates(targets[0]))
@@ -133,6 +135,7 @@ NR3D = Dataset(
     sample=_sample,
     has_row_ids=False,
     stimulus=_played_stimulus,
+    own_fields=_own_fields,
     with_text=_with_text,
     with_target=_with_target,
     record_warnings=_warnings,

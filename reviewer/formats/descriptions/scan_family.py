@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from reviewer.core.sample import Sample
-from reviewer.core.scene import STRUCTURE, Scene
+from reviewer.core.scenes.scene import STRUCTURE, Scene
 from reviewer.formats.descriptions import referit3d, scanrefer
 from reviewer.formats.descriptions.dataset import Dataset, Retarget
 from reviewer.formats.tables import cells
@@ -60,6 +60,7 @@ VISTA = Dataset(
     recognises={"item_id", "scan_id", "target_id", "utterance"}.issubset,
     sample=_sample,
     has_global_keys=True,
+    own_fields=lambda fields: ("scan_id", "target_id", "instance_type", "utterance", "tokens"),
     with_text=partial(_with_text, scanrefer.tokenize),
     with_target=_with_target,
     target_warnings=_target_warnings,

@@ -81,6 +81,7 @@ DATASET = Dataset(
     recognises={"scene_id", "object_id", "ann_id", "description"}.issubset,
     sample=_sample,
     has_global_keys=True,
+    own_fields=lambda fields: ("scene_id", "object_id", "object_name", "description", "token"),
     with_text=with_text,
     with_target=_with_target,
     key_after_retarget=key_of,

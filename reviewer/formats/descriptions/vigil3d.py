@@ -36,6 +36,7 @@ DATASET = Dataset(
     recognises={"prompt_id", "scene_id", "object_id", "description"}.issubset,
     sample=_sample,
     has_global_keys=True,
+    own_fields=lambda fields: ("scene_id", "object_id", "object_name", "description"),
     with_text=lambda fields, text: {"description": text},
     with_target=_with_target,
     several_targets=True,

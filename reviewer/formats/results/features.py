@@ -36,9 +36,10 @@ def _from_torch(path: Path) -> _Features:
             rows = rows[seen]
         if len(vertices) != len(rows):
             raise ValueError("mask_full and feat disagree")
-    except (KeyError, IndexError, TypeError, ValueError) as error:
-        cause = type(error).__name__
-        raise ReviewerError(f"{path}: not an OpenScene file of plain tensors, feat and mask_full ({cause}).") from None
+    except (KeyError, IndexError, TypeError, ValueError):
+        raise ReviewerError(
+            f"{path}: not an OpenScene file with a row of feat for each true value of mask_full."
+        ) from None
     return _Features(vertices, rows, len(has_feature))
 
 
@@ -79,12 +80,13 @@ class LerfFile:
         try:
             with self._h5py.File(path, "r") as file:
                 self._read_points(file)
-        except (OSError, KeyError, ValueError, AttributeError) as error:
-            raise ReviewerError(f"{path}: not a LERF file with points and clip/scale_N ({error}).") from None
+        except (OSError, KeyError, ValueError, AttributeError):
+            raise ReviewerError(
+                f"{path}: not a LERF file with up to {MAX_VERTICES:,} points, and a row for each in every clip/scale_N."
+            ) from None
 
     def _read_points(self, file: Any) -> None:
-        self.in_scannet_frame = "points_scannet" in file
-        name = "points_scannet" if self.in_scannet_frame else "points"
+        name = "points_scannet" if "points_scannet" in file else "points"
         points = file[f"{name}/{name}"]
         self._scales = sorted(file["clip"], key=lambda scale: int(scale.rpartition("_")[2]))
         first_shape, *other_shapes = {file["clip"][scale].shape for scale in self._scales}

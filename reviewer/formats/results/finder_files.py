@@ -6,8 +6,8 @@ from functools import cached_property
 from pathlib import Path
 
 from reviewer.core.errors import ReviewerError
-from reviewer.core.fingerprints import files_fingerprint
-from reviewer.core.run import FinderName, FinderSettings
+from reviewer.core.results.run import FinderName, FinderSettings
+from reviewer.core.system.fingerprints import files_fingerprint
 from reviewer.formats.results.masks import mask_files
 from reviewer.formats.scenes.discovery import discover
 from reviewer.formats.scenes.scene_source import SceneParts

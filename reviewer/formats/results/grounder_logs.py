@@ -94,5 +94,8 @@ def read_log(path: Path) -> GrounderLog:
             chosen=choice.chosen,
             truth=_box(log.get("ground_truth")),
         )
-    except (AttributeError, KeyError, TypeError, ValueError) as error:
-        raise ReviewerError(f"{path}: not an LLM-Grounder result log ({error!r}).") from None
+    except (AttributeError, KeyError, TypeError, ValueError):
+        raise ReviewerError(
+            f"{path}: neither a list of predictions nor an LLM-Grounder result log, which is one record with "
+            "chat_history_for_llm or center_list, and boxes of six numbers."
+        ) from None

@@ -12,7 +12,7 @@ import numpy as np
 
 from reviewer.core.box import Array, Box
 from reviewer.core.errors import ReviewerError
-from reviewer.core.scene import Geometry, Rgb, SceneObject
+from reviewer.core.scenes.scene import Geometry, Rgb, SceneObject
 from reviewer.formats.scenes.object_table import MAX_OBJECTS
 from reviewer.formats.tables import cells
 from reviewer.formats.text import read_text
@@ -45,7 +45,10 @@ def _entry(line: str, folder: Path, names: Mapping[int, str]) -> _Entry:
 
 
 def _read_mask(path: Path, vertices: int) -> Array:
-    inside: Array = np.array(read_text(path).split(), float) != 0
+    try:
+        inside: Array = np.array(read_text(path).split(), float) != 0
+    except ValueError:
+        raise ValueError("the mask holds something other than numbers") from None
     if len(inside) != vertices:
         raise ValueError(f"the mask has {len(inside):,} values for a mesh of {vertices:,} vertices")
     return inside

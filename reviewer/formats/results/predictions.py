@@ -1,22 +1,23 @@
-"""Results made elsewhere: the benchmark's pred.json, scores, and reference labels."""
+"""Results made elsewhere: predicted boxes, scores, and reference labels."""
 
-import json
+import ast
+import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
-from reviewer.core.box import Box
+from reviewer.core.box import Array, Box
 from reviewer.core.errors import ReviewerError
-from reviewer.core.verdict import TOP_SCORE
+from reviewer.core.results.verdict import TOP_SCORE
 from reviewer.core.words import digest
-from reviewer.formats.descriptions import scanrefer
 from reviewer.formats.tables import cells
 from reviewer.formats.tables.cells import Fields
 from reviewer.formats.tables.records import RecordFile, open_records
-from reviewer.formats.text import read_json
+from reviewer.formats.text import read_text
 
 T = TypeVar("T")
 
@@ -24,11 +25,16 @@ _IS_TOXIC = {"toxic": True, "bad": True, "invalid": True, "sound": False, "good"
 _NOT_A_BOX = "is neither 8 corners nor a centre and a size"
 _NO_ANSWER = ("[]", "n/a", "none", "null")
 _KEY_COLUMNS = ("key", "item_id", "prompt_id")
-_SCANREFER_ID = frozenset({"scene_id", "object_id", "ann_id"})
 _SCENE_COLUMNS = ("scene_id", "scan_id")
 _TARGET_COLUMNS = ("object_id", "target_id", "gt_id")
-_TEXT_COLUMNS = ("query", "description", "utterance", "caption", "text")
-_BOX_COLUMNS = ("bbox", "pred_bbox")
+_TEXT_COLUMNS = ("query", "description", "utterance", "caption", "text", "prompt")
+# The first that a file has counts. Beside a predicted box, `bbox` is the true one.
+_BOX_COLUMNS = ("pred_bbox", "pred_box", "predicted_bbox", "predicted_box", "bbox", "aabb", "pred")
+_BOXES = "bbox, pred_bbox, aabb or pred"
+_PROPOSAL = re.compile(r"<OBJ(\d+)>")  # in a reply of Chat-Scene's
+_CORNERS = (8, 3)
+_WITH_ANGLES = ((7,), (9,))  # a centre and a size, and then a yaw or three angles
+_NO_COMMA = re.compile(r"(?<=[\d.\]])\s+(?=[-\d.\[])")  # between numbers or lists, as numpy prints them
 _DECIMALS = 6  # of a rescaled score, so that 0.3 of 1 is not above a threshold of 3
 
 
@@ -59,6 +65,23 @@ class Label:
     score: float | None = None  # a graded reference, from 0 to 10
 
 
+class Corners(NamedTuple):
+    """A box by its eight corners, which need not be parallel to the axes."""
+
+    numbers: tuple[float, ...]
+
+    @property
+    def corners(self) -> Array:
+        return np.reshape(self.numbers, _CORNERS)
+
+
+class Prediction(NamedTuple):
+    """A model's answer for one sample: boxes, or the number of a detector's proposal, or neither."""
+
+    boxes: tuple[Corners, ...] = ()
+    proposal: int | None = None
+
+
 class Wording(NamedTuple):
     """The fields that identify the sample of a row that has no id."""
 
@@ -66,9 +89,10 @@ class Wording(NamedTuple):
     target: int
     text: str
     file_stem: str  # which may be the scene's id
+    is_a_prompt: bool = False  # which has other words round the description
 
 
-# Returns the keys that a wording matches. Of identical samples each call takes the next, and the last call the rest.
+# Returns the keys that a wording matches. Of identical samples the first call gives all, and each later one the next.
 Matcher: TypeAlias = Callable[[Wording], list[str]]
 
 
@@ -77,7 +101,9 @@ def _first_of(columns: Collection[str], names: Sequence[str]) -> str | None:
 
 
 def _has_id(columns: Collection[str]) -> bool:
-    return bool(_first_of(columns, _KEY_COLUMNS)) or _SCANREFER_ID.issubset(columns)
+    """Return whether rows have a key or an `ann_id`. Without a scene, a row's wording is surer than the latter."""
+    has_ann_id = "ann_id" in columns and ("scene_id" in columns or not _first_of(columns, _TEXT_COLUMNS))
+    return has_ann_id or bool(_first_of(columns, _KEY_COLUMNS))
 
 
 def _open(path: Path, value_columns: Sequence[str], values: str) -> RecordFile:
@@ -92,16 +118,20 @@ def _open(path: Path, value_columns: Sequence[str], values: str) -> RecordFile:
 
 def _keys(fields: Fields, file: RecordFile, match: Matcher) -> list[str]:
     """Return the keys of a row's samples. A row that matches none gets a made-up key that describes it."""
-    if "key" not in fields and _SCANREFER_ID.issubset(file.columns):
-        return [scanrefer.key_of(fields)]
-    if _has_id(file.columns):
-        return [cells.text(fields, _first_of(fields, _KEY_COLUMNS) or "key")]
     scene_column = _first_of(fields, _SCENE_COLUMNS)
+    if _has_id(file.columns):
+        key_column = _first_of(file.columns, _KEY_COLUMNS)
+        if key_column == "key" or (key_column and not {"scene_id", "object_id", "ann_id"} <= file.columns):
+            return [cells.text(fields, key_column)]
+        numbers = [str(cells.integer(fields, name)) for name in ("object_id", "ann_id") if name in file.columns]
+        return ["/".join([cells.text(fields, scene_column) if scene_column else file.path.stem, *numbers])]
+    text_column = _first_of(fields, _TEXT_COLUMNS) or "query"
     wording = Wording(
         scene_id=cells.text(fields, scene_column) if scene_column else None,
         target=cells.integer(fields, _first_of(fields, _TARGET_COLUMNS) or "object_id"),
-        text=cells.description(fields, _first_of(fields, _TEXT_COLUMNS) or "query"),
+        text=cells.description(fields, text_column),
         file_stem=file.path.stem,
+        is_a_prompt=text_column == "prompt",
     )
     return match(wording) or [f"{wording.scene_id or wording.file_stem}/{wording.target} “{wording.text}”"]
 
@@ -115,38 +145,53 @@ def _by_key(file: RecordFile, read: Callable[[Fields], T], match: Matcher) -> di
     return values
 
 
-def _box(fields: Fields) -> Box | None:
-    column = _first_of(fields, _BOX_COLUMNS) or "bbox"
+def _corners(numbers: Array) -> Corners:
+    """Read eight corners, or a centre and a size."""
+    if numbers.shape in _WITH_ANGLES and not numbers[6:].any():
+        numbers = numbers[:6]
+    if numbers.shape == (6,) and Box.of(numbers.tolist()).is_valid:
+        numbers = Box.of(numbers.tolist()).corners
+    if numbers.shape != _CORNERS or not np.isfinite(numbers).all():
+        raise ValueError(_NOT_A_BOX)
+    return Corners(tuple(numbers.ravel().tolist()))
+
+
+def _prediction(columns: set[str], fields: Fields) -> Prediction:
+    column = _first_of(columns.union(fields), _BOX_COLUMNS) or "bbox"
     value = fields.get(column)
     if cells.is_blank(value) or str(value).strip().lower() in _NO_ANSWER:
-        return None
+        return Prediction()
+    if column == "pred" and isinstance(value, str) and not value.lstrip().startswith("["):
+        named = _PROPOSAL.search(value)
+        return Prediction(proposal=int(named[1]) if named else None)
     try:
-        numbers = np.array(json.loads(value) if isinstance(value, str) else value, float)
-    except (TypeError, ValueError, RecursionError):
+        numbers = np.array(
+            ast.literal_eval(_NO_COMMA.sub(",", value.strip())) if isinstance(value, str) else value, float
+        )
+        is_a_list = numbers.shape[1:] in (_CORNERS, (6,), *_WITH_ANGLES)
+        return Prediction(tuple(map(_corners, numbers if is_a_list else [numbers])))
+    except (TypeError, ValueError, OverflowError, SyntaxError, RecursionError, MemoryError):
         raise ValueError(f"{column} {_NOT_A_BOX}") from None
-    if numbers.shape not in ((8, 3), (6,)):
-        raise ValueError(f"{column} {_NOT_A_BOX}")
-    box = Box.around(numbers) if numbers.shape == (8, 3) else Box.of(numbers.tolist())
-    if not box.is_valid:
-        raise ValueError(f"{column} {_NOT_A_BOX}")
-    return box
 
 
-def holds_lists(folder: Path) -> bool:
-    """Return whether a folder has a list of results for each room, as SeeGround writes them, rather than logs."""
-    first = next(iter(sorted(folder.glob("*.json"))), None)
-    rows = read_json(first) if first else None
-    return isinstance(rows, list) and all(isinstance(row, dict) and _first_of(row, _BOX_COLUMNS) for row in rows)
+def lists_in(folder: Path) -> list[Path]:
+    """Return a folder's lists of results, one for each room as M3DRef-CLIP writes them. Logs and settings are none."""
+    return [path for path in sorted(folder.glob("*.json")) if read_text(path).lstrip().startswith("[")]
 
 
-def read_predictions(path: Path, match: Matcher) -> tuple[str, dict[str, Box | None]]:
+def read_predictions(path: Path, match: Matcher) -> tuple[str, dict[str, Prediction]]:
     """Return the hash of a file or a folder of predictions, and the predicted boxes by key."""
     hashes = []
-    boxes: dict[str, Box | None] = {}
-    for each in sorted(path.glob("*.json")) if path.is_dir() else [path]:
-        file = _open(each, _BOX_COLUMNS, "bbox or pred_bbox")
+    boxes: dict[str, Prediction] = {}
+    files = lists_in(path) if path.is_dir() else [path]
+    if not files:
+        raise ReviewerError(f"{path}: none of its JSON files is a list of predictions.")
+    for each in files:
+        file = _open(each, _BOX_COLUMNS, _BOXES)
         hashes.append(file.sha256)
-        boxes |= _by_key(file, _box, match)
+        boxes |= _by_key(file, partial(_prediction, file.columns), match)
+    if boxes and set(boxes.values()) == {Prediction()} and _first_of(file.columns, _BOX_COLUMNS) == "pred":
+        raise ReviewerError(f"{path}: no pred is a box, or names a proposal as <OBJ012> does. Add a pred_bbox.")
     return hashes[0] if len(hashes) == 1 else digest(hashes), boxes
 
 
@@ -201,5 +246,6 @@ def read_labels(path: Path, match: Matcher) -> dict[str, Label]:
 
 def holds_boxes(path: Path) -> bool:
     """Return whether a file of results has predicted boxes rather than scores."""
-    file = _open(path, [*_BOX_COLUMNS, "score"], "bbox, pred_bbox or score")
-    return _first_of(file.columns, _BOX_COLUMNS) is not None
+    file = _open(path, [*_BOX_COLUMNS, "score"], f"score, {_BOXES}")
+    column = _first_of(file.columns, _BOX_COLUMNS)
+    return column is not None and not (column == "pred" and "score" in file.columns)

@@ -6,8 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from reviewer.core.box import Box, Vector, vector
-from reviewer.core.errors import ReviewerError
-from reviewer.core.scene import UNNAMED, Geometry, Rgb, SceneFiles, SceneObject
+from reviewer.core.errors import LimitError, ReviewerError
+from reviewer.core.scenes.frame import Frame
+from reviewer.core.scenes.scene import UNNAMED, Geometry, Rgb, SceneFiles, SceneObject
 from reviewer.formats.scenes.ply import parse_ply
 from reviewer.formats.scenes.scene_source import (
     Examination,
@@ -24,6 +25,24 @@ from reviewer.formats.text import read_json
 
 MAX_OBJECTS = 2_000
 MAX_METRES = 100_000
+
+
+def require_few_objects(subject: Path | str, count: int) -> None:
+    if count > MAX_OBJECTS:
+        raise LimitError(f"{subject}: {count:,} objects are past the limit of {MAX_OBJECTS:,}. Split the scene.")
+
+
+def in_standard_frame(path: Path, objects: Iterable[SceneObject], frame: Frame) -> list[SceneObject]:
+    """Convert the objects that a file lists from the user's up axis and unit."""
+    converted = list(objects)
+    if not frame.is_standard:
+        converted = [replace(item, box=frame.to_standard(item.box)) for item in converted]
+    for item in converted:
+        if max(map(abs, item.box.numbers)) > MAX_METRES:
+            raise LimitError(
+                f"{path}: #{item.id} reaches past the limit of {MAX_METRES:,} m. Mend it, or give the scene's --unit."
+            )
+    return converted
 
 
 def _triple(fields: Fields, name: str) -> Vector:
@@ -50,8 +69,8 @@ def _object(record: object) -> SceneObject:
         raise ValueError("it is not a record in braces")
     fields = cells.named(record)
     box = Box(_triple(fields, "center"), _triple(fields, "size"))
-    if not box.is_valid or max(map(abs, box.numbers)) > MAX_METRES:
-        raise ValueError(f"its size is negative, or it reaches past {MAX_METRES:,} m")
+    if not box.is_valid:
+        raise ValueError("its size is negative")
     return SceneObject(
         id=cells.integer(fields, "id"),
         label=cells.label(fields, "label") or UNNAMED,
@@ -76,8 +95,7 @@ def read_object_table(path: Path) -> list[SceneObject]:
     records = cells.named(table).get("objects") if isinstance(table, dict) else None
     if not isinstance(records, list):
         raise ReviewerError(f'{path}: expected {{"scene_id": ..., "objects": [...]}}.')
-    if len(records) > MAX_OBJECTS:
-        raise ReviewerError(f"{path}: {len(records):,} objects are past the limit of {MAX_OBJECTS:,}.")
+    require_few_objects(path, len(records))
     objects: dict[int, SceneObject] = {}
     for row, record in enumerate(records, 1):
         try:

@@ -12,8 +12,8 @@ from PIL import Image, UnidentifiedImageError
 
 from reviewer.core.box import Array
 from reviewer.core.errors import ReviewerError
-from reviewer.core.files import write_file
-from reviewer.core.fingerprints import files_fingerprint
+from reviewer.core.system.files import write_file
+from reviewer.core.system.fingerprints import files_fingerprint
 from reviewer.core.words import digest
 from reviewer.formats.scenes.sens import Sens
 from reviewer.formats.text import read_bytes, read_text
@@ -66,8 +66,12 @@ def _image(data: bytes, name: Path | str) -> Image.Image:
         image = Image.open(io.BytesIO(data), formats=("JPEG", "PNG"))
         image.load()
     except (OSError, ValueError, Image.DecompressionBombError) as error:
-        cause = "" if isinstance(error, UnidentifiedImageError) else f" ({error})"
-        raise ReviewerError(f"{name}: not a readable JPEG or PNG image{cause}.") from None
+        cause = "it is cut short or damaged"
+        if isinstance(error, UnidentifiedImageError):
+            cause = "it is of another kind"
+        elif isinstance(error, Image.DecompressionBombError):
+            cause = "it has too many pixels"
+        raise ReviewerError(f"{name}: not a readable JPEG or PNG image: {cause}.") from None
     return image
 
 

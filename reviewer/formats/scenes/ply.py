@@ -12,8 +12,8 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from reviewer.core.box import Array
-from reviewer.core.errors import ReviewerError
-from reviewer.core.scene import Geometry
+from reviewer.core.errors import LimitError, ReviewerError
+from reviewer.core.scenes.scene import Geometry
 from reviewer.formats.scenes.points import colour_bytes, splat_colours, unpacked_colours
 
 # An element's values by property: an array, or a list where the rows differ in length.
@@ -119,7 +119,7 @@ def _require_room_for_elements(header: _Header, file_size: int) -> None:
         room += 1  # the last line may lack its line end
     for element in header.elements:
         if element.name == "vertex" and element.count > MAX_VERTICES:
-            raise ValueError(f"{element.count:,} vertices are past the limit of {MAX_VERTICES:,}")
+            raise LimitError(f"{element.count:,} vertices are past the limit of {MAX_VERTICES:,}")
         room -= element.count * max(_least_row_bytes(element, header), 1)
         if element.count < 0 or room < 0:
             raise ValueError(f"its header promises {element.count:,} of {element.name}, more than the file holds")
@@ -239,6 +239,8 @@ def parse_ply(data: bytes, path: Path, *, with_faces: bool = True) -> Geometry:
         if not np.isfinite(points).all(axis=1).any():
             raise ValueError("no vertex has finite numbers")
         return Geometry(points, _colours(vertex), _triangles(elements.get("face", {}), len(points)))
+    except LimitError as error:
+        raise LimitError(f"{path}: {error}. Thin the scan out.") from None
     except (ValueError, TypeError, IndexError, KeyError) as error:
         cause = f"{error} is missing or unknown" if isinstance(error, KeyError) else str(error)
         raise ReviewerError(f"{path}: not a readable PLY file: {cause}. Copy or export it again.") from None

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from reviewer.core.box import Array, Box
-from reviewer.core.scene import MOST_TONES, UNLABELLED, UNNAMED, Geometry, Rgb, SceneObject, Tone
+from reviewer.core.scenes.scene import MOST_TONES, UNLABELLED, UNNAMED, Geometry, Rgb, SceneObject, Tone
 
 _FIRST_HARMONIC = 0.28209479  # the degree-0 spherical harmonic, which weights a Gaussian splat's base colour
 _ROUNDING = 1e-3  # how far below 0 rounding may put a colour on the scale from 0 to 1

@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from reviewer.core.box import Array, transformed
-from reviewer.core.errors import ReviewerError, os_errors_about
-from reviewer.core.scene import Finding, Geometry, SceneFiles, SceneObject
+from reviewer.core.errors import LimitError, ReviewerError, os_errors_about
+from reviewer.core.scenes.scene import Finding, Geometry, SceneFiles, SceneObject
 from reviewer.core.words import numbered
 from reviewer.formats.scenes.ply import MAX_VERTICES
 from reviewer.formats.scenes.points import colour_bytes, measure_objects
@@ -88,8 +88,8 @@ def read_array(path: Path) -> Array:
     with os_errors_about(path):
         try:
             array: Array = np.lib.format.open_memmap(path, mode="r")
-        except (ValueError, EOFError, OverflowError, SyntaxError, tokenize.TokenError) as error:
-            raise ReviewerError(f"{path}: not a readable numeric .npy file ({error}).") from None
+        except (ValueError, EOFError, OverflowError, SyntaxError, tokenize.TokenError):
+            raise ReviewerError(f"{path}: not a readable numeric .npy file. Copy or export it again.") from None
     if array.dtype.kind not in _NUMERIC_KINDS:
         raise ReviewerError(f"{path}: it holds {array.dtype}, not numbers.")
     return array
@@ -116,8 +116,10 @@ def _colours(rgb: Array) -> Array:
 
 def _read_points(path: Path) -> Geometry:
     table = read_array(path)
-    if table.ndim != 2 or table.shape[1] < 3 or not 0 < len(table) <= MAX_VERTICES:
-        raise ReviewerError(f"{path}: expected 1 to {MAX_VERTICES:,} rows of x, y, z, r, g, b; found {table.shape}.")
+    if table.ndim != 2 or table.shape[1] < 3 or not len(table):
+        raise ReviewerError(f"{path}: expected rows of x, y, z, r, g, b; found {table.shape}.")
+    if len(table) > MAX_VERTICES:
+        raise LimitError(f"{path}: {len(table):,} points are past the limit of {MAX_VERTICES:,}. Thin the scan out.")
     points = np.array(table[:, :3], np.float64)
     if not np.isfinite(points).all(axis=1).any():
         raise ReviewerError(f"{path}: no point has finite numbers.")
@@ -153,12 +155,12 @@ def _read_class_names(path: Path, ids: Array) -> tuple[dict[int, str], list[int]
 
 
 def _lie_in_their_boxes(points: Array, ids: Array, listed: Sequence[SceneObject]) -> bool:
-    centres = {item.id: item.box.center for item in listed}
-    offsets = [
-        np.linalg.norm(np.subtract(item.box.center, centres[item.id]))
-        for item in measure_objects(Geometry(points), ids, {})
-        if item.id in centres
-    ]
+    by_id = {item.id: item for item in listed}
+    offsets = []
+    for item in measure_objects(Geometry(points), ids, {}):
+        if known := by_id.get(item.id):
+            centre = points[ids == item.id].mean(axis=0) if known.is_approximate else item.box.center
+            offsets.append(np.linalg.norm(np.subtract(centre, known.box.center)))
     return bool(offsets) and float(np.median(offsets)) < _SAME_PLACE
 
 
@@ -171,7 +173,7 @@ def _is_centred(points: Array) -> bool:
 
 
 def _frame_by_boxes(points: Array, ids: Array, listed: Sequence[SceneObject], files: SceneFiles) -> _Frame:
-    if _lie_in_their_boxes(points, ids, listed):
+    if _lie_in_their_boxes(transformed(points, files.frame.matrix), ids, listed):
         return _Frame("already aligned: the instances lie in their known boxes", is_aligned=True)
     if files.alignment is not None and _lie_in_their_boxes(transformed(points, files.to_aligned), ids, listed):
         return _Frame("raw: the instances lie in their known boxes once axisAlignment is applied")
@@ -186,7 +188,7 @@ def _frame_of(path: Path, points: Array, ids: Array | None, found: FoundScene) -
         return _frame_by_boxes(points, ids, found.listed_objects, found.files)
     if path.name.endswith(_ALIGNED_ENDING):
         return _Frame("already aligned, as the file's name says", is_aligned=True)
-    if _is_centred(points):
+    if _is_centred(transformed(points, found.files.frame.matrix)):
         return _Frame(
             "taken as already aligned: the points are centred on the origin, as VoteNet writes them", is_aligned=True
         )

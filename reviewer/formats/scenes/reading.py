@@ -6,15 +6,26 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from reviewer.core.errors import ReviewerError
-from reviewer.core.scene import NO_ORIGIN, PROPOSALS_ORIGIN, Finding, Geometry, Scene, SceneFiles, SceneObject
+from reviewer.core.errors import LimitError, ReviewerError
+from reviewer.core.scenes.frame import STANDARD_FRAME, Frame
+from reviewer.core.scenes.scene import (
+    NO_ORIGIN,
+    PROPOSALS_ORIGIN,
+    Finding,
+    FindingKind,
+    Geometry,
+    Scene,
+    SceneFiles,
+    SceneObject,
+    with_true_boxes,
+)
 from reviewer.core.words import listed, numbered
 from reviewer.formats.scenes import preprocessed, scannet
 from reviewer.formats.scenes.discovery import FileNames
-from reviewer.formats.scenes.object_table import MAX_OBJECTS
+from reviewer.formats.scenes.object_table import in_standard_frame, require_few_objects
 from reviewer.formats.scenes.photos import photos_checksum, problem_with
 from reviewer.formats.scenes.ply import MAX_PLY_BYTES
-from reviewer.formats.scenes.points import with_looks
+from reviewer.formats.scenes.points import measure_objects, with_looks
 from reviewer.formats.scenes.scene_source import (
     Examination,
     FoundScene,
@@ -25,6 +36,8 @@ from reviewer.formats.scenes.scene_source import (
 )
 from reviewer.formats.scenes.scene_sources import rank_of, richest_first
 from reviewer.formats.text import read_bytes
+
+UNREAD_KINDS: tuple[FindingKind, ...] = ("damaged scan", "past a limit")
 
 
 def _checksum(data: bytes) -> str:
@@ -53,16 +66,23 @@ def _common_files(scene_id: str, parts: SceneParts, findings: list[Finding]) -> 
     return files.with_photos_checksum(photos_checksum(files.photos))
 
 
+def finding_for(scene_id: str, error: ReviewerError) -> Finding:
+    """Return the finding for a scene's file that could not be read."""
+    return Finding("past a limit" if isinstance(error, LimitError) else "damaged scan", scene_id, str(error))
+
+
 @contextmanager
 def _noting_damage(scene_id: str, findings: list[Finding]) -> Iterator[None]:
-    """Turn a ReviewerError into a "damaged scan" finding, so that a lower-ranked source can be tried."""
+    """Turn a ReviewerError into a finding, so that a lower-ranked source can be tried."""
     try:
         yield
     except ReviewerError as error:
-        findings.append(Finding("damaged scan", scene_id, str(error)))
+        findings.append(finding_for(scene_id, error))
 
 
-def _read_object_lists(scene_id: str, parts: SceneParts, findings: list[Finding]) -> dict[str, list[SceneObject]]:
+def _read_object_lists(
+    scene_id: str, parts: SceneParts, frame: Frame, findings: list[Finding]
+) -> dict[str, list[SceneObject]]:
     """Return the first object list of each origin. A list in which every object has a score counts as proposals."""
     by_origin: dict[str, list[SceneObject]] = {}
     for source in richest_first():
@@ -70,7 +90,7 @@ def _read_object_lists(scene_id: str, parts: SceneParts, findings: list[Finding]
             continue
         for path in parts.get(source.objects.kind, []):
             with _noting_damage(scene_id, findings):
-                objects = source.objects.read(path)
+                objects = in_standard_frame(path, source.objects.read(path), frame)
                 are_proposals = bool(objects) and all(item.score is not None for item in objects)
                 by_origin.setdefault(PROPOSALS_ORIGIN if are_proposals else source.name, objects)
     return by_origin
@@ -81,15 +101,26 @@ def _richest_true_objects(by_origin: Mapping[str, list[SceneObject]]) -> list[Sc
     return None if origin == PROPOSALS_ORIGIN else by_origin.get(origin)
 
 
-def _examine_geometry(found: FoundScene, findings: list[Finding]) -> tuple[str, Examination]:
-    """Examine the geometry of the richest source that has a readable file. Return its name and the result."""
+def _examine_geometry(found: FoundScene, findings: list[Finding]) -> Iterator[tuple[str, Examination]]:
+    """Yield the name of each source with a usable geometry file, and its examination, the richest first."""
     for source in richest_first():
         if source.geometry and (path := first_file(found.parts, *source.geometry.kinds)):
+            examination = Examination(files=None)
             with _noting_damage(found.id, findings):
                 data = read_bytes(path, MAX_PLY_BYTES)
                 files = replace(found.files, geometry=str(path), checksum=_checksum(data))
-                return source.name, source.geometry.examine(path, data, replace(found, files=files))
-    return NO_ORIGIN, Examination(files=None)
+                examination = source.geometry.examine(path, data, replace(found, files=files))
+            if examination.files:
+                yield source.name, examination
+            else:
+                findings += examination.findings
+
+
+def _measured_on(objects: Sequence[SceneObject], geometry: Geometry | None) -> list[SceneObject]:
+    """Replace approximate boxes by those of the objects' points, if the geometry tells which those are."""
+    if geometry is None or geometry.instances is None or not any(item.is_approximate for item in objects):
+        return list(objects)
+    return with_true_boxes(objects, measure_objects(geometry, geometry.instances, {}))
 
 
 def incomplete(scene_id: str, parts: SceneParts) -> list[Finding]:
@@ -99,8 +130,7 @@ def incomplete(scene_id: str, parts: SceneParts) -> list[Finding]:
 
 
 def _check_objects(scene_id: str, objects: Sequence[SceneObject], origin: str) -> list[Finding]:
-    if len(objects) > MAX_OBJECTS:
-        raise ReviewerError(f"{scene_id}: {len(objects):,} objects are past the limit of {MAX_OBJECTS:,}.")
+    require_few_objects(scene_id, len(objects))
     findings = []
     if origin == PROPOSALS_ORIGIN:
         detail = "these look like a detector's proposals, whose ids are not object ids"
@@ -121,7 +151,7 @@ def _check_appearance(scene_id: str, files: SceneFiles, examination: Examination
 
 
 def _why_no_objects(scene_id: str, parts: SceneParts, findings: Sequence[Finding]) -> list[Finding]:
-    if any(finding.kind in ("damaged scan", "points not read") for finding in findings):
+    if any(finding.kind in (*UNREAD_KINDS, "points not read") for finding in findings):
         return []
     lacking = incomplete(scene_id, parts)
     if lacking and parts.keys() - {"mesh", "info", "photos", "sens"}:
@@ -130,19 +160,23 @@ def _why_no_objects(scene_id: str, parts: SceneParts, findings: Sequence[Finding
     return [Finding("no objects", scene_id, "; ".join([detail, *(finding.detail for finding in lacking)]))]
 
 
-def read_scene(scene_id: str, parts: SceneParts) -> Scene:
+def read_scene(scene_id: str, parts: SceneParts, frame: Frame = STANDARD_FRAME) -> Scene:
     """Read a scene, reporting damaged files as findings. Raise only if nothing of the scene can be trusted."""
     findings: list[Finding] = []
-    common_files = _common_files(scene_id, parts, findings)
-    by_origin = _read_object_lists(scene_id, parts, findings)
+    common_files = replace(_common_files(scene_id, parts, findings), frame=frame)
+    by_origin = _read_object_lists(scene_id, parts, frame, findings)
     found = FoundScene(scene_id, parts, common_files, _richest_true_objects(by_origin))
-    geometry_source, examination = _examine_geometry(found, findings)
+    examinations = _examine_geometry(found, findings)
+    geometry_source, examination = next(examinations, (NO_ORIGIN, Examination(files=None)))
     findings += examination.findings
     if examination.objects is not None:
         by_origin[geometry_source] = examination.objects
 
     origin = max(by_origin, key=rank_of, default=NO_ORIGIN)
-    objects = by_origin.get(origin, [])
+    objects = _measured_on(by_origin.get(origin, []), examination.geometry)
+    if any(item.is_approximate for item in objects):
+        for _, poorer in examinations:
+            objects = _measured_on(objects, poorer.geometry)
     if examination.geometry is not None and origin != PROPOSALS_ORIGIN:
         objects = with_looks(objects, examination.geometry)
     findings += _check_appearance(scene_id, common_files, examination)
@@ -155,6 +189,14 @@ def read_scene(scene_id: str, parts: SceneParts) -> Scene:
         origin=origin,
         findings=(*findings, *_check_objects(scene_id, objects, origin)),
     )
+
+
+def with_boxes_measured(scene: Scene) -> Scene:
+    """Replace a stored scene's approximate boxes, if the scan that it was imported with tells its objects apart."""
+    geometry = load_geometry(scene)
+    if geometry is None or geometry.instances is None:
+        return scene
+    return replace(scene, objects=tuple(with_looks(_measured_on(scene.objects, geometry), geometry)))
 
 
 def _reader_of(path: Path) -> GeometryReader:

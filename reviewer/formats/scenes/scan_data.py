@@ -1,6 +1,7 @@
 """The `scan_data` folder of 3D-VisTA and SceneVerse. Its scenes are aligned already, and its ids count from 0."""
 
 import importlib.util
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,8 +9,9 @@ import numpy as np
 
 from reviewer.core.box import Box
 from reviewer.core.errors import ReviewerError
-from reviewer.core.scene import UNLABELLED, UNNAMED, Finding, Geometry, SceneFiles, SceneObject
-from reviewer.formats.scenes.object_table import MAX_OBJECTS, with_copies_marked
+from reviewer.core.scenes.scene import UNLABELLED, UNNAMED, Finding, Geometry, SceneFiles, SceneObject
+from reviewer.core.words import counted
+from reviewer.formats.scenes.object_table import require_few_objects, with_copies_marked
 from reviewer.formats.scenes.points import colour_bytes, measure_objects
 from reviewer.formats.scenes.preprocessed import read_array
 from reviewer.formats.scenes.scene_source import (
@@ -18,8 +20,8 @@ from reviewer.formats.scenes.scene_source import (
     GeometryReader,
     ObjectReader,
     SceneSource,
+    aligned,
     first_file,
-    measured_only,
 )
 from reviewer.formats.tables import cells
 from reviewer.formats.text import read_json
@@ -51,17 +53,34 @@ def _read_names(path: Path) -> dict[int, str]:
     return dict(enumerate(map(_label, names)))
 
 
+def _with_repeats(objects: Sequence[SceneObject], names: Mapping[int, str]) -> list[SceneObject]:
+    """Add the copies where a scan lists all its objects twice, as scene0217_00 does. Only the first have points."""
+    labels = list(names.values())
+    half = len(labels) // 2
+    if labels[:half] != labels[half:] or any(item.id >= half for item in objects):
+        return list(objects)
+    return [*objects, *(replace(item, id=item.id + half, copy_of=item.id) for item in objects)]
+
+
 def _read_objects(path: Path) -> list[SceneObject]:
-    """Read objects from a file of boxes and the names in the sibling folder, skipping those without points."""
+    """Read objects from a file of locations and the names in the sibling folder, skipping those without points.
+
+    A row is the mean of an object's points and their extent. The rows end at the last object that has points.
+    """
     names = _read_names(path.parent.with_name(_NAMES) / f"{path.stem}.json")
+    require_few_objects(path, len(names))
     table = read_array(path)
-    if table.shape != (len(names), 6) or len(names) > MAX_OBJECTS:
+    if table.ndim != 2 or table.shape[1] != 6 or len(table) > len(names):
         raise ReviewerError(
-            f"{path}: expected a centre and a size for each of {len(names):,} names; found {table.shape}."
+            f"{path}: expected a centre and a size for up to {counted(len(names), 'name')}; found {table.shape}. "
+            "Use the files of one export."
         )
-    boxes = {object_id: Box.of(numbers) for object_id, numbers in enumerate(table.tolist())}
-    objects = (SceneObject(object_id, names[object_id], box) for object_id, box in boxes.items())
-    return with_copies_marked(item for item in objects if item.box.is_valid and any(item.box.size))
+    objects = [
+        SceneObject(object_id, names[object_id], box, is_approximate=True)
+        for object_id, box in enumerate(map(Box.of, table.tolist()))
+        if box.is_valid and any(box.size)
+    ]
+    return with_copies_marked(_with_repeats(objects, names))
 
 
 def _load(path: Path, data: bytes, files: SceneFiles) -> Geometry:
@@ -93,13 +112,13 @@ def _examine(path: Path, data: bytes, found: FoundScene) -> Examination:
         detail = f'{path.name} needs torch; run pip install ".[vision]" in Reviewer\'s folder, and import again'
         return Examination(files=None, findings=[Finding("points not read", found.id, detail)])
     files = replace(found.files, geometry_is_aligned=True)
-    geometry = measured_only(_load(path, data, files))
+    geometry = aligned(_load(path, data, files), files)
     labels = _read_labels(found)
     if found.listed_objects is not None or labels is None:
         return Examination(files, geometry=geometry)
     assert geometry.instances is not None
     objects = [item for item in measure_objects(geometry, geometry.instances, labels) if item.id in labels]
-    return Examination(files, objects, geometry=geometry)
+    return Examination(files, _with_repeats(objects, labels), geometry=geometry)
 
 
 SOURCE = SceneSource(

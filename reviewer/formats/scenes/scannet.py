@@ -1,7 +1,7 @@
 """ScanNet's own scan folder: the mesh, its alignment, its segments, and the objects that they make up."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from reviewer.core.box import Array
 from reviewer.core.errors import ReviewerError
-from reviewer.core.scene import UNLABELLED, UNNAMED, Finding, Geometry, SceneFiles, SceneObject
+from reviewer.core.scenes.scene import UNLABELLED, UNNAMED, Finding, Geometry, SceneFiles, SceneObject
 from reviewer.core.words import numbered
 from reviewer.formats.scenes.ply import parse_ply
 from reviewer.formats.scenes.points import measure_objects
@@ -35,9 +35,11 @@ _MOST_TABLE_ROWS_PER_VERTEX = 4  # past this, segment ids are too sparse to be u
 class Instances:
     """The objects of a mesh, as its aggregation file lists them."""
 
-    ids: Array  # the object of each vertex
+    segments: Array  # the segment of each vertex
+    ids: Array  # the object of each vertex: the smallest, where several share it
     labels: dict[int, str]
     copies: dict[int, int]  # for an object that is listed again, the id under which it came first
+    overlaid: dict[int, frozenset[int]]  # all the segments of each object that has lost some to a smaller one
 
 
 def read_alignment(path: Path) -> tuple[float, ...] | None:
@@ -67,18 +69,23 @@ def _read_segments(path: Path, vertices: int) -> Array:
     return segments
 
 
-def _read_aggregation(path: Path) -> tuple[dict[int, str], dict[int, frozenset[int]]]:
-    """Return each object's label, and each object's segments."""
+def _read_aggregation(path: Path, ignored: Collection[str]) -> tuple[dict[int, str], dict[int, frozenset[int]]]:
+    """Return each object's label, and each object's segments. Groups with an `ignored` label are not objects."""
     labels: dict[int, str] = {}
     members: dict[int, frozenset[int]] = {}
     try:
         for group in map(cells.named, read_json(path)["segGroups"]):
+            label = cells.label(group, "label") or UNNAMED
+            if label in ignored:
+                continue
             object_id = cells.integer(group, "object_id")
-            labels[object_id] = cells.label(group, "label") or UNNAMED
+            labels[object_id] = label
             earlier = members.get(object_id, frozenset())
             members[object_id] = earlier.union(map(int, group["segments"]))
-    except (KeyError, TypeError, ValueError, AttributeError, OverflowError) as error:
-        raise ReviewerError(f"{path}: expected segGroups with objectId and segments ({error}).") from None
+    except (KeyError, TypeError, ValueError, AttributeError, OverflowError):
+        raise ReviewerError(
+            f"{path}: expected segGroups, each with a whole number as its objectId and a list of them as its segments."
+        ) from None
     return labels, members
 
 
@@ -93,25 +100,43 @@ def _owner_of_each(segments: Array, owners: Mapping[int, int]) -> Array:
     return table[segments]
 
 
-def read_instances(segments_path: Path, aggregation_path: Path, vertices: int) -> Instances:
+def read_instances(segments_path: Path, aggregation_path: Path, vertices: int, ignored: Collection[str]) -> Instances:
     segments = _read_segments(segments_path, vertices)
-    labels, members = _read_aggregation(aggregation_path)
-    first_ids: dict[frozenset[int], int] = {}
+    labels, members = _read_aggregation(aggregation_path, ignored)
+    first_ids: dict[tuple[str, frozenset[int]], int] = {}
     copies = {}
-    owners = {}
     for object_id, own_segments in members.items():
-        first_id = first_ids.setdefault(own_segments, object_id)
+        first_id = first_ids.setdefault((labels[object_id], own_segments), object_id)
         if own_segments and first_id != object_id:
             copies[object_id] = first_id
-        else:
-            owners.update(dict.fromkeys(own_segments, object_id))
-    return Instances(_owner_of_each(segments, owners), labels, copies)
+
+    owners: dict[int, int] = {}
+    overlaid = {}
+    for object_id in sorted(members.keys() - copies.keys(), key=lambda each: (len(members[each]), each)):
+        free = members[object_id].difference(owners)
+        if len(free) < len(members[object_id]):
+            overlaid[object_id] = members[object_id]
+        owners.update(dict.fromkeys(free, object_id))
+    return Instances(segments, _owner_of_each(segments, owners), labels, copies, overlaid)
 
 
-def _measured(geometry: Geometry, instances: Instances) -> dict[int, SceneObject]:
+def _overlaid_objects(raw: Geometry, instances: Instances, files: SceneFiles) -> Iterator[SceneObject]:
+    """Measure, from all their vertices, the objects that share some with smaller ones, as a bed with its pillows."""
+    is_finite = np.isfinite(raw.points).all(axis=1) if instances.overlaid else True
+    for object_id, segments in instances.overlaid.items():
+        own = np.isin(instances.segments, list(segments)) & is_finite
+        if own.any():
+            part = aligned(Geometry(raw.points[own], None if raw.colours is None else raw.colours[own]), files)
+            yield from measure_objects(part, np.full(len(part.points), object_id), instances.labels)
+
+
+def _measured(geometry: Geometry, instances: Instances, overlaid: Iterable[SceneObject]) -> dict[int, SceneObject]:
     """Return, by id, the objects that have vertices, and their copies."""
     assert geometry.instances is not None
     objects = {item.id: item for item in measure_objects(geometry, geometry.instances, instances.labels)}
+    for whole in overlaid:
+        uncovered = objects.get(whole.id, whole)
+        objects[whole.id] = replace(whole, rgb=uncovered.rgb)
     for copy_id, first_id in instances.copies.items():
         if first_id in objects:
             objects[copy_id] = replace(objects[first_id], id=copy_id, copy_of=first_id)
@@ -126,16 +151,17 @@ def _examine(path: Path, data: bytes, found: FoundScene) -> Examination:
     return replace(examination, findings=[finding, *examination.findings])
 
 
-def examine_mesh(path: Path, data: bytes, found: FoundScene) -> Examination:
+def examine_mesh(path: Path, data: bytes, found: FoundScene, ignored: Collection[str] = ()) -> Examination:
     geometry = parse_ply(data, path, with_faces=False)
     segments = first_file(found.parts, "segments")
     aggregation = first_file(found.parts, *_AGGREGATIONS)
     if segments is None or aggregation is None:
         return examine_beside_boxes(path, aligned(geometry, found.files), found)
 
-    instances = read_instances(segments, aggregation, len(geometry.points))
+    instances = read_instances(segments, aggregation, len(geometry.points), ignored)
+    overlaid = list(_overlaid_objects(geometry, instances, found.files))
     geometry = aligned(replace(geometry, instances=instances.ids), found.files)
-    objects = _measured(geometry, instances)
+    objects = _measured(geometry, instances, overlaid)
     findings = []
     if empty := sorted(instances.labels.keys() - objects.keys()):
         findings.append(Finding("empty instance", found.id, f"no vertex belongs to {numbered(empty)}"))
@@ -146,11 +172,11 @@ def examine_mesh(path: Path, data: bytes, found: FoundScene) -> Examination:
     return Examination(files, list(objects.values()), findings, geometry)
 
 
-def load_mesh(path: Path, data: bytes, files: SceneFiles) -> Geometry:
+def load_mesh(path: Path, data: bytes, files: SceneFiles, ignored: Collection[str] = ()) -> Geometry:
     geometry = parse_ply(data, path)
     if files.segments is None or files.aggregation is None:
         return geometry
-    instances = read_instances(Path(files.segments), Path(files.aggregation), len(geometry.points))
+    instances = read_instances(Path(files.segments), Path(files.aggregation), len(geometry.points), ignored)
     return replace(geometry, instances=instances.ids)
 
 

@@ -1,6 +1,7 @@
 """ScanNet++'s folders. Its files have ScanNet's formats, need no alignment, and have the same names in every scene."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from reviewer.formats.scenes import scannet
@@ -8,6 +9,7 @@ from reviewer.formats.scenes.scene_source import Examination, FoundScene, Geomet
 
 _MESH = "mesh_aligned_0.05.ply"
 _KINDS = {_MESH: "++ mesh", "segments.json": "++ segments", "segments_anno.json": "++ aggregation"}
+_NOT_OBJECTS = ("split", "remove")  # the annotators' marks for a region that holds several things, and for noise
 
 
 def _locate(folder: Path, name: str) -> tuple[str, str] | None:
@@ -18,7 +20,7 @@ def _locate(folder: Path, name: str) -> tuple[str, str] | None:
 def _examine(path: Path, data: bytes, found: FoundScene) -> Examination:
     parts = {kind.removeprefix("++ "): files for kind, files in found.parts.items() if kind in _KINDS.values()}
     files = replace(found.files, geometry_is_aligned=True)
-    return scannet.examine_mesh(path, data, replace(found, parts=parts, files=files))
+    return scannet.examine_mesh(path, data, replace(found, parts=parts, files=files), _NOT_OBJECTS)
 
 
 SOURCE = SceneSource(
@@ -28,5 +30,7 @@ SOURCE = SceneSource(
     ignored_endings=("mesh_aligned_0.05_semantic.ply", "pc_aligned.ply"),
     locate=_locate,
     needs={name: (kind,) for name, kind in _KINDS.items()},
-    geometry=GeometryReader(kinds=(_KINDS[_MESH],), examine=_examine, load=scannet.load_mesh),
+    geometry=GeometryReader(
+        kinds=(_KINDS[_MESH],), examine=_examine, load=partial(scannet.load_mesh, ignored=_NOT_OBJECTS)
+    ),
 )

@@ -2,6 +2,7 @@
 
 An import reads a scene in two steps. First, every source reads the files that list objects. Then the richest source
 that has a geometry file examines it, and may measure objects on it. The objects of the richest source are kept.
+Where their boxes are approximate, any source that tells objects apart in its points gives the true ones.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -12,7 +13,7 @@ from typing import TypeAlias
 import numpy as np
 
 from reviewer.core.box import transformed
-from reviewer.core.scene import Finding, Geometry, SceneFiles, SceneObject
+from reviewer.core.scenes.scene import Finding, Geometry, SceneFiles, SceneObject
 
 SceneParts: TypeAlias = dict[str, list[Path]]  # the files found for one scene, by their kind
 
@@ -34,7 +35,7 @@ class FoundScene:
 
     id: str
     parts: SceneParts
-    files: SceneFiles  # with the geometry file, the alignment and the photos filled in
+    files: SceneFiles  # with the geometry file, the alignment, the frame and the photos filled in
     listed_objects: list[SceneObject] | None  # from the richest list of true objects, if there is one
 
 
@@ -50,7 +51,7 @@ class Examination:
 
 @dataclass(frozen=True, kw_only=True)
 class ObjectReader:
-    """How a source reads a file that lists objects, in the aligned frame."""
+    """How a source reads a file that lists objects, aligned but with the user's up axis and unit."""
 
     kind: str
     read: Callable[[Path], list[SceneObject]]
@@ -111,11 +112,13 @@ def measured_only(geometry: Geometry) -> Geometry:
 
 
 def aligned(geometry: Geometry, files: SceneFiles) -> Geometry:
-    """Return the finite points in the aligned frame. Nothing else applies axisAlignment to a scene's points."""
+    """Return the finite points in the scene's frame. Nothing else aligns, turns or scales a scene's points."""
     geometry = measured_only(geometry)
-    if files.geometry_is_aligned or files.alignment is None:
+    is_aligned = files.geometry_is_aligned or files.alignment is None
+    if is_aligned and files.frame.is_standard:
         return geometry
-    return replace(geometry, points=transformed(geometry.points, files.to_aligned))
+    matrix = files.frame.matrix if is_aligned else files.to_aligned
+    return replace(geometry, points=transformed(geometry.points, matrix))
 
 
 def _check_listed_boxes(path: Path, geometry: Geometry, found: FoundScene) -> list[Finding]:

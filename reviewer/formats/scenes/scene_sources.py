@@ -1,6 +1,6 @@
 """The registry of scene sources, which drives file discovery, importing, loading geometry and bundles."""
 
-from reviewer.core.scene import NO_ORIGIN, PROPOSALS_ORIGIN
+from reviewer.core.scenes.scene import NO_ORIGIN, PROPOSALS_ORIGIN
 from reviewer.formats.scenes import object_table, preprocessed, scan_data, scannet, scannetpp
 from reviewer.formats.scenes.scene_source import SceneSource
 

@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 
 from reviewer.core.box import transformed
-from reviewer.core.scene import Scene
-from reviewer.core.view import Camera
+from reviewer.core.scenes.scene import Scene
+from reviewer.core.scenes.view import Camera
 from reviewer.formats.descriptions.scanrefer import key_of
 from reviewer.formats.tables.cells import Fields
 from reviewer.formats.tables.records import open_records

@@ -1,5 +1,6 @@
 """Reading and writing the single values of a record. A value that cannot be read raises ValueError."""
 
+import json
 import math
 import re
 import unicodedata
@@ -28,6 +29,8 @@ _FALSE_WORDS = frozenset({"false", "f", "no", "n", "0", "0.0", "falsch", "faux"}
 # Captures the text before the first id, between the first two, and after the last.
 _SEVERAL = re.compile(r"""([\s\[('"]*)\d+([\s,;|'"]+)(?:.*\D)?\d+([\s\])'"]*)""")
 _DECIMAL_COMMA = re.compile(r"\d+,0+")
+_BETWEEN_WORDS = re.compile(r"[^\s|;,]+([|;,])\S+")  # in a list that has no spaces
+_ONLY_NUMBERS = re.compile(r"\s*\d[\d\W]*")
 _BRACKETS = re.compile(r"\s*[\[(]")
 
 
@@ -175,3 +178,42 @@ def ids_like(old: object, ids: Sequence[int], others: Iterable[object] = ()) -> 
 def id_like(old: object, new_id: int) -> int | str:
     """Return an id as text or as a number, whichever the record used."""
     return str(new_id) if isinstance(old, str) else new_id
+
+
+def _list_like(old: str, new: list[Any] | dict[Any, Any]) -> str:
+    """Write a list into a text cell as the old one was: as JSON, as Python prints it, or as plain words."""
+    if isinstance(new, list) and old.strip() and not old.lstrip().startswith(("[", "(", "{")):
+        if _ONLY_NUMBERS.fullmatch(old) and not (new and _SEVERAL.fullmatch(old)):
+            return str(new)  # ids, with no separator to copy
+        separator = _BETWEEN_WORDS.fullmatch(old.strip())
+        return _joined_like(old, new) or (separator[1] if separator else " ").join(map(str, new))
+    separators = (",", ":") if "," in old and ", " not in old else (", ", ": ")
+    is_json = re.match(r'[\s\[{]*"', old) or (separators[0] == "," and "'" not in old)
+    return json.dumps(new, separators=separators, ensure_ascii=old.isascii()) if is_json else str(new)
+
+
+def _truth_like(old: object, *, value: bool) -> object:
+    if isinstance(old, bool) or not isinstance(old, str | int | float):
+        return value
+    if not isinstance(old, str) or old.strip()[:1].isdigit():
+        return written_like(old, int(value))
+    words = {"yes": ("no", "yes"), "no": ("no", "yes")}.get(old.strip().lower(), ("false", "true"))
+    if old.isupper():
+        return words[value].upper()
+    return words[value] if old.islower() else words[value].capitalize()
+
+
+def written_like(old: object, new: object) -> object:
+    """Return a field's new value in the type and spelling of its old one, so that the same loader reads both."""
+    if isinstance(new, bool):
+        return _truth_like(old, value=new)
+    if isinstance(old, str) and isinstance(new, list | dict):
+        return _list_like(old, new)
+    if isinstance(old, list) and isinstance(new, list) and old and isinstance(old[0], str | int | float):
+        return [written_like(old[0], each) for each in new]
+    is_whole = isinstance(new, int) or (isinstance(new, str) and new.isdecimal())
+    if is_whole and isinstance(old, str):
+        return f"{new}.0" if re.fullmatch(r"\d+\.0", old) else str(new)
+    if is_whole and type(old) in (int, float):
+        return int(str(new)) if isinstance(old, int) else float(str(new))
+    return new

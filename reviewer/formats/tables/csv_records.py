@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
@@ -11,7 +12,7 @@ from typing import NamedTuple, TypeAlias
 from reviewer.core.errors import ReviewerError
 from reviewer.core.sample import Layout
 from reviewer.formats.tables.cells import Fields, Record, column_name
-from reviewer.formats.text import Decoded
+from reviewer.formats.text import MAX_ROWS, Decoded, too_many_rows
 
 HeaderTest: TypeAlias = Callable[[Sequence[str]], bool]
 
@@ -147,11 +148,22 @@ def _records(rows: Iterator[_Row], layout: Layout, path: Path) -> Iterator[Recor
         yield Record(f"line {line}", raw.rstrip("\r\n"), keyed(layout.columns, cells))
 
 
+def _refuse_too_many(text: str, delimiter: str, head: int, path: Path) -> None:
+    """Count the rows of a long file before any is read in earnest, which takes ten times as long."""
+    if max(text.count("\n"), text.count("\r")) < MAX_ROWS:
+        return
+    with suppress(csv.Error):  # reading it will say where
+        rows = csv.reader((line[0] for line in _LINE.finditer(text)), delimiter=delimiter)
+        if next(islice(filter(any, rows), MAX_ROWS + head, None), None):
+            raise too_many_rows(path)
+
+
 def read(decoded: Decoded, path: Path, is_header: HeaderTest) -> tuple[Layout, Iterator[Record]] | None:
     """Return the layout and an iterator of records, or None if no header is found."""
     for delimiter in _DELIMITERS:
         rows = _rows(decoded.text, delimiter, path)
         if head := _up_to_header(rows, is_header):
+            _refuse_too_many(decoded.text, delimiter, len(head), path)
             layout = _layout(decoded, head, delimiter)
             return layout, _records(rows, layout, path)
     return None

@@ -11,11 +11,12 @@ from typing import NamedTuple
 from reviewer.core.errors import ReviewerError
 from reviewer.core.sample import Layout
 from reviewer.formats.tables.cells import Changes, Record, column_name, named
-from reviewer.formats.text import MAX_NESTING, Decoded, json_error
+from reviewer.formats.text import MAX_NESTING, MAX_ROWS, Decoded, json_error, too_many_rows
 
 _NOT_SPACE = re.compile(r"\S")
 _LINE_END = re.compile(r"\r\n|\r|\n")  # not splitlines(), which also splits a text at U+2028
 _DECODER = json.JSONDecoder()
+_KEYS_OF_EVERY_RECORD = 3  # its scene, object and text; the others may be optional
 _LINE_END_WITHIN = 2_000  # characters from the start in which the kind of line end is looked for
 
 
@@ -115,6 +116,10 @@ def read(decoded: Decoded, path: Path) -> tuple[Layout, Iterator[Record]]:
         for number, span in enumerate(_spans(text, path), 1)
     )
     layout = _layout(text, path)
+    # Records are counted by their keys, so that a file past the limit is refused before any is read.
+    frequent = sum(text.count(json.dumps(name)) > MAX_ROWS for name in layout.columns)
+    if layout.columns and frequent >= min(len(layout.columns), _KEYS_OF_EVERY_RECORD):
+        raise too_many_rows(path)
     if not decoded.is_unicode:
         layout = replace(layout, json_code_page=decoded.encoding)
     return layout, records

@@ -14,13 +14,13 @@ from reviewer.core.sample import Layout
 from reviewer.formats.tables import csv_records, json_records, xlsx_records
 from reviewer.formats.tables.cells import Changes, Fields, Record, column_name, named
 from reviewer.formats.tables.csv_records import HeaderTest
-from reviewer.formats.text import MAX_ROWS, decode, read_bytes
+from reviewer.formats.text import MAX_ROWS, decode, read_bytes, too_many_rows
 
 T = TypeVar("T")
 
 _START = 4096  # characters in which the first bracket of JSON is looked for
 _START_OF_JSON = re.compile(r'(\[\s*)?\{\s*"')
-_COLUMNS_QUOTED = 8  # in a message
+_COLUMNS_QUOTED = 60  # in a message
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class RecordFile:
         """Yield each record's text and `read(fields)`. A ValueError is reported with the file and row."""
         for count, record in enumerate(self.records, 1):
             if count > MAX_ROWS:
-                raise ReviewerError(f"{self.path}: past the limit of {MAX_ROWS:,} rows. Split the file.")
+                raise too_many_rows(self.path)
             try:
                 yield record.raw, read(record.fields)
             except ValueError as error:

@@ -48,10 +48,12 @@ def _sheets(data: bytes, path: Path) -> list[Any]:
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             if sum(member.file_size for member in archive.infolist()) > MAX_TEXT_BYTES:
-                raise ValueError(f"it unpacks to more than the limit of {MAX_TEXT_BYTES >> 20:,} MB")
+                raise ReviewerError(f"{path}: it unpacks to more than the limit of {MAX_TEXT_BYTES >> 20:,} MB.")
         return list(openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets)
-    except Exception as error:  # openpyxl lets its parsers' errors through
-        raise ReviewerError(f"{path}: not a readable xlsx workbook ({error}).") from None
+    except ReviewerError:
+        raise
+    except Exception:  # openpyxl lets its parsers' errors through
+        raise ReviewerError(f"{path}: not a readable xlsx workbook. Save it again, as xlsx or CSV.") from None
 
 
 def _rows(sheet: Any, path: Path) -> _NumberedRows:
@@ -59,10 +61,12 @@ def _rows(sheet: Any, path: Path) -> _NumberedRows:
     try:
         for number, row in enumerate(sheet.iter_rows(values_only=True), 1):
             if number > _MAX_SHEET_ROWS:
-                raise ValueError(f"more than {_MAX_SHEET_ROWS:,} rows")
+                raise ReviewerError(f"{path}: sheet {sheet.title!r} has more than {_MAX_SHEET_ROWS:,} rows.")
             yield number, list(row)
-    except Exception as error:  # openpyxl lets its parsers' errors through
-        raise ReviewerError(f"{path}: sheet {sheet.title!r} cannot be read ({error}).") from None
+    except ReviewerError:
+        raise
+    except Exception:  # openpyxl lets its parsers' errors through
+        raise ReviewerError(f"{path}: sheet {sheet.title!r} is damaged. Save the workbook again.") from None
 
 
 def _layout(title: str, rows: _NumberedRows, is_header: HeaderTest) -> Layout | None:

@@ -1,11 +1,11 @@
 """The dialogs that draw an audit, and have a model answer it."""
 
 from reviewer.core.errors import ReviewerError
-from reviewer.core.run import Progress
+from reviewer.core.results.run import Progress
 from reviewer.core.words import counted
-from reviewer.curation.audit import Draw, draw_audit
-from reviewer.curation.model_audit import read_blind, reading_request
-from reviewer.curation.queues import QueueSpec, newest_audit
+from reviewer.curation.audits.audit import Draw, draw_audit
+from reviewer.curation.audits.model_audit import read_blind, reading_request
+from reviewer.curation.queues import QueueSpec, audit_or_newest
 from reviewer.engines.runs.choice import RunOptions
 from reviewer.engines.start import estimate_run
 from reviewer.gui.dialogs.endpoints import model_choices
@@ -13,8 +13,8 @@ from reviewer.gui.forms import Form
 from reviewer.gui.project_page import ProjectPage
 from reviewer.gui.widgets import choice, number
 from reviewer.reports.plan import CHECKING
-from reviewer.store import meta
 from reviewer.store.project import Project
+from reviewer.store.tables import meta
 
 
 class AuditDialog(Form):
@@ -54,13 +54,13 @@ class AuditDialog(Form):
 
 
 class ModelAuditDialog(Form):
-    """Shows what it would cost for a model to answer the rest of the newest audit, and then has it do so."""
+    """Shows what it would cost for a model to answer the rest of an audit, and then has it do so."""
 
-    def __init__(self, page: ProjectPage) -> None:
+    def __init__(self, page: ProjectPage, audit_id: str | None) -> None:
         endpoints = model_choices()
         if not endpoints:
             raise ReviewerError("No model is set up. Add one under Run > Endpoints.")
-        self._audit = newest_audit(page.project)
+        self._audit = audit_or_newest(page.project, audit_id)
         explanation = "It reads the rows that nobody has answered, without their targets. The report will say so."
         super().__init__(page, "Have a model answer the audit", "Ask", explanation)
         self._path = page.project.path

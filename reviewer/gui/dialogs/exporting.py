@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox
 
-from reviewer.core.run import Progress
+from reviewer.core.results.run import Progress
 from reviewer.export.plan import ExportPlan, Policy, plan_export
 from reviewer.export.writing import Extras, export_split
 from reviewer.gui.forms import Form
@@ -16,8 +16,8 @@ from reviewer.reports.breakdown import flow_table
 from reviewer.reports.paper.page import ReportOptions, write_report
 from reviewer.reports.team import team_figures
 from reviewer.reports.team_tables import agreement_tables
-from reviewer.store import meta
 from reviewer.store.project import Project
+from reviewer.store.tables import meta
 
 _CONFLICTS = (
     ("Do not export while there are any", "refuse"),

@@ -8,20 +8,22 @@ from pathlib import Path
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QFileDialog, QLineEdit, QListWidget, QWidget
 
-from reviewer.core.run import Progress
-from reviewer.core.scene import Finding
-from reviewer.curation import importing
-from reviewer.curation.checks import LEFT_OUT_KINDS, SERIOUS_KINDS, by_kind, check_import
+from reviewer.core.choices import UP_AXES
+from reviewer.core.results.run import Progress
+from reviewer.core.scenes.frame import UNITS, Frame, read_unit
+from reviewer.core.scenes.scene import Finding
+from reviewer.curation.imports import importing
+from reviewer.curation.imports.checks import LEFT_OUT_KINDS, SERIOUS_KINDS, by_kind, check_import
 from reviewer.engines.runs.choice import RunRequest
 from reviewer.engines.start import run_engine
 from reviewer.gui.forms import Form
 from reviewer.gui.pages import Page
 from reviewer.gui.project_page import ProjectPage
-from reviewer.gui.widgets import PathField, button, column, row
+from reviewer.gui.widgets import PathField, button, choice, column, row
 from reviewer.store.project import Project
 
 _PATTERN = "Descriptions (*.json *.jsonl *.csv *.tsv *.xlsx);;All files (*)"
-_TYPING = 500  # ms without a keystroke, before the files are read in the encoding that was typed
+_TYPING = 500  # ms without a keystroke, before the files are read with the encoding or unit that was typed
 _EXPLANATION = (
     "ScanRefer, Nr3D, Sr3D, Multi3DRefer or your own table, and the folders that hold their scenes. "
     "Your files are only read."
@@ -75,6 +77,8 @@ class ImportDialog(Form):
         self.files = PathList(self._browse_for_files)
         self.scans = PathList(lambda: [QFileDialog.getExistingDirectory(self, "A folder of scans")])
         self.encoding = QLineEdit(placeholderText="such as cp1251 or shift_jis; only if the files need it")
+        self.up = choice([("z, or as before", None), *((axis, axis) for axis in UP_AXES)])
+        self.unit = QLineEdit(placeholderText=f"{', '.join(UNITS)} or a length in metres; only if the scans need it")
         self.preview = Page()
         self.preview.setObjectName("inset")
         self.preview.setMinimumSize(520, 200)
@@ -82,11 +86,15 @@ class ImportDialog(Form):
         self.fields.addRow("Descriptions", self.files)
         self.fields.addRow("Encoding", self.encoding)
         self.fields.addRow("Scans", self.scans)
+        self.fields.addRow("Up axis", self.up)
+        self.fields.addRow("Unit", self.unit)
         self.fields.addRow("Found", self.preview)
 
         self._typing = QTimer(self, singleShot=True, interval=_TYPING)
         self._typing.timeout.connect(self._read)
-        self.encoding.textChanged.connect(self._await_encoding)
+        self.encoding.textChanged.connect(self._await_typing)
+        self.unit.textChanged.connect(self._await_typing)
+        self.up.currentIndexChanged.connect(self._read)
         self.files.changed.connect(self._read)
         self.scans.changed.connect(self._read)
         self._read()
@@ -95,8 +103,8 @@ class ImportDialog(Form):
         chosen, _ = QFileDialog.getOpenFileNames(self, "Descriptions", "", _PATTERN)
         return chosen
 
-    def _await_encoding(self) -> None:
-        """Wait for typing to pause, and meanwhile block importing what was read in the previous encoding."""
+    def _await_typing(self) -> None:
+        """Wait for typing to pause, and meanwhile block importing what was read with the previous setting."""
         self.tasks.forget()
         self.submit_button.setEnabled(False)
         self._typing.start()
@@ -105,19 +113,22 @@ class ImportDialog(Form):
         path = self.project.path
         files = self.files.paths
         scans = self.scans.paths
-        options = importing.ImportOptions(encoding=self.encoding.text().strip() or None)
+        encoding = self.encoding.text().strip() or None
+        up = self.up.currentData()
+        unit = self.unit.text().strip()
         progress = Progress()
         self._plan = None
         self.follow({"Reading scenes": progress})
         self.submit_button.setEnabled(False)
         self.say("")
-        adds_only_scans = bool(scans) and not self._is_new
-        if not files and not adds_only_scans:
+        changes_only_scans = bool(scans or up or unit) and not self._is_new
+        if not files and not changes_only_scans:
             self.tasks.forget()
             self.preview.fill("note", text="Add a file of descriptions to see what is found.")
             return
 
         def read() -> _Preview:
+            options = importing.ImportOptions(encoding=encoding, frame=Frame(up, read_unit(unit) if unit else None))
             with nullcontext() if self._is_new else Project(path) as project:
                 plan = importing.prepare(project, files, scans, options, progress=progress)
                 return _Preview(plan, check_import(plan, project))

@@ -2,9 +2,9 @@
 
 from PySide6.QtWidgets import QWidget
 
-from reviewer.core.correction import Correction
-from reviewer.curation.correcting import as_changes
-from reviewer.curation.listing import changes_in_words, correction_in_words, listed_object
+from reviewer.core.decisions.correction import Correction
+from reviewer.curation.decisions.correcting import as_changes
+from reviewer.curation.scripting.listing import changes_in_words, correction_in_words, listed_object
 from reviewer.gui.pages import Sheet
 from reviewer.gui.state.review import Review
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from PySide6.QtWidgets import QWidget
 
-from reviewer.curation.deciding import guideline
+from reviewer.curation.decisions.deciding import guideline
 from reviewer.gui.pages import Sheet
 from reviewer.gui.state.actions import ActionRegistry, Section
 from reviewer.gui.widgets import native_keys

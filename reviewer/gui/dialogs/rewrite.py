@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QWidget
 
 from reviewer.core.errors import ReviewerError
-from reviewer.core.run import Progress
+from reviewer.core.results.run import Progress
 from reviewer.engines.geometry.repair.repairs import Repair
 from reviewer.engines.lineup.single_rewrite import draft_rewrite
 from reviewer.gui.dialogs.endpoints import model_choices

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit
 
 from reviewer.core.choices import Preset
 from reviewer.core.errors import ReviewerError
-from reviewer.core.run import LINEUP, LINEUP_THEN_JURY, MODEL, FinderName, FinderSettings, Progress, RunKind
+from reviewer.core.results.run import LINEUP, LINEUP_THEN_JURY, MODEL, FinderName, FinderSettings, Progress, RunKind
 from reviewer.core.selection import EVERYTHING, Selection
 from reviewer.curation.queues import selection_of
 from reviewer.engines.runs.choice import EngineChoice, RunOptions, RunRequest

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QCheckBox, QLineEdit
 
-from reviewer.core.run import Progress
+from reviewer.core.results.run import Progress
 from reviewer.core.words import counted
 from reviewer.curation.bundles import Assignment, assign, merge_all
-from reviewer.curation.correcting import conflicts_in_words
+from reviewer.curation.decisions.correcting import conflicts_in_words
 from reviewer.curation.queues import QueueSpec, selection_of
 from reviewer.gui.forms import Form
 from reviewer.gui.project_page import ProjectPage

@@ -4,12 +4,12 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QTextOption
 from PySide6.QtWidgets import QSplitter, QTabWidget
 
-from reviewer.core.verdict import SOUND_FROM
+from reviewer.core.results.verdict import SOUND_FROM
 from reviewer.engines.geometry.score.assess import FAILS, HOLDS
 from reviewer.gui.pages import Page
 from reviewer.gui.state.sample import SampleModel
 from reviewer.gui.state.spotlight import Spotlight
-from reviewer.store.matching import FAR_APART
+from reviewer.store.tables.matching import FAR_APART
 
 _TABS = {"trace": "Trace", "history": "History", "siblings": "Same object"}  # by the name of the template
 _HEIGHTS = [310, 365]

@@ -7,8 +7,8 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QSplitter, QWidget
 
-from reviewer.core.verdict import JURORS, Verdict
-from reviewer.core.view import View
+from reviewer.core.results.verdict import JURORS, Verdict
+from reviewer.core.scenes.view import View
 from reviewer.gui.background import LatestTaskRunner, ignore
 from reviewer.gui.pages import Page
 from reviewer.gui.scene.cropping import pictures_of

@@ -9,7 +9,7 @@ from PySide6.QtCore import QRect, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QPixmap, QPixmapCache, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from reviewer.core.view import ROLE_COLOURS
+from reviewer.core.scenes.view import ROLE_COLOURS
 from reviewer.gui import theme
 from reviewer.gui.background import LatestTaskRunner
 from reviewer.gui.scene.cropping import PHOTOS_OF_THE_ROOM, crop_named

@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from reviewer.core.choices import REASONS
-from reviewer.curation.reasons import DISCARD_REASONS
+from reviewer.curation.cases.reasons import DISCARD_REASONS
 from reviewer.gui.pages import Page
 from reviewer.gui.panels.editor import Editor
 from reviewer.gui.panels.object_editor import ObjectEditor

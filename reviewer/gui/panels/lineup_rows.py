@@ -7,7 +7,7 @@ from typing import NamedTuple
 from PySide6.QtCore import QPoint, QPointF, QRect, QSize, Qt
 from PySide6.QtGui import QColor, QFont, QPainter, QTextCharFormat, QTextLayout
 
-from reviewer.core.view import ROLE_COLOURS
+from reviewer.core.scenes.view import ROLE_COLOURS
 from reviewer.core.words import score_in_words
 from reviewer.gui import theme
 from reviewer.gui.panels.row_painting import LINE_HEIGHT, MIDDLE, STATUS_COLOURS, Type, paint_background, write

@@ -8,8 +8,8 @@ from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QAbstractSpinBox, QDoubleSpinBox, QLineEdit, QWidget
 
 from reviewer.core.box import Box
-from reviewer.core.scene import SceneObject
-from reviewer.curation.listing import correction_in_words
+from reviewer.core.scenes.scene import SceneObject
+from reviewer.curation.scripting.listing import correction_in_words
 from reviewer.gui.state.sample import SampleModel
 from reviewer.gui.widgets import button, column, label, number, row
 
@@ -56,21 +56,21 @@ class ObjectEditor(QWidget):
             field.valueChanged.connect(partial(self._pass_on_number, index))
 
     def _pass_on_names(self) -> None:
-        if draft := self._model.object_draft:
-            self._model.revise_object(draft.with_names(self.label.text(), self.names.text()))
+        if draft := self._model.correcting.draft:
+            self._model.correcting.revise(draft.with_names(self.label.text(), self.names.text()))
 
     def _pass_on_number(self, index: int, value: float) -> None:
         """Set one of the box's six numbers in the draft. The others keep the decimals that their fields hide."""
-        if draft := self._model.object_draft:
+        if draft := self._model.correcting.draft:
             numbers = draft.wanted.box.numbers
             numbers[index] = value
-            self._model.revise_object(draft.with_box(Box.of(numbers)))
+            self._model.correcting.revise(draft.with_box(Box.of(numbers)))
 
     def hideEvent(self, event: QHideEvent) -> None:
         self._filled_for = None
 
     def display(self) -> None:
-        draft = self._model.object_draft
+        draft = self._model.correcting.draft
         assert draft is not None
         if draft.standing is not self._filled_for:
             self._filled_for = draft.standing

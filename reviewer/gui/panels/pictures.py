@@ -6,14 +6,14 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QPixmap
 from PySide6.QtWidgets import QDialog, QLabel, QWidget
 
-from reviewer.core.verdict import Verdict
-from reviewer.core.view import Camera
+from reviewer.core.results.verdict import Verdict
+from reviewer.core.scenes.view import Camera
 from reviewer.gui.background import LatestTaskRunner
 from reviewer.gui.pages import Sheet
 from reviewer.gui.scene.cropping import Pictures, pictures_of
 from reviewer.gui.widgets import button, column, label, row
 from reviewer.pictures.scene_pictures import ScenePictures
-from reviewer.store.runs import Result
+from reviewer.store.tables.runs import Result
 
 _HEIGHT = 600  # pixels of an enlarged picture
 _JUROR_WIDTH = 520  # pixels of a picture that a juror saw

@@ -19,8 +19,9 @@ def _grid(columns: tuple[str, ...], rows: list[tuple[QWidget | str, ...]]) -> QG
     grid.setHorizontalSpacing(18)
     grid.setVerticalSpacing(3)
     for line, cells in enumerate([columns, *rows]):
+        style = "muted" if line == 0 else ""
         for place, cell in enumerate(cells):
-            widget = label(cell, "" if line else "muted") if isinstance(cell, str) else cell
+            widget = label(cell, style) if isinstance(cell, str) else cell
             grid.addWidget(widget, line, place, Qt.AlignmentFlag.AlignRight if place else Qt.AlignmentFlag(0))
     grid.setColumnStretch(len(columns), 1)
     return grid

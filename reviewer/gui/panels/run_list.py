@@ -7,7 +7,7 @@ from typing import TypeAlias
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableWidget, QTableWidgetItem, QWidget
 
-from reviewer.core.run import RULES, Rule, Run, Scoring
+from reviewer.core.results.run import RULES, Rule, Run, Scoring
 from reviewer.gui.widgets import choice, column, label, row
 from reviewer.reports.runs import RunFigures, cost_in_words
 from reviewer.store.project import Project

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from reviewer.core.words import counted
 from reviewer.gui.pages import Page
 from reviewer.gui.state.lineup import LineupModel
+from reviewer.gui.state.telling import TellingDraft
 from reviewer.gui.widgets import button, column, label, row
 
 _MARGIN = 8
@@ -49,12 +50,16 @@ class TellingPanel(QWidget):
         self.error.setText(problem)
         self.error.setVisible(bool(problem))
 
+    def _name_of(self, draft: TellingDraft) -> str:
+        number = self._model.tags.numbers.get(draft.object_id)
+        return f"{draft.engine.scene.by_id[draft.object_id].label} {number}" if number else draft.name
+
     def display(self) -> None:
         draft = self._model.telling
         assert draft is not None
-        self.heading.setText(f"What tells {draft.name} apart?")
+        self.heading.setText(f"What tells {self._name_of(draft)} apart?")
         self.clauses.fill("telling_clauses", draft=draft)
-        self.clauses.setFixedHeight(_CLAUSE_HEIGHT * (len(draft.clauses) + 1))
+        self.clauses.setFixedHeight(_CLAUSE_HEIGHT * (max(len(draft.clauses), 1) + 1))
         self.rows.fill("telling_rows", keep_place=True, draft=draft)
         self.apply.setText(f"Repair {counted(len(draft.ticked), 'row')}  Enter")
         if self.own_words.text() != draft.own_words:

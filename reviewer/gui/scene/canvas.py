@@ -13,8 +13,8 @@ from pyvistaqt import QtInteractor
 from vtkmodules.vtkCommonCore import vtkUnsignedCharArray
 from vtkmodules.vtkRenderingCore import vtkActor, vtkPolyDataMapper, vtkProperty, vtkRenderer
 
-from reviewer.core.view import Camera
-from reviewer.gui.scene.frame import Frame
+from reviewer.core.scenes.view import Camera
+from reviewer.gui.scene.rendering import Rendering
 from reviewer.gui.scene.surface import MOST_PIECES, Drawable
 
 _GL_BLEND = 0x0BE2
@@ -61,7 +61,7 @@ class Canvas:
         self._interactor.renderer.SetBackgroundAlpha(1)
         self._interactor.renderer.AddObserver("StartEvent", self._stop_blending)
         self._begun: Shot | None = None
-        self._kept: dict[Shot, Frame] = {}
+        self._kept: dict[Shot, Rendering] = {}
 
     def _stop_blending(self, *event: object) -> None:
         self._interactor.render_window.GetState().vtkglDisable(_GL_BLEND)
@@ -81,7 +81,7 @@ class Canvas:
         self._interactor.context().functions().glFlush()
         self._begun = shot
 
-    def picture(self, shot: Shot) -> Frame:
+    def picture(self, shot: Shot) -> Rendering:
         self.begin(shot)
         picture = self._kept.pop(shot) if shot in self._kept else self._read(shot)
         self._kept[shot] = picture
@@ -107,12 +107,12 @@ class Canvas:
         lens.SetViewAngle(camera.vertical_degrees)
         lens.SetClippingRange(_NEAREST, _FARTHEST)
 
-    def _read(self, shot: Shot) -> Frame:
+    def _read(self, shot: Shot) -> Rendering:
         width, height = shot.size
         pixels = vtkUnsignedCharArray()
         from_front_buffer = False
         self._interactor.render_window.GetRGBACharPixelData(0, 0, width - 1, height - 1, from_front_buffer, pixels)
-        return Frame(np.frombuffer(memoryview(pixels), np.uint8).reshape(height, width, 4)[::-1], shot.camera)
+        return Rendering(np.frombuffer(memoryview(pixels), np.uint8).reshape(height, width, 4)[::-1], shot.camera)
 
     def forget(self) -> None:
         self._begun = None

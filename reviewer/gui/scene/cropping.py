@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeAlias
 
 from PySide6.QtGui import QImage
 
-from reviewer.core.view import Tag, View
+from reviewer.core.scenes.view import Tag, View
 from reviewer.gui.scene.loaded import CropName, LoadedScene
 from reviewer.gui.scene.pane import Photo
 from reviewer.pictures.crops import crop_views

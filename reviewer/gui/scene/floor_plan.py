@@ -9,8 +9,8 @@ from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPolygonF, QTransform
 
 from reviewer.core.box import Box
-from reviewer.core.scene import STRUCTURE, Scene
-from reviewer.core.view import ROLE_COLOURS, VERTICAL, Camera
+from reviewer.core.scenes.scene import STRUCTURE, Scene
+from reviewer.core.scenes.view import ROLE_COLOURS, VERTICAL, Camera
 from reviewer.gui.state.highlights import Drawing
 from reviewer.pictures.blocks import STRAIGHT_WALL
 

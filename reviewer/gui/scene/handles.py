@@ -5,7 +5,7 @@ from PySide6.QtCore import QPointF
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from reviewer.core.box import Array, Box
-from reviewer.core.view import Camera
+from reviewer.core.scenes.view import Camera
 from reviewer.gui.theme import INK
 
 _RADIUS = 5.5  # pixels

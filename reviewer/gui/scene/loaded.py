@@ -8,8 +8,8 @@ from typing import NamedTuple
 from PySide6.QtGui import QImage
 
 from reviewer.core.errors import ReviewerError
-from reviewer.core.scene import Geometry, Scene
-from reviewer.core.view import Camera
+from reviewer.core.scenes.scene import Geometry, Scene
+from reviewer.core.scenes.view import Camera
 from reviewer.formats.scenes.viewpoints import read_viewpoints
 from reviewer.gui.scene.surface import Drawable, drawable
 from reviewer.pictures.display import Display, thinned

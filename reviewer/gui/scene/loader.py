@@ -7,8 +7,8 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from reviewer.core.parallel import start_process
-from reviewer.core.scene import Scene
+from reviewer.core.scenes.scene import Scene
+from reviewer.core.system.parallel import start_process
 from reviewer.gui.background import LatestTaskRunner, ignore
 from reviewer.gui.scene.loaded import LoadedScene, load_scene
 from reviewer.pictures.rebuilding import rebuild

@@ -8,8 +8,8 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
 from reviewer.core.box import Array
-from reviewer.core.scene import STRUCTURE, Scene, SceneObject
-from reviewer.core.view import Camera
+from reviewer.core.scenes.scene import STRUCTURE, Scene, SceneObject
+from reviewer.core.scenes.view import Camera
 
 _PIXELS = 11
 _LONGEST = 22  # characters

@@ -12,8 +12,8 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QWheelEven
 from PySide6.QtWidgets import QWidget
 
 from reviewer.core.box import Box
-from reviewer.core.scene import Scene
-from reviewer.core.view import Camera
+from reviewer.core.scenes.scene import Scene
+from reviewer.core.scenes.view import Camera
 from reviewer.gui import theme
 from reviewer.gui.scene import handles, painting
 from reviewer.gui.scene.floor_plan import CornerPlan, plan_of
@@ -80,7 +80,7 @@ class Overlay(QWidget):
         plan = plan_of(self.scene, self.width(), self.height(), self.devicePixelRatioF())
         subjects = []
         for index, (pane, camera) in enumerate(zip(self.panes, self.cameras(), strict=True)):
-            in_question = (shape.box for shape in pane.drawing.shapes if shape.role not in ("landmark", "object"))
+            in_question = (shape.box for shape in pane.drawing.shapes if shape.is_in_question)
             on_screen = filter(None, (painting.box_on_screen(camera, box) for box in in_question))
             subjects += [place.translated(index * camera.width, 0) for place in on_screen]
         return plan.clear_of(subjects)

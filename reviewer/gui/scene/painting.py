@@ -9,7 +9,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
 
 from reviewer.core.box import EDGES, Array, Box
-from reviewer.core.view import ROLE_COLOURS, Camera
+from reviewer.core.scenes.view import ROLE_COLOURS, Camera
 from reviewer.gui.scene.labels import LabelLayout
 from reviewer.gui.state.highlights import Drawing, Line, Shape, ShapeRole
 from reviewer.gui.theme import INK
@@ -83,7 +83,7 @@ def _paint_label(painter: QPainter, named: Shape | Line, box: QRectF, layout: La
     """Paint a label and return its rectangle. A landmark's name is dark, and a minor label may be left out."""
     metrics = painter.fontMetrics()
     is_minor = isinstance(named, Line) or named.role == "object"
-    is_dark = is_minor or (named.role in ("landmark", "proposed") and not named.text[:1].isdigit())
+    is_dark = is_minor or (isinstance(named, Shape) and not named.is_in_question)
     widest = min(_WIDEST_LABEL, int(layout.pane.width()) - 20)
     text = metrics.elidedText(named.text, Qt.TextElideMode.ElideRight, widest)
     size = QSizeF(metrics.horizontalAdvance(text) + 12, metrics.height() + 3)
@@ -163,7 +163,7 @@ def paint(
             boxes.insert(0, (covered, shape))
     middles = [(_paint_line(painter, camera, line), line) for line in drawing.lines]
 
-    subjects = [covered for covered, shape in boxes if shape.role not in ("landmark", "proposed", "object")]
+    subjects = [covered for covered, shape in boxes if shape.is_in_question]
     layout = LabelLayout(painter.clipBoundingRect(), subjects, taken=keep_clear)
     labels = []
     for covered, shape in boxes:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QImage, QPolygonF
 
-from reviewer.core.view import Camera
+from reviewer.core.scenes.view import Camera
 from reviewer.gui.scene.painting import PlacedLabel
 from reviewer.gui.state.highlights import Drawing, Shape
 from reviewer.pictures.display import first_box_hit

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TypeAlias
 
 from reviewer.core.box import Array
-from reviewer.core.scene import Geometry
+from reviewer.core.scenes.scene import Geometry
 from reviewer.gui.scene.loaded import LoadedScene
 from reviewer.gui.scene.surface import Drawable, drawable, renumbered
 from reviewer.gui.state.highlights import Shape

@@ -6,7 +6,7 @@ import numpy as np
 import pyvista
 
 from reviewer.core.box import Array, Vector
-from reviewer.core.scene import Geometry, Scene
+from reviewer.core.scenes.scene import Geometry, Scene
 from reviewer.pictures.colouring import own_colours
 from reviewer.pictures.framing import ceiling_height
 from reviewer.pictures.rebuilding import is_cloud
@@ -45,11 +45,12 @@ def _coded(scene: Scene, colours: Array, owners: Array) -> Array:
 
 def _with_clean_borders(points: Array, colours: Array, faces: Array) -> tuple[Array, Array, Array]:
     """Give each triangle between two objects corners of its own with one code, since codes must not be blended."""
-    first, second, third = colours[faces, 3].T
-    is_between = (first != second) | (first != third)
+    codes = colours[faces, 3]  # of each triangle's three corners
+    is_between = (codes != codes[:, :1]).any(axis=1)
+    commonest = np.where(codes[:, 1] == codes[:, 2], codes[:, 1], codes[:, 0])
     corners = faces[is_between].ravel()
     copies = colours[corners]
-    copies[:, 3] = np.where(second == third, second, first)[is_between].repeat(3)
+    copies[:, 3] = commonest[is_between].repeat(3)
     faces = faces.copy()
     faces[is_between] = len(points) + np.arange(len(corners)).reshape(-1, 3)
     return np.concatenate([points, points[corners]]), np.concatenate([colours, copies]), faces

@@ -9,14 +9,14 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from reviewer.core.box import Box
-from reviewer.core.scene import STRUCTURE, Scene
-from reviewer.core.view import Camera
+from reviewer.core.scenes.scene import STRUCTURE, Scene
+from reviewer.core.scenes.view import Camera
 from reviewer.gui import theme
 from reviewer.gui.scene.canvas import Canvas, Shot
-from reviewer.gui.scene.frame import Frame
 from reviewer.gui.scene.loaded import LoadedScene
 from reviewer.gui.scene.overlay import Overlay, Pointer
 from reviewer.gui.scene.pane import Pane, Photo
+from reviewer.gui.scene.rendering import Rendering
 from reviewer.gui.scene.restyling import RESTYLING, Heat, restyled
 from reviewer.gui.scene.surface import Drawable, codes_of
 from reviewer.gui.state.highlights import Drawing, Shape
@@ -233,7 +233,7 @@ class SceneView(QWidget):
         self._moving.stop()
         self.update()
 
-    def frames(self) -> list[Frame]:
+    def frames(self) -> list[Rendering]:
         """Return each pane's picture of the scan, without the overlay."""
         return [self.canvas.picture(shot) for shot in self._shots()]
 
@@ -272,7 +272,7 @@ class SceneView(QWidget):
             return None
         return self._codes[shape.object_id] if self.loaded.scene.by_id[shape.object_id].box == shape.box else None
 
-    def _paint_scan(self, painter: QPainter, place: QRect, pane: Pane, frame: Frame) -> None:
+    def _paint_scan(self, painter: QPainter, place: QRect, pane: Pane, frame: Rendering) -> None:
         """Paint the picture with all but the drawing's objects a little dimmed, and find their outlines."""
         painter.drawImage(place, frame.image)
         codes = {shape: code for shape in pane.drawing.shapes if (code := self._code_of(shape))}

@@ -11,7 +11,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Rectangle
 from PySide6.QtCore import Signal
 
-from reviewer.core.verdict import TOP_SCORE
+from reviewer.core.results.verdict import TOP_SCORE
 from reviewer.curation.queues import QueueSpec
 from reviewer.gui import theme
 from reviewer.reports.overview import BIN, Bar, Overview
@@ -62,7 +62,7 @@ class PlanChart(FigureCanvasQTAgg):
             spot = (when, float(np.interp(when, hours, toxic)))
             is_late = when > _MOSTLY * hours[-1]
             axes.plot(*spot, "o", color=colours[colour], clip_on=False)
-            offset = (-8, 10) if is_late else (8, 8)
+            offset = (0, 26) if is_late else (8, 8)
             side = "right" if is_late else "left"
             axes.annotate(words, spot, offset, textcoords="offset points", ha=side, color=colours[colour])
         axes.set_ylim(0, max(*high, 1) * _HEADROOM)
@@ -100,8 +100,7 @@ class Charts(FigureCanvasQTAgg):
         self._draw_rows(causes, figures.causes, "{:,.0f}", "toxic")
         _style(complexity, "Flagged share by scene complexity")
         self._draw_rows(complexity, figures.complexity, "{:.0%}", "toxic")
-        pace = figures.team.seconds_per_sample
-        _style(progress, f"Progress, at {pace:.0f} s a sample" if pace else "Progress")
+        _style(progress, "Progress")
         self._draw_rows(progress, figures.statuses, "{:,.0f}", "accent")
         self.draw()  # type: ignore[no-untyped-call]
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
-from reviewer.core.run import FinderSettings
+from reviewer.core.results.run import FinderSettings
 from reviewer.gui.background import LatestTaskRunner
 from reviewer.gui.panels.pictures import JurorDialog, PictureDialog
 from reviewer.gui.panels.stage import Stage

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QTabWidget, QWidget
 
-from reviewer.core.files import figure_kind, output_file
+from reviewer.core.system.files import figure_kind, output_file
 from reviewer.curation.queues import QueueSpec
 from reviewer.gui.background import LatestTaskRunner
 from reviewer.gui.pages import Page
@@ -91,7 +91,7 @@ class OverviewScreen(Screen):
     def enter(self) -> None:
         review = self._context.review
         if self.tabs.currentIndex() == 0:
-            review.keep_sightings()
+            review.sightings.keep()
             self._tasks.run(partial(plan_of, self._context.reader), done=self._show_plan, failed=review.news.emit)
             return
         threshold = review.queue.spec.threshold

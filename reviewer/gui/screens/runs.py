@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QComboBox, QWidget
 
-from reviewer.core.run import Run
+from reviewer.core.results.run import Run
 from reviewer.core.selection import Selection
 from reviewer.curation.queues import QueueSpec
 from reviewer.gui.background import LatestTaskRunner

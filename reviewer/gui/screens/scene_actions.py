@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeAlias
 
-from reviewer.curation import blind
+from reviewer.curation.cases import blind
 from reviewer.gui.screens.comparison import ComparisonScreen
 from reviewer.gui.screens.lineup import LineupScreen
 from reviewer.gui.screens.scene_screen import SceneScreen
@@ -103,7 +103,10 @@ _DECIDING: list[SceneAction] = [
     ),
     _decision("correct", "Correct the object for its room", "B", lambda screen: screen.model.begin_correction()),
     _decision(
-        "name", "Add the name that its writers agree on", "Shift+B", lambda screen: screen.model.take_agreed_name()
+        "name",
+        "Add the name that its writers agree on",
+        "Shift+B",
+        lambda screen: screen.model.correcting.take_agreed_name(),
     ),
     Action("snap", "Snap the box to the points", lambda screen: screen.controller.snap_box(), enabled=_can_decide),
     Action(

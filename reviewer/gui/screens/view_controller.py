@@ -130,7 +130,7 @@ class ViewController(QObject):
         loaded = self._view.loaded
         if not (model.shown and model.is_ready and loaded):
             return
-        draft = model.object_draft
+        draft = model.correcting.draft
         corrected = draft.wanted.id if draft else None
         frame = frame or corrected != self._object_in_view
         self._object_in_view = corrected
@@ -163,13 +163,13 @@ class ViewController(QObject):
             self.hovered.emit(object_id)
 
     def _set_box(self, box: Box) -> None:
-        if self._model.is_awake and (draft := self._model.object_draft):
-            self._model.revise_object(draft.with_box(box))
+        if self._model.is_awake and (draft := self._model.correcting.draft):
+            self._model.correcting.revise(draft.with_box(box))
 
     def snap_box(self) -> None:
         """Fit the box that is being corrected to its object's points."""
         loaded = self._view.loaded
-        draft = self._model.object_draft
+        draft = self._model.correcting.draft
         if loaded and draft and (snapped := loaded.display.snapped(draft.standing, draft.wanted.box)):
             self._set_box(snapped)
         else:

@@ -6,9 +6,9 @@ from itertools import groupby
 from typing import Literal, TypeAlias
 
 from reviewer.core.differences import stretches
+from reviewer.core.results.verdict import TextSpan, Verdict
 from reviewer.core.sample import Sample
-from reviewer.core.scene import Scene
-from reviewer.core.verdict import TextSpan, Verdict
+from reviewer.core.scenes.scene import Scene
 
 WordsRole: TypeAlias = Literal[
     "",  # plain

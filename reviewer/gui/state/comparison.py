@@ -1,14 +1,14 @@
 """The comparison screen: what each model says about the current sample."""
 
-from reviewer.core.run import Run
-from reviewer.core.trace import Trace
-from reviewer.core.verdict import Verdict
+from reviewer.core.results.run import Run
+from reviewer.core.results.trace import Trace
+from reviewer.core.results.verdict import Verdict
 from reviewer.gui.state import highlights
 from reviewer.gui.state.highlights import Drawing
 from reviewer.gui.state.review import Review
 from reviewer.gui.state.sample import SampleModel
 from reviewer.gui.state.shown import Shown
-from reviewer.store.runs import Result
+from reviewer.store.tables.runs import Result
 
 
 class ComparisonModel(SampleModel):

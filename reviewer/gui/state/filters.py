@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from reviewer.core.choices import LISTENERS, STATUSES
+from reviewer.core.results.verdict import CAUSES
 from reviewer.core.selection import Order, Selection
-from reviewer.core.verdict import CAUSES
 from reviewer.core.words import spoken
 from reviewer.curation.queues import Mode, QueueSpec
 from reviewer.reports.bands import COMPLEXITY, band_name

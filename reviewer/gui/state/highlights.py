@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
 from reviewer.core.box import Box, Vector
+from reviewer.core.results.trace import Mark, Step
+from reviewer.core.results.verdict import Fit, SpanRole, Verdict
 from reviewer.core.sample import Sample
-from reviewer.core.scene import Scene, SceneObject
-from reviewer.core.trace import Mark, Step
-from reviewer.core.verdict import Fit, SpanRole, Verdict
-from reviewer.core.view import Gaze
-from reviewer.curation.case import Case, NamedPick
+from reviewer.core.scenes.scene import Scene, SceneObject
+from reviewer.core.scenes.view import Gaze
+from reviewer.curation.cases.case import Case, NamedPick
 from reviewer.engines.geometry.repair.repairs import Repair
 
 ShapeRole: TypeAlias = Literal[
@@ -44,6 +44,13 @@ class Shape:
     role: ShapeRole
     text: str
     object_id: int | None = None
+
+    @property
+    def is_in_question(self) -> bool:
+        """Whether the curator chooses among this and others. A landmark is such an object if it has a number key."""
+        if self.role in ("landmark", "proposed"):
+            return self.text[:1].isdigit()
+        return self.role != "object"
 
 
 @dataclass(frozen=True, slots=True)

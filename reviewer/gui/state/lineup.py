@@ -4,10 +4,10 @@ from dataclasses import replace
 
 from reviewer.core.box import Box
 from reviewer.core.choices import Action
-from reviewer.core.decision import Visible
-from reviewer.core.scene import Scene
+from reviewer.core.decisions.decision import Visible
+from reviewer.core.scenes.scene import Scene
+from reviewer.curation.decisions.rows import SeenRow
 from reviewer.curation.lineups import ONE_OF_A_KIND
-from reviewer.curation.rows import SeenRow
 from reviewer.engines.geometry.repair.repairs import Repair
 from reviewer.gui.state import highlights
 from reviewer.gui.state.crops import CropSubject, crop_subjects
@@ -95,7 +95,7 @@ class LineupModel(SampleModel):
 
     def _note_what_is_seen(self, shown: Shown) -> None:
         if self.rows and not self.may_keep_camera:
-            self.review.note_seen(row.state.source.key for row in self.rows.rows)
+            self.review.sightings.note_rows(row.state.source.key for row in self.rows.rows)
 
     def redraw(self) -> None:
         if self.is_awake and self._is_stale:

@@ -4,16 +4,16 @@ from dataclasses import dataclass, field
 from itertools import groupby
 
 from reviewer.core.choices import Action
-from reviewer.core.decision import Visible
-from reviewer.core.scene import Scene
-from reviewer.core.verdict import SOUND_FROM
+from reviewer.core.decisions.decision import Visible
+from reviewer.core.results.verdict import SOUND_FROM
+from reviewer.core.scenes.scene import Scene
 from reviewer.core.words import listed
-from reviewer.curation.case import Case
+from reviewer.curation.cases.case import Case
+from reviewer.curation.decisions.rows import SeenRow
 from reviewer.curation.lineups import Lineup
-from reviewer.curation.rows import SeenRow
 from reviewer.engines.geometry.repair.repairs import Repair
 from reviewer.gui.state.review import Review
-from reviewer.store.states import State
+from reviewer.store.tables.states import State
 
 _SINGLE_DIGITS = 9
 _DOUBLE_DIGITS = 99

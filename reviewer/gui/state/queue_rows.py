@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from reviewer.core.choices import Status
 from reviewer.core.errors import ReviewerError
-from reviewer.curation import blind
+from reviewer.curation.cases import blind
 from reviewer.gui.state.review import Review
-from reviewer.store.states import State
+from reviewer.store.tables.states import State
 
 _PAGE = 40  # rows that are read at once
 _PAGES_CACHED = 20

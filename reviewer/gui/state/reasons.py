@@ -4,9 +4,9 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
-from reviewer.core.run import GEOMETRY
-from reviewer.core.scene import Scene
-from reviewer.core.verdict import Cause
+from reviewer.core.results.run import GEOMETRY
+from reviewer.core.results.verdict import Cause
+from reviewer.core.scenes.scene import Scene
 from reviewer.core.words import numbered
 from reviewer.engines.geometry.repair.repairs import Repair
 from reviewer.gui.state.colouring import Words, WordsRole, change_in_brief
@@ -52,6 +52,7 @@ class Tags:
 
     def whole(self, text: str) -> list[Words]:
         """Put tags in place of names such as "chair #12"."""
+        text = re.sub(r"(#\d+ and) \d+ more", r"\1 others", text)  # a count would pass for a tag
         parts = []
         start = 0
         for found in re.finditer(r"#(\d+)\b", text):
@@ -60,7 +61,8 @@ class Tags:
             before = text[start : found.start()]
             if item is None:
                 continue
-            if before.lower().endswith(f"{item.label} ".lower()):
+            is_about_its_kind = before.endswith(f"the target is {item.label} ") and object_id in self.numbers
+            if before.lower().endswith(f"{item.label} ".lower()) and not is_about_its_kind:
                 before = before[: -len(item.label) - 1]
             parts += [Words(before), self.of(object_id)]
             start = found.end()

@@ -1,31 +1,33 @@
 """The state that all screens of an open project share: the queue, the current sample, decisions and undo."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import lru_cache, partial
 from textwrap import shorten
 
 from reviewer.core.choices import Action
-from reviewer.core.decision import NO_EDIT, Decision, Edit, Visible
+from reviewer.core.decisions.decision import NO_EDIT, Decision, Edit, Visible
 from reviewer.core.errors import ReviewerError
-from reviewer.core.sample import Sample
 from reviewer.core.words import counted, listed
-from reviewer.curation import blind, correcting, deciding, queues
-from reviewer.curation.case import Case, about, hidden_case, open_case, siblings
-from reviewer.curation.correcting import ObjectChanges
-from reviewer.curation.deciding import Remarks
-from reviewer.curation.listing import object_line, object_now
-from reviewer.curation.live_engine import live_engine
+from reviewer.curation import queues
+from reviewer.curation.cases import blind
+from reviewer.curation.cases.case import Case, hidden_case, open_case, siblings
+from reviewer.curation.cases.live_engine import live_engine
+from reviewer.curation.decisions import correcting, deciding
+from reviewer.curation.decisions.correcting import ObjectChanges
+from reviewer.curation.decisions.deciding import Remarks
+from reviewer.curation.decisions.rows import SeenRow, decide_rows
+from reviewer.curation.decisions.undoing import Step, UndoStack
 from reviewer.curation.queues import Place, Queue, QueueSpec, Rest
-from reviewer.curation.rows import SeenRow, decide_rows
-from reviewer.curation.undoing import Step, UndoStack
+from reviewer.curation.scripting.listing import object_line, object_now
 from reviewer.gui.state.events import Event
 from reviewer.gui.state.queue_search import first_open, next_open
 from reviewer.gui.state.shown import Shown
+from reviewer.gui.state.sightings import Sightings
 from reviewer.store.project import Project
-from reviewer.store.states import State
+from reviewer.store.tables.states import State
 
 _SCENES_CACHED = 8
 _QUOTED = 45  # characters of a description
@@ -51,11 +53,9 @@ class Review:
         self.corrected: dict[int, str] = {}  # by sample id: what the last correction did to it
         self.scene_of = lru_cache(_SCENES_CACHED)(project.scenes.get)
         self.engine_of = lru_cache(_SCENES_CACHED)(partial(live_engine, project))
+        self.sightings = Sightings(project, curator)
         self._has_had_a_queue = False
         self._extras_decided: set[int] = set()
-        self._newly_seen: set[str] = set()  # keys, until `keep_sightings` stores them
-        self._stored_as_seen: set[str] = set()
-        self._objects_seen: dict[str, set[int]] = {}  # by scene; their descriptions count as seen too
         self._shown_at = time.monotonic()
         self._steps = UndoStack(project, curator)
 
@@ -179,29 +179,9 @@ class Review:
         self.go(self._next_open_position())
 
     def keep_place(self) -> None:
-        self.keep_sightings()
+        self.sightings.keep()
         if self._has_had_a_queue:
             queues.keep_place(self.project, self.curator, Place(self.queue.spec, self.key))
-
-    def note_seen(self, keys: Iterable[str]) -> None:
-        self._newly_seen |= set(keys) - self._stored_as_seen
-
-    def note_target_seen(self, sample: Sample) -> None:
-        """Note a sample and, unless a blind queue withholds them, the other descriptions of its target."""
-        self.note_seen([sample.key])
-        if not self.queue.spec.is_blind and sample.key not in self._stored_as_seen:
-            self._objects_seen.setdefault(sample.scene_id, set()).update(sample.targets)
-
-    def keep_sightings(self) -> None:
-        """Store which targets the curator has seen. If the project is busy or read-only, a later call does."""
-        if self._newly_seen and self.project.db.is_writable:
-            with suppress(ReviewerError):
-                for scene_id, targets in self._objects_seen.items():
-                    self.note_seen(state.source.key for state in about(self.project, scene_id, targets))
-                self._objects_seen = {}
-                self.project.decisions.note_seen(self._newly_seen, self.curator)
-                self._stored_as_seen |= self._newly_seen
-                self._newly_seen = set()
 
     def _next_open_position(self) -> int:
         """Return the current position if no sample is open."""

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from reviewer.curation.case import BEYOND_WORDS
+from reviewer.curation.cases.case import BEYOND_WORDS
 from reviewer.gui.state.colouring import Words, difference
 from reviewer.gui.state.lineup_rows import LineupRow, LineupRows
 from reviewer.gui.state.reasons import Tags

@@ -4,23 +4,22 @@ from dataclasses import replace
 from enum import Enum, auto
 
 from reviewer.core.choices import Action
-from reviewer.core.decision import Decision, Visible, first_decisions
+from reviewer.core.decisions.decision import Decision, Visible, first_decisions
+from reviewer.core.results.trace import Trace
+from reviewer.core.results.verdict import Verdict
 from reviewer.core.sample import Sample
-from reviewer.core.scene import Scene
-from reviewer.core.trace import Trace
-from reviewer.core.verdict import Verdict
-from reviewer.curation.correcting import ObjectChanges
-from reviewer.curation.reasons import DISCARD_REASONS, likely_discard_reasons
+from reviewer.core.scenes.scene import Scene
+from reviewer.curation.cases.reasons import DISCARD_REASONS, likely_discard_reasons
 from reviewer.engines.geometry.repair.repairs import Repair
 from reviewer.gui.state import highlights
 from reviewer.gui.state.crops import CropSubject, crop_subjects
 from reviewer.gui.state.events import Event
 from reviewer.gui.state.highlights import Drawing
-from reviewer.gui.state.object_editing import ObjectDraft
+from reviewer.gui.state.object_editing import ObjectEditing
 from reviewer.gui.state.reasons import Tags
 from reviewer.gui.state.review import Review
 from reviewer.gui.state.shown import Shown
-from reviewer.store.runs import Result
+from reviewer.store.tables.runs import Result
 
 
 class Face(Enum):
@@ -47,7 +46,7 @@ class SampleModel:
         self.is_awake = False
         self.scene_on_screen: Scene | None = None  # set by the view
         self.may_keep_camera = False  # whether the sample that was opened last can be shown without reframing
-        self.object_draft: ObjectDraft | None = None
+        self.correcting = ObjectEditing(review, self._publish)
         self._is_choosing_reason = False
         self._lists_all_reasons = False
         self._objected_to: Sample | None = None  # an edit that a second Enter saves even so
@@ -82,7 +81,7 @@ class SampleModel:
             return Face.EMPTY
         if self._is_choosing_reason:
             return Face.REASONS
-        if self.object_draft:
+        if self.correcting.draft:
             return Face.OBJECT
         if self.shown.is_editing:
             return Face.EDITOR
@@ -162,8 +161,8 @@ class SampleModel:
         shown = self.shown
         if shown is None or shown.case.scene is None:
             return Drawing()
-        if self.object_draft:
-            return highlights.object_drawing(self.object_draft.wanted)
+        if self.correcting.draft:
+            return highlights.object_drawing(self.correcting.draft.wanted)
         drawing = self.drawing_of(shown)
         if self._draws_the_repair(shown) and shown.repair:
             return highlights.with_repair(drawing, shown.case.scene, shown.repair)
@@ -205,7 +204,7 @@ class SampleModel:
         if self.shown:
             self.review.shown = self.shown.opened()
             self._note_what_is_seen(self.shown)
-        self.object_draft = None
+        self.correcting.draft = None
         self._is_choosing_reason = False
         self._chosen_reason = None
         self._objected_to = None
@@ -214,8 +213,12 @@ class SampleModel:
 
     def _note_what_is_seen(self, shown: Shown) -> None:
         """Note the rows that the curator can no longer answer blind: this one, and the others about its target."""
-        if shown.case.may.advice:
-            self.review.note_target_seen(shown.sample)
+        if not shown.case.may.advice:
+            return
+        if self.review.queue.spec.is_blind:  # which withholds the others
+            self.review.sightings.note_rows([shown.sample.key])
+        else:
+            self.review.sightings.note_object(shown.sample)
 
     def redraw(self) -> None:
         """Emit that the same sample has changed."""
@@ -296,8 +299,8 @@ class SampleModel:
             self.review.answer()
         elif self.face is Face.REASONS:
             self.review.decide("discard", self.discard_reasons[0])
-        elif self.object_draft:
-            self._save_object(self.object_draft)
+        elif self.correcting.draft:
+            self.correcting.save()
         elif self._current.is_changed:
             self.decide("edit")
         elif self.face is Face.EDITOR:
@@ -311,7 +314,7 @@ class SampleModel:
         """Handle Esc: leave the list of reasons or an editor, and show the whole sample again."""
         self.review.complain("")
         if self.face is Face.OBJECT and not keep_edit:
-            self.object_draft = None
+            self.correcting.draft = None
         elif self.face is Face.EDITOR and self._current.offer:
             self.review.shown = replace(self._current, offer=None)
         elif self.face is Face.EDITOR and not keep_edit:
@@ -327,8 +330,8 @@ class SampleModel:
             return
         if self.face is Face.BLIND:
             self._show(shown.with_click(object_id))
-        elif self.object_draft:
-            self._turn_to_object(self.object_draft, object_id)
+        elif self.correcting.draft:
+            self.correcting.turn_to(object_id)
         elif adding or (shown.is_editing and self._is_look_alike(shown, object_id)):
             self.retarget(object_id, adding=adding)
         elif shown.is_editing:
@@ -363,7 +366,7 @@ class SampleModel:
     def _edit_into(self, wanted: Sample, *, note: str | None = None, proposal: str | None = None) -> None:
         if self._current.case.may.deciding:
             self._is_choosing_reason = False
-            self.object_draft = None
+            self.correcting.draft = None
             self._show(self._current.edited_into(wanted, note=note, proposal=proposal))
 
     def begin_edit(self) -> None:
@@ -433,40 +436,7 @@ class SampleModel:
         if self.review.problem:
             self.redraw()
 
-    # Correcting an object
-
-    def begin_correction(self, object_id: int | None = None) -> None:
-        """Open the object editor on an object, by default the target."""
-        scene = self._current.case.scene
-        known = [target for target in self._current.sample.targets if scene and target in scene.by_id]
-        if scene is None or (object_id is None and not known):
-            self.review.news.emit("This sample has no target to correct.")
-            return
-        object_id = known[0] if object_id is None else object_id
+    def begin_correction(self) -> None:
+        """Open the object editor on the target."""
         self._is_choosing_reason = False
-        self.revise_object(ObjectDraft.of(self.review.project, scene, object_id, self.review.curator))
-
-    def take_agreed_name(self) -> None:
-        """Add the name that the target's writers agree on to its other names."""
-        case = self._current.case
-        if case.scene is None or case.agreed_name is None:
-            self.review.news.emit("The writers suggest no other name for this object.")
-            return
-        item = case.scene.by_id[case.scene.original(case.sample.targets[0])]
-        self.review.correct(case.scene.id, item.id, ObjectChanges(names=[*item.other_names, case.agreed_name.name]))
-
-    def revise_object(self, draft: ObjectDraft) -> None:
-        self.object_draft = draft
-        self._publish()
-
-    def _turn_to_object(self, draft: ObjectDraft, object_id: int) -> None:
-        if not draft.changes.aspects:
-            self.begin_correction(object_id)
-        elif object_id != draft.wanted.id:
-            self.review.news.emit("Save or cancel this correction before you turn to another object.")
-
-    def _save_object(self, draft: ObjectDraft) -> None:
-        if draft.changes.aspects:
-            self.review.correct(draft.scene_id, draft.wanted.id, draft.changes, ruling=draft.is_ruling)
-        else:
-            self.review.complain("Nothing has changed. Esc leaves the object as it is.")
+        self.correcting.begin()

@@ -5,17 +5,17 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
-from reviewer.core.decision import NO_EDIT, Edit
-from reviewer.core.run import Staleness
+from reviewer.core.decisions.decision import NO_EDIT, Edit
+from reviewer.core.results.run import Staleness
+from reviewer.core.results.verdict import Fit, Verdict
 from reviewer.core.sample import Sample
-from reviewer.core.verdict import Fit, Verdict
-from reviewer.curation.case import Case
+from reviewer.curation.cases.case import Case
 from reviewer.engines.geometry.repair.repairs import MOST_REPAIRS, Repair
 from reviewer.gui.state import colouring, highlights
 from reviewer.gui.state.colouring import Words
 from reviewer.gui.state.highlights import Drawing
 from reviewer.gui.state.reasons import Tags
-from reviewer.store.decisions import Draft
+from reviewer.store.tables.decisions import Draft
 
 _NUMBER_KEYS = 9
 

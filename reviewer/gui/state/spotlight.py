@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from reviewer.core.run import Run
-from reviewer.core.trace import Step
+from reviewer.core.results.run import Run
+from reviewer.core.results.trace import Step
 from reviewer.gui.state import highlights
 from reviewer.gui.state.events import Event
 from reviewer.gui.state.highlights import Drawing, Shape

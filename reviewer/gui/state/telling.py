@@ -5,8 +5,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from reviewer.core.sample import Wordings
-from reviewer.curation.case import Case
-from reviewer.curation.live_engine import LiveEngine
+from reviewer.curation.cases.case import Case
+from reviewer.curation.cases.live_engine import LiveEngine
 from reviewer.engines.geometry.repair.contrast import TrueClause
 from reviewer.engines.geometry.repair.repairs import Repair
 from reviewer.gui.state.colouring import Words, difference

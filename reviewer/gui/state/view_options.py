@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 
-from reviewer.curation.blind import REVEALED, Permissions
+from reviewer.curation.cases.blind import REVEALED, Permissions
 from reviewer.gui.state.events import Event
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from reviewer.core.files import FileKind, head_of
+from reviewer.core.system.files import FileKind, head_of
 from reviewer.reports.table import Table
 
 _HEADER = "% Tables written by Reviewer. They need \\usepackage{booktabs,graphicx}.\n"

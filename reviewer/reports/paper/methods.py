@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
-from reviewer.core.decision import Decision, last_words
+from reviewer.core.decisions.decision import Decision, last_words
 from reviewer.core.version import __version__
 from reviewer.core.words import counted, listed
 from reviewer.export.manifest import scoring_entry
 from reviewer.export.plan import ExportPlan
 from reviewer.reports.paper.summary import FileSummary
-from reviewer.store import meta
 from reviewer.store.project import Project
+from reviewer.store.tables import meta
 
 
 def _scoring(project: Project, plan: ExportPlan, decisions: Sequence[Decision]) -> str:

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 
+from reviewer.core.decisions.estimates import FEWEST
 from reviewer.core.errors import ReviewerError
-from reviewer.core.estimates import FEWEST
 from reviewer.core.selection import Selection
 from reviewer.export.plan import PlannedFile
-from reviewer.reports.grounding import Evaluation, evaluate_all, gather_picks
+from reviewer.reports.grounding import Accuracy, Evaluation, approximation_note, evaluate_all, gather_picks, qualified
 from reviewer.reports.jury_quality import as_percent, jury_quality
 from reviewer.reports.reference import Reference
 from reviewer.reports.table import Table, decimal, percent
@@ -63,15 +63,20 @@ def grounders_on(project: Project, file: PlannedFile, *, leave_out: Callable[[st
     return evaluate_all(project, gather_picks(project, files=(), runs=complete), Selection(sources=(name,)))
 
 
+def _loose_cell(part: Accuracy) -> str:
+    return qualified(percent(part["acc@0.25"] if part["n"] >= FEWEST else None, part["interval@0.25"]), part)
+
+
 def grounders_table(result: Evaluation, name: str) -> Table:
     rows: list[tuple[str, ...]] = []
     for model in (result, *result["others"]):
-        parts = (model["unique"], model["multiple"], model["overall"])
-        loose = [percent(part["acc@0.25"] if part["n"] >= FEWEST else None, part["interval@0.25"]) for part in parts]
-        rows.append((model["name"], *loose, percent(model["overall"]["acc@0.5"], model["overall"]["interval@0.5"])))
+        overall = model["overall"]
+        loose = map(_loose_cell, (model["unique"], model["multiple"], overall))
+        tight = qualified(percent(overall["acc@0.5"], overall["interval@0.5"]), overall)
+        rows.append((model["name"], *loose, tight))
     columns = ("Grounder", "Unique @0.25", "Multiple @0.25", "Overall @0.25", "Overall @0.5")
     note = (
         f"On the rows as imported: {result['unique']['n']:,} unique and {result['multiple']['n']:,} multiple, "
-        f"by {result['unique_rule']}."
-    )
+        f"by {result['unique_rule']}. {approximation_note(result['overall']['approximate'])}"
+    ).rstrip()
     return Table(f"Grounding accuracy on {name}", columns, rows, note)

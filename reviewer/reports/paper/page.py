@@ -11,14 +11,14 @@ from pathlib import Path
 from jinja2 import Environment
 
 from reviewer.core.choices import REASONS
-from reviewer.core.decision import last_words
-from reviewer.core.estimates import FEWEST
-from reviewer.core.files import FileKind, head_of, require_replaceable, write_output
-from reviewer.core.records import standing
+from reviewer.core.decisions.decision import last_words
+from reviewer.core.decisions.estimates import FEWEST
+from reviewer.core.decisions.records import standing
 from reviewer.core.resources import ASSETS
-from reviewer.core.run import Progress, Run
+from reviewer.core.results.run import Progress, Run
+from reviewer.core.results.verdict import TOP_SCORE
 from reviewer.core.selection import Selection
-from reviewer.core.verdict import TOP_SCORE
+from reviewer.core.system.files import FileKind, head_of, require_replaceable, write_output
 from reviewer.core.version import __version__
 from reviewer.core.words import counted, listed, spoken
 from reviewer.export.plan import ExportPlan, PlannedFile, Policy, plan_export
@@ -31,9 +31,9 @@ from reviewer.reports.paper.pictures import Chart, bar_chart, sample_picture
 from reviewer.reports.reference import reference_of
 from reviewer.reports.runs import run_table
 from reviewer.reports.table import Table
-from reviewer.store import meta
 from reviewer.store.project import Project
-from reviewer.store.states import State
+from reviewer.store.tables import meta
+from reviewer.store.tables.states import State
 
 _EXAMPLES_SHOWN = 6  # of edited samples, and as many of discarded ones
 _REASONS_SHOWN = 10

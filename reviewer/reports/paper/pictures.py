@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from reviewer.core.errors import ReviewerError
-from reviewer.core.scene import Scene
-from reviewer.core.view import Tag
+from reviewer.core.scenes.scene import Scene
+from reviewer.core.scenes.view import Tag
 from reviewer.pictures.floor_plan import plan_view
 from reviewer.pictures.jpegs import jpeg_of
 from reviewer.pictures.scene_pictures import ScenePictures
 from reviewer.pictures.view_chooser import ViewChooser
 from reviewer.store.project import Project
-from reviewer.store.states import State
+from reviewer.store.tables.states import State
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from operator import attrgetter
 
 from reviewer.core.sample import Source
-from reviewer.curation.audit import is_released, rows_by_file
+from reviewer.curation.audits.audit import is_released, rows_by_file
 from reviewer.export.origins import origin_counts
 from reviewer.export.plan import KEPT, ExportPlan, PlannedFile, Policy, RowOutcome
 from reviewer.reports.audits import Rate
 from reviewer.reports.release import FileCheck, check_files
 from reviewer.reports.table import Table, percent
 from reviewer.store.project import Project
-from reviewer.store.states import Standing
+from reviewer.store.tables.states import Standing
 
 _UNSETTLED: tuple[RowOutcome, ...] = ("unreviewed", "unsure", "conflict kept")
 _RATES: dict[str, Callable[[FileCheck], Rate]] = {

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from reviewer.core.box import Box
 from reviewer.core.sample import Sample
-from reviewer.core.scene import Scene
+from reviewer.core.scenes.scene import Scene
 from reviewer.demo.plan import read_plan
 from reviewer.engines.geometry.lexicon import lexicon
 from reviewer.engines.geometry.repair.repairs import propose

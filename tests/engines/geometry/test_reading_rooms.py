@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from reviewer.core.sample import Query
-from reviewer.core.scene import Scene, Tone
+from reviewer.core.scenes.scene import Scene, Tone
 from reviewer.engines.grounder.finders.by_label import LabelFinder
 from reviewer.engines.grounder.geometry import ground
 from tests.support.rooms import BLACK, BROWN, WHITE, lounge, scene_of, verdict_on

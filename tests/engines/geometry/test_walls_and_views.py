@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from reviewer.core.scene import Geometry, Scene
+from reviewer.core.scenes.scene import Geometry, Scene
 from reviewer.engines.geometry.room import Room
 from reviewer.formats.scenes.points import with_looks
 from tests.support.rooms import BLACK, BROWN, WHITE, scene_of, verdict_on

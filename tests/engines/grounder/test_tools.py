@@ -1,5 +1,5 @@
 from reviewer.core.box import Box
-from reviewer.core.scene import SceneObject
+from reviewer.core.scenes.scene import SceneObject
 from reviewer.engines.grounder.tools import merged_detections
 
 

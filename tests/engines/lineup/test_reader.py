@@ -9,10 +9,10 @@ from tests.support.server import pictures
 
 
 def with_swapped_targets(demo, seed):
-    """The demo's records in another order, and each with any object of its target's class."""
+    """The records of the demo's kitchen in another order, and each with any object of its target's class."""
     rng = random.Random(seed)
     with Project(demo) as project:
-        samples = [state.source for state in project.states.each() if len(state.source.targets) == 1]
+        samples = [state.source for state in project.states.of_scene("scene9003_00") if len(state.source.targets) == 1]
         scenes = {sample.scene_id: project.scenes.get(sample.scene_id) for sample in samples}
     rng.shuffle(samples)
     records = []

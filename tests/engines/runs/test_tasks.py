@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from reviewer.core.errors import reason_for
-from reviewer.core.run import Progress, Run
-from reviewer.core.verdict import Verdict
+from reviewer.core.results.run import Progress, Run
+from reviewer.core.results.verdict import Verdict
 from reviewer.engines.jury.replies import TextOpinion
 from reviewer.engines.runs.batch_requests import results_of
 from reviewer.engines.runs.choice import RunOptions, RunRequest
@@ -14,7 +14,7 @@ from reviewer.engines.runs.model import ModelEngine
 from reviewer.llm.endpoint import Endpoint
 from reviewer.llm.prompts import Prompts
 from reviewer.llm.question import Message, Question
-from reviewer.store.runs import NewResult
+from reviewer.store.tables.runs import NewResult
 from tests.support.models import answered
 
 

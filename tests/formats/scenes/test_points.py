@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from reviewer.core.box import Box
-from reviewer.core.scene import Geometry, SceneObject
+from reviewer.core.scenes.scene import Geometry, SceneObject
 from reviewer.formats.scenes.points import with_looks
 from reviewer.store.project import Project
 

@@ -9,7 +9,7 @@ import pytest
 
 from reviewer.core.box import Box
 from reviewer.core.errors import ReviewerError
-from reviewer.core.scene import Geometry, SceneObject
+from reviewer.core.scenes.scene import Geometry, SceneObject
 from reviewer.formats.scenes.reading import load_geometry
 from reviewer.formats.scenes.scene_source import Examination, GeometryReader, ObjectReader, SceneSource
 from reviewer.formats.scenes.scene_sources import SCENE_SOURCES

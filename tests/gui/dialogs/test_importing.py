@@ -2,7 +2,8 @@ import threading
 
 from PySide6.QtTest import QTest
 
-from reviewer.core.run import Progress
+from reviewer.core.results.run import Progress
+from tests.support.rooms import lounge, write_table, y_up_in_millimetres
 
 
 def test_a_new_project_shows_how_far_its_scoring_has_come(launch, lounges, tmp_path, monkeypatch):
@@ -35,3 +36,18 @@ def test_a_file_in_another_encoding_is_named_in_the_preview_and_read_once_that_i
     ada.until(lambda: "Windows-1252" not in dialog.preview.toPlainText())
     ada.submit(dialog)
     assert [state.sample.description for state in ada.page.project.states.each()] == [text]
+
+
+def test_a_scene_on_its_side_is_named_in_the_preview_and_put_right_there(launch, lounges, tmp_path):
+    write_table(lounges[1], y_up_in_millimetres(lounge("room0")))
+    ada = launch()
+    dialog = ada.open("new")
+    dialog.project.text.setText(str(tmp_path / "new.reviewer"))
+    dialog.scans.add([str(lounges[1])])
+    dialog.files.add([str(lounges[0])])
+    ada.until(lambda: "as if y is up" in dialog.preview.toPlainText())
+    dialog.up.setCurrentText("y")
+    QTest.keyClicks(dialog.unit, "mm")
+    ada.until(lambda: "Frame kept" in dialog.preview.toPlainText() and dialog.submit_button.isEnabled())
+    ada.submit(dialog)
+    assert all(state.score is not None for state in ada.page.project.states.each())

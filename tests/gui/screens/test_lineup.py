@@ -206,6 +206,6 @@ def test_a_large_project_opens_on_its_plan_so_that_no_target_has_been_seen(crowd
     crowd.window.close()
     bo = launch(tmp_path / "crowd.reviewer", "bo", by_lineup=True, on_its_plan=True)
     assert bo.page.front_name == "overview"
-    bo.review.keep_sightings()
+    bo.review.sightings.keep()
     assert not bo.page.project.decisions.keys_seen_by("bo")
     assert bo.press("Ctrl+D").page.front_name == "lineup"

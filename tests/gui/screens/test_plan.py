@@ -62,6 +62,20 @@ def test_one_curator_goes_from_flags_to_a_report(ada, server, tmp_path):
     assert "Of the 1 edited row, " in first_screen
 
 
+def test_a_model_answers_the_audit_that_the_plan_shows_though_another_is_newer(ada, cli, path, server):
+    click(ada, "Drop at 2")
+    click(ada, "Draw")
+    size = overview(ada).plan.checking.size
+    cli("audit", path, "--draw", "3", "--threshold", "4")
+    save_endpoints({"local": Endpoint(model="scripted", base_url=server.url)})
+    server.script = reader()
+
+    click(ada, "Have a model answer")
+    ada.submit(ada.dialogs()[0])
+
+    assert cli.json("stats", path)["plan"]["checking"]["answered"] == size
+
+
 def test_the_hours_at_hand_are_kept_and_limit_the_review(ada, cli, path):
     whole = overview(ada).plan.review
     overview(ada).steps.hours.setValue(0.1)

@@ -2,7 +2,7 @@ import json
 import sqlite3
 from contextlib import closing
 
-from reviewer.curation import blind
+from reviewer.curation.cases import blind
 from reviewer.engines.geometry.check import match
 from reviewer.gui.scene.view import Pick
 from tests.support.curator import LAMP, LAMP_KEY, OTHER_LAMP

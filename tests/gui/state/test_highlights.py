@@ -1,13 +1,13 @@
 from dataclasses import replace
 
-from reviewer.core.run import Run, Staleness
+from reviewer.core.results.run import Run, Staleness
+from reviewer.core.results.verdict import Fit, TextSpan, Verdict
 from reviewer.core.sample import Sample
-from reviewer.core.verdict import Fit, TextSpan, Verdict
-from reviewer.curation.case import Case
+from reviewer.curation.cases.case import Case
 from reviewer.gui.state import highlights
 from reviewer.gui.state.colouring import Words, coloured_words, difference
-from reviewer.store.runs import Result
-from reviewer.store.states import State
+from reviewer.store.tables.runs import Result
+from reviewer.store.tables.states import State
 from tests.support.library import trace_of
 from tests.support.rooms import lounge, verdict_on
 

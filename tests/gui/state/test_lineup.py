@@ -55,7 +55,7 @@ def test_another_name_clears_the_flag_at_once_and_an_undo_brings_it_back(lineup_
     model = lineup_at(misnamed)
     flagged = len(model.review.queue.open)
     model.begin_correction()
-    model.revise_object(model.object_draft.with_names(model.object_draft.wanted.label, "refrigerator"))
+    model.correcting.revise(model.correcting.draft.with_names(model.correcting.draft.wanted.label, "refrigerator"))
     model.confirm()
     assert model.review.key == misnamed
     assert not model.row.is_flagged
@@ -72,6 +72,6 @@ def test_a_name_that_writers_agree_on_is_one_suggestion_that_a_key_records(cli, 
     cli("import", demo, tmp_path / "more.json")
     model = lineup_at(DEMO_LAMP)
     assert [group.suggestion.partition(" · ")[0] for group in model.rows.groups] == ["2 writers call it “piano”", ""]
-    model.take_agreed_name()
+    model.correcting.take_agreed_name()
     assert model.review.project.scenes.get("scene9000_00").by_id[3].other_names == ("piano",)
     assert [group.suggestion for group in model.rows.groups] == ["", ""]

@@ -15,7 +15,7 @@ def test_a_correction_keeps_the_order_of_the_rooms_lineups_and_says_which_row_it
     news = news_of(model)
     before = names_in(model, "scene9001_00")
     model.begin_correction()
-    model.revise_object(model.object_draft.with_names("whiteboard", "refrigerator"))
+    model.correcting.revise(model.correcting.draft.with_names("whiteboard", "refrigerator"))
     model.confirm()
     assert names_in(model, "scene9001_00") == before
     assert "No longer flagged: “the refrigerator is against the wall.”" in news[-1]

@@ -1,4 +1,4 @@
-from reviewer.curation import blind
+from reviewer.curation.cases import blind
 from reviewer.gui.state.view_options import ViewOption, ViewOptions
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from reviewer.core.box import Array
 from reviewer.core.nouns import Words
-from reviewer.core.scene import Scene, SceneObject
+from reviewer.core.scenes.scene import Scene, SceneObject
 from reviewer.engines.geometry.cues import Cues
 from reviewer.engines.geometry.maths import Threshold, unit
 from reviewer.engines.geometry.name_match import NameMatch, object_match

@@ -7,7 +7,7 @@ from operator import attrgetter
 import numpy as np
 
 from reviewer.core.box import Array
-from reviewer.core.scene import SceneObject
+from reviewer.core.scenes.scene import SceneObject
 from reviewer.engines.geometry.check.candidates import Candidates
 from reviewer.engines.geometry.check.checker import Checker, ClauseCheck
 from reviewer.engines.geometry.check.shared_view import Views, read_in_views

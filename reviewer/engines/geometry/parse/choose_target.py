@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 from reviewer.core.nouns import Words, noun_words
-from reviewer.core.scene import STRUCTURE
+from reviewer.core.scenes.scene import STRUCTURE
 from reviewer.engines.geometry.clauses import Phrase
 from reviewer.engines.geometry.lexicon import noun_for_use
 from reviewer.engines.geometry.name_match import same_kind

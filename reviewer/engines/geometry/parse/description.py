@@ -10,7 +10,7 @@ may then choose another noun as the target, for a second reading.
 from functools import lru_cache
 
 from reviewer.core.nouns import Words
-from reviewer.core.scene import STRUCTURE
+from reviewer.core.scenes.scene import STRUCTURE
 from reviewer.engines.geometry.clauses import Clause, Parse, Phrase, Span
 from reviewer.engines.geometry.name_match import same_kind
 from reviewer.engines.geometry.parse.choose_target import is_singled_out, named_target, noun_by_use

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from reviewer.core.scene import STRUCTURE
+from reviewer.core.scenes.scene import STRUCTURE
 from reviewer.engines.geometry.clause_names import ATTRIBUTES, COMPARISONS, ClauseName
 from reviewer.engines.geometry.clauses import Clause, Phrase, Span
 from reviewer.engines.geometry.lexicon import noun_list

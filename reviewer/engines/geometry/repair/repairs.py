@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import NamedTuple
 
-from reviewer.core.run import GEOMETRY
+from reviewer.core.results.run import GEOMETRY
 from reviewer.core.sample import Sample
-from reviewer.core.words import numbered
+from reviewer.core.words import listed, numbered
 from reviewer.engines.geometry.check.match import match
 from reviewer.engines.geometry.clause_names import COMPARISONS
 from reviewer.engines.geometry.lexicon import plural
@@ -152,6 +152,14 @@ def _kind_of(clause: TrueClause) -> str:
     return "in a group" if clause.opening.startswith("of the") else clause.kind
 
 
+def _what_may_be_false(assessment: Assessment) -> str:
+    parsed = assessment.match.parse
+    if assessment.is_misnamed:
+        return f"The target may not be a “{parsed.target.noun}”."
+    clauses = [f"“{parsed.wording(check.clause)}”" for check in false_checks(assessment)]
+    return f"{listed(clauses)} may be false." if clauses else "Some of it may be false."
+
+
 def _singles_out(assessment: Assessment) -> bool:
     """Return whether the engine would pick the target, call nothing false of it, and doubt it little."""
     if assessment.lead < _LEAST_LEAD or assessment.is_misnamed or assessment.is_illogical or false_checks(assessment):
@@ -252,7 +260,7 @@ class _RepairFinder:
         else:
             repair = self._with_clause(base, done, clause)
         if found is None:
-            return Telling(repair, doubt="Some of it may be false.")
+            return Telling(repair, doubt=_what_may_be_false(base))
         if isinstance(clause, str) or _singles_out(self._assess(repair.text or "")):
             return Telling(repair)
         return Telling(repair, doubt="It may still be unclear.")

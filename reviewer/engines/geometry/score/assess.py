@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from reviewer.core.box import Array
-from reviewer.core.verdict import Cause
+from reviewer.core.results.verdict import Cause
 from reviewer.engines.geometry.check.checker import ClauseCheck
 from reviewer.engines.geometry.check.match import Match
 from reviewer.engines.geometry.clause_names import SIDED, ClauseName

@@ -4,7 +4,7 @@ Much that writers name is a part, or was never labelled. The nearest object of t
 to draw it would mislead. The limits are where about half of ScanEnts3D's annotators' links agree.
 """
 
-from reviewer.core.verdict import SpanRole, TextSpan
+from reviewer.core.results.verdict import SpanRole, TextSpan
 from reviewer.engines.geometry.check.checker import ClauseCheck
 from reviewer.engines.geometry.check.match import Match
 from reviewer.engines.geometry.clause_names import ClauseName

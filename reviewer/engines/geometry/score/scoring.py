@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, replace
 
 from reviewer.core.choices import DEFAULT_THRESHOLD
-from reviewer.core.verdict import SOUND_FROM, TOP_SCORE, Cause
+from reviewer.core.results.verdict import SOUND_FROM, TOP_SCORE, Cause
 from reviewer.engines.geometry.score.assess import Assessment
 from reviewer.engines.geometry.score.signs import signs_of
 from reviewer.engines.geometry.score.standard import Chances, Standard, chances_by

@@ -4,10 +4,11 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from reviewer.core.errors import reason_for
+from reviewer.core.results.verdict import SOUND_FROM, TOP_SCORE, Cause, Fit, Juror, Opinion, Verdict
 from reviewer.core.sample import Described, Sample
-from reviewer.core.scene import Scene
-from reviewer.core.verdict import SOUND_FROM, TOP_SCORE, Cause, Fit, Juror, Opinion, Verdict
-from reviewer.core.view import Gaze
+from reviewer.core.scenes.frame_check import why_unusable
+from reviewer.core.scenes.scene import Scene
+from reviewer.core.scenes.view import Gaze
 from reviewer.core.words import listed, numbered
 from reviewer.engines.geometry.check.checker import ClauseCheck
 from reviewer.engines.geometry.check.match import Match, chances_of, match
@@ -220,9 +221,11 @@ def _fits(assessment: Assessment) -> tuple[Fit, ...]:
 
 
 def unjudgeable(sample: Sample, scene: Scene) -> Verdict | None:
-    """Return a failed verdict if the scene is empty or lacks a target, so that no jury can judge the sample."""
+    """Return a failed verdict if the scene is empty, is not z up in metres, or lacks a target."""
     if not scene.objects:
         return Verdict.failed(f"Scene {sample.scene_id} has no objects in this project.")
+    if reason := why_unusable(scene):
+        return Verdict.failed(reason)
     if unknown := [target for target in sample.targets if target not in scene.by_id]:
         return Verdict.failed(f"Scene {scene.id} has no object {numbered(unknown)}.")
     return None

@@ -5,8 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
-from reviewer.core.box import Array, transformed
-from reviewer.core.scene import Geometry, Scene
+from reviewer.core.box import Array
+from reviewer.core.errors import ReviewerError
+from reviewer.core.scenes.placing import fitted_to_room
+from reviewer.core.scenes.scene import Geometry, Scene
 from reviewer.engines.geometry.lexicon import noun_list
 from reviewer.engines.geometry.name_match import NameMatch, name_match
 from reviewer.engines.geometry.parse.description import parse
@@ -83,5 +85,10 @@ def lerf_finder(path: Path, scene: Scene, encoder: Encoder) -> PointFinder:
         best_margin = max(margins, key=np.max)
         return np.asarray(1 / (1 + np.exp(-_LERF_SHARPNESS * best_margin)))
 
-    points = transformed(file.points, scene.files.to_aligned) if file.in_scannet_frame else file.points
+    points = fitted_to_room(file.points, scene)
+    if points is None:
+        raise ReviewerError(
+            f"{path}: its points do not fill {scene.id}, so they are in another frame, such as nerfstudio's. "
+            "Add points_scannet, which holds them in the scan's frame."
+        )
     return PointFinder(points, None, relevancy, _LERF_THRESHOLD)

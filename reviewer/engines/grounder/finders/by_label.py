@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from reviewer.core.scene import SceneObject
+from reviewer.core.scenes.scene import SceneObject
 from reviewer.engines.geometry.name_match import STRENGTH
 from reviewer.engines.geometry.parse.description import parse
 from reviewer.engines.geometry.room import Room

@@ -8,7 +8,7 @@ from typing import Protocol
 import numpy as np
 
 from reviewer.core.box import Array, Box
-from reviewer.core.scene import SceneObject
+from reviewer.core.scenes.scene import SceneObject
 from reviewer.engines.geometry.room import Room
 from reviewer.pictures.render import point_spacing
 

@@ -1,12 +1,14 @@
 """Building the finder for each scene from a run's settings."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
 from reviewer.core.errors import ReviewerError
-from reviewer.core.run import FinderName, FinderSettings
-from reviewer.core.scene import Geometry, Scene, SceneObject
+from reviewer.core.results.run import FinderName, FinderSettings
+from reviewer.core.scenes.placing import placed
+from reviewer.core.scenes.scene import Geometry, Scene, SceneObject
 from reviewer.engines.grounder.finders.by_features import fused_finder, lerf_finder, openscene_finder
 from reviewer.engines.grounder.finders.by_label import LabelFinder
 from reviewer.engines.grounder.finders.encoder import DEFAULT_ENCODER, load_encoder
@@ -86,7 +88,9 @@ class FinderFactory:
     def _proposals(self, pictures: ScenePictures) -> list[SceneObject]:
         scene_id = pictures.scene.id
         if table := self._files.table(scene_id):
-            return read_object_table(table)
+            items = read_object_table(table)
+            boxes = placed([item.box.corners for item in items], [pictures.scene] * len(items), table)
+            return [replace(item, box=box) for item, box in zip(items, boxes.boxes, strict=True)]
         if index := self._files.mask_index(scene_id):
             return read_masks(index, _geometry_of(pictures), self._class_names)
         raise ReviewerError(f"{self._files.folder} has no proposals for {scene_id}.")

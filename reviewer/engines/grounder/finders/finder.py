@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from reviewer.core.box import Array
-from reviewer.core.scene import SceneObject
-from reviewer.core.trace import Mark
+from reviewer.core.results.trace import Mark
+from reviewer.core.scenes.scene import SceneObject
 from reviewer.engines.geometry.room import Room
 
 

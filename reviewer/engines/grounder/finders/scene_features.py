@@ -20,9 +20,9 @@ from PIL import Image
 
 from reviewer.core.box import Array, Box
 from reviewer.core.errors import ReviewerError
-from reviewer.core.files import write_file
-from reviewer.core.run import Progress
-from reviewer.core.view import Camera, View
+from reviewer.core.results.run import Progress
+from reviewer.core.scenes.view import Camera, View
+from reviewer.core.system.files import write_file
 from reviewer.core.words import digest
 from reviewer.engines.grounder.finders.encoder import DEFAULT_ENCODER, Encoder, load_encoder
 from reviewer.formats.torch_files import from_vision_extra

@@ -3,7 +3,7 @@ import random
 import pytest
 
 from reviewer.core.sample import Sample
-from reviewer.engines.geometry.repair.repairs import propose, propose_with
+from reviewer.engines.geometry.repair.repairs import propose, propose_with, tell_apart
 from reviewer.engines.geometry.repair.true_clauses import true_clauses
 from reviewer.engines.geometry.room import Room
 from reviewer.engines.geometry.score.verdict import assess
@@ -156,3 +156,8 @@ def test_no_clause_is_offered_for_two_objects(seed):
     said = [str(clause) for row in chairs for clause in true_clauses(room, row, (*chairs[:row], *chairs[row + 1 :]))]
     assert said
     assert len(said) == len(set(said))
+
+
+def test_telling_apart_names_the_words_that_stay_false():
+    telling = tell_apart(assessed("the lamp under the couch", 2, lounge()), "it is the one on the left")
+    assert telling.doubt == "“under the couch” may be false."

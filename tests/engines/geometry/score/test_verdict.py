@@ -2,7 +2,7 @@ from itertools import product
 
 import pytest
 
-from reviewer.core.verdict import SOUND_FROM, Verdict
+from reviewer.core.results.verdict import SOUND_FROM, Verdict
 from reviewer.store import codec
 from tests.support.library import LIBRARY
 from tests.support.rooms import DESCRIPTIONS, verdict_on

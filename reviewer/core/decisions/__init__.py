@@ -1,0 +1,1 @@
+"""What curators record, and the audits that are estimated from it."""

@@ -1,0 +1,1 @@
+"""Runs, and the verdicts and traces that they give."""

@@ -1,0 +1,1 @@
+"""Safe writing, hashing of files, and work in parallel."""

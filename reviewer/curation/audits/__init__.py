@@ -1,0 +1,1 @@
+"""Drawing audits, having a model answer them, and forecasting from their answers."""

@@ -1,0 +1,1 @@
+"""Recording decisions and corrections, and undoing them."""

@@ -1,0 +1,1 @@
+"""Importing descriptions and scenes, and checking what came in."""

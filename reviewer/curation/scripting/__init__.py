@@ -1,0 +1,1 @@
+"""Samples, objects and repairs as the command line and the Python API give them."""

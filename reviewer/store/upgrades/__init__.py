@@ -1,0 +1,1 @@
+"""The project formats, and upgrading a file from one to the next."""
