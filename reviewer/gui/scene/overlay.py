@@ -7,7 +7,7 @@ where it looks whatever the screen's scale.
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
-from PySide6.QtCore import QPointF, Qt, Signal
+from PySide6.QtCore import QEvent, QPointF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
@@ -156,6 +156,9 @@ class Overlay(QWidget):
         if object_id is None:
             object_id = pane.object_marked_at(pointer.camera, pointer.pixel)
         self.hovered.emit(object_id)
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self.hovered.emit(None)
 
     def _drag(self, press: _Press, event: QMouseEvent) -> None:
         shift = event.position() - press.last

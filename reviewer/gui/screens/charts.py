@@ -19,6 +19,7 @@ from reviewer.reports.plan import Plan
 
 _MOSTLY = 0.75  # of the way along the hours, from where a mark's words go to its left
 _HEADROOM = 1.1
+_ROOM_BELOW = 0.05  # of the chart's height, from which words fit between a mark and the axis
 _GRAB = 0.2  # points of score from the threshold's line, within which a press starts to drag it
 _LEAST_ROWS = 5  # so that a chart with few bars does not draw them fat
 
@@ -58,14 +59,16 @@ class PlanChart(FigureCanvasQTAgg):
             marks.append(("your hours end", plan.hours_spent + plan.review.hours, "muted"))
         if plan.review.pays_for:
             marks.append(("no longer pays", plan.hours_spent + plan.review.pays_for, "toxic"))
+        top = max(*high, 1) * _HEADROOM
         for words, when, colour in marks:
             spot = (when, float(np.interp(when, hours, toxic)))
             is_late = when > _MOSTLY * hours[-1]
             axes.plot(*spot, "o", color=colours[colour], clip_on=False)
-            offset = (0, 26) if is_late else (8, 8)
+            to_the_left = (-6, -14) if spot[1] > _ROOM_BELOW * top else (0, 26)  # the curve falls, so below it is clear
+            offset = to_the_left if is_late else (8, 8)
             side = "right" if is_late else "left"
             axes.annotate(words, spot, offset, textcoords="offset points", ha=side, color=colours[colour])
-        axes.set_ylim(0, max(*high, 1) * _HEADROOM)
+        axes.set_ylim(0, top)
         axes.yaxis.set_major_formatter("{x:,.0f}")
         axes.set_xlabel("Hours of review", color=colours["muted"])
 

@@ -20,3 +20,14 @@ def test_words_and_boxes_light_each_other(ada):
     QTest.mouseMove(ada.view.overlay, ada.spot(ada.shapes("target")[0].box.center))
     ada.until(lambda: page.toHtml() != plain)
     assert list(ada.view.overlay.lit) == [3]
+
+
+def test_an_object_is_no_longer_lit_once_the_pointer_has_left_the_scene_or_the_crops(launch, demo):
+    ada = launch(demo, by_lineup=True).wait(pictures=True)
+    crops = ada.screen.stage.crops
+    spots = {ada.view.overlay: ada.spot(ada.shapes("target")[0].box.center), crops: crops.cells[0].place.center()}
+    for widget, spot in spots.items():
+        QTest.mouseMove(widget, spot)
+        ada.until(lambda: bool(ada.view.overlay.lit))
+        QTest.mouseMove(ada.screen.place)
+        ada.until(lambda: not ada.view.overlay.lit)
