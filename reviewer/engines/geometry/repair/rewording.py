@@ -18,7 +18,7 @@ _EMPTY = re.compile(
 _INTRODUCTION = re.compile(r"(this|there|it) is an? [\w -]+", re.IGNORECASE)
 _ONE_STATEMENT = re.compile(r"it is (?!the\b|an?\b)(?!.*\b(and|that|with|which|is)\b)[\w -]{,40}", re.IGNORECASE)
 _HAS_A_SUBJECT = re.compile(
-    r"(it|they|there|this|these|facing|of the|when|if|the [\w ]+? (is|are|has))\b", re.IGNORECASE
+    r"(it|they|there|this|these|facing|of the|when|if|the [\w ]+?(?<! that)(?<! which) (is|are|has))\b", re.IGNORECASE
 )
 _BY_NEARNESS = r"\b(next to|near\w*|beside|by|against|close\w*|far|f[au]rthe\w+)\b[^.]{,32}"
 BY_DISTANCE = re.compile(r"the one (close|near|f[au]rthe)")

@@ -161,3 +161,17 @@ def test_no_clause_is_offered_for_two_objects(seed):
 def test_telling_apart_names_the_words_that_stay_false():
     telling = tell_apart(assessed("the lamp under the couch", 2, lounge()), "it is the one on the left")
     assert telling.doubt == "“under the couch” may be false."
+
+
+@pytest.mark.parametrize(
+    ("words", "added"),
+    [
+        ("the lamp that is by the door", "it is the lamp that is by the door."),
+        ("the one which has a red shade", "it is the one which has a red shade."),
+        ("the lamp is by the door", "the lamp is by the door."),
+        ("the lamp that is by the door is the one", "the lamp that is by the door is the one."),
+    ],
+)
+def test_a_curators_words_become_a_whole_sentence(words, added):
+    telling = tell_apart(assessed("this is a lamp.", 2, lounge()), words)
+    assert telling.repair.text == f"this is a lamp. {added}"
