@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from reviewer.core.choices import DEFAULT_THRESHOLD
 from reviewer.core.decisions.audit import Audit
+from reviewer.core.decisions.decision import UNDECIDED
 from reviewer.core.decisions.estimates import FEWEST, Count
 from reviewer.core.selection import Selection
 from reviewer.curation.audits.audit import is_dropped_at, is_released, rows_by_file
@@ -269,7 +270,7 @@ def plan_of(project: Project, hours: float | None = None) -> Plan | None:
     if any(file.release.lacks == OUT_OF_DATE for file in files):
         of_release = None
     sounding = _sample(project, of_source, SOUNDING, len(work.rows))
-    unreviewed = [row for row in work.rows if row.status in ("pending", "unsure")]
+    unreviewed = [row for row in work.rows if row.status in UNDECIDED]
     reached = {row.key for job in work.chosen for row in job.flags}
     left = unreviewed if stored.has_chosen_for_the_rest else [row for row in unreviewed if row.key not in reached]
     first_scores = {row.key: row.score for row in work.rows} | scores_when_decided(project.decisions.by_key())

@@ -10,6 +10,7 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from reviewer.core.decisions.audit import UNSCORED, Audit, Group, Stratum
+from reviewer.core.decisions.decision import UNDECIDED
 from reviewer.core.decisions.estimates import FEWEST
 from reviewer.core.errors import ReviewerError
 from reviewer.core.results.verdict import TOP_SCORE
@@ -57,7 +58,7 @@ def is_dropped_at(row: Standing, threshold: float | None) -> bool:
 
 
 def is_released(row: Standing, threshold: float | None) -> bool:
-    is_undecided = row.status in ("pending", "unsure")
+    is_undecided = row.status in UNDECIDED
     return row.status != "discarded" and not (is_undecided and is_dropped_at(row, threshold))
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from reviewer.core.choices import Action
-from reviewer.core.decisions.decision import Decision, Edit, Visible
+from reviewer.core.decisions.decision import UNDECIDED, Decision, Edit, Visible
 from reviewer.curation.cases.case import Case
 from reviewer.curation.cases.reasons import reason_for_discard
 from reviewer.curation.decisions import deciding
@@ -63,6 +63,7 @@ def decide_rows(
         unfinished = set(project.decisions.keys_with_drafts(curator))
         states = project.states.read([row.case.state.id for row in rows])
         for row, state in zip(rows, list(states), strict=True):
-            if state.status == "pending" and state.source.key not in unfinished and not _would_duplicate(project, row):
+            is_still_open = state.status in UNDECIDED and state.status == row.case.state.status
+            if is_still_open and state.source.key not in unfinished and not _would_duplicate(project, row):
                 decisions += _decide(project, row, action, curator, seconds=round(seconds / len(rows), 1))
     return decisions

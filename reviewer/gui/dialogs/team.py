@@ -14,6 +14,11 @@ from reviewer.gui.project_page import ProjectPage
 from reviewer.gui.widgets import PathField, number
 from reviewer.store.project import Project
 
+_WHAT_FOLLOWS = (
+    "Give each curator their folder, to open with File > Open project. "
+    "Once the folders are back, Team > Merge brings in their answers."
+)
+
 
 class AssignDialog(Form):
     """Splits the queue between curators, as bundles."""
@@ -49,7 +54,8 @@ class AssignDialog(Form):
             if not is_an_audit:
                 selection = replace(selection, statuses=("pending",))
             bundles = assign(project, folder, Assignment(curators, selection, overlap, blind, is_an_audit), progress)
-            return "\n".join(f"{bundle.path}: {counted(bundle.samples, 'sample')}" for bundle in bundles)
+            lines = [f"{bundle.path}: {counted(bundle.samples, 'sample')}" for bundle in bundles]
+            return "\n".join([*lines, _WHAT_FOLLOWS])
 
         self.carry_out(self._page.project.path, work, "Packing scenes")
 

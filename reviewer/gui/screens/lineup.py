@@ -102,7 +102,10 @@ class LineupScreen(SceneScreen):
         self.engine.setText(f"Scores by {rows.engine} " if rows and rows.engine else "")
 
     def _caption(self, verb: str, rows: list[LineupRow], key: str) -> str:
-        return f"{verb} {len(rows)}{' and go on' if self.model.would_finish(rows) else ''}  {native_keys(key)}"
+        words = f"{verb} {len(rows)}"
+        if self.model.would_finish(rows):
+            words = f"{words} and go on" if rows else "Go on"
+        return f"{words}  {native_keys(key)}"
 
     def _show_counts(self) -> None:
         rows = self.model.rows

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from reviewer.core.box import Box
 from reviewer.core.choices import Action
-from reviewer.core.decisions.decision import Visible
+from reviewer.core.decisions.decision import UNDECIDED, Visible
 from reviewer.core.scenes.scene import Scene
 from reviewer.curation.decisions.rows import SeenRow
 from reviewer.curation.lineups import ONE_OF_A_KIND
@@ -318,7 +318,7 @@ class LineupModel(SampleModel):
         case = self._current.case
         targets = case.sample.targets
         of_object = [row for row in self.rows.rows if row.state.sample.targets == targets]
-        rows = [row for row in of_object if row.state.status in ("pending", "unsure")]
+        rows = [row for row in of_object if row.state.status in UNDECIDED]
         if case.engine is None or len(targets) != 1 or targets[0] not in case.engine.scene.by_id or not rows:
             self.review.news.emit("W needs an undecided row that has one target in the scene.")
             return
@@ -349,6 +349,7 @@ class LineupModel(SampleModel):
             super().confirm()
         elif self.telling.ticked:
             visible: tuple[Visible, ...] = tuple(sorted([*ALWAYS_VISIBLE, "repair"]))
-            self.review.decide_rows([SeenRow(each.case, visible, each.repair) for each in self.telling.ticked], "edit")
+            rows = [SeenRow(each.case, visible, each.repair) for each in self.telling.ticked]
+            self.review.decide_rows(rows, "edit", may_leave=False)
         else:
             self.review.complain("No row is ticked. Esc leaves them as they are.")

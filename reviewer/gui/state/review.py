@@ -323,8 +323,8 @@ class Review:
                 news += f" Left open, with an unfinished edit: {left:,}."
             self._announce_decision(news)
 
-    def decide_rows(self, rows: Sequence[SeenRow], action: Action) -> None:
-        """Decide rows of the current line-up, and leave it if none of its rows is open any more."""
+    def decide_rows(self, rows: Sequence[SeenRow], action: Action, *, may_leave: bool = True) -> None:
+        """Decide rows of the current line-up. With `may_leave`, go on once none of its rows is open any more."""
         assert self.lineup_index is not None
         with self.saving():
             self.keep_draft()
@@ -333,7 +333,9 @@ class Review:
                 self._note_stored(stored)
             self._load_regrouped(self.position)
             following = first_open(self.queue, self.queue.positions_of(self.lineup_index))
-            self._load(self._next_open_position() if following is None else following)
+            if following is None:
+                following = self._next_open_position() if may_leave else self.position
+            self._load(following)
             news = f"{_VERBS[action]} {counted(len(stored), 'row')}."
             if left := len(rows) - len(stored):
                 news += f" Left {left:,}, for an unfinished edit, a duplicate or a decision made elsewhere."

@@ -53,3 +53,22 @@ def test_escape_leaves_the_rows_as_they_are(ada):
     ada.press("W", "Esc")
     assert not ada.screen.telling.isVisible()
     assert ada.decisions == {}
+
+
+def test_a_row_that_was_left_unsure_takes_the_words_too(ada):
+    ada.press("U").go_to_row(KEYS[1]).press("W", "Return")
+    assert {ada.decisions[key].action for key in KEYS} == {"edit"}
+
+
+def test_a_row_that_a_colleague_has_left_unsure_meanwhile_stays_so(ada, cli):
+    ada.press("W")
+    cli("decide", ada.page.project.path, KEYS[1], "unsure", "--curator", "bo")
+    assert ada.press("Return").decisions[KEYS[1]].action == "unsure"
+
+
+def test_the_line_up_stays_after_its_last_flag_so_that_its_other_rows_can_be_read(launch, cli, tmp_path):
+    rows = [(2, VAGUE[0]), (3, "the lamp on the right."), (0, "a brown table.")]
+    ada = launch(judged_project(cli, tmp_path, lounge(), rows), by_lineup=True).go_to_row(KEYS[0])
+    assert len(ada.review.queue.lineups) == 2
+    assert ada.press("W", "Return").key == KEYS[0]
+    assert set(ada.decisions) == {KEYS[0]}
