@@ -61,7 +61,8 @@ class FileCheck:
         if not edits.population:
             return "No row was edited."
         if edits.rate is not None:
-            return f"Of the {rows}, {_in_words(edits.rate, edits.interval)} are toxic."
+            sample = counted(edits.answered, "blind answer")
+            return f"Of the {rows}, {_in_words(edits.rate, edits.interval)} are toxic, going by {sample}."
         if edits.answered:
             return f"Of the {rows}, {edits.answered:,} were read blind, and {edits.toxic:,} of those are toxic."
         return f"None of the {rows} has been read blind."

@@ -12,6 +12,10 @@ from reviewer.reports.jury_quality import juries_in_order_table
 from reviewer.reports.plan import Plan, Step
 
 _MOST_HOURS = 10_000
+_NO_PLAN = (
+    "A plan needs scores, which Run > Run the jury gives.\n"
+    "A bundle has no plan. Hand its folder back, for Team > Merge in the whole project."
+)
 
 
 def _grid(columns: tuple[str, ...], rows: list[tuple[QWidget | str, ...]]) -> QGridLayout:
@@ -111,7 +115,7 @@ class PlanPanel(QScrollArea):
     def display(self, plan: Plan | None) -> None:
         self.buttons = {}
         if plan is None:
-            note = label("A plan needs the whole project with its scores. Run > Run the jury gives those.", "muted")
+            note = label(_NO_PLAN, "muted")
             self.setWidget(holding(column(note, None, margin=16)))
             return
         parts = {Step.SOUND_OUT: self._sounding, Step.REVIEW: self._review, Step.THE_REST: self._rest}

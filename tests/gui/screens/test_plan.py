@@ -60,6 +60,7 @@ def test_one_curator_goes_from_flags_to_a_report(ada, server, tmp_path):
     first_screen = dialog.destination.path.read_text().split("Methods, to paste")[0]
     assert "released rows of split.json, " in first_screen
     assert "Of the 1 edited row, " in first_screen
+    assert "going by 1 blind answer." in first_screen
 
 
 def test_a_model_answers_the_audit_that_the_plan_shows_though_another_is_newer(ada, cli, path, server):
