@@ -12,10 +12,8 @@ from reviewer.reports.jury_quality import juries_in_order_table
 from reviewer.reports.plan import Plan, Step
 
 _MOST_HOURS = 10_000
-_NO_PLAN = (
-    "A plan needs scores, which Run > Run the jury gives.\n"
-    "A bundle has no plan. Hand its folder back, for Team > Merge in the whole project."
-)
+_IN_A_BUNDLE = "A bundle has no plan. When you are done, hand its folder back, for Team > Merge in the whole project."
+_WITHOUT_SCORES = "A plan needs scores. Run > Run the jury gives them."
 
 
 def _grid(columns: tuple[str, ...], rows: list[tuple[QWidget | str, ...]]) -> QGridLayout:
@@ -38,10 +36,11 @@ class PlanPanel(QScrollArea):
     hours_set = Signal(object)
     rest_chosen = Signal(object)
 
-    def __init__(self, perform: Callable[[str], None]) -> None:
+    def __init__(self, perform: Callable[[str], None], *, is_a_bundle: bool) -> None:
         super().__init__(widgetResizable=True)
         self.setFrameShape(QScrollArea.Shape.NoFrame)
         self._perform = perform
+        self._why_no_plan = _IN_A_BUNDLE if is_a_bundle else _WITHOUT_SCORES
         self.buttons: dict[str, QPushButton] = {}
 
     def _button(self, caption: str, pressed: Callable[[], object], *, is_next: bool = False) -> QPushButton:
@@ -115,7 +114,7 @@ class PlanPanel(QScrollArea):
     def display(self, plan: Plan | None) -> None:
         self.buttons = {}
         if plan is None:
-            note = label(_NO_PLAN, "muted")
+            note = label(self._why_no_plan, "muted")
             self.setWidget(holding(column(note, None, margin=16)))
             return
         parts = {Step.SOUND_OUT: self._sounding, Step.REVIEW: self._review, Step.THE_REST: self._rest}

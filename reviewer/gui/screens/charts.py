@@ -20,6 +20,10 @@ from reviewer.reports.plan import Plan
 _MOSTLY = 0.75  # of the way along the hours, from where a mark's words go to its left
 _HEADROOM = 1.1
 _ROOM_BELOW = 0.05  # of the chart's height, from which words fit between a mark and the axis
+# Where a mark's words go, in points from the mark. The curve falls, so these places are clear of it.
+_ABOVE_RIGHT = (8, 8)
+_BELOW_LEFT = (-6, -14)
+_WELL_ABOVE = (0, 26)
 _GRAB = 0.2  # points of score from the threshold's line, within which a press starts to drag it
 _LEAST_ROWS = 5  # so that a chart with few bars does not draw them fat
 
@@ -64,8 +68,9 @@ class PlanChart(FigureCanvasQTAgg):
             spot = (when, float(np.interp(when, hours, toxic)))
             is_late = when > _MOSTLY * hours[-1]
             axes.plot(*spot, "o", color=colours[colour], clip_on=False)
-            to_the_left = (-6, -14) if spot[1] > _ROOM_BELOW * top else (0, 26)  # the curve falls, so below it is clear
-            offset = to_the_left if is_late else (8, 8)
+            offset = _ABOVE_RIGHT
+            if is_late:
+                offset = _BELOW_LEFT if spot[1] > _ROOM_BELOW * top else _WELL_ABOVE
             side = "right" if is_late else "left"
             axes.annotate(words, spot, offset, textcoords="offset points", ha=side, color=colours[colour])
         axes.set_ylim(0, top)

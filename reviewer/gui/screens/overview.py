@@ -18,6 +18,7 @@ from reviewer.reports import steps
 from reviewer.reports.overview import Overview, overview
 from reviewer.reports.plan import Plan, plan_of
 from reviewer.reports.team_tables import team_tables
+from reviewer.store.tables import meta
 
 _COLUMN_WIDTHS = [840, 526]
 _FIGURE_DPI = 300
@@ -38,7 +39,7 @@ class OverviewScreen(Screen):
         self.charts = Charts()
         self.tables = Page(margin=16)
         self.plan: Plan | None = None
-        self.steps = PlanPanel(context.perform)
+        self.steps = PlanPanel(context.perform, is_a_bundle=bool(context.review.project.meta.get(meta.BUNDLE)))
         self.curve = PlanChart()
         self.tabs = QTabWidget(documentMode=True)
         self.tabs.tabBar().setDrawBase(False)

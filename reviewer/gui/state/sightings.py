@@ -26,16 +26,17 @@ class Sightings:
     def note_object(self, sample: Sample) -> None:
         """Note a sample, and every other description of its target."""
         self.note_rows([sample.key])
-        if sample.key not in self._stored:
-            self._objects[sample.scene_id].update(sample.targets)
+        self._objects[sample.scene_id].update(sample.targets)
 
     def keep(self) -> None:
         """Store what is new. If the project is busy or read-only, a later call does."""
-        if self._new and self._project.db.is_writable:
-            with suppress(ReviewerError):
-                for scene_id, targets in self._objects.items():
-                    self.note_rows(state.source.key for state in about(self._project, scene_id, targets))
-                self._objects.clear()
+        if not self._project.db.is_writable:
+            return
+        with suppress(ReviewerError):
+            for scene_id, targets in self._objects.items():
+                self.note_rows(state.source.key for state in about(self._project, scene_id, targets))
+            self._objects.clear()
+            if self._new:
                 self._project.decisions.note_seen(self._new, self._curator)
                 self._stored |= self._new
                 self._new = set()

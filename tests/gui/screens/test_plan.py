@@ -1,6 +1,7 @@
 """The plan's four steps in the window."""
 
 import pytest
+from PySide6.QtWidgets import QLabel
 
 from reviewer.llm.endpoint import Endpoint, save_endpoints
 from reviewer.reports.plan import Step
@@ -83,3 +84,10 @@ def test_the_hours_at_hand_are_kept_and_limit_the_review(ada, cli, path):
     ada.until(lambda: ada.page.front.plan.hours_at_hand)
     assert cli.json("stats", path)["plan"]["hours_at_hand"] == pytest.approx(0.1)
     assert overview(ada).plan.review.hours <= min(0.1, whole.hours)
+
+
+def test_a_project_without_a_plan_says_what_to_do_next(launch, cli, path, tmp_path):
+    cli("assign", path, tmp_path / "bundles", "--curator", "bo")
+    for project, advice in ((path, "Run the jury"), (tmp_path / "bundles/bo/bo.reviewer", "hand its folder back")):
+        curator = launch(project).press("Ctrl+D").wait(pictures=True)
+        assert advice in curator.page.front.steps.findChild(QLabel).text()

@@ -40,6 +40,16 @@ def test_same_object_withholds_the_rows_that_are_still_blind(launch, cli, path):
     assert "a chair" in advice.pages["siblings"].toPlainText()
 
 
+def test_a_row_that_is_opened_after_its_blind_answer_gives_away_the_others_of_its_object(launch, cli, path):
+    cli("decide", path, "room0/8/0", "edit", "--target", 7, "--curator", "bo")
+    ada = miss(launch(path), "room0/7/0")
+    seen = ada.page.project.decisions.keys_seen_by
+    ada.review.sightings.keep()
+    assert "room0/8/0" not in seen("ada")
+    ada.find("room0/7/0").review.sightings.keep()
+    assert "room0/8/0" in seen("ada")
+
+
 def test_a_blind_room_fills_the_view_and_names_its_objects(ada):
     narrow = ada.view.width()
     ada.choose(ada.page.filters.queue, "Blind review")
